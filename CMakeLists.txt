@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.22...3.31)
+project(runup VERSION 0.1.0 LANGUAGES C
+  DESCRIPTION "Starts the GPU, MPI and Kokkos, binds each rank, and proves device buffers")
+
+list(PREPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(GNUInstallDirs)
+include(RunupOptions)
+include(RunupDependencies)
+include(RunupCompiler)
+
+add_subdirectory(src)
+add_subdirectory(backends)
+
+include(RunupInstall)
+
+if(RUNUP_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+
+include(RunupSummary)

@@ -1,0 +1,138 @@
+# Turns the options into facts, or stops with the reason:
+#   RUNUP_DEVICE            host, cuda or hip
+#   RUNUP_HAVE_MPI          with the target MPI::MPI_C
+#   RUNUP_HAVE_HWLOC        with runup_dep::hwloc
+#   RUNUP_HAVE_KOKKOS       with Kokkos::kokkos, Kokkos_VERSION and RUNUP_KOKKOS_DEVICE
+#                           (host, cuda, hip, or another back end of Kokkos such as sycl)
+#   RUNUP_LIBRARY_TYPE      SHARED or STATIC
+#   runup_device_headers    the vendor's headers; runup_dep::cuda or runup_dep::hip adds its library
+include(RunupFind)
+include(RunupKokkos)
+include(RunupLinkLine)
+
+function(runup_settle name found remedy)
+  if(RUNUP_WITH_${name} STREQUAL "ON" AND NOT found)
+    message(FATAL_ERROR "RUNUP_WITH_${name} is ON, but it was not found. ${remedy}")
+  endif()
+  if(found AND NOT RUNUP_WITH_${name} STREQUAL "OFF")
+    set(RUNUP_HAVE_${name} ON PARENT_SCOPE)
+  else()
+    set(RUNUP_HAVE_${name} OFF PARENT_SCOPE)
+  endif()
+endfunction()
+
+find_package(Threads REQUIRED)
+
+if(RUNUP_WITH_MPI)
+  find_package(MPI QUIET COMPONENTS C)
+endif()
+runup_settle(MPI "${MPI_C_FOUND}" "Set MPI_C_COMPILER to your mpicc, or install libopenmpi-dev.")
+
+if(RUNUP_WITH_HWLOC)
+  runup_find_package(hwloc)
+endif()
+runup_settle(HWLOC "${RUNUP_HWLOC_FOUND}" "Set HWLOC_ROOT, or install libhwloc-dev.")
+
+if(RUNUP_BUILD_TOOLS)
+  runup_find_package(jansson)
+  if(NOT RUNUP_JANSSON_FOUND)
+    message(FATAL_ERROR "The runup command needs Jansson. Set JANSSON_ROOT, install libjansson-dev, "
+      "or build the library alone with -DRUNUP_BUILD_TOOLS=OFF.")
+  endif()
+endif()
+
+# Kokkos
+set(kokkos_found OFF)
+if(RUNUP_WITH_KOKKOS)
+  runup_locate_kokkos(RUNUP_KOKKOS_FOLDER)
+  if(RUNUP_KOKKOS_FOLDER OR TARGET Kokkos::kokkos)
+    set(kokkos_found ON)
+  endif()
+endif()
+runup_settle(KOKKOS ${kokkos_found} "Set Kokkos_ROOT, or install libtrilinos-kokkos-dev.")
+
+set(RUNUP_KOKKOS_DEVICE host)
+set(static_kokkos OFF)
+if(RUNUP_HAVE_KOKKOS)
+  enable_language(CXX)
+  runup_load_kokkos("${RUNUP_KOKKOS_FOLDER}")
+  if(Kokkos_VERSION AND Kokkos_VERSION VERSION_LESS 3.4)
+    message(FATAL_ERROR "Kokkos ${Kokkos_VERSION} is too old: runup needs 3.4 or later. "
+      "Set Kokkos_ROOT to a newer one, or use -DRUNUP_WITH_KOKKOS=OFF.")
+  endif()
+  if(Kokkos_COMPILE_LANGUAGE MATCHES "^(CUDA|HIP)$")
+    enable_language(${Kokkos_COMPILE_LANGUAGE})
+  endif()
+  # An installed Kokkos lists its back ends; one built by the parent project has only its options.
+  foreach(device CUDA HIP SYCL OPENMPTARGET OPENACC)
+    if(device IN_LIST Kokkos_DEVICES OR (NOT Kokkos_DEVICES AND Kokkos_ENABLE_${device}))
+      string(TOLOWER ${device} RUNUP_KOKKOS_DEVICE)
+    endif()
+  endforeach()
+  foreach(core Kokkos::kokkos Kokkos::kokkoscore kokkoscore trilinos_kokkoscore)
+    if(TARGET ${core})
+      get_target_property(type ${core} TYPE)
+      if(type STREQUAL "STATIC_LIBRARY")
+        set(static_kokkos ON)
+      endif()
+    endif()
+  endforeach()
+endif()
+
+# Shared or static. BUILD_SHARED_LIBS is only read: a cached default would reach a parent project.
+if(BUILD_SHARED_LIBS AND static_kokkos)
+  message(FATAL_ERROR "This Kokkos is a static library: a shared librunup would start one copy of it "
+    "and the program would use another. Use -DBUILD_SHARED_LIBS=OFF, a shared Kokkos, or "
+    "-DRUNUP_WITH_KOKKOS=OFF.")
+elseif(static_kokkos OR (DEFINED BUILD_SHARED_LIBS AND NOT BUILD_SHARED_LIBS))
+  set(RUNUP_LIBRARY_TYPE STATIC)
+else()
+  set(RUNUP_LIBRARY_TYPE SHARED)
+endif()
+
+# The device back end. One that only Kokkos can drive, such as SYCL, is left to it by `host`.
+set(RUNUP_DEVICE ${RUNUP_BACKEND})
+if(NOT RUNUP_KOKKOS_DEVICE STREQUAL "host")
+  set(RUNUP_DEVICE host)
+  if(RUNUP_KOKKOS_DEVICE MATCHES "^(cuda|hip)$")
+    set(RUNUP_DEVICE ${RUNUP_KOKKOS_DEVICE})
+  endif()
+  if(NOT RUNUP_BACKEND MATCHES "^(auto|${RUNUP_DEVICE})$")
+    message(FATAL_ERROR "RUNUP_BACKEND is ${RUNUP_BACKEND}, but Kokkos was built for "
+      "${RUNUP_KOKKOS_DEVICE}. Use -DRUNUP_BACKEND=${RUNUP_DEVICE}, another Kokkos_ROOT, or "
+      "-DRUNUP_WITH_KOKKOS=OFF.")
+  endif()
+endif()
+
+if(RUNUP_DEVICE MATCHES "^(auto|cuda)$")
+  runup_find_cuda()
+  if(RUNUP_CUDA_FOUND)
+    set(RUNUP_DEVICE cuda)
+  elseif(RUNUP_DEVICE STREQUAL "cuda")
+    message(FATAL_ERROR "The cuda back end needs cuda_runtime_api.h and libcudart, which were not "
+      "found. Set CUDAToolkit_ROOT.")
+  endif()
+endif()
+if(RUNUP_DEVICE MATCHES "^(auto|hip)$")
+  runup_find_hip()
+  if(RUNUP_HIP_FOUND)
+    set(RUNUP_DEVICE hip)
+  elseif(RUNUP_DEVICE STREQUAL "hip")
+    message(FATAL_ERROR "The hip back end needs hip/hip_runtime_api.h and libamdhip64, which were "
+      "not found. Set ROCM_PATH, or install libamdhip64-dev.")
+  else()
+    set(RUNUP_DEVICE host)
+  endif()
+endif()
+
+add_library(runup_device_headers INTERFACE)
+set(RUNUP_HAVE_CUDA OFF)
+set(RUNUP_HAVE_HIP OFF)
+if(RUNUP_DEVICE STREQUAL "cuda")
+  set(RUNUP_HAVE_CUDA ON)
+  target_include_directories(runup_device_headers SYSTEM INTERFACE "${RUNUP_CUDA_INCLUDE_DIR}")
+elseif(RUNUP_DEVICE STREQUAL "hip")
+  set(RUNUP_HAVE_HIP ON)
+  target_include_directories(runup_device_headers SYSTEM INTERFACE "${RUNUP_HIP_INCLUDE_DIR}")
+  target_compile_definitions(runup_device_headers INTERFACE __HIP_PLATFORM_AMD__=1)
+endif()

@@ -1,0 +1,171 @@
+# Legs: builds of this project in other configurations, nested in this one. Their tests join this
+# build's ctest run as "<leg>/<test>". RUNUP_TEST_LEGS picks them: names, or `all` for every leg but
+# the sanitizers. The target leg-<name> builds one.
+set(RUNUP_TEST_LEGS "" CACHE STRING "Other configurations to build and test: all, or their names")
+set(RUNUP_TEST_OPENMPI5_ROOT "" CACHE PATH "Prefix of a CUDA-aware Open MPI 5, for its leg")
+
+if(NOT DEFINED RUNUP_TEST_FULL)
+  set(RUNUP_TEST_FULL ON)
+endif()
+if(NOT RUNUP_TEST_LEGS)
+  return()
+endif()
+
+include(ExternalProject)
+
+# What the legs can need. Each is true where it was found.
+runup_find_cuda()
+runup_find_hip()
+runup_find_package(hwloc)
+runup_locate_kokkos(have_kokkos)
+find_program(have_openmpi mpicc.openmpi NO_CACHE)
+find_program(have_mpich mpicc.mpich NO_CACHE)
+find_program(have_openmpi5 mpicc NO_CACHE NO_DEFAULT_PATH PATHS "${RUNUP_TEST_OPENMPI5_ROOT}/bin")
+set(have_host ON)
+set(have_serial ON)
+set(have_cuda ${RUNUP_CUDA_FOUND})
+set(have_hip ${RUNUP_HIP_FOUND})
+set(have_hwloc ${RUNUP_HWLOC_FOUND})
+if(NOT RUNUP_KOKKOS_DEVICE STREQUAL "host")
+  set(have_kokkos OFF)
+endif()
+
+set(hint_cuda "the CUDA runtime (set CUDAToolkit_ROOT, or put micromamba on the path for quickstart.sh)")
+set(hint_hip "the HIP runtime (libamdhip64-dev)")
+set(hint_hwloc "hwloc (libhwloc-dev)")
+set(hint_kokkos "a host-only Kokkos (libtrilinos-kokkos-dev)")
+set(hint_openmpi "mpicc.openmpi (libopenmpi-dev)")
+set(hint_mpich "mpicc.mpich (libmpich-dev)")
+set(hint_openmpi5
+  "a CUDA-aware Open MPI 5 (set RUNUP_TEST_OPENMPI5_ROOT, or put micromamba on the path for quickstart.sh)")
+
+set(inherited "")
+foreach(variable CMAKE_C_COMPILER CMAKE_CXX_COMPILER CMAKE_C_FLAGS CMAKE_CXX_FLAGS CMAKE_BUILD_TYPE
+    CMAKE_C_COMPILER_LAUNCHER CMAKE_CXX_COMPILER_LAUNCHER CMAKE_PREFIX_PATH
+    CMAKE_EXPORT_COMPILE_COMMANDS RUNUP_WERROR RUNUP_BUILD_TOOLS RUNUP_SHARED_DIR
+    RUNUP_CUDA_INCLUDE_DIR RUNUP_CUDA_LIBRARY RUNUP_HIP_INCLUDE_DIR RUNUP_HIP_LIBRARY
+    RUNUP_HWLOC_INCLUDE_DIR RUNUP_HWLOC_LIBRARY RUNUP_JANSSON_INCLUDE_DIR RUNUP_JANSSON_LIBRARY)
+  if(${variable})
+    string(REPLACE ";" "|" value "${${variable}}")
+    list(APPEND inherited "-D${variable}=${value}")
+  endif()
+endforeach()
+
+# Builds take turns at the terminal, each with all the cores; configuring overlaps with them.
+function(runup_nested_build name source)
+  ExternalProject_Add(leg-${name}
+    SOURCE_DIR "${source}"
+    BINARY_DIR "${PROJECT_BINARY_DIR}/legs/${name}"
+    PREFIX "${PROJECT_BINARY_DIR}/legs/.steps"
+    LIST_SEPARATOR |
+    BUILD_ALWAYS ON
+    USES_TERMINAL_BUILD ON
+    CMAKE_ARGS --no-warn-unused-cli --log-level=WARNING ${inherited} ${ARGN})
+endfunction()
+
+# runup_leg(name device mpi [KOKKOS | STANDIN_KOKKOS] [STATIC] [NO_HWLOC] [SANITIZE] [MAIN | SMOKE])
+# The first MAIN leg that can be built is the full one. A SMOKE leg only runs `runup doctor`.
+function(runup_leg name device mpi)
+  cmake_parse_arguments(leg "KOKKOS;STANDIN_KOKKOS;STATIC;NO_HWLOC;SANITIZE;MAIN;SMOKE" "" "" ${ARGN})
+  set(known_legs ${known_legs} ${name} PARENT_SCOPE)
+  if(NOT name IN_LIST RUNUP_TEST_LEGS AND (leg_SANITIZE OR NOT "all" IN_LIST RUNUP_TEST_LEGS))
+    return()
+  endif()
+
+  set(needs ${device} ${mpi})
+  set(options -DRUNUP_BACKEND=${device})
+  if(mpi STREQUAL "serial")
+    list(APPEND options -DRUNUP_WITH_MPI=OFF)
+  else()
+    list(APPEND options -DRUNUP_WITH_MPI=ON "-DMPI_C_COMPILER=${have_${mpi}}")
+  endif()
+  if(leg_KOKKOS)
+    list(APPEND needs kokkos)
+    list(APPEND options -DRUNUP_WITH_KOKKOS=ON "-DKokkos_DIR=${have_kokkos}")
+  elseif(NOT leg_STANDIN_KOKKOS)
+    list(APPEND options -DRUNUP_WITH_KOKKOS=OFF)
+  endif()
+  if(leg_NO_HWLOC)
+    list(APPEND options -DRUNUP_WITH_HWLOC=OFF)
+  elseif(mpi STREQUAL "openmpi5" AND EXISTS "${RUNUP_TEST_OPENMPI5_ROOT}/include/hwloc.h")
+    # This MPI brings its own hwloc, and a process can hold only one.
+    list(APPEND options "-DRUNUP_HWLOC_INCLUDE_DIR=${RUNUP_TEST_OPENMPI5_ROOT}/include"
+      "-DRUNUP_HWLOC_LIBRARY=${RUNUP_TEST_OPENMPI5_ROOT}/lib/libhwloc.so")
+  else()
+    list(APPEND needs hwloc)
+  endif()
+  if(leg_STATIC)
+    list(APPEND options -DBUILD_SHARED_LIBS=OFF)
+  endif()
+  foreach(need IN LISTS needs)
+    if(NOT have_${need})
+      runup_add_skip(${name} "this leg needs ${hint_${need}}")
+      return()
+    endif()
+  endforeach()
+
+  set(full ${leg_SANITIZE})
+  if(leg_MAIN AND NOT main_leg)
+    set(full ON)
+    set(main_leg ${name} PARENT_SCOPE)
+    # The build that holds the legs is often this very configuration; it is then not built twice.
+    if(device STREQUAL RUNUP_DEVICE AND RUNUP_TEST_LAUNCHER MATCHES "\\.${mpi}$" AND RUNUP_HAVE_MPI
+        AND RUNUP_HAVE_KOKKOS AND RUNUP_HAVE_HWLOC AND RUNUP_LIBRARY_TYPE STREQUAL "SHARED")
+      set(own_leg ${name} PARENT_SCOPE)
+      return()
+    endif()
+  endif()
+  if(leg_SANITIZE)
+    list(APPEND options -DRUNUP_SANITIZE=address,undefined)
+    set(full ${leg_KOKKOS})
+  endif()
+  if(leg_STANDIN_KOKKOS)
+    set(prefix "${PROJECT_BINARY_DIR}/legs/standin-kokkos/prefix")
+    runup_nested_build(standin-kokkos "${PROJECT_SOURCE_DIR}/tests/sim/kokkos"
+      -DBUILD_SHARED_LIBS=ON "-DCMAKE_INSTALL_PREFIX=${prefix}" -DCMAKE_INSTALL_MESSAGE=NEVER)
+    list(APPEND options -DRUNUP_WITH_KOKKOS=ON "-DKokkos_ROOT=${prefix}" DEPENDS leg-standin-kokkos)
+  endif()
+  runup_nested_build(${name} "${PROJECT_SOURCE_DIR}" -DRUNUP_TEST_PREFIX=${name}/
+    -DRUNUP_TEST_FULL=${full} -DRUNUP_TEST_SMOKE=${leg_SMOKE} ${options} INSTALL_COMMAND ":")
+
+  set(folder "${PROJECT_BINARY_DIR}/legs/${name}")
+  file(CONFIGURE OUTPUT leg-${name}.cmake CONTENT [[
+if(EXISTS "@folder@/CTestTestfile.cmake")
+  subdirs("@folder@")
+else()
+  add_test(@name@ leg-@name@-is-not-built)
+endif()
+]] @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY
+    TEST_INCLUDE_FILES "${CMAKE_CURRENT_BINARY_DIR}/leg-${name}.cmake")
+endfunction()
+
+runup_leg(cuda-openmpi        cuda openmpi  KOKKOS MAIN)
+runup_leg(cuda-mpich          cuda mpich)
+runup_leg(cuda-openmpi5       cuda openmpi5)
+runup_leg(cuda-standin-kokkos cuda openmpi  STANDIN_KOKKOS)
+runup_leg(cuda-serial         cuda serial)
+runup_leg(cuda-serial-kokkos  cuda serial   KOKKOS SMOKE)
+runup_leg(hip-openmpi         hip  openmpi  KOKKOS MAIN)
+runup_leg(hip-mpich           hip  mpich    SMOKE)
+runup_leg(hip-serial          hip  serial   SMOKE)
+runup_leg(hip-serial-kokkos   hip  serial   KOKKOS STATIC SMOKE)
+runup_leg(host-openmpi        host openmpi  KOKKOS MAIN)
+runup_leg(host-mpich          host mpich    NO_HWLOC SMOKE)
+runup_leg(host-serial         host serial   NO_HWLOC STATIC)
+runup_leg(host-serial-kokkos  host serial   KOKKOS SMOKE)
+runup_leg(sanitize            cuda openmpi  KOKKOS SANITIZE)
+runup_leg(sanitize-serial     cuda serial   SANITIZE) # MPI leaks, so leaks are looked for here
+
+foreach(name IN LISTS RUNUP_TEST_LEGS)
+  if(NOT name IN_LIST known_legs AND NOT name STREQUAL "all")
+    list(JOIN known_legs ", " known_legs)
+    message(FATAL_ERROR "RUNUP_TEST_LEGS has \"${name}\"; the legs are: all, ${known_legs}.")
+  endif()
+endforeach()
+
+if(own_leg)
+  set(RUNUP_TEST_PREFIX ${own_leg}/)
+elseif(main_leg)
+  set(RUNUP_TEST_FULL OFF)
+endif()

@@ -1,0 +1,45 @@
+# Every build's smoke test, and tests of runup_add_job itself: the other tests rest on it.
+
+if(RUNUP_BUILD_TOOLS)
+  set(ranks 1)
+  if(RUNUP_HAVE_MPI)
+    set(ranks 2)
+  endif()
+  runup_add_job(NAME smoke.version NO_LAUNCHER EXPECT "${PROJECT_VERSION}" "${RUNUP_DEVICE}"
+    COMMAND runup_cli --version)
+  if(TARGET runup_sim OR RUNUP_DEVICE STREQUAL "host")
+    runup_add_job(NAME smoke.doctor RANKS ${ranks} SIM EXPECT "${RUNUP_DEVICE}"
+      COMMAND runup_cli doctor)
+  endif()
+endif()
+
+if(RUNUP_HAVE_MPI AND NOT RUNUP_TEST_SMOKE)
+  add_executable(whereabouts whereabouts.c)
+  target_link_libraries(whereabouts PRIVATE MPI::MPI_C)
+  runup_add_job(NAME launch.nodes NODES A:3,B:1
+    EXPECT "^0: A/3\n1: A/3\n2: A/3\n3: B/1\n$" COMMAND whereabouts)
+  runup_add_job(NAME launch.cyclic NODES A:2,B:2 CYCLIC
+    EXPECT "^0: A/2\n1: B/2\n2: A/2\n3: B/2\n$" COMMAND whereabouts)
+  runup_add_job(NAME launch.environment RANKS 3
+    ENV "ALL=r%r; it's [" RANK_ENV 1:ONE=only "*:STAR=%r" UNSET "SPA*"
+    EXPECT "0: [^ ]+/3 r0; it's \\[ unset 0 unset unset\n1: [^ ]+/3 r1; it's \\[ only 1 unset unset\n"
+    COMMAND whereabouts ALL ONE STAR SPARE RUNUP_GPU)
+  set_tests_properties(${RUNUP_TEST_PREFIX}launch.environment PROPERTIES
+    ENVIRONMENT "RUNUP_GPU=off;SPARE=1")
+  runup_add_job(NAME launch.no-launcher NO_LAUNCHER EXPECT "^0: [^ ]+/1\n$" COMMAND whereabouts)
+endif()
+
+if(RUNUP_TEST_FULL)
+  function(expect_refusal name reason)
+    runup_add_job(NAME launch.refuses-${name} NO_LAUNCHER ${ARGN})
+    set_tests_properties(${RUNUP_TEST_PREFIX}launch.refuses-${name} PROPERTIES
+      PASS_REGULAR_EXPRESSION "FAILED: ${reason}" ENVIRONMENT CI=true)
+  endfunction()
+  expect_refusal(failure "the job ended with status 1" COMMAND false)
+  expect_refusal(success "the job should have failed" FAILS COMMAND true)
+  expect_refusal(time-out "the job did not end" FAILS TIMEOUT 1 COMMAND sleep 60)
+  expect_refusal(missing-text "the output lacks: two" EXPECT one two COMMAND echo one)
+  expect_refusal(rejected-text "the output has: one" REJECT two o.e COMMAND echo one)
+  expect_refusal(bad-pattern "not a valid pattern" REJECT "(" COMMAND true)
+  expect_refusal(skip-in-ci ".*nothing may be skipped" COMMAND sh -c "exit 77")
+endif()

@@ -1,0 +1,157 @@
+#!/usr/bin/env bash
+# job.sh JOB_FILE: launches one job that runup_add_job described, and judges it.
+set -eu
+here=$(dirname "$(readlink -f "$0")")
+job_file=$1
+PATH=$PATH:/usr/sbin:/sbin
+# shellcheck source=/dev/null
+source "$job_file"
+nodes=()
+IFS=, read -ra nodes <<<"$JOB_NODES"
+
+# In its own namespaces a job reaches nothing but its own loopback, and leaves no process behind.
+isolate() {
+  local namespaces=(unshare --net --mount --uts --ipc --pid --fork --kill-child --mount-proc)
+  ((EUID == 0)) || namespaces+=(--map-root-user)
+  if "${namespaces[@]}" ip link set lo up 2>/dev/null; then
+    exec "${namespaces[@]}" "$0" "$job_file" isolated
+  fi
+}
+
+furnish_namespaces() {
+  ip link set lo up
+  mount -t tmpfs tmpfs /dev/shm
+  echo "127.0.0.1 localhost $HOSTNAME" >"$TMPDIR/hosts"
+  for index in "${!nodes[@]}"; do
+    echo "127.0.0.$((index + 11)) ${nodes[index]%:*}" >>"$TMPDIR/hosts"
+  done
+  mount --bind "$TMPDIR/hosts" /etc/hosts
+}
+
+forget() {
+  for pattern in "$@"; do
+    for variable in $(compgen -e -X "!$pattern"); do unset "$variable"; done
+  done
+}
+
+# Appends to `launch` for Open MPI. Ranks override these defaults, since they are only variables.
+use_open_mpi() {
+  local shared_memory=sm
+  [[ $MPI != openmpi4 ]] || shared_memory=vader
+  export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1 \
+    OMPI_MCA_btl=self,$shared_memory,tcp OMPI_MCA_btl_tcp_if_include=lo \
+    OMPI_MCA_mpi_yield_when_idle=1
+  if [[ $MPI == openmpi4 ]]; then
+    export OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_plm_rsh_agent=$here/agent.sh
+  else
+    export PRTE_MCA_prte_if_include=lo PRTE_MCA_plm_ssh_agent=$here/agent.sh
+  fi
+  launch+=(--bind-to none)
+  if [[ -z $JOB_NODES ]]; then
+    launch+=(--oversubscribe)
+    return
+  fi
+  launch+=(-H "$JOB_NODES" ${JOB_CYCLIC:+--map-by node})
+  if [[ $MPI == openmpi5 ]]; then
+    # Its daemons refuse loopback. This interface leads nowhere, and exists only in our namespace.
+    ip link add daemons type veth peer name nowhere ||
+      exec "$here/skip.sh" "made-up nodes under Open MPI 5 need the kernel's veth module"
+    ip address add 192.0.2.1/24 dev daemons
+    ip link set daemons up
+    ip link set nowhere up
+    export PRTE_MCA_prte_if_include=daemons
+  fi
+}
+
+use_hydra() {
+  launch+=(-localhost 127.0.0.1)
+  if [[ -z $JOB_NODES ]]; then
+    launch+=(-launcher fork -hosts localhost)
+    return
+  fi
+  local hosts=$JOB_NODES
+  if [[ -n $JOB_CYCLIC ]]; then
+    for node in "${nodes[@]}"; do
+      ((${node#*:} * ${#nodes[@]} == ranks)) || fail "Hydra deals ranks round equal nodes only"
+    done
+    hosts=$(IFS=, && echo "${nodes[*]/:*/:1}")
+  fi
+  launch+=(-launcher ssh -launcher-exec "$here/agent.sh" -hosts "$hosts")
+}
+
+fail() {
+  echo "FAILED: $1"
+  exit 1
+}
+
+matches() {
+  local answer=0
+  # shellcheck disable=SC2319 # the condition's own status is 2 for a bad pattern
+  [[ $output =~ $1 ]] || answer=$?
+  ((answer < 2)) || fail "not a valid pattern: $1"
+  return "$answer"
+}
+
+judge() {
+  if ((SECONDS >= JOB_TIMEOUT && (status == 124 || status == 137))); then
+    fail "the job did not end within $JOB_TIMEOUT s"
+  elif ((status == 77)); then
+    "$here/skip.sh" "the program could not run here" || exit
+  elif [[ -n $JOB_FAILS ]]; then
+    ((status != 0)) || fail "the job should have failed"
+  else
+    ((status == 0)) || fail "the job ended with status $status"
+  fi
+  for pattern in "${JOB_EXPECT[@]}"; do
+    matches "$pattern" || fail "the output lacks: $pattern"
+  done
+  # A job that is meant to fail must not hide a sanitizer's finding that way.
+  for pattern in "${JOB_REJECT[@]}" ': runtime error: ' 'ERROR: LeakSanitizer' \
+    'ERROR: AddressSanitizer: [a-z]'; do
+    ! matches "$pattern" || fail "the output has: ${BASH_REMATCH[0]}"
+  done
+}
+
+# A site's own launcher (MPI is `other`) needs the real network and the allocation's variables.
+if [[ ${2:-} != isolated ]]; then
+  [[ $MPI == none || $MPI == other ]] || isolate
+  [[ -z $JOB_NODES ]] ||
+    exec "$here/skip.sh" "made-up nodes need user namespaces, iproute2, and Open MPI or Hydra"
+fi
+
+TMPDIR=$(mktemp -d /tmp/runup.XXXXXX)
+export TMPDIR
+trap 'rm -rf "$TMPDIR"' EXIT
+[[ ${2:-} != isolated ]] || furnish_namespaces
+
+forget 'RUNUP_*' 'KOKKOS_*' '*_VISIBLE_DEVICES' GPU_DEVICE_ORDINAL CUDA_DEVICE_ORDER 'HWLOC_*' 'OMP_*'
+if [[ $MPI != other ]]; then
+  forget 'SLURM*' 'PMI*' 'OMPI_*' 'PRTE_*' 'MPI_LOCAL*' 'MPICH_*' 'MV2_*' 'HYDRA_*' 'UCX_*' 'PALS_*' \
+    'FLUX_*' 'JSM_*' 'PBS_*' 'LSB_*' 'LOCAL_RANK'
+  export UCX_NET_DEVICES=lo
+fi
+if [[ $MPI != none ]]; then
+  export ASAN_OPTIONS=detect_leaks=0${ASAN_OPTIONS:+:$ASAN_OPTIONS} # every MPI leaks
+fi
+
+ranks=${JOB_RANKS:-1}
+if [[ -n $JOB_NODES ]]; then
+  ranks=0
+  for node in "${nodes[@]}"; do ((ranks += ${node#*:})); done
+fi
+
+launch=("$LAUNCHER" -n "$ranks")
+case $MPI in
+openmpi*) use_open_mpi ;;
+mpich) use_hydra ;;
+esac
+[[ -z $JOB_NO_LAUNCHER ]] || launch=()
+
+SECONDS=0
+status=0
+timeout --kill-after=5 "$JOB_TIMEOUT" "${launch[@]}" "$here/rank.sh" "$job_file" \
+  </dev/null >"$TMPDIR/output" 2>&1 || status=$?
+# Open MPI warns of a harmless race with an agent as quick as ours.
+output=$(sed 's/\x0//g; /plm:[rs]sh: Warning: setpgid/d' "$TMPDIR/output")$'\n'
+printf %s "$output"
+judge
