@@ -1,0 +1,42 @@
+# Everything here lands in this one folder, so a single LD_LIBRARY_PATH entry finds it.
+function(runup_add_sim_library target file_name)
+  add_library(${target} SHARED ${ARGN})
+  set_target_properties(${target} PROPERTIES
+    OUTPUT_NAME ${file_name}
+    LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}"
+    C_VISIBILITY_PRESET default)
+  target_compile_definitions(${target} PRIVATE
+    _GNU_SOURCE $<$<STREQUAL:${RUNUP_DEVICE},hip>:SIM_HIP>)
+endfunction()
+
+runup_add_sim_library(runup_sim cuda
+  gpu/copies.c gpu/devices.c gpu/events.c gpu/memory.c gpu/runtime.c gpu/settings.c)
+set_target_properties(runup_sim PROPERTIES SOVERSION 1)
+target_include_directories(runup_sim PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+find_package(Threads REQUIRED)
+target_link_libraries(runup_sim PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+
+if(RUNUP_DEVICE STREQUAL "cuda")
+  target_sources(runup_sim PRIVATE
+    gpu/cuda_driver.c gpu/cuda_driver_answers.c gpu/cuda_driver_memory.c gpu/cuda_runtime.c)
+  target_link_libraries(runup_sim PRIVATE runup_device_headers)
+  runup_add_sim_library(runup_sim_nvml nvidia-ml gpu/nvml.c)
+  set_target_properties(runup_sim_nvml PROPERTIES SOVERSION 1)
+  add_dependencies(runup_sim runup_sim_nvml)
+elseif(RUNUP_DEVICE STREQUAL "hip")
+  target_sources(runup_sim PRIVATE gpu/hip_runtime.c)
+  target_link_libraries(runup_sim PRIVATE runup_device_headers)
+else()
+  target_sources(runup_sim PRIVATE gpu/no_vendor.c)
+endif()
+
+if(RUNUP_HAVE_MPI)
+  runup_add_sim_library(runup_shim runup_shim
+    shim/collectives.c shim/identity.c shim/one_sided.c shim/point_to_point.c shim/requests.c
+    shim/rules.c shim/stage.c shim/startup.c)
+  target_link_libraries(runup_shim PRIVATE runup_sim MPI::MPI_C Threads::Threads)
+  foreach(vendor cuda hsa)
+    runup_add_sim_library(runup_sim_gtl_${vendor} mpi_gtl_${vendor} shim/gtl.c)
+    add_dependencies(runup_shim runup_sim_gtl_${vendor})
+  endforeach()
+endif()

@@ -1,0 +1,97 @@
+/* The vendor-neutral simulator, as the CUDA and HIP front ends see it. */
+#pragma once
+
+#include "sim.h"
+
+/* CUDA's runtime and driver and HIP all give these the same numbers. */
+enum {
+  SIM_OK = 0,
+  SIM_INVALID_VALUE = 1,
+  SIM_OUT_OF_MEMORY = 2,
+  SIM_INSUFFICIENT_DRIVER = 35,
+  SIM_UNAVAILABLE = 46,
+  SIM_NO_DEVICE = 100,
+  SIM_INVALID_DEVICE = 101,
+};
+
+enum { SIM_MAX_DEVICES = 64, SIM_UUID_BYTES = 16, SIM_TEXT = 128 };
+enum { SIM_MODE_PROHIBITED = 2, SIM_MODE_EXCLUSIVE = 3 };
+
+#ifdef SIM_HIP
+enum { SIM_IS_HIP = 1 };
+#else
+enum { SIM_IS_HIP = 0 };
+#endif
+
+typedef struct sim_device {
+  char name[SIM_TEXT];
+  char architecture[SIM_TEXT];
+  char pci[SIM_TEXT];
+  unsigned char uuid[SIM_UUID_BYTES];
+  unsigned char board_uuid[SIM_UUID_BYTES]; /* differs from `uuid` only for a MIG slice */
+  size_t memory;
+  unsigned pci_domain, pci_bus, pci_device;
+  int major, minor;
+  int physical;
+  int compute_mode;
+  bool integrated;
+  bool held;
+} sim_device;
+
+/* settings.c */
+long sim_number(const char *name, long fallback);
+/* Copies entry `index` of a comma list; false when there is none. */
+bool sim_list_entry(const char *list, int index, char entry[SIM_TEXT]);
+const char *sim_host_name(void);
+_Noreturn void sim_die(const char *reason, const char *detail);
+
+/* events.c */
+int sim_log(const char *name, int device);
+
+/* devices.c: fills in what this process may see, and returns how many. */
+int sim_list_devices(sim_device visible[SIM_MAX_DEVICES]);
+
+/* runtime.c */
+/* Every call begins here: starts the runtime, and gives the error that this call must return. */
+int sim_enter(const char *call);
+/* The same for calls that work without a driver or a device. */
+int sim_injected_error(const char *call);
+int sim_device_count(void);
+const sim_device *sim_device_at(int device);
+int sim_select(int device);
+/* Sets the thread's device with no event, as the driver's context stack does. */
+void sim_set_current(int device);
+int sim_make_context(int device);
+/* Makes a context on the thread's device, which is 0 unless it chose another. */
+int sim_use_context(void);
+int sim_reset(void);
+/* Notes a failure for the thread's "last error", and returns it. */
+int sim_result(int error);
+int sim_take_last_error(void);
+
+/* The vendor front end: the error that the installed driver makes every call return. */
+int sim_driver_error(void);
+
+/* cuda_driver.c: the primary context, or NULL while the device has none. */
+struct CUctx_st *sim_context_handle(int device);
+
+/* memory.c */
+int sim_allocate(void **pointer, size_t size, sim_kind kind);
+int sim_free(void *pointer, int kinds);
+void sim_free_device(int device);
+size_t sim_bytes_in_use(int device);
+
+/* copies.c */
+int sim_copy(void *to, const void *from, size_t size);
+/* Lands at once and overtakes delayed copies, like a copy on another stream. */
+int sim_copy_unordered(void *to, const void *from, size_t size);
+int sim_fill(void *to, int value, size_t size);
+void sim_synchronize(void);
+
+/* Opens a runtime call, and returns from it if it is to fail. */
+#define SIM_ENTER(call)                                                                            \
+  do {                                                                                             \
+    int entry_error = sim_enter(call);                                                             \
+    if (entry_error)                                                                               \
+      return sim_result(entry_error);                                                              \
+  } while (0)

@@ -1,0 +1,193 @@
+#include "core.h"
+
+#include <hip/hip_runtime_api.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Without a driver HIP says "no device", and still gives a driver version. */
+int sim_driver_error(void) {
+  return sim_number("SIM_DRIVER_VERSION", HIP_VERSION) == 0 ? SIM_NO_DEVICE : SIM_OK;
+}
+
+hipError_t hipInit(unsigned flags) {
+  (void)flags;
+  return sim_result(sim_enter(__func__));
+}
+
+hipError_t hipDriverGetVersion(int *version) {
+  *version = sim_driver_error() ? HIP_VERSION : (int)sim_number("SIM_DRIVER_VERSION", HIP_VERSION);
+  return sim_result(sim_injected_error(__func__));
+}
+
+hipError_t hipRuntimeGetVersion(int *version) {
+  *version = (int)sim_number("SIM_RUNTIME_VERSION", HIP_VERSION);
+  return sim_result(sim_injected_error(__func__));
+}
+
+hipError_t hipGetDeviceCount(int *count) {
+  int error = sim_enter(__func__);
+  *count = error ? 0 : sim_device_count();
+  return sim_result(error);
+}
+
+static int enter_device(const char *call, int device) {
+  int error = sim_enter(call);
+  return sim_result(error || sim_device_at(device) ? error : SIM_INVALID_DEVICE);
+}
+
+hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int ordinal) {
+  int error = enter_device("hipGetDeviceProperties", ordinal); /* HIP 6 renames it by a macro */
+  if (error)
+    return error;
+  const sim_device *device = sim_device_at(ordinal);
+  *properties = (hipDeviceProp_t){.totalGlobalMem = device->memory,
+                                  .major = device->major,
+                                  .minor = device->minor,
+                                  .integrated = device->integrated,
+                                  .pciDomainID = (int)device->pci_domain,
+                                  .pciBusID = (int)device->pci_bus,
+                                  .pciDeviceID = (int)device->pci_device,
+                                  .managedMemory = 1};
+  snprintf(properties->name, sizeof properties->name, "%s", device->name);
+  snprintf(properties->gcnArchName, sizeof properties->gcnArchName, "%s", device->architecture);
+#if HIP_VERSION_MAJOR >= 6
+  memcpy(&properties->uuid, device->uuid, SIM_UUID_BYTES);
+#endif
+  return hipSuccess;
+}
+
+hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribute, int device) {
+  int error = enter_device(__func__, device);
+  if (error)
+    return error;
+  if (attribute == hipDeviceAttributeIntegrated)
+    *value = sim_device_at(device)->integrated;
+  else
+    *value = attribute == hipDeviceAttributeManagedMemory;
+  return hipSuccess;
+}
+
+hipError_t hipDeviceGetPCIBusId(char *text, int size, int device) {
+  int error = enter_device(__func__, device);
+  if (!error)
+    snprintf(text, (size_t)size, "%s", sim_device_at(device)->pci);
+  return error;
+}
+
+hipError_t hipDeviceGet(hipDevice_t *device, int ordinal) {
+  *device = ordinal;
+  return enter_device(__func__, ordinal);
+}
+
+#if HIP_VERSION >= 50200000
+hipError_t hipDeviceGetUuid(hipUUID *uuid, hipDevice_t device) {
+  int error = enter_device(__func__, device);
+  if (!error)
+    memcpy(uuid, sim_device_at(device)->uuid, SIM_UUID_BYTES);
+  return error;
+}
+#endif
+
+hipError_t hipSetDevice(int device) {
+  SIM_ENTER(__func__);
+  return sim_result(sim_select(device));
+}
+
+hipError_t hipGetDevice(int *device) {
+  SIM_ENTER(__func__);
+  *device = sim_current_device() < 0 ? 0 : sim_current_device();
+  return hipSuccess;
+}
+
+hipError_t hipMalloc(void **pointer, size_t size) {
+  SIM_ENTER(__func__);
+  return sim_result(sim_allocate(pointer, size, SIM_PLAIN));
+}
+
+hipError_t hipMallocManaged(void **pointer, size_t size, unsigned flags) {
+  (void)flags;
+  SIM_ENTER(__func__);
+  return sim_result(sim_allocate(pointer, size, SIM_MANAGED));
+}
+
+hipError_t hipHostMalloc(void **pointer, size_t size, unsigned flags) {
+  (void)flags;
+  SIM_ENTER(__func__);
+  return sim_result(sim_allocate(pointer, size, SIM_PINNED));
+}
+
+hipError_t hipFree(void *pointer) {
+  SIM_ENTER(__func__);
+  return sim_result(sim_free(pointer, SIM_PLAIN | SIM_POOL | SIM_MANAGED));
+}
+
+hipError_t hipHostFree(void *pointer) {
+  SIM_ENTER(__func__);
+  return sim_result(sim_free(pointer, SIM_PINNED));
+}
+
+#if HIP_VERSION >= 50200000
+hipError_t hipMallocAsync(void **pointer, size_t size, hipStream_t stream) {
+  (void)stream;
+  SIM_ENTER(__func__);
+  return sim_result(sim_allocate(pointer, size, SIM_POOL));
+}
+
+hipError_t hipFreeAsync(void *pointer, hipStream_t stream) {
+  (void)stream;
+  SIM_ENTER(__func__);
+  return sim_result(sim_free(pointer, SIM_PLAIN | SIM_POOL));
+}
+#endif
+
+hipError_t hipMemcpy(void *to, const void *from, size_t size, hipMemcpyKind kind) {
+  (void)kind;
+  SIM_ENTER(__func__);
+  return sim_result(sim_copy(to, from, size));
+}
+
+hipError_t hipMemset(void *to, int value, size_t size) {
+  SIM_ENTER(__func__);
+  return sim_result(sim_fill(to, value, size));
+}
+
+hipError_t hipDeviceSynchronize(void) {
+  SIM_ENTER(__func__);
+  sim_synchronize();
+  return sim_result(sim_use_context());
+}
+
+hipError_t hipStreamSynchronize(hipStream_t stream) {
+  (void)stream;
+  SIM_ENTER(__func__);
+  sim_synchronize();
+  return sim_result(sim_use_context());
+}
+
+hipError_t hipDeviceReset(void) {
+  SIM_ENTER(__func__);
+  return sim_result(sim_reset());
+}
+
+hipError_t hipPointerGetAttributes(hipPointerAttribute_t *out, const void *pointer) {
+  SIM_ENTER(__func__);
+  memset(out, 0, sizeof *out);
+  sim_allocation memory;
+  if (!sim_lookup(pointer, &memory))
+    return sim_result(HIP_VERSION_MAJOR >= 6 ? SIM_OK : SIM_INVALID_VALUE);
+  hipMemoryType type = memory.kind == SIM_PINNED ? hipMemoryTypeHost : hipMemoryTypeDevice;
+#if HIP_VERSION_MAJOR >= 6
+  out->type = memory.kind == SIM_MANAGED ? hipMemoryTypeManaged : type;
+#else
+  out->memoryType = type;
+#endif
+  out->device = memory.device;
+  out->devicePointer = (void *)pointer;
+  out->isManaged = memory.kind == SIM_MANAGED;
+  return hipSuccess;
+}
+
+/* hipGetErrorName and hipGetErrorString need no driver, so the real runtime answers them. */
+hipError_t hipGetLastError(void) {
+  return sim_take_last_error();
+}

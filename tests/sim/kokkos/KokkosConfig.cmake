@@ -1,0 +1,5 @@
+include("${CMAKE_CURRENT_LIST_DIR}/KokkosTargets.cmake")
+set(Kokkos_DEVICES CUDA SERIAL)
+set(Kokkos_ENABLE_CUDA ON)
+set(Kokkos_ENABLE_SERIAL ON)
+set(Kokkos_CXX_STANDARD 17)

@@ -1,0 +1,71 @@
+/* What tests and the MPI shim may ask of the simulated GPU. Devices are runtime ordinals. None of
+ * these calls starts the runtime, makes a context or completes a delayed copy. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The runtime logs "first-call", "select", "switch", "context", "allocate", "free" and "reset".
+ * README.md lists the marks that the shim and the stand-in Kokkos add. */
+typedef struct sim_event {
+  const char *name;
+  int device; /* for a mark, the device whose context was current; -1 for none */
+} sim_event;
+
+enum { SIM_ANY_DEVICE = -2 };
+
+/* `name` must outlive the process, as a literal does. */
+void sim_mark(const char *name);
+int sim_event_count(void);
+sim_event sim_event_at(int index);
+/* The position of the first such event, or -1. */
+int sim_find(const char *name, int device);
+int sim_count(const char *name, int device);
+/* Whether both happened, and the first `earlier` came before the first `later`. */
+bool sim_before(const char *earlier, const char *later);
+
+typedef enum sim_kind {
+  SIM_PLAIN = 1,
+  SIM_POOL = 2,
+  SIM_MANAGED = 4,
+  SIM_PINNED = 8,
+  SIM_ANY_KIND = 15
+} sim_kind;
+
+typedef struct sim_allocation {
+  char *base;
+  char *backing; /* where the bytes really are */
+  size_t size;
+  sim_kind kind;
+  int device;
+  int event; /* the position of its "allocate" event, which also identifies it */
+} sim_allocation;
+
+/* Finds the live allocation that holds `pointer`. `allocation` may be NULL. */
+bool sim_lookup(const void *pointer, sim_allocation *allocation);
+/* `kinds` is a sum of sim_kind values. */
+int sim_live_allocations(int kinds);
+/* -1 for memory that the runtime did not allocate. */
+int sim_device_of(const void *pointer);
+/* A CPU-accessible address of the same bytes; for host memory, `pointer` itself. */
+void *sim_backing(const void *pointer);
+
+int sim_context_count(void);
+bool sim_has_context(int device);
+/* The calling thread's device, or -1 before it has chosen or used one. */
+int sim_current_device(void);
+/* The index in the whole node, before any visibility mask; -1 for a bad ordinal. */
+int sim_physical_device(int device);
+
+/* Reads a control variable: NAME_RANK<world rank>, else NAME_ON_<host name>, else NAME. */
+const char *sim_setting(const char *name);
+/* Starts the runtime and makes a context, as an MPI library might; returns a runtime error code. */
+int sim_open_context(int device);
+
+#ifdef __cplusplus
+}
+#endif
