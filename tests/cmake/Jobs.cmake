@@ -6,7 +6,7 @@
 #   NODES A:2,B:2        ranks on made-up nodes with these host names; skipped without namespaces
 #   CYCLIC               deal the ranks round the nodes (MPICH needs equal counts for this)
 #   NO_LAUNCHER          start the program directly
-#   SIM, SHIM            preload runup_sim or runup_shim into the ranks; SIM does nothing in a host build
+#   SIM, SHIM            preload runup_sim or runup_shim into the ranks
 #   PRELOAD target...    preload these too, ahead of those two
 #   UNSET VAR...         remove variables; a pattern such as OMPI_COMM_* is allowed
 #   ENV VAR=value...     set variables; %r in a value becomes the world rank
@@ -84,7 +84,7 @@ function(runup_add_job)
     string(APPEND job_PRELOAD " '$<TARGET_FILE:runup_shim>'")
   endif()
   set(sim_folder "")
-  if(job_SIM AND NOT RUNUP_DEVICE STREQUAL "host")
+  if(job_SIM)
     string(APPEND job_PRELOAD " '$<TARGET_FILE:runup_sim>'")
     set(sim_folder "$<TARGET_FILE_DIR:runup_sim>")
   endif()

@@ -7,7 +7,7 @@ if(RUNUP_BUILD_TOOLS)
   endif()
   runup_add_job(NAME smoke.version NO_LAUNCHER EXPECT "${PROJECT_VERSION}" "${RUNUP_DEVICE}"
     COMMAND runup_cli --version)
-  if(TARGET runup_sim OR RUNUP_DEVICE STREQUAL "host")
+  if(TARGET runup_sim)
     runup_add_job(NAME smoke.doctor RANKS ${ranks} SIM EXPECT "${RUNUP_DEVICE}"
       COMMAND runup_cli doctor)
   endif()
