@@ -1,0 +1,113 @@
+/* The MPI calls that the device-buffer check puts to the test. */
+#include "comm/mpi_group.h"
+
+#include <stdlib.h>
+
+bool ru_comm_exchange(ru_link link, const ru_message *messages, int count,
+                      char error[RU_COMM_ERROR_SIZE]) {
+  MPI_Comm comm = ru_mpi_comm(link.group);
+  MPI_Request receives[RU_MAX_MESSAGES];
+  MPI_Request sends[RU_MAX_MESSAGES];
+  void *drains[RU_MAX_MESSAGES] = {NULL};
+  error[0] = '\0';
+  for (int tag = 0; tag < count; tag++) {
+    int bytes = (int)messages[tag].bytes;
+    if (RU_MPI(MPI_Irecv, error, messages[tag].receive, bytes, MPI_BYTE, link.from, tag, comm,
+               &receives[tag]))
+      continue;
+    drains[tag] = malloc(messages[tag].bytes);
+    if (!drains[tag] || !RU_MPI(MPI_Irecv, error, drains[tag], bytes, MPI_BYTE, link.from, tag,
+                                comm, &receives[tag]))
+      receives[tag] = MPI_REQUEST_NULL;
+  }
+  for (int tag = 0; tag < count; tag++)
+    if (!RU_MPI(MPI_Isend, error, messages[tag].send, (int)messages[tag].bytes, MPI_BYTE, link.to,
+                tag, comm, &sends[tag]) &&
+        !RU_MPI(MPI_Isend, error, "", 0, MPI_BYTE, link.to, tag, comm, &sends[tag]))
+      sends[tag] = MPI_REQUEST_NULL;
+  for (int tag = 0; tag < count; tag++) {
+    (void)RU_MPI(MPI_Wait, error, &receives[tag], MPI_STATUS_IGNORE);
+    (void)RU_MPI(MPI_Wait, error, &sends[tag], MPI_STATUS_IGNORE);
+    free(drains[tag]);
+  }
+  return !error[0];
+}
+
+static bool start_collective(runup_operation operation, ru_group group, ru_message message,
+                             MPI_Request *request, char *error) {
+  MPI_Comm comm = ru_mpi_comm(group);
+  int words = (int)(message.bytes / sizeof(unsigned));
+  void *broadcast = group.rank == 0 ? (void *)message.send : message.receive;
+  switch (operation) {
+  case RUNUP_OP_ALLREDUCE:
+    return RU_MPI(MPI_Allreduce, error, message.send, message.receive, words, MPI_UNSIGNED, MPI_SUM,
+                  comm);
+  case RUNUP_OP_BCAST:
+    return RU_MPI(MPI_Bcast, error, broadcast, words, MPI_UNSIGNED, 0, comm);
+  case RUNUP_OP_ALLTOALL:
+    return RU_MPI(MPI_Alltoall, error, message.send, words / group.size, MPI_UNSIGNED,
+                  message.receive, words / group.size, MPI_UNSIGNED, comm);
+  case RUNUP_OP_IALLREDUCE:
+    return RU_MPI(MPI_Iallreduce, error, message.send, message.receive, words, MPI_UNSIGNED,
+                  MPI_SUM, comm, request);
+  case RUNUP_OP_IREDUCE:
+    return RU_MPI(MPI_Ireduce, error, message.send, message.receive, words, MPI_UNSIGNED, MPI_SUM,
+                  0, comm, request);
+  default:
+    return RU_MPI(MPI_Ibcast, error, broadcast, words, MPI_UNSIGNED, 0, comm, request);
+  }
+}
+
+static bool run_collective(runup_operation operation, ru_group group, ru_message message,
+                           char *error) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  return start_collective(operation, group, message, &request, error) &&
+         (request == MPI_REQUEST_NULL || RU_MPI(MPI_Wait, error, &request, MPI_STATUS_IGNORE));
+}
+
+/* Every rank makes every synchronising call, whatever failed before it. */
+static void put_between_fences(ru_link link, ru_message message, MPI_Win window, char *error) {
+  int bytes = (int)message.bytes;
+  (void)RU_MPI(MPI_Win_fence, error, 0, window);
+  (void)RU_MPI(MPI_Put, error, message.send, bytes, MPI_BYTE, link.to, 0, bytes, MPI_BYTE, window);
+  (void)RU_MPI(MPI_Win_fence, error, 0, window);
+}
+
+static bool run_one_sided(bool put, ru_link link, ru_message message, void (*arrived)(void *),
+                          void *context, char *error) {
+  MPI_Comm comm = ru_mpi_comm(link.group);
+  MPI_Win window = MPI_WIN_NULL;
+  int bytes = (int)message.bytes;
+  int made = RU_MPI(MPI_Win_create, error, put ? message.receive : (void *)message.send, bytes, 1,
+                    MPI_INFO_NULL, comm, &window) &&
+             RU_MPI(MPI_Win_set_errhandler, error, window, MPI_ERRORS_RETURN);
+  /* A window that some rank lacks can be neither used nor freed. */
+  if (!RU_MPI(MPI_Allreduce, error, MPI_IN_PLACE, &made, 1, MPI_INT, MPI_MIN, comm) || !made)
+    return ru_mpi_succeeded("MPI_Win_create on another rank", MPI_ERR_WIN, error);
+
+  bool locked = !put && RU_MPI(MPI_Win_lock_all, error, 0, window);
+  if (put)
+    put_between_fences(link, message, window, error);
+  else if (locked && RU_MPI(MPI_Get, error, message.receive, bytes, MPI_BYTE, link.from, 0, bytes,
+                            MPI_BYTE, window))
+    (void)RU_MPI(MPI_Win_flush_local, error, link.from, window);
+  if (!error[0])
+    arrived(context); /* before the unlock, which would hide a flush that returns too soon */
+  if (locked)
+    (void)RU_MPI(MPI_Win_unlock_all, error, window);
+  (void)RU_MPI(MPI_Win_free, error, &window);
+  return !error[0];
+}
+
+bool ru_comm_transfer(runup_operation operation, ru_link link, ru_message message,
+                      void (*arrived)(void *context), void *context,
+                      char error[RU_COMM_ERROR_SIZE]) {
+  error[0] = '\0';
+  if (operation == RUNUP_OP_PUT || operation == RUNUP_OP_GET)
+    return run_one_sided(operation == RUNUP_OP_PUT, link, message, arrived, context, error);
+  bool done = operation == RUNUP_OP_P2P ? ru_comm_exchange(link, &message, 1, error)
+                                        : run_collective(operation, link.group, message, error);
+  if (done)
+    arrived(context);
+  return done;
+}

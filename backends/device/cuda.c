@@ -1,0 +1,189 @@
+/* The CUDA runtime, 11 to 13. */
+#include "device/device.h"
+
+#include "util/text.h"
+
+#include <ctype.h>
+#include <cuda.h>
+#include <cuda_runtime_api.h>
+#include <dlfcn.h>
+#include <string.h>
+
+static const char *const masks[] = {"CUDA_VISIBLE_DEVICES", NULL};
+
+const ru_device_traits ru_backend = {.vendor = RU_VENDOR_NVIDIA,
+                                     .name = "cuda",
+                                     .label = "CUDA",
+                                     .masks = masks,
+                                     .has_contexts = true,
+                                     .takes_decoy = true};
+
+/* Early CUDA 11 headers lack these names. */
+enum { ERROR_STUB_LIBRARY = 34, ERROR_MPS_FIRST = 805, ERROR_MPS_LAST = 810 };
+
+static int driver_version(void) {
+  int version = 0;
+  return cudaDriverGetVersion(&version) == cudaSuccess ? version : 0;
+}
+
+static ru_device_fault classify(int code) {
+  switch (code) {
+  case cudaErrorInsufficientDriver:
+    return driver_version() == 0 ? RU_FAULT_NO_DRIVER : RU_FAULT_OLD_DRIVER;
+  case ERROR_STUB_LIBRARY:
+    return RU_FAULT_STUB_DRIVER;
+  case cudaErrorSystemDriverMismatch:
+  case cudaErrorCompatNotSupportedOnDevice:
+    return RU_FAULT_DRIVER_MISMATCH;
+  case cudaErrorSystemNotReady:
+    return RU_FAULT_NOT_READY;
+  case cudaErrorNoDevice:
+    return RU_FAULT_NO_DEVICE;
+  case cudaErrorDevicesUnavailable:
+    return RU_FAULT_UNAVAILABLE;
+  case cudaErrorMemoryAllocation:
+    return RU_FAULT_OUT_OF_MEMORY;
+  default:
+    return code >= ERROR_MPS_FIRST && code <= ERROR_MPS_LAST ? RU_FAULT_MPS : RU_FAULT_OTHER;
+  }
+}
+
+static bool succeeded(const char *call, cudaError_t code, ru_device_error *error) {
+  if (code == cudaSuccess)
+    return true;
+  error->fault = classify((int)code);
+  RU_FORMAT(error->text, "%s: error %d, %s", call, (int)code, cudaGetErrorString(code));
+  (void)cudaGetLastError(); /* or the program's next look would find our error */
+  return false;
+}
+
+#define CALL(function, error, ...) succeeded(#function, function(__VA_ARGS__), error)
+
+/* The runtime has loaded the driver. Linking it would stop programs on nodes that have none. */
+static bool find_in_driver(const char *name, void *function_pointer) {
+  void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  if (!driver)
+    return false;
+  void *address = dlsym(driver, name);
+  dlclose(driver);
+  memcpy(function_pointer, &address, sizeof address);
+  return address != NULL;
+}
+
+static bool driver_handle(int ordinal, CUdevice *handle) {
+  CUresult (*get)(CUdevice *, int);
+  return find_in_driver("cuDeviceGet", &get) && get(handle, ordinal) == CUDA_SUCCESS;
+}
+
+bool ru_device_start(int *count, ru_device_error *error) {
+  *count = 0;
+  return CALL(cudaGetDeviceCount, error, count) &&
+         succeeded("cudaGetDeviceCount", *count > 0 ? cudaSuccess : cudaErrorNoDevice, error);
+}
+
+/* As nvidia-smi prints it. Only the driver's call is documented to tell MIG slices apart. */
+static void describe_uuid(int ordinal, const struct cudaDeviceProp *properties, ru_device *device) {
+  CUuuid uuid = properties->uuid;
+  CUdevice handle;
+  CUresult (*get_uuid)(CUuuid *, CUdevice);
+  if (driver_handle(ordinal, &handle) && find_in_driver("cuDeviceGetUuid_v2", &get_uuid) &&
+      get_uuid(&uuid, handle) != CUDA_SUCCESS)
+    uuid = properties->uuid;
+  bool slice = memcmp(&uuid, &properties->uuid, sizeof uuid) != 0 || strstr(device->name, " MIG ");
+  RU_FORMAT(device->uuid, "%s", slice ? "MIG" : "GPU");
+  for (int i = 0; i < RU_COUNT(uuid.bytes); i++) {
+    bool dash = i == 0 || (i >= 4 && i <= 10 && i % 2 == 0);
+    RU_APPEND(device->uuid, "%s%02x", dash ? "-" : "", (unsigned char)uuid.bytes[i]);
+  }
+}
+
+bool ru_device_describe(int ordinal, ru_device *device, ru_device_error *error) {
+  struct cudaDeviceProp properties;
+  int mode = cudaComputeModeDefault;
+  if (!CALL(cudaGetDeviceProperties, error, &properties, ordinal) ||
+      !CALL(cudaDeviceGetAttribute, error, &mode, cudaDevAttrComputeMode, ordinal) ||
+      !CALL(cudaDeviceGetPCIBusId, error, device->pci, (int)sizeof device->pci, ordinal))
+    return false;
+  for (char *letter = device->pci; *letter; letter++)
+    *letter = (char)tolower((unsigned char)*letter);
+  RU_FORMAT(device->name, "%s", properties.name);
+  RU_FORMAT(device->architecture, "sm_%d%d", properties.major, properties.minor);
+  describe_uuid(ordinal, &properties, device);
+  device->major = properties.major;
+  device->minor = properties.minor;
+  device->memory_bytes = properties.totalGlobalMem;
+  device->integrated = properties.integrated != 0;
+  if (mode != cudaComputeModeDefault)
+    device->mode = mode == cudaComputeModeProhibited ? RU_MODE_PROHIBITED : RU_MODE_EXCLUSIVE;
+  return true;
+}
+
+void ru_device_versions(char *text, size_t capacity) {
+  /* The header's version, since the runtime tells its own only with a working driver. */
+  ru_format(text, capacity, "CUDA %d.%d", CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
+  int driver = driver_version();
+  if (driver > 0)
+    ru_append(text, capacity, ", driver %d.%d", driver / 1000, driver % 1000 / 10);
+}
+
+int ru_device_current(void) {
+  int ordinal = -1;
+  ru_device_error ignored;
+  if (!CALL(cudaGetDevice, &ignored, &ordinal))
+    return -1;
+  CUcontext context = NULL;
+  CUresult (*get_context)(CUcontext *);
+  if (ordinal == 0 && find_in_driver("cuCtxGetCurrent", &get_context))
+    get_context(&context);
+  return ordinal > 0 || context ? ordinal : -1;
+}
+
+bool ru_device_has_context(int ordinal) {
+  CUdevice handle;
+  CUresult (*get_state)(CUdevice, unsigned *, int *);
+  unsigned flags = 0;
+  int active = 0;
+  return driver_handle(ordinal, &handle) &&
+         find_in_driver("cuDevicePrimaryCtxGetState", &get_state) &&
+         get_state(handle, &flags, &active) == CUDA_SUCCESS && active;
+}
+
+bool ru_device_bind(int ordinal, ru_device_error *error) {
+  /* CUDA 11 makes the context only when a call needs one. */
+  return CALL(cudaSetDevice, error, ordinal) && CALL(cudaFree, error, NULL);
+}
+
+static bool synchronise(ru_device_error *error) {
+  return succeeded("cudaDeviceSynchronize", cudaDeviceSynchronize(), error);
+}
+
+bool ru_device_allocate(ru_allocation kind, size_t bytes, void **memory, ru_device_error *error) {
+  switch (kind) {
+  case RU_ALLOCATE_MANAGED:
+    return CALL(cudaMallocManaged, error, memory, bytes, cudaMemAttachGlobal);
+  case RU_ALLOCATE_POOL:
+#if CUDART_VERSION >= 11020
+    return CALL(cudaMallocAsync, error, memory, bytes, NULL) && synchronise(error);
+#else
+    return succeeded("cudaMallocAsync", cudaErrorNotSupported, error);
+#endif
+  case RU_ALLOCATE_PINNED:
+    return CALL(cudaMallocHost, error, memory, bytes);
+  default:
+    return CALL(cudaMalloc, error, memory, bytes);
+  }
+}
+
+void ru_device_release(ru_allocation kind, void *memory) {
+  ru_device_error ignored;
+  if (kind == RU_ALLOCATE_PINNED)
+    (void)CALL(cudaFreeHost, &ignored, memory);
+  else if (CALL(cudaFree, &ignored, memory) && kind == RU_ALLOCATE_POOL)
+    (void)synchronise(&ignored); /* a pool gives memory back when the device is synchronised */
+}
+
+bool ru_device_copy(void *target, const void *source, size_t bytes, ru_device_error *error) {
+  /* cudaMemcpy ignores non-blocking streams, and may return before its bytes reach the device. */
+  return synchronise(error) && CALL(cudaMemcpy, error, target, source, bytes, cudaMemcpyDefault) &&
+         synchronise(error);
+}

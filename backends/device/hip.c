@@ -1,0 +1,134 @@
+/* The HIP runtime on AMD GPUs, 5 to 7. */
+#include "device/device.h"
+
+#include "util/text.h"
+
+#include <hip/hip_runtime_api.h>
+
+#define HAVE_HIP_5_2 (HIP_VERSION_MAJOR > 5 || HIP_VERSION_MINOR >= 2)
+
+static const char *const masks[] = {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
+                                    "CUDA_VISIBLE_DEVICES", NULL};
+
+const ru_device_traits ru_backend = {
+    .vendor = RU_VENDOR_AMD, .name = "hip", .label = "HIP", .masks = masks};
+
+static ru_device_fault classify(hipError_t code) {
+  if (code == hipErrorNoDevice)
+    return RU_FAULT_NO_DEVICE;
+  if (code == hipErrorInsufficientDriver)
+    return RU_FAULT_OLD_DRIVER;
+  return code == hipErrorOutOfMemory ? RU_FAULT_OUT_OF_MEMORY : RU_FAULT_OTHER;
+}
+
+static bool succeeded(const char *call, hipError_t code, ru_device_error *error) {
+  if (code == hipSuccess)
+    return true;
+  error->fault = classify(code);
+  RU_FORMAT(error->text, "%s: error %d, %s", call, (int)code, hipGetErrorString(code));
+  (void)hipGetLastError(); /* HIP 7 keeps an error until someone reads it */
+  return false;
+}
+
+#define CALL(function, error, ...) succeeded(#function, function(__VA_ARGS__), error)
+
+bool ru_device_start(int *count, ru_device_error *error) {
+  *count = 0;
+  hipError_t code = hipInit(0);
+  if (!succeeded("hipInit", code, error)) {
+    /* HIP 5 says "invalid device" when there is none. */
+    bool none = code == hipErrorNoDevice || code == hipErrorInvalidDevice;
+    error->fault = none ? RU_FAULT_NO_DEVICE : RU_FAULT_RUNTIME_DEAD;
+    return false;
+  }
+  return CALL(hipGetDeviceCount, error, count) &&
+         succeeded("hipGetDeviceCount", *count > 0 ? hipSuccess : hipErrorNoDevice, error);
+}
+
+/* As ROCR_VISIBLE_DEVICES takes it. The bytes are hex digits, or "XX" for a device with no id. */
+static void describe_uuid(int ordinal, ru_device *device) {
+#if HAVE_HIP_5_2
+  hipUUID uuid;
+  ru_device_error ignored;
+  if (CALL(hipDeviceGetUuid, &ignored, &uuid, ordinal) && uuid.bytes[0] && uuid.bytes[0] != 'X')
+    RU_FORMAT(device->uuid, "GPU-%.16s", uuid.bytes);
+#else
+  (void)ordinal, (void)device;
+#endif
+}
+
+bool ru_device_describe(int ordinal, ru_device *device, ru_device_error *error) {
+  hipDeviceProp_t properties;
+  if (!CALL(hipGetDeviceProperties, error, &properties, ordinal) ||
+      !CALL(hipDeviceGetPCIBusId, error, device->pci, (int)sizeof device->pci, ordinal))
+    return false;
+  RU_FORMAT(device->name, "%s", properties.name);
+  RU_FORMAT(device->architecture, "%s", properties.gcnArchName);
+  describe_uuid(ordinal, device);
+  device->major = properties.major;
+  device->minor = properties.minor;
+  device->memory_bytes = properties.totalGlobalMem;
+  device->integrated = properties.integrated != 0;
+  return true;
+}
+
+void ru_device_versions(char *text, size_t capacity) {
+  int version = HIP_VERSION;
+  ru_device_error ignored;
+  (void)CALL(hipRuntimeGetVersion, &ignored, &version);
+  ru_format(text, capacity, "HIP %d.%d", version / 10000000, version / 100000 % 100);
+}
+
+int ru_device_current(void) {
+  int ordinal = -1;
+  ru_device_error ignored;
+  return CALL(hipGetDevice, &ignored, &ordinal) ? ordinal : -1;
+}
+
+bool ru_device_has_context(int ordinal) {
+  (void)ordinal;
+  return false;
+}
+
+bool ru_device_bind(int ordinal, ru_device_error *error) {
+  return CALL(hipSetDevice, error, ordinal) && CALL(hipFree, error, NULL);
+}
+
+static bool synchronise(ru_device_error *error) {
+  return succeeded("hipDeviceSynchronize", hipDeviceSynchronize(), error);
+}
+
+bool ru_device_allocate(ru_allocation kind, size_t bytes, void **memory, ru_device_error *error) {
+  switch (kind) {
+  case RU_ALLOCATE_MANAGED:
+    return CALL(hipMallocManaged, error, memory, bytes, hipMemAttachGlobal);
+  case RU_ALLOCATE_POOL:
+#if HAVE_HIP_5_2
+    return CALL(hipMallocAsync, error, memory, bytes, NULL) && synchronise(error);
+#else
+    return succeeded("hipMallocAsync", hipErrorNotSupported, error);
+#endif
+  case RU_ALLOCATE_PINNED:
+    return CALL(hipHostMalloc, error, memory, bytes, hipHostMallocDefault);
+  default:
+    return CALL(hipMalloc, error, memory, bytes);
+  }
+}
+
+void ru_device_release(ru_allocation kind, void *memory) {
+  ru_device_error ignored;
+  if (kind == RU_ALLOCATE_PINNED)
+    (void)CALL(hipHostFree, &ignored, memory);
+#if HAVE_HIP_5_2
+  else if (kind == RU_ALLOCATE_POOL)
+    (void)(CALL(hipFreeAsync, &ignored, memory, NULL) && synchronise(&ignored));
+#endif
+  else
+    (void)CALL(hipFree, &ignored, memory);
+}
+
+bool ru_device_copy(void *target, const void *source, size_t bytes, ru_device_error *error) {
+  /* hipMemcpy ignores non-blocking streams, and may return before its bytes reach the device. */
+  return synchronise(error) && CALL(hipMemcpy, error, target, source, bytes, hipMemcpyDefault) &&
+         synchronise(error);
+}

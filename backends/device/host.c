@@ -1,0 +1,57 @@
+/* No GPU runtime: every request for a device is refused. */
+#include "device/device.h"
+
+#include "util/text.h"
+
+static const char *const masks[] = {NULL};
+
+const ru_device_traits ru_backend = {
+    .vendor = RU_VENDOR_NONE, .name = "host", .label = "GPU", .masks = masks};
+
+static bool refuse(ru_device_error *error) {
+  error->fault = RU_FAULT_NO_BACKEND;
+  RU_FORMAT(error->text, "RUNUP_BACKEND=host");
+  return false;
+}
+
+bool ru_device_start(int *count, ru_device_error *error) {
+  *count = 0;
+  return refuse(error);
+}
+
+bool ru_device_describe(int ordinal, ru_device *device, ru_device_error *error) {
+  (void)ordinal, (void)device;
+  return refuse(error);
+}
+
+void ru_device_versions(char *text, size_t capacity) {
+  ru_format(text, capacity, "%s", "");
+}
+
+int ru_device_current(void) {
+  return -1;
+}
+
+bool ru_device_has_context(int ordinal) {
+  (void)ordinal;
+  return false;
+}
+
+bool ru_device_bind(int ordinal, ru_device_error *error) {
+  (void)ordinal;
+  return refuse(error);
+}
+
+bool ru_device_allocate(ru_allocation kind, size_t bytes, void **memory, ru_device_error *error) {
+  (void)kind, (void)bytes, (void)memory;
+  return refuse(error);
+}
+
+void ru_device_release(ru_allocation kind, void *memory) {
+  (void)kind, (void)memory;
+}
+
+bool ru_device_copy(void *target, const void *source, size_t bytes, ru_device_error *error) {
+  (void)target, (void)source, (void)bytes;
+  return refuse(error);
+}

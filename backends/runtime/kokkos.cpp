@@ -1,0 +1,114 @@
+// Kokkos 3.4 to 5. Its settings type changed in 3.7; the command line is the one way in that every
+// version has, and the only one that keeps the user's flags.
+#include "runtime/kokkos.h"
+
+#include <Kokkos_Core.hpp>
+
+#include <algorithm>
+#include <cstdio>
+#include <exception>
+#include <string>
+#include <vector>
+
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+#define USES_GPU
+#endif
+
+namespace {
+
+#if defined(KOKKOS_ENABLE_CUDA) && defined(KOKKOS_ENABLE_IMPL_CUDA_MALLOC_ASYNC)
+constexpr const char *pool_option = "Kokkos_ENABLE_IMPL_CUDA_MALLOC_ASYNC";
+#elif defined(KOKKOS_ENABLE_HIP) && defined(KOKKOS_ENABLE_IMPL_HIP_MALLOC_ASYNC)
+constexpr const char *pool_option = "Kokkos_ENABLE_IMPL_HIP_MALLOC_ASYNC";
+#else
+constexpr const char *pool_option = nullptr;
+#endif
+
+#ifdef USES_GPU
+using DeviceSpace = Kokkos::DefaultExecutionSpace::memory_space;
+
+void *allocate(size_t bytes, void * /*context*/) {
+  try {
+    return Kokkos::kokkos_malloc<DeviceSpace>("runup check", bytes);
+  } catch (const std::exception &) {
+    return nullptr;
+  }
+}
+
+void release(void *memory, void * /*context*/) {
+  Kokkos::kokkos_free<DeviceSpace>(memory);
+}
+
+constexpr runup_allocator allocator = {sizeof(runup_allocator), "Kokkos", allocate, release,
+                                       nullptr};
+constexpr const runup_allocator *device_allocator = &allocator;
+constexpr bool uses_gpu = true;
+#else
+constexpr const runup_allocator *device_allocator = nullptr;
+constexpr bool uses_gpu = false;
+#endif
+
+void initialize(int *argc, char **argv, int device_id) {
+  std::string program = "program";
+  std::string device_flag = "--kokkos-device-id=" + std::to_string(device_id);
+  const bool has_arguments = argc != nullptr && argv != nullptr && *argc > 0;
+  std::vector<char *> arguments{&program.front()};
+  if (has_arguments)
+    arguments.assign(argv, argv + *argc);
+  if (device_id >= 0)
+    arguments.push_back(&device_flag.front());
+  int count = static_cast<int>(arguments.size());
+  arguments.push_back(nullptr);
+
+  Kokkos::initialize(count, arguments.data());
+
+  if (!has_arguments)
+    return;
+  char **end =
+      std::remove_copy(arguments.data(), arguments.data() + count, argv, &device_flag.front());
+  if (end != argv + *argc)
+    *end = nullptr;
+  *argc = static_cast<int>(end - argv);
+}
+
+} // namespace
+
+const ru_kokkos_traits ru_kokkos = {KOKKOS_VERSION, uses_gpu, pool_option, device_allocator};
+
+bool ru_kokkos_running(void) {
+  return Kokkos::is_initialized();
+}
+
+bool ru_kokkos_ended(void) {
+#if KOKKOS_VERSION >= 30700
+  return Kokkos::is_finalized();
+#else
+  return false;
+#endif
+}
+
+bool ru_kokkos_start(int *argc, char **argv, int device_id, char *error, size_t capacity) {
+  try {
+    initialize(argc, argv, device_id);
+    return true;
+  } catch (const std::exception &thrown) {
+    const std::string words = thrown.what();
+    (void)std::snprintf(error, capacity, "%s", words.substr(0, words.find('\n')).c_str());
+    return false;
+  }
+}
+
+int ru_kokkos_device(void) {
+#if defined(KOKKOS_ENABLE_CUDA)
+  return Kokkos::is_initialized() ? Kokkos::DefaultExecutionSpace().cuda_device() : -1;
+#elif defined(KOKKOS_ENABLE_HIP)
+  return Kokkos::is_initialized() ? Kokkos::DefaultExecutionSpace().hip_device() : -1;
+#else
+  return -1;
+#endif
+}
+
+void ru_kokkos_end(void) {
+  if (Kokkos::is_initialized())
+    Kokkos::finalize();
+}

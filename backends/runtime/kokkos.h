@@ -1,0 +1,36 @@
+/* Kokkos. A build links kokkos.cpp or no_kokkos.c. */
+#pragma once
+
+#include <runup/runup.h>
+#include <stdbool.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct ru_kokkos_traits {
+  int version;   /* as KOKKOS_VERSION; 0 without Kokkos */
+  bool uses_gpu; /* it has this build's GPU back end */
+  /* The build option that makes Kokkos allocate from a pool, if it is on; else NULL. */
+  const char *pool_option;
+  const runup_allocator *allocator; /* its device memory; NULL unless uses_gpu */
+} ru_kokkos_traits;
+
+extern const ru_kokkos_traits ru_kokkos;
+
+bool ru_kokkos_running(void);
+/* Whether it has ended, and would refuse to start again. */
+bool ru_kokkos_ended(void);
+
+/* Passes the program's flags on, and removes those that Kokkos takes. argc and argv may be NULL,
+ * and device_id -1. False, with Kokkos's words in error, if it throws. */
+bool ru_kokkos_start(int *argc, char **argv, int device_id, char *error, size_t capacity);
+
+/* The runtime ordinal of a running Kokkos's GPU, or -1. */
+int ru_kokkos_device(void);
+
+void ru_kokkos_end(void);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,366 @@
+/* runup: start the GPU, MPI and Kokkos with one call, and ask what works.
+ *
+ * Errors: a function that can fail returns a runup_status, and leaves a sentence for
+ * runup_last_error(). A "collective" function must be called by every rank, and gives every rank
+ * the same status.
+ *
+ * Growth: a struct that the caller fills starts with its size, and zero in any other field means
+ * "the default". A struct that the library owns gains fields only at its end, so reach it through
+ * the pointers that the library gives. Enumerations gain values only at their ends. */
+#ifndef RUNUP_RUNUP_H
+#define RUNUP_RUNUP_H
+
+#include <runup/runup_config.h>
+#include <stddef.h>
+
+#define RUNUP_API __attribute__((visibility("default")))
+
+#ifdef __cplusplus
+#define RUNUP_SIZED_INIT(type)                                                                     \
+  [] {                                                                                             \
+    auto sized = type();                                                                           \
+    sized.size = sizeof sized;                                                                     \
+    return sized;                                                                                  \
+  }()
+extern "C" {
+#else
+#define RUNUP_SIZED_INIT(type)                                                                     \
+  { .size = sizeof(type) }
+#endif
+
+typedef enum runup_status {
+  RUNUP_OK,
+  RUNUP_ERR_ARGUMENT,   /* a bad argument */
+  RUNUP_ERR_SETTING,    /* a bad option or RUNUP_* variable */
+  RUNUP_ERR_STATE,      /* called too early, or after MPI or Kokkos has ended */
+  RUNUP_ERR_DEVICE,     /* no usable GPU, or its runtime failed */
+  RUNUP_ERR_PLACEMENT,  /* ranks cannot have the devices asked for */
+  RUNUP_ERR_MPI,        /* MPI cannot start or fails on host memory */
+  RUNUP_ERR_KOKKOS,     /* Kokkos cannot start on the rank's device */
+  RUNUP_ERR_DEVICE_MPI, /* device buffers are required and do not work */
+  RUNUP_ERR_MEMORY
+} runup_status;
+
+/* ---- Options. docs/settings.md explains each; its RUNUP_* variable beats the field. ---- */
+
+typedef enum runup_gpu_mode {
+  RUNUP_GPU_DEFAULT, /* require in a GPU build, off in a host build */
+  RUNUP_GPU_REQUIRE,
+  RUNUP_GPU_OPTIONAL,
+  RUNUP_GPU_OFF
+} runup_gpu_mode;
+
+typedef enum runup_sharing {
+  RUNUP_SHARING_WARN,
+  RUNUP_SHARING_ALLOW,
+  RUNUP_SHARING_REFUSE
+} runup_sharing;
+
+typedef enum runup_order { RUNUP_ORDER_GPU_FIRST, RUNUP_ORDER_MPI_FIRST } runup_order;
+
+typedef enum runup_thread_level {
+  RUNUP_THREAD_DEFAULT, /* funneled is wanted, and nothing is required */
+  RUNUP_THREAD_SINGLE,
+  RUNUP_THREAD_FUNNELED,
+  RUNUP_THREAD_SERIALIZED,
+  RUNUP_THREAD_MULTIPLE
+} runup_thread_level;
+
+typedef enum runup_device_mpi_mode {
+  RUNUP_DEVICE_MPI_AUTO,
+  RUNUP_DEVICE_MPI_REQUIRE,
+  RUNUP_DEVICE_MPI_LATER,
+  RUNUP_DEVICE_MPI_ASSUME,
+  RUNUP_DEVICE_MPI_OFF
+} runup_device_mpi_mode;
+
+/* Bits for check_ops. Point-to-point is always checked. */
+enum {
+  RUNUP_OPS_P2P = 1,
+  RUNUP_OPS_COLLECTIVES = 2,
+  RUNUP_OPS_NONBLOCKING_COLLECTIVES = 4,
+  RUNUP_OPS_ONE_SIDED = 8
+};
+
+typedef enum runup_decoy_mode { RUNUP_DECOY_ON, RUNUP_DECOY_OFF } runup_decoy_mode;
+
+typedef enum runup_report_level {
+  RUNUP_REPORT_FINDINGS,
+  RUNUP_REPORT_OFF,
+  RUNUP_REPORT_SUMMARY,
+  RUNUP_REPORT_RANKS
+} runup_report_level;
+
+typedef enum runup_trace_mode { RUNUP_TRACE_OFF, RUNUP_TRACE_ON } runup_trace_mode;
+
+typedef enum runup_kokkos_mode {
+  RUNUP_KOKKOS_START, /* start Kokkos, or adopt a running one, if the build has it */
+  RUNUP_KOKKOS_LEAVE  /* the framework starts Kokkos: only export KOKKOS_DEVICE_ID */
+} runup_kokkos_mode;
+
+typedef enum runup_severity {
+  RUNUP_SEVERITY_TRACE, /* a step or transfer that is about to begin */
+  RUNUP_SEVERITY_INFO,  /* a line of the report */
+  RUNUP_SEVERITY_NOTE,  /* findings have this severity or a higher one */
+  RUNUP_SEVERITY_WARNING,
+  RUNUP_SEVERITY_ERROR
+} runup_severity;
+
+/* Receives one message, with no final newline. It may call the queries, and nothing else here. */
+typedef void (*runup_log_fn)(runup_severity severity, const char *message, void *context);
+
+/* Where the program's communication buffers come from. */
+typedef struct runup_allocator {
+  size_t size;
+  const char *name;                               /* for messages; may be NULL */
+  void *(*allocate)(size_t bytes, void *context); /* NULL on failure */
+  void (*release)(void *memory, void *context);
+  void *context;
+} runup_allocator;
+#define RUNUP_ALLOCATOR_INIT RUNUP_SIZED_INIT(runup_allocator)
+
+/* runup_init copies this, with its strings and its allocator. The callbacks and their contexts
+ * must stay valid until runup_finalize. */
+typedef struct runup_options {
+  size_t size;
+  runup_gpu_mode gpu;
+  runup_sharing sharing;
+  const char *device_map;     /* ordinals by local rank: "3,2,1,0" */
+  const char *local_rank_var; /* the variable in which an unknown launcher gives the local rank */
+  runup_order order;
+  runup_thread_level thread_level;
+  runup_device_mpi_mode device_mpi;
+  unsigned check_ops;
+  double timeout; /* seconds */
+  runup_decoy_mode decoy;
+  runup_report_level report;
+  runup_trace_mode trace;
+
+  /* What only the program can know. No variable changes these. */
+  runup_thread_level required_thread_level; /* init fails if MPI grants less */
+  runup_kokkos_mode kokkos;
+  int waive_self;     /* nonzero: no rank sends device buffers to itself */
+  int falls_back;     /* nonzero: the program uses host buffers when device buffers do not work */
+  const char *remedy; /* the program's own advice for that case: "rebuild with host buffers" */
+  const runup_allocator *allocator; /* default: Kokkos's device memory, else the runtime's */
+  runup_log_fn log;                 /* default: stderr */
+  void *log_context;
+} runup_options;
+#define RUNUP_OPTIONS_INIT RUNUP_SIZED_INIT(runup_options)
+
+/* ---- Starting and ending ---- */
+
+/* Collective. Starts the GPU runtime, binds the rank's device, starts or adopts MPI and Kokkos,
+ * and checks device buffers. Any argument may be NULL. Kokkos removes its flags from argv.
+ * Pair every call, failed or not, with runup_finalize. A further call is counted, changes nothing
+ * and returns the first one's status. */
+RUNUP_API runup_status runup_init(int *argc, char ***argv, const runup_options *options);
+
+/* Collective. The call that matches the first runup_init ends Kokkos and then MPI, each only if
+ * runup started it and it still runs. It never resets the device. */
+RUNUP_API runup_status runup_finalize(void);
+
+/* Why this thread's last failed call failed; "" if none has. */
+RUNUP_API const char *runup_last_error(void);
+
+/* Makes the rank's device current in the calling thread; a new thread starts on device 0. */
+RUNUP_API runup_status runup_bind_thread(void);
+
+/* ---- Queries: safe from any thread, and at any time. ---- */
+
+typedef enum runup_capability {
+  RUNUP_CAP_DEVICE, /* every rank is bound to a GPU */
+  RUNUP_CAP_MPI,
+  RUNUP_CAP_KOKKOS,
+  RUNUP_CAP_DEVICE_MPI,                     /* point-to-point, on every route that the job has */
+  RUNUP_CAP_DEVICE_COLLECTIVES,             /* Allreduce, Bcast and Alltoall, not in place */
+  RUNUP_CAP_DEVICE_NONBLOCKING_COLLECTIVES, /* Iallreduce, Ireduce and Ibcast */
+  RUNUP_CAP_DEVICE_ONE_SIDED,               /* Put with fences, and Get with a local flush */
+  RUNUP_CAP_THREAD_MULTIPLE,
+  RUNUP_CAP_PEERS_VISIBLE /* every rank sees the devices of the other ranks on its node */
+} runup_capability;
+
+/* 1 or 0, the same on every rank. 0 before runup_init, after it failed, and for unknown values. */
+RUNUP_API int runup_has(runup_capability capability);
+
+typedef struct runup_device {
+  int index; /* the runtime's ordinal */
+  int count; /* devices that this rank sees */
+  const char *name;
+  const char *uuid;         /* "" if the runtime has none */
+  const char *pci;          /* "0000:c1:00.0" */
+  const char *architecture; /* "sm_80", "gfx90a" */
+  int major, minor;         /* compute capability */
+  size_t memory_bytes;
+  int ranks; /* ranks that use it, this one included */
+} runup_device;
+
+typedef struct runup_rank {
+  int rank;
+  int local_rank, local_size; /* among the ranks of its host */
+  int node;                   /* from 0, in the order of the nodes' first ranks */
+  const char *host;
+  const char *cpus;              /* "0-7,64-71" */
+  const char *local_rank_source; /* the launcher's variable, or "MPI" */
+  const char *binding;           /* how the device was chosen; see docs/api.md */
+  int bound_before_mpi;
+  const runup_device *device; /* NULL without one */
+} runup_rank;
+
+typedef enum runup_claim { RUNUP_CLAIM_NONE, RUNUP_CLAIM_NO, RUNUP_CLAIM_YES } runup_claim;
+typedef enum runup_verdict { RUNUP_UNTESTED, RUNUP_WORKS, RUNUP_BROKEN } runup_verdict;
+
+typedef enum runup_operation {
+  RUNUP_OP_P2P,
+  RUNUP_OP_ALLREDUCE,
+  RUNUP_OP_BCAST,
+  RUNUP_OP_ALLTOALL,
+  RUNUP_OP_IALLREDUCE,
+  RUNUP_OP_IREDUCE,
+  RUNUP_OP_IBCAST,
+  RUNUP_OP_PUT,
+  RUNUP_OP_GET
+} runup_operation;
+
+typedef enum runup_route {
+  RUNUP_ROUTE_SELF,
+  RUNUP_ROUTE_ON_NODE,
+  RUNUP_ROUTE_BETWEEN_NODES,
+  RUNUP_ROUTE_GROUP /* the one route of every operation but point-to-point */
+} runup_route;
+
+typedef enum runup_memory {
+  RUNUP_MEMORY_PLAIN,   /* cudaMalloc, hipMalloc */
+  RUNUP_MEMORY_PROGRAM, /* the caller's allocator, else Kokkos's */
+  RUNUP_MEMORY_MANAGED,
+  RUNUP_MEMORY_POOL /* cudaMallocAsync, hipMallocAsync */
+} runup_memory;
+
+/* What the check found for one kind of memory, operation and route. */
+typedef struct runup_result {
+  runup_memory memory;
+  runup_operation operation;
+  runup_route route;
+  runup_verdict verdict;
+  size_t bytes;      /* works: the largest message tried; broken: the first that failed */
+  const char *cause; /* "" unless broken */
+  const char *memory_name, *operation_name, *route_name, *verdict_name;
+} runup_result;
+
+typedef struct runup_finding {
+  const char *id; /* stable; docs/findings.md lists them */
+  runup_severity severity;
+  const char *severity_name;
+  const char *step;
+  const char *ranks; /* "0-3,8", ending in ",..." where the list is cut */
+  int rank_count;
+  const char *host; /* of the rank whose words follow */
+  const char *seen;
+  const char *remedy;
+} runup_finding;
+
+typedef struct runup_step {
+  const char *name;
+  double seconds; /* on this rank */
+} runup_step;
+
+/* No string is NULL. Each list ends with a NULL pointer. */
+typedef struct runup_info {
+  int started; /* 1 from a successful runup_init until runup_finalize */
+  const char *version;
+  const char *backend;        /* "host", "cuda", "hip" */
+  const char *compiler;       /* that built the library */
+  const char *gpu_runtime;    /* "CUDA 12.4, driver 12.6"; "" if not started */
+  const char *kokkos_version; /* "" in a build without Kokkos */
+  const char *mpi_library;    /* "Open MPI", "Cray MPICH", ...; "" without MPI */
+  const char *mpi_version;
+  runup_thread_level thread_level; /* granted */
+  const char *thread_level_name;
+  runup_order order; /* as it happened: an adopted MPI came first */
+  const char *order_name;
+  int size, node_count;
+  const runup_rank *self;   /* never NULL; its numbers are -1 while unknown */
+  runup_claim claim;        /* what MPI says about device buffers */
+  runup_verdict device_mpi; /* what was found, for the memory that the program uses */
+  const char *claim_name, *device_mpi_name;
+  const char *device_mpi_reason; /* the cause, or what was covered */
+  const runup_result *const *results;
+  const runup_finding *const *findings;
+  const runup_step *const *steps;
+} runup_info;
+
+/* All that was learned, also by a failed init; never NULL. What it points to never changes, and
+ * lasts until runup_finalize. Ask again after runup_check. */
+RUNUP_API const runup_info *runup_query(void);
+
+/* The result of one kind of transfer; RUNUP_UNTESTED if it was not tried. */
+RUNUP_API runup_verdict runup_verdict_of(runup_memory memory, runup_operation operation,
+                                         runup_route route);
+
+typedef struct runup_setting {
+  const char *name; /* of the variable */
+  const char *values;
+  const char *default_value;
+  const char *help;
+} runup_setting;
+
+/* A row of the settings table, or NULL outside it. */
+RUNUP_API const runup_setting *runup_setting_at(int index);
+
+/* ---- Reports. Both work after a failed init too. ---- */
+
+/* Collective. Rank 0 gets every rank's record in rank order, ending with NULL and valid until the
+ * next call of this, runup_report or runup_finalize. The other ranks get an empty list. */
+RUNUP_API runup_status runup_gather_ranks(const runup_rank *const **ranks);
+
+/* Collective, with one level on all ranks. Rank 0 writes the report, findings included, to log
+ * (NULL: stderr). */
+RUNUP_API runup_status runup_report(runup_report_level level, runup_log_fn log, void *context);
+
+/* ---- Device buffers ---- */
+
+typedef struct runup_check_options {
+  size_t size;
+  unsigned check_ops; /* default: as in runup_init, or all of them in a deep check */
+  int deep;           /* nonzero: sizes to 64 MiB, many messages at once, managed and pool memory */
+  const runup_allocator *allocator; /* default: as in runup_init */
+} runup_check_options;
+#define RUNUP_CHECK_OPTIONS_INIT RUNUP_SIZED_INIT(runup_check_options)
+
+/* Collective. Runs the device-buffer check again and replaces its answers. Call it from the thread
+ * that calls MPI. Broken device buffers are an error only under RUNUP_DEVICE_MPI=require. */
+RUNUP_API runup_status runup_check(const runup_check_options *options);
+
+typedef struct runup_speed {
+  size_t size;
+  /* Seconds for an 8-byte exchange, and bytes a second in one direction, for the slowest rank.
+   * The direct figures are 0 where device buffers are not known to work. */
+  double direct_latency, direct_bandwidth;
+  double staged_latency, staged_bandwidth;
+} runup_speed;
+#define RUNUP_SPEED_INIT RUNUP_SIZED_INIT(runup_speed)
+
+/* Collective. Times device-to-device exchanges on a route, direct and staged through pinned host
+ * memory. All figures are 0 if the job has no such route, or no GPU. */
+RUNUP_API runup_status runup_measure(runup_route route, runup_speed *speed);
+
+/* Memory that MPI can send and receive: plain device memory where that works, else pinned host
+ * memory, or ordinary memory without a GPU. */
+typedef struct runup_buffer runup_buffer;
+
+RUNUP_API runup_status runup_buffer_create(size_t bytes, runup_buffer **buffer);
+/* Accepts NULL. */
+RUNUP_API void runup_buffer_destroy(runup_buffer *buffer);
+/* The address to give to MPI. */
+RUNUP_API void *runup_buffer_data(const runup_buffer *buffer);
+RUNUP_API int runup_buffer_on_device(const runup_buffer *buffer);
+/* Copy from or to device or host memory. The bytes are in place on return. */
+RUNUP_API runup_status runup_buffer_copy_in(runup_buffer *buffer, size_t offset, const void *source,
+                                            size_t bytes);
+RUNUP_API runup_status runup_buffer_copy_out(const runup_buffer *buffer, size_t offset,
+                                             void *target, size_t bytes);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

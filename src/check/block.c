@@ -1,0 +1,71 @@
+#include "check/block.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const runup_allocator *own_allocator(ru_source source) {
+  bool own = source.memory == RUNUP_MEMORY_PROGRAM && source.allocator->calls.allocate;
+  return own ? &source.allocator->calls : NULL;
+}
+
+static ru_allocation runtime_kind(ru_source source) {
+  if (source.memory == RUNUP_MEMORY_MANAGED)
+    return RU_ALLOCATE_MANAGED;
+  return source.memory == RUNUP_MEMORY_POOL ? RU_ALLOCATE_POOL : RU_ALLOCATE_PLAIN;
+}
+
+static void *allocate(ru_source source, size_t bytes, ru_device_error *error) {
+  const runup_allocator *own = own_allocator(source);
+  void *memory = NULL;
+  if (!source.on_host && !own)
+    return ru_device_allocate(runtime_kind(source), bytes, &memory, error) ? memory : NULL;
+  memory = own ? own->allocate(bytes, own->context) : malloc(bytes);
+  if (!memory)
+    RU_FORMAT(error->text, "%s returned NULL", own ? source.allocator->name : "malloc");
+  return memory;
+}
+
+bool ru_block_allocate(ru_block *block, ru_source source, size_t bytes, ru_device_error *error) {
+  *block = (ru_block){.source = source, .allocation = allocate(source, bytes, error)};
+  if (!block->allocation)
+    return false;
+  size_t page = (size_t)sysconf(_SC_PAGESIZE);
+  size_t skipped = (page - (uintptr_t)block->allocation % page) % page;
+  size_t half = (bytes - skipped) / 2 / page * page;
+  block->receive = (char *)block->allocation + skipped;
+  block->send = block->receive + half;
+  block->decoy = (ru_decoy){.start = block->receive, .bytes = 2 * half};
+  return true;
+}
+
+ru_host_side ru_block_protect(ru_block *block, bool decoy_wanted) {
+  ru_host_side side = ru_host_side_of(block->decoy.start, block->decoy.bytes);
+  if (side != RU_SIDE_RESERVED)
+    return side;
+  if (decoy_wanted && ru_backend.takes_decoy)
+    ru_decoy_lay(&block->decoy);
+  return block->decoy.laid ? RU_SIDE_RESERVED : RU_SIDE_CLOSED;
+}
+
+bool ru_block_copy(const ru_block *block, void *target, const void *source, size_t bytes,
+                   ru_device_error *error) {
+  if (!block->source.on_host)
+    return ru_device_copy(target, source, bytes, error);
+  memcpy(target, source, bytes);
+  return true;
+}
+
+void ru_block_release(ru_block *block) {
+  if (!block->allocation)
+    return;
+  ru_decoy_lift(&block->decoy);
+  const runup_allocator *own = own_allocator(block->source);
+  if (own)
+    own->release(block->allocation, own->context);
+  else if (block->source.on_host)
+    free(block->allocation);
+  else
+    ru_device_release(runtime_kind(block->source), block->allocation);
+  block->allocation = NULL;
+}

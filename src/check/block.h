@@ -1,0 +1,32 @@
+/* One allocation under test, with a half to receive into and a half to send from. */
+#pragma once
+
+#include "check/decoy.h"
+#include "device/device.h"
+#include "startup/settings.h"
+
+typedef struct ru_source {
+  bool on_host; /* the control */
+  runup_memory memory;
+  const ru_allocator *allocator; /* for RUNUP_MEMORY_PROGRAM; plain memory if it is empty */
+} ru_source;
+
+typedef struct ru_block {
+  ru_source source;
+  void *allocation;
+  char *receive, *send; /* each starts a page */
+  ru_decoy decoy;       /* over both */
+} ru_block;
+
+/* Each half gets nearly half of bytes: up to two pages go to alignment. */
+bool ru_block_allocate(ru_block *block, ru_source source, size_t bytes, ru_device_error *error);
+
+/* Lays the decoy where that is possible and wanted. RU_SIDE_RESERVED means that it is laid. */
+ru_host_side ru_block_protect(ru_block *block, bool decoy_wanted);
+
+/* To or from the block. */
+bool ru_block_copy(const ru_block *block, void *target, const void *source, size_t bytes,
+                   ru_device_error *error);
+
+/* Accepts a block that is zeroed, or whose allocation failed. */
+void ru_block_release(ru_block *block);

@@ -1,0 +1,101 @@
+/* Communication buffers, in the memory where they will work. */
+#include "startup/lifecycle.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct runup_buffer {
+  char *data;
+  size_t bytes;
+  bool from_runtime;
+  ru_allocation kind;
+};
+
+runup_status runup_buffer_create(size_t bytes, runup_buffer **buffer) {
+  if (!buffer)
+    return ru_fail(RUNUP_ERR_ARGUMENT, "runup_buffer_create: the place for the result is NULL.");
+  *buffer = NULL;
+  const ru_job *job = ru_started_job();
+  if (!job)
+    return ru_fail(RUNUP_ERR_STATE, "runup_buffer_create: runup is not started.");
+  runup_status status = runup_bind_thread();
+  if (status != RUNUP_OK)
+    return status;
+
+  runup_buffer *made = calloc(1, sizeof *made);
+  ru_device_error error = {.text = "malloc failed"};
+  void *data = NULL;
+  if (made) {
+    made->bytes = bytes;
+    made->from_runtime = job->binding.ordinal >= 0;
+    made->kind = job->answers.plain_is_usable ? RU_ALLOCATE_PLAIN : RU_ALLOCATE_PINNED;
+    if (!made->from_runtime)
+      data = malloc(bytes ? bytes : 1);
+    else if (!ru_device_allocate(made->kind, bytes ? bytes : 1, &data, &error))
+      data = NULL;
+  }
+  if (!data) {
+    free(made);
+    return ru_fail(RUNUP_ERR_MEMORY, "runup_buffer_create: %zu bytes cannot be had (%s).", bytes,
+                   error.text);
+  }
+  made->data = data;
+  *buffer = made;
+  return RUNUP_OK;
+}
+
+void runup_buffer_destroy(runup_buffer *buffer) {
+  if (!buffer)
+    return;
+  if (buffer->from_runtime)
+    ru_device_release(buffer->kind, buffer->data);
+  else
+    free(buffer->data);
+  free(buffer);
+}
+
+void *runup_buffer_data(const runup_buffer *buffer) {
+  return buffer ? buffer->data : NULL;
+}
+
+int runup_buffer_on_device(const runup_buffer *buffer) {
+  return buffer && buffer->from_runtime && buffer->kind == RU_ALLOCATE_PLAIN;
+}
+
+static bool fits(const char *caller, const runup_buffer *buffer, size_t offset, const void *other,
+                 size_t bytes) {
+  if (!buffer || (!other && bytes > 0))
+    ru_fail(RUNUP_ERR_ARGUMENT, "%s: a pointer is NULL.", caller);
+  else if (offset > buffer->bytes || bytes > buffer->bytes - offset)
+    ru_fail(RUNUP_ERR_ARGUMENT, "%s: %zu bytes at offset %zu do not fit a buffer of %zu.", caller,
+            bytes, offset, buffer->bytes);
+  else
+    return true;
+  return false;
+}
+
+static runup_status copy(const char *caller, const runup_buffer *buffer, void *target,
+                         const void *source, size_t bytes) {
+  ru_device_error error = {0};
+  if (bytes == 0)
+    return RUNUP_OK;
+  if (!buffer->from_runtime)
+    memcpy(target, source, bytes);
+  else if (!ru_device_copy(target, source, bytes, &error))
+    return ru_fail(RUNUP_ERR_DEVICE, "%s: %s.", caller, error.text);
+  return RUNUP_OK;
+}
+
+runup_status runup_buffer_copy_in(runup_buffer *buffer, size_t offset, const void *source,
+                                  size_t bytes) {
+  if (!fits(__func__, buffer, offset, source, bytes))
+    return RUNUP_ERR_ARGUMENT;
+  return copy(__func__, buffer, buffer->data + offset, source, bytes);
+}
+
+runup_status runup_buffer_copy_out(const runup_buffer *buffer, size_t offset, void *target,
+                                   size_t bytes) {
+  if (!fits(__func__, buffer, offset, target, bytes))
+    return RUNUP_ERR_ARGUMENT;
+  return copy(__func__, buffer, target, buffer->data + offset, bytes);
+}

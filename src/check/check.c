@@ -1,0 +1,249 @@
+#include "check/check.h"
+
+#include "check/policy.h"
+#include "check/routes.h"
+#include "check/run.h"
+#include "check/trial.h"
+#include "report/log.h"
+#include "runtime/kokkos.h"
+
+#include <string.h>
+
+enum { KIB = 1 << 10, MIB = 1 << 20, FAR = 128 * KIB + 64 }; /* FAR is past any first page */
+
+/* Whole 2 MiB units, so that the CUDA driver shares no page with other allocations. */
+enum { BLOCK_BYTES = 6 * MIB, DEEP_BLOCK_BYTES = 130 * MIB };
+
+/* One size between each pair of the protocol thresholds of common MPI libraries. */
+static const ru_shape smallest[] = {{8, FAR}, {0}};
+static const ru_shape larger[] = {
+    {2 * KIB, FAR},  {6 * KIB, 0},   {12 * KIB, FAR}, {25800, FAR + 4},
+    {96 * KIB, FAR}, {256 * KIB, 0}, {2 * MIB, FAR},  {0}};
+static const ru_shape largest[] = {{8 * MIB, FAR + 4}, {64 * MIB, FAR}, {0}};
+static const ru_shape for_groups[] = {{64, FAR}, {256 * KIB, FAR}, {0}};
+
+static bool has_route(const ru_run *run, int path) {
+  const ru_job *job = run->session.job;
+  if (path == RUNUP_ROUTE_SELF)
+    return !run->terms.waive_self || job->group.size == 1;
+  return ru_route_exists(&job->node, ru_path_route(path));
+}
+
+static void record(ru_run *run, runup_memory memory, int path, ru_outcome outcome) {
+  ru_outcome *kept = &run->session.job->answers.outcomes[memory][path];
+  ru_merge_outcomes(&outcome, kept, sizeof outcome);
+  run->session.some_works = run->session.some_works || kept->verdict == RUNUP_WORKS;
+}
+
+static void trace_result(const ru_run *run, runup_memory memory, int path) {
+  const ru_job *job = run->session.job;
+  char source[96];
+  char cause[RU_CAUSE_TEXT_SIZE];
+  runup_result result = ru_result_view(&job->answers, memory, path, cause);
+  ru_describe_source(ru_run_source(run, memory), source, sizeof source);
+  ru_trace(job, "result for %s, %s: %s %s %s%s%s", source, ru_path_name(path), result.verdict_name,
+           result.verdict == RUNUP_WORKS ? "up to" : "at", ru_size_to_text(result.bytes).text,
+           cause[0] ? ": " : "", cause);
+}
+
+/* True if the path is sound on host memory. Otherwise the fault is MPI's, and is recorded. */
+static bool passes_control(ru_run *run, runup_memory memory, int path, const ru_shape *shapes) {
+  ru_outcome outcome = ru_try_shapes(&run->session, &run->control, path, shapes);
+  if (outcome.verdict == RUNUP_WORKS)
+    return true;
+  outcome.host_fails_too = true;
+  run->session.job->answers.outcomes[memory][path] = outcome;
+  return false;
+}
+
+static bool works_for(ru_run *run, ru_block *block, int path, const ru_shape *shapes) {
+  ru_outcome outcome = ru_try_shapes(&run->session, block, path, shapes);
+  record(run, block->source.memory, path, outcome);
+  /* The first control was small, and MPI may be failing at this size on any memory. */
+  if (outcome.verdict == RUNUP_BROKEN && outcome.cause < RU_CAUSE_CPU_TOUCH &&
+      path < RU_P2P_PATHS && shapes != smallest)
+    passes_control(run, block->source.memory, path,
+                   (const ru_shape[]){{outcome.bytes, outcome.offset}, {0}});
+  return outcome.verdict == RUNUP_WORKS;
+}
+
+static void check_route(ru_run *run, ru_block *block, runup_route route) {
+  ru_session *session = &run->session;
+  int path = (int)route;
+  /* The InfiniBand driver turns to the GPU only for pages that it cannot pin, so it would send the
+   * decoy. Where MPI has shown that it knows this memory, the network is tried without it. */
+  bool unveil = route == RUNUP_ROUTE_BETWEEN_NODES && block->decoy.laid &&
+                session->evidence.peer_memory_module &&
+                ru_answers_verdict(&session->job->answers, block->source.memory, RUNUP_OPS_P2P) ==
+                    RUNUP_WORKS;
+  if (unveil)
+    ru_decoy_lift(&block->decoy);
+  if (works_for(run, block, path, smallest) && works_for(run, block, path, larger) &&
+      run->terms.deep && works_for(run, block, path, largest))
+    record(run, block->source.memory, path, ru_try_burst(session, block->source, route));
+  if (unveil)
+    ru_decoy_lay(&block->decoy);
+  trace_result(run, block->source.memory, path);
+}
+
+static void check_other_operations(ru_run *run, ru_block *block) {
+  ru_job *job = run->session.job;
+  runup_memory memory = block->source.memory;
+  if (run->terms.ops & (RUNUP_OPS_COLLECTIVES | RUNUP_OPS_ONE_SIDED))
+    run->session.bounded_group = ru_comm_split(job->group, ru_bounded_group_colour(&job->node));
+  for (int path = RU_P2P_PATHS; path < RU_PATH_COUNT && !ru_comm_failure(); path++) {
+    if (!(ru_path_ops(path) & run->terms.ops))
+      continue;
+    if (passes_control(run, memory, path, for_groups))
+      works_for(run, block, path, for_groups);
+    trace_result(run, memory, path);
+  }
+}
+
+/* For other memory, what plain memory did counts for more than what MPI says. */
+static ru_decision decide(const ru_run *run, runup_memory memory, ru_host_side side) {
+  const ru_job *job = run->session.job;
+  bool forced = job->settings.options.device_mpi == RUNUP_DEVICE_MPI_REQUIRE;
+  runup_verdict plain = ru_answers_verdict(&job->answers, RUNUP_MEMORY_PLAIN, RUNUP_OPS_P2P);
+  if (memory == RUNUP_MEMORY_PLAIN || plain == RUNUP_UNTESTED)
+    return ru_decide(side, run->terms.claim, forced);
+  return ru_decide(side, plain == RUNUP_WORKS ? RUNUP_CLAIM_YES : RUNUP_CLAIM_NO, false);
+}
+
+static void check_memory(ru_run *run, runup_memory memory) {
+  ru_job *job = run->session.job;
+  ru_answers *answers = &job->answers;
+  ru_block block;
+  ru_device_error error = {0};
+  ru_decision decision = RU_NOT_ALLOCATED;
+  if (ru_block_allocate(&block, ru_run_source(run, memory),
+                        run->terms.deep ? DEEP_BLOCK_BYTES : BLOCK_BYTES, &error))
+    decision = decide(run, memory,
+                      ru_block_protect(&block, job->settings.options.decoy == RUNUP_DECOY_ON));
+  else if (memory == answers->program_memory)
+    RU_FORMAT(run->allocation_error, "%s", error.text);
+  answers->decisions[memory] = (ru_decision)ru_session_meet(&run->session, (int)decision);
+
+  if (answers->decisions[memory] <= RU_TRY_MAY_BE_SLOW) {
+    for (int path = 0; path < RU_P2P_PATHS; path++)
+      if (has_route(run, path))
+        check_route(run, &block, ru_path_route(path));
+    bool works = ru_answers_verdict(answers, memory, RUNUP_OPS_P2P) == RUNUP_WORKS;
+    if (memory == RUNUP_MEMORY_PLAIN)
+      answers->plain_is_usable = works;
+    /* Where point-to-point fails, the rest is likely to fault, unless every rank has a decoy. */
+    if (memory == answers->program_memory && run->terms.ops != RUNUP_OPS_P2P &&
+        (works || ru_session_meet(&run->session, !block.decoy.laid) == 0))
+      check_other_operations(run, &block);
+  }
+  ru_block_release(&block);
+}
+
+static void run_transfers(ru_run *run) {
+  /* Host messages go first for UCX's sake too: it must list the process's memory before the decoy
+   * is laid, or it takes the buffer for host memory. */
+  runup_memory program_memory = run->session.job->answers.program_memory;
+  for (int path = 0; path < RU_P2P_PATHS; path++)
+    if (has_route(run, path) && !passes_control(run, program_memory, path, smallest))
+      return;
+  check_memory(run, RUNUP_MEMORY_PLAIN);
+  if (run->terms.has_allocator)
+    check_memory(run, RUNUP_MEMORY_PROGRAM);
+  if (run->terms.deep) {
+    check_memory(run, RUNUP_MEMORY_MANAGED);
+    check_memory(run, RUNUP_MEMORY_POOL);
+  }
+}
+
+static void merge_terms(const void *lower, void *higher, size_t bytes) {
+  (void)bytes;
+  const ru_terms *other = lower;
+  ru_terms *terms = higher;
+  terms->ops |= other->ops;
+  if (other->claim == RUNUP_CLAIM_NO || terms->claim == RUNUP_CLAIM_YES)
+    terms->claim = other->claim;
+  terms->deep = terms->deep && other->deep;
+  terms->waive_self = terms->waive_self && other->waive_self;
+  terms->has_allocator = terms->has_allocator || other->has_allocator;
+  terms->ready = terms->ready && other->ready;
+}
+
+static unsigned ops_wanted(const ru_job *job, const ru_check_request *request) {
+  if (job->settings.check_ops_are_operators || (!request->ops && !request->deep))
+    return job->settings.options.check_ops;
+  return request->ops ? request->ops | RUNUP_OPS_P2P : RU_ALL_OPS;
+}
+
+static void choose_allocator(ru_run *run, const ru_check_request *request) {
+  const ru_allocator *from_init = &run->session.job->settings.allocator;
+  run->allocator = request->allocator.calls.allocate ? request->allocator : *from_init;
+  if (!run->allocator.calls.allocate && ru_kokkos.allocator && ru_kokkos_running()) {
+    ru_allocator_read(&run->allocator, ru_kokkos.allocator);
+    run->session.evidence.kokkos_pool_option = ru_kokkos.pool_option;
+  }
+}
+
+static void check_in_earnest(ru_job *job, const ru_check_request *request, ru_terms terms) {
+  ru_run run = {.terms = terms};
+  ru_device_error error = {0};
+  size_t block_bytes = terms.deep ? DEEP_BLOCK_BYTES : BLOCK_BYTES;
+  run.terms.ready =
+      ru_session_begin(&run.session, job, block_bytes / 2) &&
+      ru_block_allocate(&run.control, (ru_source){.on_host = true}, block_bytes, &error);
+  if (!run.terms.ready)
+    ru_raise_out_of_memory(&job->findings);
+  choose_allocator(&run, request);
+  run.terms.has_allocator = run.allocator.calls.allocate != NULL;
+  run.terms.ready = run.terms.ready && !ru_raised_error(&job->findings);
+  ru_comm_reduce(job->group, &run.terms, sizeof run.terms, merge_terms);
+
+  job->answers.claim = run.session.evidence.claim = run.terms.claim;
+  job->answers.program_memory = run.terms.has_allocator ? RUNUP_MEMORY_PROGRAM : RUNUP_MEMORY_PLAIN;
+  if (run.terms.ready && !ru_comm_failure()) {
+    run_transfers(&run);
+    ru_draw_conclusions(&run);
+  } else {
+    RU_FORMAT(job->answers.reason, "an error came before the check");
+  }
+  ru_block_release(&run.control);
+  ru_session_end(&run.session);
+}
+
+static void answer_unchecked(ru_job *job, ru_terms terms) {
+  static const char *const reasons[] = {
+      [RUNUP_DEVICE_MPI_LATER] = "the check is left to runup_check",
+      [RUNUP_DEVICE_MPI_ASSUME] = "they are assumed to work (RUNUP_DEVICE_MPI=assume)",
+      [RUNUP_DEVICE_MPI_OFF] = "they are switched off (RUNUP_DEVICE_MPI=off)"};
+  ru_answers *answers = &job->answers;
+  runup_device_mpi_mode mode = job->settings.options.device_mpi;
+  ru_comm_reduce(job->group, &terms, sizeof terms, merge_terms);
+  answers->claim = terms.claim;
+  RU_FORMAT(answers->reason, "%s", reasons[mode]);
+  answers->plain_is_usable = mode == RUNUP_DEVICE_MPI_ASSUME;
+  if (mode == RUNUP_DEVICE_MPI_ASSUME)
+    answers->capabilities = ru_capabilities_of_ops(terms.ops);
+}
+
+void ru_check_device_buffers(ru_job *job, const ru_check_request *request) {
+  const runup_options *options = &job->settings.options;
+  runup_device_mpi_mode mode = options->device_mpi;
+  memset(&job->answers, 0, sizeof job->answers);
+  if (job->binding.ordinal < 0 || !RUNUP_HAVE_MPI) {
+    RU_FORMAT(job->answers.reason, "%s",
+              RUNUP_HAVE_MPI ? "runup has bound no GPU" : "this build has no MPI");
+    if (mode == RUNUP_DEVICE_MPI_REQUIRE)
+      ru_raise(&job->findings, RU_DEVICE_MPI_UNTESTED, RUNUP_SEVERITY_ERROR,
+               "Run with MPI and GPUs, or set RUNUP_DEVICE_MPI=auto.",
+               "Device buffers are required, but %s.", job->answers.reason);
+    return;
+  }
+  ru_terms terms = {.ops = ops_wanted(job, request),
+                    .claim = ru_mpi_claim(&job->mpi, ru_backend.vendor),
+                    .deep = request->deep,
+                    .waive_self = options->waive_self != 0};
+  if (mode == RUNUP_DEVICE_MPI_OFF || mode == RUNUP_DEVICE_MPI_ASSUME ||
+      (mode == RUNUP_DEVICE_MPI_LATER && request->in_init))
+    answer_unchecked(job, terms);
+  else
+    check_in_earnest(job, request, terms);
+}

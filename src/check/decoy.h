@@ -1,0 +1,34 @@
+/* The host side of a device buffer, and the decoy: opening that side's empty pages, so that an MPI
+ * that reads the buffer on the CPU gets wrong bytes in place of a crash. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+typedef enum ru_host_side {
+  RU_SIDE_CLOSED,     /* the CPU would fault, and nothing can be done about it */
+  RU_SIDE_ACCESSIBLE, /* the CPU reaches the real bytes */
+  RU_SIDE_RESERVED    /* anonymous, private and no-access: fit for the decoy */
+} ru_host_side;
+
+/* maps is in the format of /proc/self/maps. */
+ru_host_side ru_host_side_in(FILE *maps, uintptr_t start, size_t bytes);
+ru_host_side ru_host_side_of(const void *start, size_t bytes);
+
+typedef struct ru_decoy {
+  char *start; /* whole pages */
+  size_t bytes;
+  bool laid;
+  bool sees_touches; /* some kernels and sandboxes call every page resident */
+} ru_decoy;
+
+/* The range must be RU_SIDE_RESERVED. */
+void ru_decoy_lay(ru_decoy *decoy);
+
+/* Whether the CPU has touched the pages since the last call. */
+bool ru_decoy_was_touched(ru_decoy *decoy);
+
+/* Leaves the pages as they were found. Does nothing unless the decoy is laid. */
+void ru_decoy_lift(ru_decoy *decoy);

@@ -1,0 +1,113 @@
+#include "check/mpi_library.h"
+
+#include "util/host.h"
+#include "util/text.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+/* A library's text may name the one that it was made from, so derivatives come first. */
+static const struct {
+  ru_mpi_family family;
+  const char *name;
+  const char *mark;
+  const char *before_version;
+} libraries[] = {
+    {RU_MPI_SPECTRUM, "IBM Spectrum MPI", "Spectrum MPI", "Open MPI v"},
+    {RU_MPI_CRAY, "Cray MPICH", "CRAY MPICH", "CRAY MPICH"},
+    {RU_MPI_INTEL, "Intel MPI", "Intel(R) MPI", "Intel(R) MPI"},
+    {RU_MPI_MVAPICH, "MVAPICH", "MVAPICH", "Version"},
+    {RU_MPI_OPEN_MPI, "Open MPI", "Open MPI", "Open MPI"},
+    {RU_MPI_MPICH, "MPICH", "MPICH", "MPICH"},
+};
+
+static void read_version(ru_mpi_library *library, const char *text) {
+  text += strcspn(text, "0123456789\n");
+  RU_FORMAT(library->version, "%.*s", (int)strcspn(text, " ,\t\r\n"), text);
+  ru_parse_count((ru_span){text, strspn(text, "0123456789")}, &library->major);
+}
+
+ru_mpi_library ru_mpi_identify(const char *text) {
+  ru_mpi_library library = {RU_MPI_UNKNOWN};
+  RU_FORMAT(library.name, "%.*s", (int)strcspn(text, ",\r\n"), text);
+  for (int i = 0; i < RU_COUNT(libraries) && library.family == RU_MPI_UNKNOWN; i++) {
+    if (!strstr(text, libraries[i].mark))
+      continue;
+    library.family = libraries[i].family;
+    RU_FORMAT(library.name, "%s", libraries[i].name);
+    const char *before_version = strstr(text, libraries[i].before_version);
+    if (before_version)
+      read_version(&library, before_version);
+  }
+  ru_make_printable(library.name);
+  ru_make_printable(library.version);
+  return library;
+}
+
+bool ru_mpi_is_open_mpi(const ru_mpi_library *library) {
+  return library->family == RU_MPI_OPEN_MPI || library->family == RU_MPI_SPECTRUM;
+}
+
+bool ru_cray_gpu_support_is_on(ru_env env) {
+  return ru_env_count(env, "MPICH_GPU_SUPPORT_ENABLED") > 0;
+}
+
+ru_vendor ru_cray_gtl_loaded(void) {
+  bool cuda = ru_library_is_loaded("libmpi_gtl_cuda");
+  bool hsa = ru_library_is_loaded("libmpi_gtl_hsa");
+  if (hsa && (!cuda || ru_backend.vendor == RU_VENDOR_AMD))
+    return RU_VENDOR_AMD;
+  return cuda ? RU_VENDOR_NVIDIA : RU_VENDOR_NONE;
+}
+
+const char *ru_cray_gtl_advice(ru_vendor vendor) {
+  return vendor == RU_VENDOR_AMD
+             ? "Link the program with a craype-accel-amd-* module loaded, or with -lmpi_gtl_hsa."
+             : "Link the program with a craype-accel-nvidia* module loaded, or with "
+               "-lmpi_gtl_cuda.";
+}
+
+/* Looked up by name, since no MPI has all of these and the headers can be wrong. */
+static bool find_query(const char *name, void *function_pointer) {
+  void *address = dlsym(RTLD_DEFAULT, name);
+  memcpy(function_pointer, &address, sizeof address);
+  return address != NULL;
+}
+
+static runup_claim claim_of(bool yes) {
+  return yes ? RUNUP_CLAIM_YES : RUNUP_CLAIM_NO;
+}
+
+static runup_claim ask_open_mpi(ru_vendor vendor) {
+  int (*query)(void);
+  const char *name =
+      vendor == RU_VENDOR_AMD ? "MPIX_Query_rocm_support" : "MPIX_Query_cuda_support";
+  return find_query(name, &query) ? claim_of(query()) : RUNUP_CLAIM_NONE;
+}
+
+/* Never MPIX_Query_cuda_support, which aborts on success in MPICH 3.4. */
+static runup_claim ask_mpich(const ru_mpi_library *library, ru_vendor vendor) {
+  enum { GPU_SUPPORT_CUDA = 0, GPU_SUPPORT_HIP = 2, FIRST_WITH_HIP = 4 };
+  int (*query)(int, int *);
+  int yes = 0;
+  /* An unknown type is an error on MPI_COMM_WORLD, and so fatal. */
+  if ((vendor == RU_VENDOR_AMD && library->major < FIRST_WITH_HIP) ||
+      !find_query("MPIX_GPU_query_support", &query) ||
+      query(vendor == RU_VENDOR_AMD ? GPU_SUPPORT_HIP : GPU_SUPPORT_CUDA, &yes) != 0)
+    return RUNUP_CLAIM_NONE;
+  return claim_of(yes);
+}
+
+runup_claim ru_mpi_claim(const ru_mpi_library *library, ru_vendor vendor) {
+  switch (library->family) {
+  case RU_MPI_OPEN_MPI:
+    return ask_open_mpi(vendor);
+  case RU_MPI_MPICH:
+  case RU_MPI_MVAPICH:
+    return ask_mpich(library, vendor);
+  case RU_MPI_CRAY: /* its switch and library are documented; what its query tracks is not */
+    return claim_of(ru_cray_gpu_support_is_on(ru_environ()) && ru_cray_gtl_loaded() == vendor);
+  default: /* Spectrum's answer is wrong both ways, and Intel's has none */
+    return RUNUP_CLAIM_NONE;
+  }
+}

@@ -1,0 +1,38 @@
+/* Which MPI library this is, and what it says about device buffers. */
+#pragma once
+
+#include "device/device.h"
+#include "util/env.h"
+
+#include <runup/runup.h>
+
+typedef enum ru_mpi_family {
+  RU_MPI_UNKNOWN,
+  RU_MPI_OPEN_MPI,
+  RU_MPI_SPECTRUM,
+  RU_MPI_MPICH,
+  RU_MPI_CRAY,
+  RU_MPI_MVAPICH,
+  RU_MPI_INTEL
+} ru_mpi_family;
+
+typedef struct ru_mpi_library {
+  ru_mpi_family family;
+  char name[48];
+  char version[32]; /* may be "" */
+  int major;
+} ru_mpi_library;
+
+/* From the text of MPI_Get_library_version. */
+ru_mpi_library ru_mpi_identify(const char *text);
+
+/* Open MPI itself, or a library made from it. */
+bool ru_mpi_is_open_mpi(const ru_mpi_library *library);
+
+/* Only while MPI runs: before that the queries say no, or end the process. */
+runup_claim ru_mpi_claim(const ru_mpi_library *library, ru_vendor vendor);
+
+bool ru_cray_gpu_support_is_on(ru_env env);
+/* Whose GPU transport library (GTL) is loaded; this build's vendor if both are. */
+ru_vendor ru_cray_gtl_loaded(void);
+const char *ru_cray_gtl_advice(ru_vendor vendor);

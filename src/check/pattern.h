@@ -1,0 +1,31 @@
+/* The bytes that a transfer sends, and the judgement of those that arrive. */
+#pragma once
+
+#include "check/answers.h"
+
+#include <stdint.h>
+
+enum { RU_GUARD_BYTE = 0xa5, RU_GUARD_BYTES_AFTER = 4096 };
+
+/* 32-bit words that depend on the transfer, their position and the rank. They are linear in the
+ * rank, so the sum of any number of ranks' words is a pattern too. */
+typedef struct ru_pattern {
+  uint32_t salt;
+  uint32_t rank_count, rank_sum;
+  size_t first_word;
+  /* Alltoall: each run of this many words comes from the next rank. 0: there is one run. */
+  size_t run_words;
+} ru_pattern;
+
+ru_pattern ru_pattern_of_rank(uint32_t salt, int rank);
+
+/* What a rank must receive; a rank_count of 0 means nothing. */
+ru_pattern ru_pattern_expected(uint32_t salt, runup_operation operation, ru_link link,
+                               size_t bytes);
+
+/* bytes is a multiple of 4. */
+void ru_pattern_fill(const ru_pattern *pattern, void *target, size_t bytes);
+
+/* The region was all guard bytes: offset of them, the target, and RU_GUARD_BYTES_AFTER more. */
+ru_cause ru_pattern_judge(const ru_pattern *pattern, const unsigned char *region, size_t offset,
+                          size_t bytes);

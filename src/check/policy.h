@@ -1,0 +1,8 @@
+/* Whether a device transfer is safe to try. */
+#pragma once
+
+#include "check/answers.h"
+#include "check/decoy.h"
+
+/* RU_SIDE_RESERVED stands for a decoy that is laid. */
+ru_decision ru_decide(ru_host_side side, runup_claim claim, bool forced);

@@ -1,0 +1,245 @@
+#include "check/remedy.h"
+
+#include <string.h>
+
+/* Each is a fact about the process or the failure. A row needs all of its bits. */
+enum {
+  NVIDIA = 1 << 0,
+  AMD = 1 << 1,
+  NOTHING_WORKS = 1 << 2,
+  PLAIN_FAILS = 1 << 3,
+  ON_NODE_FAILS = 1 << 4,
+  ALLOCATOR_FAILS = 1 << 5, /* where plain memory works */
+  OPERATION_FAILS = 1 << 6, /* where point-to-point works */
+  CLAIMS_NO = 1 << 7,
+  CLAIMS_YES = 1 << 8,
+  CPU_TOUCH = 1 << 9
+};
+
+typedef struct remedy_row {
+  ru_mpi_family family; /* RU_MPI_UNKNOWN: any */
+  unsigned facts;
+  bool (*holds)(const ru_evidence *); /* or NULL */
+  const char *text;
+} remedy_row;
+
+static bool is_off(const ru_evidence *seen, const char *name) {
+  ru_span value = ru_trim(ru_env_get(seen->env, name));
+  return ru_span_is(value, "0") || ru_span_is(value, "false") || ru_span_is(value, "no") ||
+         ru_span_is(value, "off");
+}
+
+static bool is_not_on(const ru_evidence *seen, const char *name) {
+  return ru_env_count(seen->env, name) <= 0;
+}
+
+/* Whether a list of components, which a leading ^ turns into exclusions, leaves `part` out. */
+static bool leaves_out(const ru_evidence *seen, const char *name, const char *part) {
+  const char *list = ru_env_value(seen->env, name);
+  if (!list || ru_span_is(ru_trim(list), "all"))
+    return false;
+  return (strcasestr(list, part) != NULL) == (ru_trim(list).start[0] == '^');
+}
+
+static bool gtl_missing(const ru_evidence *seen) {
+  return seen->gtl == RU_VENDOR_NONE;
+}
+
+static bool gtl_of_other_vendor(const ru_evidence *seen) {
+  return seen->gtl != RU_VENDOR_NONE && seen->gtl != seen->vendor;
+}
+
+static bool cray_switch_unset(const ru_evidence *seen) {
+  return !ru_cray_gpu_support_is_on(seen->env) && !is_off(seen, "MPICH_GPU_SUPPORT_ENABLED");
+}
+
+static bool cray_switch_off(const ru_evidence *seen) {
+  return is_off(seen, "MPICH_GPU_SUPPORT_ENABLED");
+}
+
+static bool cray_switch_misspelt(const ru_evidence *seen) {
+  return cray_switch_unset(seen) && ru_env_value(seen->env, "MPICH_GPU_SUPPORT");
+}
+
+static bool cray_ipc_on(const ru_evidence *seen) {
+  return !is_off(seen, "MPICH_GPU_IPC_ENABLED");
+}
+
+static bool opal_switch_off(const ru_evidence *seen) {
+  return is_off(seen, "OMPI_MCA_opal_cuda_support") ||
+         (seen->mpi_built_for_gpu && seen->claim == RUNUP_CLAIM_NO);
+}
+
+static bool open_mpi_lacks_gpu(const ru_evidence *seen) {
+  return !seen->mpi_built_for_gpu && seen->claim != RUNUP_CLAIM_YES && !opal_switch_off(seen);
+}
+
+static bool cuda_collectives_off(const ru_evidence *seen) {
+  return leaves_out(seen, "OMPI_MCA_coll", "cuda");
+}
+
+static const char *ucx_name(const ru_evidence *seen) {
+  return seen->vendor == RU_VENDOR_AMD ? "rocm" : "cuda";
+}
+
+static bool may_use_ucx(const ru_evidence *seen) {
+  return !ru_mpi_is_open_mpi(&seen->mpi) || !leaves_out(seen, "OMPI_MCA_pml", "ucx");
+}
+
+static bool ucx_transport_off(const ru_evidence *seen) {
+  /* Excluding only the IPC transport leaves the one that matters. */
+  const char *list = ru_env_value(seen->env, "UCX_TLS");
+  bool only_ipc = list && ru_trim(list).start[0] == '^' && strcasestr(list, "_ipc") &&
+                  !strcasestr(list, "_copy");
+  return may_use_ucx(seen) && leaves_out(seen, "UCX_TLS", ucx_name(seen)) && !only_ipc;
+}
+
+static bool ucx_module_missing(const ru_evidence *seen) {
+  return may_use_ucx(seen) && seen->ucx_loaded && !seen->ucx_gpu_module_loaded &&
+         !ucx_transport_off(seen);
+}
+
+static bool mpich_switch_off(const ru_evidence *seen) {
+  return is_off(seen, "MPIR_CVAR_ENABLE_GPU");
+}
+
+static bool mpich_switch_not_off(const ru_evidence *seen) {
+  return !mpich_switch_off(seen);
+}
+
+static bool mvapich2_cuda_off(const ru_evidence *seen) {
+  return seen->mpi.major < 3 && is_not_on(seen, "MV2_USE_CUDA");
+}
+
+static bool mvapich2_rocm_off(const ru_evidence *seen) {
+  return seen->mpi.major < 3 && is_not_on(seen, "MV2_USE_ROCM");
+}
+
+static bool mvapich_gpu_off(const ru_evidence *seen) {
+  return seen->mpi.major >= 3 && is_not_on(seen, "MVP_ENABLE_GPU");
+}
+
+static bool intel_offload_off(const ru_evidence *seen) {
+  return is_not_on(seen, "I_MPI_OFFLOAD");
+}
+
+static bool slurm_binds_gpus(const ru_evidence *seen) {
+  return ru_env_value(seen->env, "SLURM_GPUS_PER_TASK") ||
+         ru_env_value(seen->env, "SLURM_GPU_BIND") || ru_env_value(seen->env, "SLURMD_TRES_BIND");
+}
+
+static bool isolated_by_slurm(const ru_evidence *seen) {
+  return seen->peers_hidden && slurm_binds_gpus(seen);
+}
+
+static bool isolated_otherwise(const ru_evidence *seen) {
+  return seen->peers_hidden && !slurm_binds_gpus(seen);
+}
+
+static bool kokkos_uses_pool(const ru_evidence *seen) {
+  return seen->kokkos_pool_option != NULL;
+}
+
+static bool other_allocator(const ru_evidence *seen) {
+  return !kokkos_uses_pool(seen);
+}
+
+static bool threads_multiple(const ru_evidence *seen) {
+  return seen->thread_level == RUNUP_THREAD_MULTIPLE;
+}
+
+static bool has_peer_memory(const ru_evidence *seen) {
+  return seen->peer_memory_module;
+}
+
+static const remedy_row rows[] = {
+    {RU_MPI_CRAY, PLAIN_FAILS | NVIDIA, gtl_missing,
+     "The GPU transport library is not linked: link with a craype-accel-nvidia* module loaded, or "
+     "with -lmpi_gtl_cuda."},
+    {RU_MPI_CRAY, PLAIN_FAILS | AMD, gtl_missing,
+     "The GPU transport library is not linked: link with a craype-accel-amd-* module loaded, or "
+     "with -lmpi_gtl_hsa."},
+    {RU_MPI_CRAY, PLAIN_FAILS | NVIDIA, gtl_of_other_vendor,
+     "AMD's GPU transport library is linked: use -lmpi_gtl_cuda in its place."},
+    {RU_MPI_CRAY, PLAIN_FAILS | AMD, gtl_of_other_vendor,
+     "NVIDIA's GPU transport library is linked: use -lmpi_gtl_hsa in its place."},
+    {RU_MPI_CRAY, PLAIN_FAILS, cray_switch_unset, "Set MPICH_GPU_SUPPORT_ENABLED=1."},
+    {RU_MPI_CRAY, PLAIN_FAILS, cray_switch_misspelt, "MPICH_GPU_SUPPORT is not its name."},
+    {RU_MPI_CRAY, PLAIN_FAILS, cray_switch_off,
+     "MPICH_GPU_SUPPORT_ENABLED is 0: set it to 1 to use device buffers."},
+    {RU_MPI_OPEN_MPI, NOTHING_WORKS | NVIDIA, opal_switch_off,
+     "CUDA support is switched off: run with --mca opal_cuda_support 1."},
+    {RU_MPI_OPEN_MPI, NOTHING_WORKS | NVIDIA, open_mpi_lacks_gpu,
+     "Use an Open MPI that was configured --with-cuda."},
+    {RU_MPI_OPEN_MPI, NOTHING_WORKS | AMD, open_mpi_lacks_gpu,
+     "Use an Open MPI 5 that was configured --with-rocm, or one over a UCX with ROCm."},
+    {RU_MPI_OPEN_MPI, OPERATION_FAILS | NVIDIA, cuda_collectives_off,
+     "The coll setting leaves out Open MPI's cuda component: put it back."},
+    {RU_MPI_UNKNOWN, PLAIN_FAILS | NVIDIA, ucx_transport_off,
+     "UCX_TLS has no CUDA transport: add cuda_copy,cuda_ipc."},
+    {RU_MPI_UNKNOWN, PLAIN_FAILS | AMD, ucx_transport_off,
+     "UCX_TLS has no ROCm transport: add rocm_copy,rocm_ipc."},
+    {RU_MPI_UNKNOWN, NOTHING_WORKS | CLAIMS_YES, ucx_module_missing,
+     "UCX has not loaded its module for this GPU: use a UCX that was built with it (see ucx_info "
+     "-d), or under Open MPI go round UCX with --mca pml ob1."},
+    {RU_MPI_MPICH, PLAIN_FAILS, mpich_switch_off, "MPIR_CVAR_ENABLE_GPU is 0: set it to 1."},
+    {RU_MPI_MPICH, NOTHING_WORKS | CLAIMS_NO | NVIDIA, mpich_switch_not_off,
+     "Use an MPICH that was configured --with-cuda."},
+    {RU_MPI_MPICH, NOTHING_WORKS | CLAIMS_NO | AMD, mpich_switch_not_off,
+     "Use an MPICH that was configured --with-hip."},
+    {RU_MPI_MVAPICH, NOTHING_WORKS | NVIDIA, mvapich2_cuda_off, "Set MV2_USE_CUDA=1."},
+    {RU_MPI_MVAPICH, NOTHING_WORKS | AMD, mvapich2_rocm_off, "Set MV2_USE_ROCM=1."},
+    {RU_MPI_MVAPICH, NOTHING_WORKS, mvapich_gpu_off, "Set MVP_ENABLE_GPU=1."},
+    {RU_MPI_INTEL, NOTHING_WORKS | NVIDIA, intel_offload_off,
+     "Set I_MPI_OFFLOAD=1 and I_MPI_OFFLOAD_MODE=cuda, with Intel MPI 2021.13 or later."},
+    {RU_MPI_SPECTRUM, NOTHING_WORKS, NULL, "Start the job with jsrun --smpiargs=-gpu."},
+    {RU_MPI_UNKNOWN, ON_NODE_FAILS, isolated_by_slurm,
+     "The likely cause is Slurm's per-task GPU isolation, which breaks IPC: use --gpus-per-node "
+     "with --gpu-bind=none, or add --gres-flags=allow-task-sharing (Slurm 23.11 and later)."},
+    {RU_MPI_UNKNOWN, ON_NODE_FAILS, isolated_otherwise,
+     "The likely cause is isolation: the ranks cannot see each other's GPUs, which IPC needs. Show "
+     "every rank all of the node's GPUs, and let runup choose."},
+    {RU_MPI_CRAY, ON_NODE_FAILS | CLAIMS_YES, cray_ipc_on,
+     "MPICH_GPU_IPC_ENABLED=0 avoids IPC, at a cost in speed."},
+    {RU_MPI_UNKNOWN, ALLOCATOR_FAILS | NVIDIA, kokkos_uses_pool,
+     "Plain device memory works: build Kokkos with -DKokkos_ENABLE_IMPL_CUDA_MALLOC_ASYNC=OFF."},
+    {RU_MPI_UNKNOWN, ALLOCATOR_FAILS | AMD, kokkos_uses_pool,
+     "Plain device memory works: build Kokkos with -DKokkos_ENABLE_IMPL_HIP_MALLOC_ASYNC=OFF."},
+    {RU_MPI_UNKNOWN, ALLOCATOR_FAILS, other_allocator,
+     "Plain device memory works: take communication buffers from cudaMalloc or hipMalloc, or from "
+     "runup_buffer_create."},
+    {RU_MPI_UNKNOWN, OPERATION_FAILS, NULL,
+     "Point-to-point works: give this operation host buffers."},
+    {RU_MPI_UNKNOWN, PLAIN_FAILS | CLAIMS_YES, threads_multiple,
+     "MPI_THREAD_MULTIPLE can rule out the transport that has GPU support: ask for a lower thread "
+     "level."},
+    {RU_MPI_UNKNOWN, CPU_TOUCH | CLAIMS_YES, has_peer_memory,
+     "GPUDirect RDMA is loaded, and can mistake the decoy for host memory: check once with "
+     "RUNUP_DECOY=off."},
+};
+
+static unsigned facts_of(const ru_evidence *seen, const ru_failure *failure) {
+  bool p2p = failure->path < RU_P2P_PATHS;
+  bool plain_fails = p2p && !failure->plain_works;
+  return (seen->vendor == RU_VENDOR_AMD ? AMD : NVIDIA) |
+         (plain_fails && !failure->some_works ? NOTHING_WORKS : 0) |
+         (plain_fails ? PLAIN_FAILS : 0) |
+         (plain_fails && failure->path == RUNUP_ROUTE_ON_NODE ? ON_NODE_FAILS : 0) |
+         (p2p && failure->plain_works && failure->memory == RUNUP_MEMORY_PROGRAM ? ALLOCATOR_FAILS
+                                                                                 : 0) |
+         (!p2p && failure->plain_works ? OPERATION_FAILS : 0) |
+         (seen->claim == RUNUP_CLAIM_NO ? CLAIMS_NO : 0) |
+         (seen->claim == RUNUP_CLAIM_YES ? CLAIMS_YES : 0) |
+         (failure->cause == RU_CAUSE_CPU_TOUCH ? CPU_TOUCH : 0);
+}
+
+void ru_append_remedies(const ru_evidence *evidence, const ru_failure *failure, char *text,
+                        size_t capacity) {
+  unsigned facts = facts_of(evidence, failure);
+  for (int i = 0; i < RU_COUNT(rows); i++) {
+    const remedy_row *row = &rows[i];
+    if ((row->family == RU_MPI_UNKNOWN || row->family == evidence->mpi.family) &&
+        (row->facts & facts) == row->facts && (!row->holds || row->holds(evidence)))
+      ru_append(text, capacity, "%s%s", text[0] ? " " : "", row->text);
+  }
+}

@@ -1,0 +1,27 @@
+/* The state of one check, shared by the part that runs it and the part that words its result. */
+#pragma once
+
+#include "check/session.h"
+
+/* All ranks go by the same terms. */
+typedef struct ru_terms {
+  unsigned ops;
+  runup_claim claim;
+  bool deep, waive_self, has_allocator;
+  bool ready; /* every rank has its memory and its watchdog */
+} ru_terms;
+
+typedef struct ru_run {
+  ru_session session;
+  ru_terms terms;
+  ru_allocator allocator;
+  ru_block control;           /* host memory */
+  char allocation_error[160]; /* this rank's, if it had one */
+} ru_run;
+
+static inline ru_source ru_run_source(const ru_run *run, runup_memory memory) {
+  return (ru_source){.memory = memory, .allocator = &run->allocator};
+}
+
+/* Fills the verdict, reason and capabilities from the outcomes, and raises the findings. */
+void ru_draw_conclusions(ru_run *run);

@@ -1,0 +1,39 @@
+/* One run of guarded transfers: what they share, and the words that stand ready while they run. */
+#pragma once
+
+#include "check/block.h"
+#include "check/remedy.h"
+#include "startup/job.h"
+
+typedef struct ru_session {
+  ru_job *job;
+  ru_evidence evidence;
+  ru_group bounded_group; /* of size 0 unless an operation needs it */
+  unsigned char *scratch; /* host memory for the largest region */
+  uint32_t salt;          /* counts the transfers, alike on all ranks */
+  bool some_works;        /* some device transfer has worked */
+  bool failed_here;       /* this rank has seen one fail */
+} ru_session;
+
+/* Starts the watchdog and the crash guard; false if it cannot. End it even then. */
+bool ru_session_begin(ru_session *session, ru_job *job, size_t scratch_bytes);
+void ru_session_end(ru_session *session);
+
+ru_failure ru_session_failure(const ru_session *session, runup_memory memory, int path,
+                              ru_cause cause);
+
+/* Collective under RUNUP_TRACE, so that the line is out before any rank can abort. */
+void ru_session_announce(ru_session *session, ru_source source, int path, size_t bytes);
+
+/* From here on, a hang or a crash names this transfer. */
+void ru_session_guard(ru_session *session, ru_source source, int path, ru_link link, size_t bytes);
+
+/* Collective, and still guarded. Afterwards no rank is inside a transfer, and the watchdog rests
+ * until the next one. */
+ru_outcome ru_session_agree(ru_session *session, ru_outcome own);
+
+/* Collective and unguarded: a rank that is slow to get here has not hung. */
+int ru_session_meet(ru_session *session, int value);
+
+/* "host buffers", "device buffers from Kokkos". */
+void ru_describe_source(ru_source source, char *text, size_t capacity);

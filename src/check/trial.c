@@ -1,0 +1,158 @@
+#include "check/trial.h"
+
+#include "check/pattern.h"
+#include "check/routes.h"
+
+#include <string.h>
+
+enum { BURST_BLOCKS = 20, BURST_SLICES = RU_MAX_MESSAGES / BURST_BLOCKS, SLICE_BYTES = 1536 };
+
+/* One message: where it lies, and what became of it. */
+typedef struct trial {
+  ru_session *session;
+  const ru_block *block;
+  char *region; /* guard bytes, the target, and guard bytes again */
+  ru_shape shape;
+  ru_pattern expected;
+  ru_outcome *outcome;
+  int peer;
+} trial;
+
+static size_t region_bytes(ru_shape shape) {
+  return shape.offset + shape.bytes + RU_GUARD_BYTES_AFTER;
+}
+
+/* The first size that fails is kept, with the clearest cause seen at that size. */
+static void note_failure(const trial *each, ru_cause cause, const char *detail) {
+  ru_outcome *outcome = each->outcome;
+  bool is_news = outcome->verdict != RUNUP_BROKEN ||
+                 (outcome->bytes == each->shape.bytes && cause > outcome->cause);
+  if (cause == RU_CAUSE_NONE || !is_news)
+    return;
+  *outcome = (ru_outcome){.verdict = RUNUP_BROKEN,
+                          .cause = cause,
+                          .rank = each->session->job->group.rank,
+                          .peer = each->peer,
+                          .bytes = each->shape.bytes,
+                          .offset = each->shape.offset};
+  RU_FORMAT(outcome->detail, "%s", detail);
+  each->session->failed_here = true;
+}
+
+static bool copy(const trial *each, void *target, const void *source, size_t bytes) {
+  ru_device_error error = {0};
+  bool copied = ru_block_copy(each->block, target, source, bytes, &error);
+  if (!copied)
+    note_failure(each, RU_CAUSE_COPY_FAILED, error.text);
+  return copied;
+}
+
+/* The send buffer lies in its half as the target does in the other. */
+static ru_message prepare(trial *each, uint32_t salt, runup_operation operation, ru_link link) {
+  unsigned char *scratch = each->session->scratch;
+  char *target = each->region + each->shape.offset;
+  char *source = each->block->send + (target - each->block->receive);
+  ru_pattern sent = ru_pattern_of_rank(salt, link.group.rank);
+  each->expected = ru_pattern_expected(salt, operation, link, each->shape.bytes);
+  each->peer = operation == RUNUP_OP_P2P ? link.from : -1;
+  memset(scratch, RU_GUARD_BYTE, region_bytes(each->shape));
+  copy(each, each->region, scratch, region_bytes(each->shape));
+  ru_pattern_fill(&sent, scratch, each->shape.bytes);
+  copy(each, source, scratch, each->shape.bytes);
+  return (ru_message){source, target, each->shape.bytes};
+}
+
+static void inspect(void *context) {
+  const trial *each = context;
+  unsigned char *scratch = each->session->scratch;
+  if (copy(each, scratch, each->region, region_bytes(each->shape)))
+    note_failure(each,
+                 ru_pattern_judge(&each->expected, scratch, each->shape.offset, each->shape.bytes),
+                 "");
+  if (each->outcome->verdict != RUNUP_BROKEN && each->outcome->bytes < each->shape.bytes)
+    each->outcome->bytes = each->shape.bytes;
+}
+
+static bool link_of(const ru_session *session, int path, int round, ru_link *link) {
+  const ru_job *job = session->job;
+  runup_operation operation = ru_path_operation(path);
+  if (operation == RUNUP_OP_P2P)
+    return ru_route_link(&job->node, job->group, ru_path_route(path), round, link);
+  bool bounded = operation == RUNUP_OP_ALLTOALL || ru_path_ops(path) == RUNUP_OPS_ONE_SIDED;
+  ru_group group = bounded ? session->bounded_group : job->group;
+  *link =
+      (ru_link){group, (group.rank + 1) % group.size, (group.rank + group.size - 1) % group.size};
+  return round == 0;
+}
+
+static void transfer(ru_session *session, ru_block *block, int path, ru_shape shape, ru_link link,
+                     ru_outcome *outcome) {
+  runup_operation operation = ru_path_operation(path);
+  if (operation == RUNUP_OP_ALLTOALL)
+    shape.bytes -= shape.bytes % (sizeof(uint32_t) * (size_t)link.group.size);
+  trial each = {session, block, block->receive, shape, .outcome = outcome};
+  char error[RU_COMM_ERROR_SIZE];
+  ru_session_guard(session, block->source, path, link, shape.bytes);
+  ru_message message = prepare(&each, session->salt, operation, link);
+  if (!ru_comm_transfer(operation, link, message, inspect, &each, error))
+    note_failure(&each, RU_CAUSE_MPI_ERROR, error);
+  if (ru_decoy_was_touched(&block->decoy))
+    note_failure(&each, RU_CAUSE_CPU_TOUCH, "");
+}
+
+ru_outcome ru_try_shapes(ru_session *session, ru_block *block, int path, const ru_shape *shapes) {
+  ru_outcome outcome = {.verdict = RUNUP_WORKS};
+  /* A rank that has seen a failure goes on all the same, since its peers expect it to. */
+  for (; shapes->bytes > 0; shapes++, session->salt++) {
+    ru_link link;
+    ru_session_announce(session, block->source, path, shapes->bytes);
+    for (int round = 0; link_of(session, path, round, &link); round++)
+      transfer(session, block, path, *shapes, link, &outcome);
+  }
+  return ru_session_agree(session, outcome);
+}
+
+static void send_burst(ru_session *session, const ru_block *blocks, runup_route route, ru_link link,
+                       ru_outcome *outcome) {
+  const ru_shape slice = {SLICE_BYTES, 0};
+  trial trials[RU_MAX_MESSAGES];
+  ru_message messages[RU_MAX_MESSAGES];
+  char error[RU_COMM_ERROR_SIZE];
+  ru_session_guard(session, blocks->source, (int)route, link, SLICE_BYTES);
+  for (int i = 0; i < RU_MAX_MESSAGES; i++) {
+    const ru_block *block = &blocks[i / BURST_SLICES];
+    char *region = block->receive + (size_t)(i % BURST_SLICES) * region_bytes(slice);
+    trials[i] = (trial){session, block, region, slice, .outcome = outcome};
+    messages[i] = prepare(&trials[i], session->salt + (uint32_t)i, RUNUP_OP_P2P, link);
+  }
+  if (!ru_comm_exchange(link, messages, RU_MAX_MESSAGES, error))
+    note_failure(trials, RU_CAUSE_MPI_ERROR, error);
+  for (int i = 0; i < RU_MAX_MESSAGES; i++)
+    inspect(&trials[i]);
+  if (outcome->verdict == RUNUP_BROKEN && !outcome->detail[0])
+    RU_FORMAT(outcome->detail, "%d messages at once, from %d allocations", RU_MAX_MESSAGES,
+              BURST_BLOCKS);
+}
+
+ru_outcome ru_try_burst(ru_session *session, ru_source source, runup_route route) {
+  enum { BLOCK_BYTES = 256 << 10 }; /* enough even with 64 KiB pages */
+  ru_block blocks[BURST_BLOCKS] = {0};
+  bool allocated = true;
+  ru_device_error error = {0};
+  for (int i = 0; i < BURST_BLOCKS && allocated; i++)
+    allocated = ru_block_allocate(&blocks[i], source, BLOCK_BYTES, &error);
+
+  ru_outcome outcome = {.verdict = RUNUP_UNTESTED};
+  if (ru_session_meet(session, !allocated) == 0) {
+    outcome.verdict = RUNUP_WORKS;
+    ru_link link;
+    ru_session_announce(session, source, (int)route, SLICE_BYTES);
+    for (int round = 0; link_of(session, (int)route, round, &link); round++)
+      send_burst(session, blocks, route, link, &outcome);
+    session->salt += RU_MAX_MESSAGES;
+    outcome = ru_session_agree(session, outcome);
+  }
+  for (int i = 0; i < BURST_BLOCKS; i++)
+    ru_block_release(&blocks[i]);
+  return outcome;
+}

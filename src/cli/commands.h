@@ -1,0 +1,10 @@
+/* The subcommands. Each gets the arguments from its own name on, and returns the exit status. */
+#pragma once
+
+enum { EXIT_USAGE = 2 };
+
+int doctor_main(int argc, char **argv);
+int settings_main(int argc, char **argv);
+
+/* Prints "runup: <problem> '<word>'" and where to find help. Returns EXIT_USAGE. */
+int usage_error(const char *problem, const char *word);

@@ -1,0 +1,146 @@
+/* runup doctor */
+#include "cli/commands.h"
+#include "cli/json_report.h"
+#include "util/text.h"
+
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct doctor {
+  bool json, deep;
+  FILE *progress;
+  bool failed;
+} doctor;
+
+static void print_line(FILE *stream, const char *line) {
+  (void)fprintf(stream, "%s\n", line);
+  (void)fflush(stream); /* the next transfer may be the last thing that this process does */
+}
+
+/* Findings come with the report, so only the announcements are printed as they happen. */
+static void show_progress(runup_severity severity, const char *message, void *context) {
+  const doctor *self = context;
+  if (severity == RUNUP_SEVERITY_TRACE)
+    print_line(self->progress, message);
+}
+
+static void show_report(runup_severity severity, const char *message, void *context) {
+  (void)severity, (void)context;
+  print_line(stdout, message);
+}
+
+static void require_success(doctor *self, runup_status status) {
+  if (status != RUNUP_OK && runup_query()->self->rank <= 0)
+    print_line(stderr, runup_last_error());
+  self->failed = self->failed || status != RUNUP_OK;
+}
+
+static const char *advice_for(const runup_speed *speed) {
+  bool small = speed->direct_latency <= speed->staged_latency;
+  bool large = speed->direct_bandwidth >= speed->staged_bandwidth;
+  if (speed->direct_bandwidth == 0 || (!small && !large))
+    return "staged";
+  if (small && large)
+    return "direct";
+  return small ? "direct for small messages, staged for large ones"
+               : "staged for small messages, direct for large ones";
+}
+
+static void print_speed(FILE *stream, const char *route, const runup_speed *speed) {
+  char line[256];
+  RU_FORMAT(line, "speed %s: ", route);
+  if (speed->direct_bandwidth > 0)
+    RU_APPEND(line, "direct %.1f us, %.2f GB/s; ", speed->direct_latency * 1e6,
+              speed->direct_bandwidth / 1e9);
+  RU_APPEND(line, "staged %.1f us, %.2f GB/s. Use %s.", speed->staged_latency * 1e6,
+            speed->staged_bandwidth / 1e9, advice_for(speed));
+  print_line(stream, line);
+}
+
+static json_t *measure_routes(doctor *self) {
+  static const char *const routes[] = {"self", "on-node", "between-nodes"};
+  json_t *speeds = json_array();
+  for (int route = 0; route < RU_COUNT(routes) && !self->failed; route++) {
+    runup_speed speed = RUNUP_SPEED_INIT;
+    require_success(self, runup_measure((runup_route)route, &speed));
+    if (self->failed || speed.staged_bandwidth == 0 || runup_query()->self->rank != 0)
+      continue;
+    print_speed(self->progress, routes[route], &speed);
+    json_array_append_new(speeds, json_of_speed(routes[route], &speed, advice_for(&speed)));
+  }
+  return speeds;
+}
+
+/* The speeds, or NULL. */
+static json_t *go_deep(doctor *self) {
+  if (!self->json) {
+    require_success(self, runup_report(RUNUP_REPORT_RANKS, show_report, NULL));
+    self->progress = stdout;
+  }
+  runup_check_options options = RUNUP_CHECK_OPTIONS_INIT;
+  options.deep = 1;
+  self->failed = runup_check(&options) != RUNUP_OK || self->failed;
+  if (!self->json)
+    require_success(self, runup_report(RUNUP_REPORT_SUMMARY, show_report, NULL));
+  return measure_routes(self);
+}
+
+static void print_json(doctor *self, json_t *speeds) {
+  const runup_rank *const *ranks = NULL;
+  require_success(self, runup_gather_ranks(&ranks));
+  if (!ranks[0])
+    return;
+  json_t *report = json_of_job(runup_query(), ranks);
+  if (speeds)
+    json_object_set(report, "speeds", speeds);
+  if (json_dumpf(report, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) != 0)
+    self->failed = true;
+  print_line(stdout, "");
+  json_decref(report);
+}
+
+static int examine(doctor *self, int argc, char **argv) {
+  runup_options options = RUNUP_OPTIONS_INIT;
+  options.check_ops = self->deep ? RUNUP_OPS_P2P : RUNUP_OPS_COLLECTIVES;
+  options.trace = RUNUP_TRACE_ON;
+  options.log = show_progress;
+  options.log_context = self;
+  self->failed = runup_init(&argc, &argv, &options) != RUNUP_OK;
+
+  json_t *speeds = self->deep && !self->failed ? go_deep(self) : NULL;
+  if (self->json)
+    print_json(self, speeds);
+  else if (!speeds)
+    require_success(self, runup_report(RUNUP_REPORT_RANKS, show_report, NULL));
+  json_decref(speeds);
+  runup_finalize();
+  return self->failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+int doctor_main(int argc, char **argv) {
+  static const struct option flags[] = {{"json", no_argument, NULL, 'j'},
+                                        {"deep", no_argument, NULL, 'd'},
+                                        {"help", no_argument, NULL, 'h'},
+                                        {0}};
+  doctor self = {.progress = stderr};
+  opterr = 0;
+  for (int flag, at = 1; (flag = getopt_long(argc, argv, "+h", flags, NULL)) != -1; at = optind) {
+    if (flag == 'h') {
+      puts("runup doctor [--json] [--deep] [--kokkos-...]\n"
+           "  Run it under the job's own launcher line. It exits with 1 if a finding is an error.\n"
+           "  --json  write the report as JSON\n"
+           "  --deep  also try large and many messages, other memory and all operations, and\n"
+           "          compare the speed of direct and staged transfers");
+      return EXIT_SUCCESS;
+    }
+    if (flag == '?' && strncmp(argv[at], "--kokkos-", strlen("--kokkos-")) != 0)
+      return usage_error("doctor does not take", argv[at]);
+    self.json = self.json || flag == 'j';
+    self.deep = self.deep || flag == 'd';
+  }
+  if (optind < argc)
+    return usage_error("doctor does not take", argv[optind]);
+  return examine(&self, argc, argv);
+}

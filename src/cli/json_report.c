@@ -1,0 +1,96 @@
+#include "cli/json_report.h"
+
+enum { SCHEMA = 1 };
+
+static json_t *json_of_device(const runup_device *device) {
+  if (!device)
+    return json_null();
+  return json_pack("{si si ss ss ss ss s[ii] sI si}", "index", device->index, "count",
+                   device->count, "pci", device->pci, "uuid", device->uuid, "name", device->name,
+                   "architecture", device->architecture, "compute_capability", device->major,
+                   device->minor, "memory_bytes", (json_int_t)device->memory_bytes, "ranks",
+                   device->ranks);
+}
+
+json_t *json_of_ranks(const runup_rank *const *ranks) {
+  json_t *list = json_array();
+  for (; *ranks; ranks++) {
+    const runup_rank *rank = *ranks;
+    json_array_append_new(
+        list, json_pack("{si ss si si si ss ss ss sb so}", "rank", rank->rank, "host", rank->host,
+                        "node", rank->node, "local_rank", rank->local_rank, "local_size",
+                        rank->local_size, "local_rank_source", rank->local_rank_source, "cpus",
+                        rank->cpus, "binding", rank->binding, "bound_before_mpi",
+                        rank->bound_before_mpi, "device", json_of_device(rank->device)));
+  }
+  return list;
+}
+
+static json_t *json_of_device_mpi(const runup_info *info) {
+  json_t *list = json_array();
+  for (const runup_result *const *each = info->results; *each; each++) {
+    const runup_result *result = *each;
+    json_array_append_new(list,
+                          json_pack("{ss ss ss ss sI ss}", "memory", result->memory_name,
+                                    "operation", result->operation_name, "route",
+                                    result->route_name, "verdict", result->verdict_name, "bytes",
+                                    (json_int_t)result->bytes, "cause", result->cause));
+  }
+  return json_pack("{sb ss ss ss so}", "usable", runup_has(RUNUP_CAP_DEVICE_MPI), "verdict",
+                   info->device_mpi_name, "reason", info->device_mpi_reason, "claim",
+                   info->claim_name, "results", list);
+}
+
+static json_t *json_of_findings(const runup_finding *const *findings) {
+  json_t *list = json_array();
+  for (; *findings; findings++) {
+    const runup_finding *finding = *findings;
+    json_array_append_new(list, json_pack("{ss ss ss ss si ss ss ss}", "id", finding->id,
+                                          "severity", finding->severity_name, "step", finding->step,
+                                          "ranks", finding->ranks, "rank_count",
+                                          finding->rank_count, "host", finding->host, "seen",
+                                          finding->seen, "remedy", finding->remedy));
+  }
+  return list;
+}
+
+static json_t *json_of_steps(const runup_step *const *steps) {
+  json_t *list = json_array();
+  for (; *steps; steps++)
+    json_array_append_new(
+        list, json_pack("{ss sf}", "name", (*steps)->name, "seconds", (*steps)->seconds));
+  return list;
+}
+
+static json_t *json_of_mpi(const runup_info *info) {
+  if (!info->mpi_library[0])
+    return json_null();
+  return json_pack("{ss ss ss}", "library", info->mpi_library, "version", info->mpi_version,
+                   "thread_level", info->thread_level_name);
+}
+
+static const char *or_null(const char *text) {
+  return text[0] ? text : NULL;
+}
+
+json_t *json_of_job(const runup_info *info, const runup_rank *const *ranks) {
+  return json_pack("{si sb ss ss ss ss? ss? so ss si si so so so so}", "schema", SCHEMA, "started",
+                   info->started, "version", info->version, "backend", info->backend, "compiler",
+                   info->compiler, "gpu_runtime", or_null(info->gpu_runtime), "kokkos",
+                   or_null(info->kokkos_version), "mpi", json_of_mpi(info), "order",
+                   info->order_name, "size", info->size, "nodes", info->node_count, "ranks",
+                   json_of_ranks(ranks), "device_mpi", json_of_device_mpi(info), "findings",
+                   json_of_findings(info->findings), "steps", json_of_steps(info->steps));
+}
+
+static json_t *json_of_figures(double latency, double bandwidth) {
+  if (bandwidth == 0)
+    return json_null();
+  return json_pack("{sf sf}", "latency_seconds", latency, "bytes_per_second", bandwidth);
+}
+
+json_t *json_of_speed(const char *route, const runup_speed *speed, const char *advice) {
+  return json_pack("{ss so so ss}", "route", route, "direct",
+                   json_of_figures(speed->direct_latency, speed->direct_bandwidth), "staged",
+                   json_of_figures(speed->staged_latency, speed->staged_bandwidth), "use", advice);
+}

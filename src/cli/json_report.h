@@ -1,0 +1,9 @@
+/* The report as JSON. docs/command-line.md describes the schema. */
+#pragma once
+
+#include <jansson.h>
+#include <runup/runup.h>
+
+json_t *json_of_ranks(const runup_rank *const *ranks);
+json_t *json_of_job(const runup_info *info, const runup_rank *const *ranks);
+json_t *json_of_speed(const char *route, const runup_speed *speed, const char *advice);

@@ -1,0 +1,67 @@
+/* The runup command. It uses only the public API. */
+#include "cli/commands.h"
+#include "util/text.h"
+
+#include <runup/runup.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static const struct {
+  const char *name, *usage, *purpose;
+  int (*run)(int argc, char **argv);
+} commands[] = {
+    {"doctor", "[--json] [--deep]",
+     "Start up as a program would, and report. Run it under the job's own launcher line.",
+     doctor_main},
+    {"settings", "", "List the RUNUP_* variables.", settings_main},
+};
+
+int usage_error(const char *problem, const char *word) {
+  char printable[80];
+  RU_FORMAT(printable, "%s", word);
+  ru_make_printable(printable);
+  (void)fprintf(stderr, "runup: %s '%s'. See runup --help.\n", problem, printable);
+  return EXIT_USAGE;
+}
+
+static void print_help(FILE *stream) {
+  (void)fputs("runup starts the GPU, MPI and Kokkos, and proves whether device buffers work.\n\n",
+              stream);
+  for (int i = 0; i < RU_COUNT(commands); i++)
+    (void)fprintf(stream, "  runup %s %s\n      %s\n", commands[i].name, commands[i].usage,
+                  commands[i].purpose);
+  (void)fputs("  runup --version\n  runup [COMMAND] --help\n", stream);
+}
+
+static void print_version(void) {
+  const runup_info *info = runup_query();
+  printf("runup %s\nback end: %s; MPI: %s; Kokkos: %s; hwloc: %s\nbuilt with %s\n", info->version,
+         info->backend, RUNUP_HAVE_MPI ? "yes" : "no", RUNUP_HAVE_KOKKOS ? "yes" : "no",
+         RUNUP_HAVE_HWLOC ? "yes" : "no", info->compiler);
+}
+
+static int dispatch(int argc, char **argv) {
+  ru_span word = ru_trim(argv[0]);
+  for (int i = 0; i < RU_COUNT(commands); i++)
+    if (ru_span_is(word, commands[i].name))
+      return commands[i].run(argc, argv);
+  if (ru_span_is(word, "--version"))
+    print_version();
+  else if (ru_span_is(word, "--help") || ru_span_is(word, "-h") || ru_span_is(word, "help"))
+    print_help(stdout);
+  else
+    return usage_error("there is no command", argv[0]);
+  return EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv) {
+  if (argc < 2) {
+    print_help(stderr);
+    return EXIT_USAGE;
+  }
+  int status = dispatch(argc - 1, argv + 1);
+  if (fflush(stdout) == 0 && !ferror(stdout))
+    return status;
+  perror("runup: cannot write the output");
+  return EXIT_FAILURE;
+}

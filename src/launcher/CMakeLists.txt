@@ -1,0 +1,2 @@
+target_sources(runup_objects PRIVATE
+  launcher.c)

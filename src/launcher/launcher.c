@@ -1,0 +1,180 @@
+#include "launcher/launcher.h"
+
+#include "util/text.h"
+
+#include <string.h>
+
+typedef struct launcher_row {
+  ru_launcher launcher;
+  const char *name;
+  const char *local_rank, *local_size, *rank, *size;
+  /* Whether this launcher started the process. By default: if it gives a local rank. */
+  bool (*started_us)(ru_env env);
+  /* What the plain variables cannot say. */
+  void (*refine)(ru_env env, ru_launch *launch);
+} launcher_row;
+
+static void distrust(ru_launch *launch) {
+  launch->local_rank = launch->local_size = -1;
+}
+
+/* LOCAL_RANK alone is too common a name. */
+static bool torchrun_started_us(ru_env env) {
+  return ru_env_value(env, "TORCHELASTIC_RUN_ID") && ru_env_value(env, "LOCAL_RANK");
+}
+
+/* A Flux instance that mpirun started drops the PMIx variables, and passes Open MPI's on. */
+static bool open_mpi_started_us(ru_env env) {
+  bool left_over = ru_env_value(env, "FLUX_TASK_LOCAL_ID") &&
+                   (!ru_env_value(env, "PMIX_RANK") ||
+                    ru_env_count(env, "PMIX_RANK") != ru_env_count(env, "OMPI_COMM_WORLD_RANK"));
+  return ru_env_value(env, "OMPI_COMM_WORLD_LOCAL_RANK") && !left_over;
+}
+
+static bool is_on(ru_env env, const char *name) {
+  ru_span value = ru_trim(ru_env_get(env, name));
+  return ru_span_is(value, "1") || ru_span_is(value, "yes") || ru_span_is(value, "true") ||
+         ru_span_is(value, "on");
+}
+
+/* These make MPICH see other nodes than Hydra does. */
+static void refine_hydra(ru_env env, ru_launch *launch) {
+  if (ru_env_count(env, "MPIR_CVAR_NUM_CLIQUES") > 1 || is_on(env, "MPIR_CVAR_NOLOCAL") ||
+      is_on(env, "MPIR_CVAR_ODD_EVEN_CLIQUES"))
+    distrust(launch);
+}
+
+static void refine_pals(ru_env env, ru_launch *launch) {
+  if (launch->local_size < 0)
+    launch->local_size = ru_env_count(env, "PMI_LOCAL_SIZE");
+}
+
+static bool alps_started_us(ru_env env) {
+  return ru_env_value(env, "ALPS_APP_PE") != NULL;
+}
+
+static bool contradicts(ru_env env, const char *name, const char *slurm_name) {
+  return ru_env_value(env, name) && ru_env_value(env, slurm_name) &&
+         ru_env_count(env, name) != ru_env_count(env, slurm_name);
+}
+
+/* A batch script and salloc's shell are tasks too, and all their children inherit local id 0. So
+ * do the ranks of an unknown launcher, which gives itself away by a rank of its own. */
+static bool slurm_started_us(ru_env env) {
+  bool special_step = ru_env_value(env, "SLURM_STEP_ID") && ru_env_count(env, "SLURM_STEP_ID") < 0;
+  return ru_env_value(env, "SLURM_STEP_NUM_TASKS") && !special_step &&
+         !contradicts(env, "PMIX_RANK", "SLURM_PROCID") &&
+         !contradicts(env, "PMI_RANK", "SLURM_PROCID") &&
+         !contradicts(env, "OMPI_COMM_WORLD_RANK", "SLURM_PROCID");
+}
+
+int ru_slurm_tasks_on_node(const char *list, int node) {
+  ru_span item;
+  while (node >= 0 && ru_next_item(&list, &item)) {
+    const char *bracket = memchr(item.start, '(', item.length);
+    size_t digits = bracket ? (size_t)(bracket - item.start) : item.length;
+    int tasks = 0;
+    int repeats = 1;
+    if (!ru_parse_count((ru_span){item.start, digits}, &tasks))
+      return -1;
+    if (bracket &&
+        (item.length < digits + 4 || bracket[1] != 'x' || item.start[item.length - 1] != ')' ||
+         !ru_parse_count((ru_span){bracket + 2, item.length - digits - 3}, &repeats)))
+      return -1;
+    if (node < repeats)
+      return tasks;
+    node -= repeats;
+  }
+  return -1;
+}
+
+/* The node's list of ranks comes first, since heterogeneous steps offset the node id. */
+static void refine_slurm(ru_env env, ru_launch *launch) {
+  const char *ranks = ru_env_value(env, "SLURM_GTIDS");
+  if (!ranks) {
+    launch->local_size = ru_slurm_tasks_on_node(ru_env_value(env, "SLURM_STEP_TASKS_PER_NODE"),
+                                                ru_env_count(env, "SLURM_NODEID"));
+    return;
+  }
+  ru_span item;
+  for (launch->local_size = 0; ru_next_item(&ranks, &item);)
+    launch->local_size++;
+}
+
+static const launcher_row launchers[] = {
+    {RU_LAUNCHER_TORCHRUN, "torchrun", "LOCAL_RANK", "LOCAL_WORLD_SIZE", "RANK", "WORLD_SIZE",
+     torchrun_started_us, NULL},
+    {RU_LAUNCHER_OPEN_MPI, "Open MPI's mpirun", "OMPI_COMM_WORLD_LOCAL_RANK",
+     "OMPI_COMM_WORLD_LOCAL_SIZE", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE",
+     open_mpi_started_us, NULL},
+    {RU_LAUNCHER_MVAPICH2, "MVAPICH2's launcher", "MV2_COMM_WORLD_LOCAL_RANK",
+     "MV2_COMM_WORLD_LOCAL_SIZE", "MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", NULL, NULL},
+    {RU_LAUNCHER_MVAPICH, "MVAPICH's launcher", "MVP_COMM_WORLD_LOCAL_RANK",
+     "MVP_COMM_WORLD_LOCAL_SIZE", "MVP_COMM_WORLD_RANK", "MVP_COMM_WORLD_SIZE", NULL, NULL},
+    {RU_LAUNCHER_HYDRA, "Hydra's mpiexec", "MPI_LOCALRANKID", "MPI_LOCALNRANKS", "PMI_RANK",
+     "PMI_SIZE", NULL, refine_hydra},
+    {RU_LAUNCHER_JSRUN, "jsrun", "JSM_NAMESPACE_LOCAL_RANK", "JSM_NAMESPACE_LOCAL_SIZE",
+     "JSM_NAMESPACE_RANK", "JSM_NAMESPACE_SIZE", NULL, NULL},
+    {RU_LAUNCHER_FLUX, "Flux", "FLUX_TASK_LOCAL_ID", NULL, "FLUX_TASK_RANK", "FLUX_JOB_SIZE", NULL,
+     NULL},
+    {RU_LAUNCHER_PALS, "Cray PALS", "PALS_LOCAL_RANKID", "PALS_LOCAL_SIZE", "PALS_RANKID",
+     "PMI_SIZE", NULL, refine_pals},
+    {RU_LAUNCHER_CRAY_PMI, "Cray PMI", "PMI_LOCAL_RANK", "PMI_LOCAL_SIZE", "PMI_RANK", "PMI_SIZE",
+     NULL, NULL},
+    {RU_LAUNCHER_ALPS, "aprun", NULL, NULL, "ALPS_APP_PE", NULL, alps_started_us, NULL},
+    {RU_LAUNCHER_SLURM, "srun", "SLURM_LOCALID", NULL, "SLURM_PROCID", "SLURM_STEP_NUM_TASKS",
+     slurm_started_us, refine_slurm},
+};
+
+static int read_number(ru_env env, const char *name, ru_launch *launch) {
+  int number = ru_env_count(env, name);
+  ru_span value = ru_trim(ru_env_get(env, name));
+  if (number < 0 && value.length > 0 && !launch->garbled[0])
+    RU_FORMAT(launch->garbled, "%s is \"%.*s\", which is no rank or count", name, RU_QUOTE(value));
+  return number;
+}
+
+static ru_launch read_row(ru_env env, const launcher_row *row) {
+  ru_launch launch = {.launcher = row->launcher, .name = row->name};
+  launch.local_rank = read_number(env, row->local_rank, &launch);
+  launch.local_size = read_number(env, row->local_size, &launch);
+  launch.rank = read_number(env, row->rank, &launch);
+  launch.size = read_number(env, row->size, &launch);
+  if (row->refine)
+    row->refine(env, &launch);
+  if (!launch.garbled[0] && launch.local_size >= 0 && launch.local_rank >= launch.local_size)
+    RU_FORMAT(launch.garbled, "%s is %d, but the node has %d ranks", row->local_rank,
+              launch.local_rank, launch.local_size);
+  /* An outer launcher's variables would be stale, so there is nothing to fall back on. */
+  if (launch.garbled[0])
+    distrust(&launch);
+  if (launch.local_rank >= 0)
+    RU_FORMAT(launch.variable, "%s", row->local_rank);
+  return launch;
+}
+
+static ru_launch read_innermost(ru_env env) {
+  for (int i = 0; i < RU_COUNT(launchers); i++) {
+    const launcher_row *row = &launchers[i];
+    if (row->started_us ? row->started_us(env) : ru_env_value(env, row->local_rank) != NULL)
+      return read_row(env, row);
+  }
+  return read_row(env, &(launcher_row){.launcher = RU_LAUNCHER_NONE, .name = ""});
+}
+
+ru_launch ru_launch_read(ru_env env, const char *user_variable) {
+  ru_launch known = read_innermost(env);
+  if (!user_variable)
+    return known;
+  if (!ru_env_value(env, user_variable)) {
+    /* A lone process on a login node needs no warning. */
+    if (known.size > 1)
+      RU_FORMAT(known.garbled, "%s, which RUNUP_LOCAL_RANK_VAR names, is not set", user_variable);
+    return known;
+  }
+  launcher_row row = {RU_LAUNCHER_USER, "the launcher", .local_rank = user_variable};
+  ru_launch launch = read_row(env, &row);
+  launch.rank = known.rank;
+  launch.size = known.size;
+  return launch;
+}

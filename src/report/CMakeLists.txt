@@ -1,0 +1,8 @@
+target_sources(runup_objects PRIVATE
+  findings.c
+  log.c
+  rank_set.c
+  ranks.c
+  record.c
+  snapshot.c
+  text_report.c)

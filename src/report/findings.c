@@ -1,0 +1,191 @@
+#include "report/findings.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static const struct {
+  const char *name;
+  runup_status status; /* when it is an error */
+} kinds[RU_FINDING_COUNT] = {
+    [RU_BAD_SETTING] = {"bad-setting", RUNUP_ERR_SETTING},
+    [RU_UNKNOWN_SETTING] = {"unknown-setting", RUNUP_ERR_SETTING},
+    [RU_SETTINGS_DIFFER] = {"settings-differ", RUNUP_ERR_SETTING},
+    [RU_LAUNCHER_GARBLED] = {"launcher-garbled", RUNUP_ERR_SETTING},
+    [RU_ALREADY_ENDED] = {"already-ended", RUNUP_ERR_STATE},
+    [RU_NO_DEVICE] = {"no-device", RUNUP_ERR_DEVICE},
+    [RU_BAD_DEVICE_MAP] = {"bad-device-map", RUNUP_ERR_PLACEMENT},
+    [RU_MAP_IGNORED] = {"map-ignored", RUNUP_ERR_PLACEMENT},
+    [RU_DEVICE_UNAVAILABLE] = {"device-unavailable", RUNUP_ERR_DEVICE},
+    [RU_GTL_MISSING] = {"gtl-missing", RUNUP_ERR_MPI},
+    [RU_MPI_FAILED] = {"mpi-failed", RUNUP_ERR_MPI},
+    [RU_OUT_OF_MEMORY] = {"out-of-memory", RUNUP_ERR_MEMORY},
+    [RU_THREAD_LEVEL] = {"thread-level", RUNUP_ERR_MPI},
+    [RU_SEPARATE_WORLDS] = {"separate-worlds", RUNUP_ERR_MPI},
+    [RU_NODE_SPLIT] = {"node-split", RUNUP_ERR_PLACEMENT},
+    [RU_LAUNCHER_MISMATCH] = {"launcher-mismatch", RUNUP_ERR_PLACEMENT},
+    [RU_BOUND_LATE] = {"bound-late", RUNUP_ERR_PLACEMENT},
+    [RU_DEVICE_SHARED] = {"device-shared", RUNUP_ERR_PLACEMENT},
+    [RU_KOKKOS_FAILED] = {"kokkos-failed", RUNUP_ERR_KOKKOS},
+    [RU_DEVICE_MOVED] = {"device-moved", RUNUP_ERR_PLACEMENT},
+    [RU_HOST_MPI_BROKEN] = {"host-mpi-broken", RUNUP_ERR_MPI},
+    [RU_DEVICE_MPI_BROKEN] = {"device-mpi-broken", RUNUP_ERR_DEVICE_MPI},
+    [RU_DEVICE_MPI_UNTESTED] = {"device-mpi-untested", RUNUP_ERR_DEVICE_MPI},
+    [RU_DEVICE_MPI_UNCLAIMED] = {"device-mpi-unclaimed", RUNUP_ERR_DEVICE_MPI},
+    [RU_DEVICE_MPI_SLOW] = {"device-mpi-slow", RUNUP_ERR_DEVICE_MPI},
+    [RU_START_CRASH] = {"start-crash", RUNUP_ERR_STATE},
+    [RU_DEVICE_MPI_CRASH] = {"device-mpi-crash", RUNUP_ERR_DEVICE_MPI},
+    [RU_DEVICE_MPI_HANG] = {"device-mpi-hang", RUNUP_ERR_DEVICE_MPI},
+};
+
+const char *ru_finding_name(ru_finding_id id) {
+  return kinds[id].name;
+}
+
+runup_status ru_finding_status(ru_finding_id id) {
+  return id < RU_FINDING_COUNT ? kinds[id].status : RUNUP_OK;
+}
+
+const char *ru_severity_name(runup_severity severity) {
+  static const char *const names[] = {"trace", "info", "note", "warning", "error"};
+  return names[severity];
+}
+
+void ru_finding_words_fill(ru_finding_words *words, const char *step, const char *seen,
+                           const char *remedy) {
+  *words = (ru_finding_words){0};
+  RU_FORMAT(words->step, "%s", step ? step : "");
+  RU_FORMAT(words->seen, "%s", seen);
+  RU_FORMAT(words->remedy, "%s", remedy);
+  ru_host_name(words->host);
+  ru_make_printable(words->seen);
+  ru_make_printable(words->remedy);
+}
+
+void ru_raise(ru_findings *findings, ru_finding_id id, runup_severity severity, const char *remedy,
+              const char *format, ...) {
+  ru_finding *finding = &findings->raised[id];
+  if (finding->severity >= severity)
+    return;
+  char seen[RU_SENTENCES_SIZE];
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(seen, sizeof seen, format, arguments);
+  va_end(arguments);
+  finding->severity = severity;
+  ru_finding_words_fill(&finding->words, findings->step, seen, remedy);
+}
+
+void ru_raise_out_of_memory(ru_findings *findings) {
+  ru_raise(findings, RU_OUT_OF_MEMORY, RUNUP_SEVERITY_ERROR, "Give the job more host memory.",
+           "Host memory or a thread could not be had.");
+}
+
+static ru_finding_id first_error_in(const ru_finding *list) {
+  int id = 0;
+  while (id < RU_FINDING_COUNT && list[id].severity != RUNUP_SEVERITY_ERROR)
+    id++;
+  return (ru_finding_id)id;
+}
+
+bool ru_raised_error(const ru_findings *findings) {
+  return first_error_in(findings->raised) < RU_FINDING_COUNT;
+}
+
+ru_finding_id ru_first_error(const ru_findings *findings) {
+  return first_error_in(findings->agreed);
+}
+
+typedef struct tally {
+  runup_severity severity;
+  int speaker; /* the rank whose words are used */
+  ru_rank_set ranks;
+} tally;
+
+static void merge_tallies(const void *lower_record, void *higher_record, size_t bytes) {
+  const tally *lower = lower_record;
+  tally *higher = higher_record;
+  for (size_t i = 0; i < bytes / sizeof(tally); i++) {
+    if (lower[i].severity > higher[i].severity)
+      higher[i] = lower[i];
+    else if (lower[i].severity == higher[i].severity && lower[i].ranks.count > 0)
+      higher[i] = (tally){lower[i].severity, lower[i].speaker,
+                          ru_rank_set_join(&lower[i].ranks, &higher[i].ranks)};
+  }
+}
+
+static void merge_bytes(const void *lower, void *higher, size_t bytes) {
+  for (size_t i = 0; i < bytes; i++)
+    ((unsigned char *)higher)[i] |= ((const unsigned char *)lower)[i];
+}
+
+static void accept(ru_findings *findings, int id, const tally *count,
+                   const ru_finding_words *words) {
+  ru_finding *agreed = &findings->agreed[id];
+  *agreed = (ru_finding){.severity = count->severity, .ranks = count->ranks, .words = *words};
+  ru_rank_set_format(&agreed->ranks, agreed->ranks_text);
+  findings->raised[id].severity = RUNUP_SEVERITY_TRACE;
+}
+
+static tally tally_of(const ru_finding *raised, int rank) {
+  return ru_finding_exists(raised) ? (tally){raised->severity, rank, ru_rank_set_of(rank)}
+                                   : (tally){0};
+}
+
+void ru_accept_findings_alone(ru_findings *findings, int rank) {
+  for (int id = 0; id < RU_FINDING_COUNT; id++) {
+    tally count = tally_of(&findings->raised[id], rank);
+    if (count.ranks.count > 0)
+      accept(findings, id, &count, &findings->raised[id].words);
+  }
+}
+
+void ru_agree_on_findings(ru_findings *findings, ru_group job) {
+  tally tallies[RU_FINDING_COUNT];
+  for (int id = 0; id < RU_FINDING_COUNT; id++)
+    tallies[id] = tally_of(&findings->raised[id], job.rank);
+  ru_comm_reduce(job, tallies, sizeof tallies, merge_tallies);
+
+  /* Only its speaker fills each slot, so OR carries the words to all. */
+  ru_finding_words words[RU_FINDING_COUNT];
+  int slot = 0;
+  for (int id = 0; id < RU_FINDING_COUNT; id++)
+    if (tallies[id].ranks.count > 0)
+      words[slot++] =
+          tallies[id].speaker == job.rank ? findings->raised[id].words : (ru_finding_words){0};
+  if (slot > 0)
+    ru_comm_reduce(job, words, (size_t)slot * sizeof words[0], merge_bytes);
+
+  if (ru_comm_failure()) {
+    ru_raise(findings, RU_MPI_FAILED, RUNUP_SEVERITY_ERROR,
+             "Check that a plain MPI program runs under this launcher line.",
+             "MPI failed on host memory (%s).", ru_comm_failure());
+    ru_accept_findings_alone(findings, job.rank);
+    return;
+  }
+  slot = 0;
+  for (int id = 0; id < RU_FINDING_COUNT; id++)
+    if (tallies[id].ranks.count > 0)
+      accept(findings, id, &tallies[id], &words[slot++]);
+}
+
+runup_finding ru_finding_view(ru_finding_id id, const ru_finding *finding) {
+  return (runup_finding){.id = kinds[id].name,
+                         .severity = finding->severity,
+                         .severity_name = ru_severity_name(finding->severity),
+                         .step = finding->words.step,
+                         .ranks = finding->ranks_text,
+                         .rank_count = finding->ranks.count,
+                         .host = finding->words.host,
+                         .seen = finding->words.seen,
+                         .remedy = finding->words.remedy};
+}
+
+void ru_finding_message(const runup_finding *finding, char message[RU_MESSAGE_SIZE]) {
+  bool several = finding->rank_count > 1;
+  ru_format(message, RU_MESSAGE_SIZE, "runup: %s [%s] %s\n  Where: %s %s%s on %s, in step \"%s\".",
+            finding->severity_name, finding->id, finding->seen, several ? "ranks" : "rank",
+            finding->ranks, several ? ", the first" : "", finding->host, finding->step);
+  if (finding->remedy[0])
+    ru_append(message, RU_MESSAGE_SIZE, "\n  Try: %s", finding->remedy);
+}

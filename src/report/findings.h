@@ -1,0 +1,104 @@
+/* Findings: each rank raises its own, and an agreement gives every rank the job's. */
+#pragma once
+
+#include "comm/comm.h"
+#include "report/rank_set.h"
+#include "util/host.h"
+#include "util/text.h"
+
+#include <runup/runup.h>
+
+/* In the order of the sequence, so that the first error is the root cause. */
+typedef enum ru_finding_id {
+  RU_BAD_SETTING,
+  RU_UNKNOWN_SETTING,
+  RU_SETTINGS_DIFFER,
+  RU_LAUNCHER_GARBLED,
+  RU_ALREADY_ENDED,
+  RU_NO_DEVICE,
+  RU_BAD_DEVICE_MAP,
+  RU_MAP_IGNORED,
+  RU_DEVICE_UNAVAILABLE,
+  RU_GTL_MISSING,
+  RU_MPI_FAILED,
+  RU_OUT_OF_MEMORY,
+  RU_THREAD_LEVEL,
+  RU_SEPARATE_WORLDS,
+  RU_NODE_SPLIT,
+  RU_LAUNCHER_MISMATCH,
+  RU_BOUND_LATE,
+  RU_DEVICE_SHARED,
+  RU_KOKKOS_FAILED,
+  RU_DEVICE_MOVED,
+  RU_HOST_MPI_BROKEN,
+  RU_DEVICE_MPI_BROKEN,
+  RU_DEVICE_MPI_UNTESTED,
+  RU_DEVICE_MPI_UNCLAIMED,
+  RU_DEVICE_MPI_SLOW,
+  /* A dying rank prints these itself. */
+  RU_START_CRASH,
+  RU_DEVICE_MPI_CRASH,
+  RU_DEVICE_MPI_HANG,
+  RU_FINDING_COUNT
+} ru_finding_id;
+
+enum { RU_SENTENCES_SIZE = 768, RU_MESSAGE_SIZE = 2048 };
+
+/* It travels between ranks as bytes. */
+typedef struct ru_finding_words {
+  char step[32];
+  char host[RU_HOST_NAME_SIZE];
+  char seen[RU_SENTENCES_SIZE];
+  char remedy[RU_SENTENCES_SIZE];
+} ru_finding_words;
+
+typedef struct ru_finding {
+  runup_severity severity; /* below RUNUP_SEVERITY_NOTE: there is no such finding */
+  ru_rank_set ranks;
+  char ranks_text[RU_RANK_SET_TEXT_SIZE];
+  ru_finding_words words;
+} ru_finding;
+
+typedef struct ru_findings {
+  const char *step;                    /* that is running */
+  ru_finding raised[RU_FINDING_COUNT]; /* by this rank since the last agreement */
+  ru_finding agreed[RU_FINDING_COUNT];
+  uint64_t printed[RU_FINDING_COUNT]; /* a hash of each message that was printed */
+} ru_findings;
+
+const char *ru_finding_name(ru_finding_id id);
+const char *ru_severity_name(runup_severity severity);
+
+static inline bool ru_finding_exists(const ru_finding *finding) {
+  return finding->severity >= RUNUP_SEVERITY_NOTE;
+}
+
+/* For this host, and made printable. step may be NULL. */
+void ru_finding_words_fill(ru_finding_words *words, const char *step, const char *seen,
+                           const char *remedy);
+
+/* The format gives what was seen. Of two findings with one id, the first of the higher severity
+ * stays. */
+void ru_raise(ru_findings *findings, ru_finding_id id, runup_severity severity, const char *remedy,
+              const char *format, ...) RU_PRINTF(5, 6);
+
+void ru_raise_out_of_memory(ru_findings *findings);
+
+bool ru_raised_error(const ru_findings *findings);
+
+/* Collective: one reduction, and one more if any rank raised anything. The words are those of the
+ * lowest rank with the highest severity. */
+void ru_agree_on_findings(ru_findings *findings, ru_group job);
+
+/* The same for a rank that has no MPI to agree through. */
+void ru_accept_findings_alone(ru_findings *findings, int rank);
+
+/* The first agreed error, or RU_FINDING_COUNT. */
+ru_finding_id ru_first_error(const ru_findings *findings);
+runup_status ru_finding_status(ru_finding_id id);
+
+/* It points into finding. */
+runup_finding ru_finding_view(ru_finding_id id, const ru_finding *finding);
+
+/* The finding as users read it, with no final newline. */
+void ru_finding_message(const runup_finding *finding, char message[RU_MESSAGE_SIZE]);

@@ -1,0 +1,87 @@
+#include "report/ranks.h"
+
+#include "report/log.h"
+#include "report/record.h"
+#include "report/text_report.h"
+#include "startup/lifecycle.h"
+#include "util/agree.h"
+
+#include <stdlib.h>
+
+static const runup_rank *const no_ranks[] = {NULL};
+
+static struct {
+  ru_rank_record *records;
+  ru_rank_view *views;
+  const runup_rank **list;
+} gathered;
+
+void ru_gathered_ranks_free(void) {
+  free(gathered.records);
+  free(gathered.views);
+  free((void *)gathered.list);
+  gathered.records = NULL;
+  gathered.views = NULL;
+  gathered.list = NULL;
+}
+
+static runup_status gather(const ru_job *job, const runup_rank *const **ranks) {
+  ru_group group = job->group.size > 0 ? job->group : (ru_group){.size = 1};
+  size_t count = group.rank == 0 ? (size_t)group.size : 0;
+  *ranks = no_ranks;
+  ru_gathered_ranks_free();
+  gathered.records = calloc(count + 1, sizeof(ru_rank_record));
+  gathered.views = calloc(count + 1, sizeof(ru_rank_view));
+  gathered.list = calloc(count + 1, sizeof(const runup_rank *));
+  bool allocated = gathered.records && gathered.views && gathered.list;
+  if (!ru_all(group, allocated) || !allocated)
+    return ru_fail(RUNUP_ERR_MEMORY, "runup: no host memory for the records of %d ranks.",
+                   group.size);
+
+  ru_rank_record own;
+  ru_rank_record_fill(&own, job);
+  ru_comm_gather(group, &own, gathered.records, sizeof own);
+  if (group.size > 1 && ru_comm_failure())
+    return ru_fail(RUNUP_ERR_MPI, "runup: the ranks cannot be gathered (%s).", ru_comm_failure());
+  for (size_t i = 0; i < count; i++) {
+    ru_rank_view_fill(&gathered.views[i], &gathered.records[i]);
+    gathered.list[i] = &gathered.views[i].rank;
+  }
+  *ranks = gathered.list;
+  return RUNUP_OK;
+}
+
+runup_status runup_gather_ranks(const runup_rank *const **ranks) {
+  const runup_rank *const *unwanted = NULL;
+  if (!ranks)
+    ranks = &unwanted; /* the other ranks still need this one's record */
+  *ranks = no_ranks;
+  const ru_job *job = ru_job_for_collective("runup_gather_ranks", true);
+  return job ? gather(job, ranks) : RUNUP_ERR_STATE;
+}
+
+runup_status ru_report_job(const ru_job *job, runup_report_level level, runup_log_fn log,
+                           void *context) {
+  const runup_rank *const *ranks = no_ranks;
+  runup_status status = level == RUNUP_REPORT_RANKS ? gather(job, &ranks) : RUNUP_OK;
+  if (job->group.rank == 0 && level >= RUNUP_REPORT_SUMMARY)
+    ru_write_report(runup_query(), ranks, log, context);
+  return status;
+}
+
+runup_status runup_report(runup_report_level level, runup_log_fn log, void *context) {
+  if ((unsigned)level > RUNUP_REPORT_RANKS)
+    return ru_fail(RUNUP_ERR_ARGUMENT, "runup_report: %d is no report level.", (int)level);
+  const ru_job *job = ru_job_for_collective("runup_report", true);
+  if (!job)
+    return RUNUP_ERR_STATE;
+  runup_status status = ru_report_job(job, level, log, context);
+  if (job->group.rank != 0 || level == RUNUP_REPORT_OFF)
+    return status;
+  for (const runup_finding *const *finding = runup_query()->findings; *finding; finding++) {
+    char message[RU_MESSAGE_SIZE];
+    ru_finding_message(*finding, message);
+    ru_log(log, context, (*finding)->severity, message);
+  }
+  return status;
+}

@@ -1,0 +1,46 @@
+#include "report/record.h"
+
+#include <string.h>
+
+void ru_rank_record_fill(ru_rank_record *record, const ru_job *job) {
+  bool has_node = job->node.group.size > 0;
+  memset(record, 0, sizeof *record);
+  record->rank = ru_job_rank(job);
+  record->local_rank = has_node ? job->node.group.rank : -1;
+  record->local_size = has_node ? job->node.group.size : -1;
+  record->node = has_node ? job->node.ring.index : -1;
+  ru_host_name(record->host);
+  ru_host_cpu_list(record->cpus);
+  if (job->binding.by_launcher)
+    RU_FORMAT(record->local_rank_source, "%s", job->launch.variable);
+  else
+    RU_FORMAT(record->local_rank_source, "%s", RUNUP_HAVE_MPI ? "MPI" : "none");
+  record->binding = job->binding;
+  record->device_count = job->gpu.count;
+  if (ru_job_device(job))
+    record->device = *ru_job_device(job);
+}
+
+void ru_rank_view_fill(ru_rank_view *view, const ru_rank_record *record) {
+  const ru_device *device = &record->device;
+  view->device = (runup_device){.index = record->binding.ordinal,
+                                .count = record->device_count,
+                                .name = device->name,
+                                .uuid = device->uuid,
+                                .pci = device->pci,
+                                .architecture = device->architecture,
+                                .major = device->major,
+                                .minor = device->minor,
+                                .memory_bytes = device->memory_bytes,
+                                .ranks = record->binding.sharers};
+  view->rank = (runup_rank){.rank = record->rank,
+                            .local_rank = record->local_rank,
+                            .local_size = record->local_size,
+                            .node = record->node,
+                            .host = record->host,
+                            .cpus = record->cpus,
+                            .local_rank_source = record->local_rank_source,
+                            .binding = ru_binding_method_name(record->binding.method),
+                            .bound_before_mpi = record->binding.before_mpi,
+                            .device = record->binding.ordinal >= 0 ? &view->device : NULL};
+}

@@ -1,0 +1,112 @@
+#include "report/text_report.h"
+
+#include "report/log.h"
+
+typedef struct writer {
+  runup_log_fn log;
+  void *context;
+  char line[RU_MESSAGE_SIZE];
+} writer;
+
+#define ADD(out, ...) RU_APPEND((out)->line, __VA_ARGS__)
+
+static void end_line(writer *out) {
+  ru_log(out->log, out->context, RUNUP_SEVERITY_INFO, out->line);
+  out->line[0] = '\0';
+}
+
+static void add_label(writer *out, const char *label) {
+  ADD(out, "  %-16s", label);
+}
+
+static const char *plural(int count) {
+  return count == 1 ? "" : "s";
+}
+
+static void write_software(writer *out, const runup_info *info) {
+  ADD(out, "runup %s, %s back end, built with %s", info->version, info->backend, info->compiler);
+  end_line(out);
+  add_label(out, "GPU runtime");
+  ADD(out, "%s", info->gpu_runtime[0] ? info->gpu_runtime : "not used");
+  end_line(out);
+  add_label(out, "MPI");
+  if (!info->mpi_library[0])
+    ADD(out, "not in this build");
+  else if (info->size == 0)
+    ADD(out, "%s %s, not started", info->mpi_library, info->mpi_version);
+  else
+    ADD(out, "%s %s, thread level %s", info->mpi_library, info->mpi_version,
+        info->thread_level_name);
+  end_line(out);
+  add_label(out, "Kokkos");
+  ADD(out, "%s", info->kokkos_version[0] ? info->kokkos_version : "not in this build");
+  end_line(out);
+}
+
+static void write_job(writer *out, const runup_info *info) {
+  const runup_rank *self = info->self;
+  add_label(out, "Job");
+  ADD(out, "%d rank%s on %d node%s, %s", info->size, plural(info->size), info->node_count,
+      plural(info->node_count), info->order_name);
+  end_line(out);
+  add_label(out, "Binding");
+  ADD(out, "%s", self->binding);
+  if (self->device && info->mpi_library[0])
+    ADD(out, ", %s MPI_Init", self->bound_before_mpi ? "before" : "after");
+  ADD(out, "; local rank from %s", self->local_rank_source);
+  end_line(out);
+}
+
+static void write_device_buffers(writer *out, const runup_info *info) {
+  add_label(out, "Device buffers");
+  ADD(out, "%s: %s", info->device_mpi_name, info->device_mpi_reason);
+  end_line(out);
+  if (!info->self->device || !info->mpi_library[0])
+    return;
+  add_label(out, "MPI's claim");
+  ADD(out, "%s", info->claim_name);
+  end_line(out);
+  for (const runup_result *const *each = info->results; *each; each++) {
+    const runup_result *result = *each;
+    if (result->verdict == RUNUP_UNTESTED && result->operation != RUNUP_OP_P2P)
+      continue;
+    bool p2p = result->operation == RUNUP_OP_P2P;
+    ADD(out, "    %-8s %-14s %s", result->memory_name,
+        p2p ? result->route_name : result->operation_name, result->verdict_name);
+    if (result->verdict == RUNUP_WORKS)
+      ADD(out, " up to %s", ru_size_to_text(result->bytes).text);
+    else if (result->verdict == RUNUP_BROKEN)
+      ADD(out, " at %s: %s", ru_size_to_text(result->bytes).text, result->cause);
+    end_line(out);
+  }
+}
+
+static void write_times(writer *out, const runup_info *info) {
+  add_label(out, "Time in ms");
+  for (const runup_step *const *step = info->steps; *step; step++)
+    ADD(out, "%s%s %.1f", step == info->steps ? "" : ", ", (*step)->name, (*step)->seconds * 1e3);
+  end_line(out);
+}
+
+static void write_rank(writer *out, const runup_rank *rank) {
+  const runup_device *device = rank->device;
+  ADD(out, "  rank %d on %s, CPUs %s: ", rank->rank, rank->host, rank->cpus);
+  if (device)
+    ADD(out, "device %d of %d, %s, compute capability %d.%d (%s), %s", device->index, device->count,
+        device->name, device->major, device->minor, device->architecture, device->pci);
+  else
+    ADD(out, "no device");
+  end_line(out);
+}
+
+void ru_write_report(const runup_info *info, const runup_rank *const *ranks, runup_log_fn log,
+                     void *context) {
+  writer out = {log, context, ""};
+  write_software(&out, info);
+  if (info->size > 0)
+    write_job(&out, info);
+  write_device_buffers(&out, info);
+  write_times(&out, info);
+  for (; *ranks; ranks++)
+    write_rank(&out, *ranks);
+}

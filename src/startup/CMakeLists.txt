@@ -1,0 +1,9 @@
+target_sources(runup_objects PRIVATE
+  gpu.c
+  lifecycle.c
+  mpi_start.c
+  runtime.c
+  sequence.c
+  setting_names.c
+  setting_table.c
+  settings.c)

@@ -1,0 +1,75 @@
+/* Everything that runup knows between runup_init and runup_finalize. */
+#pragma once
+
+#include "check/answers.h"
+#include "check/mpi_library.h"
+#include "comm/comm.h"
+#include "device/device.h"
+#include "launcher/launcher.h"
+#include "placement/choice.h"
+#include "placement/node.h"
+#include "placement/request.h"
+#include "report/findings.h"
+#include "startup/settings.h"
+
+typedef enum ru_step {
+  RU_STEP_SETTINGS,
+  RU_STEP_GPU,
+  RU_STEP_BIND,
+  RU_STEP_MPI,
+  RU_STEP_AUDIT,
+  RU_STEP_KOKKOS,
+  RU_STEP_CHECK,
+  RU_STEP_COUNT
+} ru_step;
+
+enum { RU_MAX_DEVICES = 128 };
+
+typedef struct ru_gpu {
+  int count; /* 0 if the runtime was not started, or failed */
+  ru_device devices[RU_MAX_DEVICES];
+  int held; /* the device that the program had chosen by itself, or -1 */
+  char versions[64];
+} ru_gpu;
+
+typedef struct ru_binding {
+  int ordinal; /* -1 without a device */
+  ru_binding_method method;
+  bool before_mpi;
+  bool by_launcher; /* the local rank was the launcher's, not MPI's */
+  int sharers;      /* ranks on the device, this one included */
+  bool peers_hidden;
+} ru_binding;
+
+typedef struct ru_job {
+  ru_settings settings;
+  ru_launch launch;
+  ru_device_request request;
+  ru_gpu gpu;
+  ru_binding binding;
+
+  ru_mpi_library mpi;
+  ru_group group; /* of size 0 until MPI is up */
+  runup_thread_level thread_level;
+  runup_order order;
+  bool mpi_adopted, mpi_started, kokkos_started;
+  ru_node node;
+
+  ru_answers answers;
+  unsigned capabilities; /* a bit for each runup_capability */
+  ru_findings findings;
+  double step_seconds[RU_STEP_COUNT];
+} ru_job;
+
+const char *ru_step_name(ru_step step);
+
+/* The rank in the job; the launcher's word for it while MPI is not up. */
+static inline int ru_job_rank(const ru_job *job) {
+  if (job->group.size > 0)
+    return job->group.rank;
+  return job->launch.rank > 0 ? job->launch.rank : 0;
+}
+
+static inline const ru_device *ru_job_device(const ru_job *job) {
+  return job->binding.ordinal >= 0 ? &job->gpu.devices[job->binding.ordinal] : NULL;
+}

@@ -1,0 +1,116 @@
+#include "startup/lifecycle.h"
+
+#include "report/ranks.h"
+#include "report/snapshot.h"
+#include "startup/sequence.h"
+
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdio.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static ru_job the_job;
+static int init_count;
+static runup_status init_status;
+static char init_error[RU_MESSAGE_SIZE];
+static atomic_bool job_exists, job_started;
+static _Thread_local char last_error[RU_MESSAGE_SIZE];
+
+runup_status ru_fail(runup_status status, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(last_error, sizeof last_error, format, arguments);
+  va_end(arguments);
+  return status;
+}
+
+const char *runup_last_error(void) {
+  return last_error;
+}
+
+ru_job *ru_started_job(void) {
+  return job_started ? &the_job : NULL;
+}
+
+ru_job *ru_job_for_collective(const char *caller, bool even_if_failed) {
+  if (!(even_if_failed ? job_exists : job_started))
+    ru_fail(RUNUP_ERR_STATE, "%s: runup is not started; call runup_init first.", caller);
+  else if (the_job.group.size > 0 && ru_comm_state_now() == RU_COMM_ENDED)
+    ru_fail(RUNUP_ERR_STATE, "%s: MPI has ended.", caller);
+  else
+    return &the_job;
+  return NULL;
+}
+
+runup_status ru_conclude(ru_job *job) {
+  ru_snapshot_publish(job, job_started);
+  ru_finding_id error = ru_first_error(&job->findings);
+  if (error < RU_FINDING_COUNT) {
+    runup_finding finding = ru_finding_view(error, &job->findings.agreed[error]);
+    ru_finding_message(&finding, last_error);
+  }
+  return ru_finding_status(error);
+}
+
+static runup_status start(const ru_init_call *call) {
+  ru_sequence_start(&the_job, call);
+  job_exists = true;
+  job_started = ru_first_error(&the_job.findings) == RU_FINDING_COUNT;
+  runup_status status = ru_conclude(&the_job);
+  RU_FORMAT(init_error, "%s", last_error);
+  const runup_options *options = &the_job.settings.options;
+  if (options->report >= RUNUP_REPORT_SUMMARY)
+    ru_report_job(&the_job, options->report, options->log, options->log_context);
+  return status;
+}
+
+runup_status ru_init(int *argc, char ***argv, const runup_options *options, const int *parent) {
+  pthread_mutex_lock(&lock);
+  if (init_count++ == 0)
+    init_status = start(&(ru_init_call){argc, argv, options, parent});
+  runup_status status = init_status;
+  if (status != RUNUP_OK)
+    ru_fail(status, "%s", init_error);
+  pthread_mutex_unlock(&lock);
+  return status;
+}
+
+runup_status ru_refuse_init(runup_status status, const char *message) {
+  pthread_mutex_lock(&lock);
+  if (init_count++ == 0) {
+    init_status = status;
+    RU_FORMAT(init_error, "%s", message);
+  }
+  pthread_mutex_unlock(&lock);
+  return ru_fail(status, "%s", message);
+}
+
+runup_status runup_init(int *argc, char ***argv, const runup_options *options) {
+  return ru_init(argc, argv, options, NULL);
+}
+
+runup_status runup_finalize(void) {
+  runup_status status = RUNUP_OK;
+  pthread_mutex_lock(&lock);
+  if (init_count == 0) {
+    status = ru_fail(RUNUP_ERR_STATE, "runup_finalize: there is no runup_init to match.");
+  } else if (--init_count == 0 && job_exists) {
+    ru_sequence_end(&the_job); /* first, since Kokkos's finalize hooks may still ask runup */
+    job_exists = job_started = false;
+    ru_snapshots_free();
+    ru_gathered_ranks_free();
+  }
+  pthread_mutex_unlock(&lock);
+  return status;
+}
+
+runup_status runup_bind_thread(void) {
+  const runup_info *info = runup_query();
+  if (!info->started)
+    return ru_fail(RUNUP_ERR_STATE, "runup_bind_thread: runup is not started.");
+  ru_device_error error = {0};
+  if (info->self->device && !ru_device_bind(info->self->device->index, &error))
+    return ru_fail(RUNUP_ERR_DEVICE, "runup_bind_thread: %s.", error.text);
+  return RUNUP_OK;
+}

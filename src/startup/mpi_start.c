@@ -1,0 +1,55 @@
+#include "startup/mpi_start.h"
+
+void ru_mpi_survey(ru_job *job) {
+  char text[1024];
+  ru_comm_library_text(text, sizeof text);
+  job->mpi = ru_mpi_identify(text);
+  job->mpi_adopted = ru_comm_state_now() == RU_COMM_RUNNING;
+  job->order = job->mpi_adopted ? RUNUP_ORDER_MPI_FIRST : job->settings.options.order;
+  if (ru_comm_state_now() == RU_COMM_ENDED)
+    ru_raise(&job->findings, RU_ALREADY_ENDED, RUNUP_SEVERITY_ERROR,
+             "To use runup more than once, let the program start and end MPI itself.",
+             "MPI has ended, and cannot start again in this process.");
+}
+
+static bool gtl_is_missing(ru_job *job) {
+  if (job->mpi.family != RU_MPI_CRAY || !ru_cray_gpu_support_is_on(ru_environ()) ||
+      ru_cray_gtl_loaded() != RU_VENDOR_NONE)
+    return false;
+  ru_raise(&job->findings, RU_GTL_MISSING, RUNUP_SEVERITY_ERROR,
+           ru_backend.vendor == RU_VENDOR_NONE ? "Unset MPICH_GPU_SUPPORT_ENABLED."
+                                               : ru_cray_gtl_advice(ru_backend.vendor),
+           "MPICH_GPU_SUPPORT_ENABLED is 1, but Cray's GPU transport library (GTL) is not linked, "
+           "so MPI_Init would abort.");
+  return true;
+}
+
+static bool start_own_mpi(ru_job *job, int *argc, char ***argv) {
+  if (gtl_is_missing(job))
+    return false;
+  bool has_arguments = argc && argv && *argv;
+  job->mpi_started = ru_comm_start(has_arguments ? argc : NULL, has_arguments ? argv : NULL,
+                                   job->settings.options.thread_level);
+  if (!job->mpi_started)
+    ru_raise(&job->findings, RU_MPI_FAILED, RUNUP_SEVERITY_ERROR,
+             "Check that a plain MPI program runs under this launcher line.",
+             "MPI did not start (%s).", ru_comm_failure());
+  return job->mpi_started;
+}
+
+bool ru_mpi_start(ru_job *job, int *argc, char ***argv, const int *parent) {
+  if (!job->mpi_adopted && !start_own_mpi(job, argc, argv))
+    return false;
+  job->group = ru_comm_open(parent);
+  job->thread_level = ru_comm_thread_level();
+  runup_thread_level required = job->settings.options.required_thread_level;
+  if (job->thread_level < required)
+    ru_raise(&job->findings, RU_THREAD_LEVEL, RUNUP_SEVERITY_ERROR,
+             job->mpi_adopted ? "Ask for that level where the program calls MPI_Init_thread."
+                              : "Use an MPI that was built with that thread level.",
+             "The program requires thread level %s, but %s grants %s.",
+             ru_thread_level_name(required), job->mpi.name,
+             ru_thread_level_name(job->thread_level));
+  ru_settings_share(&job->settings, job->group, &job->findings);
+  return true;
+}

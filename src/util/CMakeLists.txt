@@ -1,0 +1,6 @@
+target_sources(runup_objects PRIVATE
+  agree.c
+  env.c
+  host.c
+  sized.c
+  text.c)

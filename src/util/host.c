@@ -1,0 +1,72 @@
+#include "util/host.h"
+
+#include "util/text.h"
+
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+/* The rest of the file's first line that starts with prefix, or "". */
+static void read_line(const char *path, const char *prefix, char *text, size_t capacity) {
+  text[0] = '\0';
+  FILE *file = fopen(path, "re");
+  if (!file)
+    return;
+  char *line = NULL;
+  size_t line_capacity = 0;
+  while (!text[0] && getline(&line, &line_capacity, file) > 0) {
+    if (strncmp(line, prefix, strlen(prefix)) != 0)
+      continue;
+    ru_span rest = ru_trim(line + strlen(prefix));
+    ru_format(text, capacity, "%.*s", (int)rest.length, rest.start);
+  }
+  free(line);
+  (void)fclose(file);
+}
+
+void ru_host_name(char name[RU_HOST_NAME_SIZE]) {
+  memset(name, 0, RU_HOST_NAME_SIZE);
+  gethostname(name, RU_HOST_NAME_SIZE - 1);
+  ru_make_printable(name);
+}
+
+uint64_t ru_host_key(void) {
+  char name[RU_HOST_NAME_SIZE];
+  char boot_id[64];
+  ru_host_name(name);
+  read_line("/proc/sys/kernel/random/boot_id", "", boot_id, sizeof boot_id);
+  return ru_hash(ru_hash(RU_HASH_START, name), boot_id);
+}
+
+void ru_host_cpu_list(char list[RU_CPU_LIST_SIZE]) {
+  read_line("/proc/self/status", "Cpus_allowed_list:", list, RU_CPU_LIST_SIZE - 3);
+  char *last_comma = strrchr(list, ',');
+  if (strlen(list) == RU_CPU_LIST_SIZE - 4 && last_comma)
+    memcpy(last_comma + 1, "...", sizeof "...");
+}
+
+static int has_name_part(struct dl_phdr_info *library, size_t size, void *name_part) {
+  (void)size;
+  const char *slash = strrchr(library->dlpi_name, '/');
+  return strstr(slash ? slash : library->dlpi_name, *(const char **)name_part) != NULL;
+}
+
+bool ru_library_is_loaded(const char *name_part) {
+  return dl_iterate_phdr(has_name_part, &name_part) != 0;
+}
+
+double ru_now(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+uint64_t ru_hash(uint64_t hash, const char *text) {
+  do
+    hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001b3);
+  while (*text++);
+  return hash;
+}

@@ -1,0 +1,26 @@
+/* What the operating system says about this process and its machine. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { RU_HOST_NAME_SIZE = 72, RU_CPU_LIST_SIZE = 256 };
+
+void ru_host_name(char name[RU_HOST_NAME_SIZE]);
+
+/* Equal for the processes of one host. It covers the boot id, since nodes may share a name. */
+uint64_t ru_host_key(void);
+
+/* The CPUs that this process may run on: "0-7,64-71". A list that is cut ends with "...". */
+void ru_host_cpu_list(char list[RU_CPU_LIST_SIZE]);
+
+/* Whether the file name of a loaded library contains this text. */
+bool ru_library_is_loaded(const char *name_part);
+
+/* Monotonic seconds. */
+double ru_now(void);
+
+#define RU_HASH_START UINT64_C(0xcbf29ce484222325)
+/* FNV-1a, continued over text and its terminator. */
+uint64_t ru_hash(uint64_t hash, const char *text);
