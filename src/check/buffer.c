@@ -7,9 +7,14 @@
 struct runup_buffer {
   char *data;
   size_t bytes;
-  bool from_runtime;
+  int device; /* -1: the memory is from malloc */
   ru_allocation kind;
 };
+
+/* A new thread starts on device 0, where its first call would make a stray context. */
+static bool use_device(int device, ru_device_error *error) {
+  return ru_device_current() == device || ru_device_bind(device, error);
+}
 
 runup_status runup_buffer_create(size_t bytes, runup_buffer **buffer) {
   if (!buffer)
@@ -18,18 +23,17 @@ runup_status runup_buffer_create(size_t bytes, runup_buffer **buffer) {
   const ru_job *job = ru_started_job();
   if (!job)
     return ru_fail(RUNUP_ERR_STATE, "runup_buffer_create: runup is not started.");
-  runup_status status = runup_bind_thread();
-  if (status != RUNUP_OK)
-    return status;
+  ru_device_error error = {.text = "malloc failed"};
+  if (job->binding.ordinal >= 0 && !use_device(job->binding.ordinal, &error))
+    return ru_fail(RUNUP_ERR_DEVICE, "runup_buffer_create: %s.", error.text);
 
   runup_buffer *made = calloc(1, sizeof *made);
-  ru_device_error error = {.text = "malloc failed"};
   void *data = NULL;
   if (made) {
     made->bytes = bytes;
-    made->from_runtime = job->binding.ordinal >= 0;
+    made->device = job->binding.ordinal;
     made->kind = job->answers.plain_is_usable ? RU_ALLOCATE_PLAIN : RU_ALLOCATE_PINNED;
-    if (!made->from_runtime)
+    if (made->device < 0)
       data = malloc(bytes ? bytes : 1);
     else if (!ru_device_allocate(made->kind, bytes ? bytes : 1, &data, &error))
       data = NULL;
@@ -47,10 +51,11 @@ runup_status runup_buffer_create(size_t bytes, runup_buffer **buffer) {
 void runup_buffer_destroy(runup_buffer *buffer) {
   if (!buffer)
     return;
-  if (buffer->from_runtime)
-    ru_device_release(buffer->kind, buffer->data);
-  else
+  ru_device_error ignored;
+  if (buffer->device < 0)
     free(buffer->data);
+  else if (use_device(buffer->device, &ignored))
+    ru_device_release(buffer->kind, buffer->data);
   free(buffer);
 }
 
@@ -59,7 +64,7 @@ void *runup_buffer_data(const runup_buffer *buffer) {
 }
 
 int runup_buffer_on_device(const runup_buffer *buffer) {
-  return buffer && buffer->from_runtime && buffer->kind == RU_ALLOCATE_PLAIN;
+  return buffer && buffer->device >= 0 && buffer->kind == RU_ALLOCATE_PLAIN;
 }
 
 static bool fits(const char *caller, const runup_buffer *buffer, size_t offset, const void *other,
@@ -79,9 +84,9 @@ static runup_status copy(const char *caller, const runup_buffer *buffer, void *t
   ru_device_error error = {0};
   if (bytes == 0)
     return RUNUP_OK;
-  if (!buffer->from_runtime)
-    memcpy(target, source, bytes);
-  else if (!ru_device_copy(target, source, bytes, &error))
+  if (buffer->device < 0)
+    memmove(target, source, bytes);
+  else if (!use_device(buffer->device, &error) || !ru_device_copy(target, source, bytes, &error))
     return ru_fail(RUNUP_ERR_DEVICE, "%s: %s.", caller, error.text);
   return RUNUP_OK;
 }

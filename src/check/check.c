@@ -14,11 +14,20 @@ enum { KIB = 1 << 10, MIB = 1 << 20, FAR = 128 * KIB + 64 }; /* FAR is past any 
 /* Whole 2 MiB units, so that the CUDA driver shares no page with other allocations. */
 enum { BLOCK_BYTES = 6 * MIB, DEEP_BLOCK_BYTES = 130 * MIB };
 
-/* One size between each pair of the protocol thresholds of common MPI libraries. */
+/* Sizes fall between the protocol thresholds of common MPI libraries, and each is at most 8 times
+ * the one before it. */
 static const ru_shape smallest[] = {{8, FAR}, {0}};
-static const ru_shape larger[] = {
-    {2 * KIB, FAR},  {6 * KIB, 0},   {12 * KIB, FAR}, {25800, FAR + 4},
-    {96 * KIB, FAR}, {256 * KIB, 0}, {2 * MIB, FAR},  {0}};
+static const ru_shape larger[] = {{64, FAR},
+                                  {512, FAR},
+                                  {2 * KIB, FAR},
+                                  {6 * KIB, 0},
+                                  {12 * KIB, FAR},
+                                  {25800, FAR + 4},
+                                  {48 * KIB, 0},
+                                  {96 * KIB, FAR},
+                                  {256 * KIB, FAR},
+                                  {2 * MIB, FAR},
+                                  {0}};
 static const ru_shape largest[] = {{8 * MIB, FAR + 4}, {64 * MIB, FAR}, {0}};
 static const ru_shape for_groups[] = {{64, FAR}, {256 * KIB, FAR}, {0}};
 
@@ -46,14 +55,18 @@ static void trace_result(const ru_run *run, runup_memory memory, int path) {
            cause[0] ? ": " : "", cause);
 }
 
-/* True if the path is sound on host memory. Otherwise the fault is MPI's, and is recorded. */
-static bool passes_control(ru_run *run, runup_memory memory, int path, const ru_shape *shapes) {
-  ru_outcome outcome = ru_try_shapes(&run->session, &run->control, path, shapes);
-  if (outcome.verdict == RUNUP_WORKS)
+/* True if the outcome on host memory is sound. Otherwise the fault is MPI's, and is recorded. */
+static bool accept_control(ru_run *run, runup_memory memory, int path, ru_outcome outcome) {
+  if (outcome.verdict != RUNUP_BROKEN)
     return true;
   outcome.host_fails_too = true;
   run->session.job->answers.outcomes[memory][path] = outcome;
   return false;
+}
+
+static bool passes_control(ru_run *run, runup_memory memory, int path, const ru_shape *shapes) {
+  return accept_control(run, memory, path,
+                        ru_try_shapes(&run->session, &run->control, path, shapes));
 }
 
 static bool works_for(ru_run *run, ru_block *block, int path, const ru_shape *shapes) {
@@ -65,6 +78,16 @@ static bool works_for(ru_run *run, ru_block *block, int path, const ru_shape *sh
     passes_control(run, block->source.memory, path,
                    (const ru_shape[]){{outcome.bytes, outcome.offset}, {0}});
   return outcome.verdict == RUNUP_WORKS;
+}
+
+static void check_burst(ru_run *run, ru_source source, runup_route route) {
+  ru_outcome outcome = ru_try_burst(&run->session, source, route);
+  record(run, source.memory, (int)route, outcome);
+  if (outcome.verdict == RUNUP_UNTESTED)
+    run->burst_skipped = true;
+  if (outcome.verdict == RUNUP_BROKEN)
+    accept_control(run, source.memory, (int)route,
+                   ru_try_burst(&run->session, run->control.source, route));
 }
 
 static void check_route(ru_run *run, ru_block *block, runup_route route) {
@@ -80,7 +103,7 @@ static void check_route(ru_run *run, ru_block *block, runup_route route) {
     ru_decoy_lift(&block->decoy);
   if (works_for(run, block, path, smallest) && works_for(run, block, path, larger) &&
       run->terms.deep && works_for(run, block, path, largest))
-    record(run, block->source.memory, path, ru_try_burst(session, block->source, route));
+    check_burst(run, block->source, route);
   if (unveil)
     ru_decoy_lay(&block->decoy);
   trace_result(run, block->source.memory, path);
@@ -100,14 +123,16 @@ static void check_other_operations(ru_run *run, ru_block *block) {
   }
 }
 
-/* For other memory, what plain memory did counts for more than what MPI says. */
 static ru_decision decide(const ru_run *run, runup_memory memory, ru_host_side side) {
   const ru_job *job = run->session.job;
-  bool forced = job->settings.options.device_mpi == RUNUP_DEVICE_MPI_REQUIRE;
-  runup_verdict plain = ru_answers_verdict(&job->answers, RUNUP_MEMORY_PLAIN, RUNUP_OPS_P2P);
-  if (memory == RUNUP_MEMORY_PLAIN || plain == RUNUP_UNTESTED)
+  const ru_answers *answers = &job->answers;
+  bool forced = job->settings.options.device_mpi == RUNUP_DEVICE_MPI_REQUIRE &&
+                (memory == RUNUP_MEMORY_PLAIN || memory == answers->program_memory);
+  if (memory == RUNUP_MEMORY_PLAIN)
     return ru_decide(side, run->terms.claim, forced);
-  return ru_decide(side, plain == RUNUP_WORKS ? RUNUP_CLAIM_YES : RUNUP_CLAIM_NO, false);
+  return ru_decide_after_plain(side, run->terms.claim, forced,
+                               answers->decisions[RUNUP_MEMORY_PLAIN],
+                               ru_answers_verdict(answers, RUNUP_MEMORY_PLAIN, RUNUP_OPS_P2P));
 }
 
 static void check_memory(ru_run *run, runup_memory memory) {
@@ -165,6 +190,7 @@ static void merge_terms(const void *lower, void *higher, size_t bytes) {
   terms->deep = terms->deep && other->deep;
   terms->waive_self = terms->waive_self && other->waive_self;
   terms->has_allocator = terms->has_allocator || other->has_allocator;
+  terms->peers_hidden = terms->peers_hidden || other->peers_hidden;
   terms->ready = terms->ready && other->ready;
 }
 
@@ -195,9 +221,11 @@ static void check_in_earnest(ru_job *job, const ru_check_request *request, ru_te
   choose_allocator(&run, request);
   run.terms.has_allocator = run.allocator.calls.allocate != NULL;
   run.terms.ready = run.terms.ready && !ru_raised_error(&job->findings);
+  /* No deadline here: a rank that arrives late has not hung. */
   ru_comm_reduce(job->group, &run.terms, sizeof run.terms, merge_terms);
 
   job->answers.claim = run.session.evidence.claim = run.terms.claim;
+  run.session.evidence.peers_hidden = run.terms.peers_hidden;
   job->answers.program_memory = run.terms.has_allocator ? RUNUP_MEMORY_PROGRAM : RUNUP_MEMORY_PLAIN;
   if (run.terms.ready && !ru_comm_failure()) {
     run_transfers(&run);
@@ -240,6 +268,7 @@ void ru_check_device_buffers(ru_job *job, const ru_check_request *request) {
   ru_terms terms = {.ops = ops_wanted(job, request),
                     .claim = ru_mpi_claim(&job->mpi, ru_backend.vendor),
                     .deep = request->deep,
+                    .peers_hidden = job->binding.peers_hidden,
                     .waive_self = options->waive_self != 0};
   if (mode == RUNUP_DEVICE_MPI_OFF || mode == RUNUP_DEVICE_MPI_ASSUME ||
       (mode == RUNUP_DEVICE_MPI_LATER && request->in_init))

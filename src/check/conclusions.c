@@ -61,7 +61,8 @@ static void append_coverage(const ru_run *run, char *text, size_t capacity) {
     largest = outcomes[path].bytes;
   }
   ru_append(text, capacity, ") from 8 B to %s, %s", ru_size_to_text(largest).text,
-            run->terms.deep ? "and with many messages at once" : "one message at a time");
+            run->terms.deep && !run->burst_skipped ? "and with many messages at once"
+                                                   : "one message at a time");
 }
 
 static void write_verdict(ru_run *run) {
@@ -186,7 +187,7 @@ static void note_surprising_success(ru_run *run) {
   ru_findings *findings = &run->session.job->findings;
   char claim[160] = "";
   append_claim(run, claim, sizeof claim);
-  if (answers_of(run)->decisions[RUNUP_MEMORY_PLAIN] == RU_TRY_MAY_BE_SLOW)
+  if (answers_of(run)->decisions[answers_of(run)->program_memory] == RU_TRY_MAY_BE_SLOW)
     ru_raise(findings, RU_DEVICE_MPI_SLOW, RUNUP_SEVERITY_NOTE,
              "`runup doctor --deep` compares direct and staged transfers.",
              "Device buffers work, but may be slow: %s, and the CPU can reach this memory, so MPI "

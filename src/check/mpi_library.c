@@ -61,10 +61,7 @@ ru_vendor ru_cray_gtl_loaded(void) {
 }
 
 const char *ru_cray_gtl_advice(ru_vendor vendor) {
-  return vendor == RU_VENDOR_AMD
-             ? "Link the program with a craype-accel-amd-* module loaded, or with -lmpi_gtl_hsa."
-             : "Link the program with a craype-accel-nvidia* module loaded, or with "
-               "-lmpi_gtl_cuda.";
+  return vendor == RU_VENDOR_AMD ? RU_LINK_HSA_GTL : RU_LINK_CUDA_GTL;
 }
 
 /* Looked up by name, since no MPI has all of these and the headers can be wrong. */

@@ -35,4 +35,8 @@ runup_claim ru_mpi_claim(const ru_mpi_library *library, ru_vendor vendor);
 bool ru_cray_gpu_support_is_on(ru_env env);
 /* Whose GPU transport library (GTL) is loaded; this build's vendor if both are. */
 ru_vendor ru_cray_gtl_loaded(void);
+#define RU_LINK_CUDA_GTL                                                                           \
+  "Link the program with a craype-accel-nvidia* module loaded, or with -lmpi_gtl_cuda."
+#define RU_LINK_HSA_GTL                                                                            \
+  "Link the program with a craype-accel-amd-* module loaded, or with -lmpi_gtl_hsa."
 const char *ru_cray_gtl_advice(ru_vendor vendor);

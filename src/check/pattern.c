@@ -64,14 +64,13 @@ static bool matches(const ru_pattern *pattern, const unsigned char *received, si
 }
 
 ru_cause ru_pattern_judge(const ru_pattern *pattern, const unsigned char *region, size_t offset,
-                          size_t bytes) {
+                          size_t bytes, int guard) {
   const unsigned char *received = region + offset;
-  if (!is_all(region, offset, RU_GUARD_BYTE) ||
-      !is_all(received + bytes, RU_GUARD_BYTES_AFTER, RU_GUARD_BYTE))
+  if (!is_all(region, offset, guard) || !is_all(received + bytes, RU_GUARD_BYTES_AFTER, guard))
     return RU_CAUSE_GUARD_OVERWRITTEN;
   if (pattern->rank_count == 0 || matches(pattern, received, bytes))
     return RU_CAUSE_NONE;
-  if (is_all(received, bytes, RU_GUARD_BYTE))
+  if (is_all(received, bytes, guard))
     return RU_CAUSE_NOTHING_ARRIVED;
   return is_all(received, bytes, 0) ? RU_CAUSE_ZEROS : RU_CAUSE_WRONG_DATA;
 }

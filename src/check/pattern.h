@@ -5,7 +5,13 @@
 
 #include <stdint.h>
 
-enum { RU_GUARD_BYTE = 0xa5, RU_GUARD_BYTES_AFTER = 4096 };
+enum { RU_GUARD_BYTES_AFTER = 4096 };
+
+/* It differs between ranks, since an MPI that mistakes both addresses may send one rank's guard
+ * bytes onto another's. The modulus is prime, so as not to be a node's rank count. */
+static inline int ru_guard_byte(int rank) {
+  return 0x80 + rank % 127;
+}
 
 /* 32-bit words that depend on the transfer, their position and the rank. They are linear in the
  * rank, so the sum of any number of ranks' words is a pattern too. */
@@ -28,4 +34,4 @@ void ru_pattern_fill(const ru_pattern *pattern, void *target, size_t bytes);
 
 /* The region was all guard bytes: offset of them, the target, and RU_GUARD_BYTES_AFTER more. */
 ru_cause ru_pattern_judge(const ru_pattern *pattern, const unsigned char *region, size_t offset,
-                          size_t bytes);
+                          size_t bytes, int guard);

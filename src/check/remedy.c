@@ -1,7 +1,5 @@
 #include "check/remedy.h"
 
-#include <string.h>
-
 /* Each is a fact about the process or the failure. A row needs all of its bits. */
 enum {
   NVIDIA = 1 << 0,
@@ -13,7 +11,8 @@ enum {
   OPERATION_FAILS = 1 << 6, /* where point-to-point works */
   CLAIMS_NO = 1 << 7,
   CLAIMS_YES = 1 << 8,
-  CPU_TOUCH = 1 << 9
+  CPU_TOUCH = 1 << 9,
+  OTHER_KIND_FAILS = 1 << 10 /* managed or pool memory, where plain memory works */
 };
 
 typedef struct remedy_row {
@@ -33,12 +32,20 @@ static bool is_not_on(const ru_evidence *seen, const char *name) {
   return ru_env_count(seen->env, name) <= 0;
 }
 
-/* Whether a list of components, which a leading ^ turns into exclusions, leaves `part` out. */
-static bool leaves_out(const ru_evidence *seen, const char *name, const char *part) {
+/* Whether a list of components, which a leading ^ turns into exclusions, leaves out the one that
+ * goes by `part` or `alias`. */
+static bool leaves_out(const ru_evidence *seen, const char *name, const char *part,
+                       const char *alias) {
   const char *list = ru_env_value(seen->env, name);
-  if (!list || ru_span_is(ru_trim(list), "all"))
+  if (!list)
     return false;
-  return (strcasestr(list, part) != NULL) == (ru_trim(list).start[0] == '^');
+  list = ru_trim(list).start;
+  bool excludes = *list == '^';
+  bool named = false;
+  list += excludes;
+  for (ru_span item; ru_next_item(&list, &item);)
+    named = named || ru_span_is(item, part) || ru_span_is(item, alias) || ru_span_is(item, "all");
+  return named == excludes;
 }
 
 static bool gtl_missing(const ru_evidence *seen) {
@@ -65,9 +72,19 @@ static bool cray_ipc_on(const ru_evidence *seen) {
   return !is_off(seen, "MPICH_GPU_IPC_ENABLED");
 }
 
+static bool built_but_unclaimed(const ru_evidence *seen) {
+  return seen->mpi_built_for_gpu && seen->claim == RUNUP_CLAIM_NO;
+}
+
+/* A site may have switched it off in a file, which only the claim shows. */
 static bool opal_switch_off(const ru_evidence *seen) {
-  return is_off(seen, "OMPI_MCA_opal_cuda_support") ||
-         (seen->mpi_built_for_gpu && seen->claim == RUNUP_CLAIM_NO);
+  const char *name = "OMPI_MCA_opal_cuda_support";
+  return seen->vendor == RU_VENDOR_NVIDIA &&
+         (is_off(seen, name) || (built_but_unclaimed(seen) && !ru_env_value(seen->env, name)));
+}
+
+static bool accelerator_missing(const ru_evidence *seen) {
+  return built_but_unclaimed(seen) && !opal_switch_off(seen);
 }
 
 static bool open_mpi_lacks_gpu(const ru_evidence *seen) {
@@ -75,23 +92,19 @@ static bool open_mpi_lacks_gpu(const ru_evidence *seen) {
 }
 
 static bool cuda_collectives_off(const ru_evidence *seen) {
-  return leaves_out(seen, "OMPI_MCA_coll", "cuda");
+  return leaves_out(seen, "OMPI_MCA_coll", "cuda", "accelerator");
 }
 
-static const char *ucx_name(const ru_evidence *seen) {
-  return seen->vendor == RU_VENDOR_AMD ? "rocm" : "cuda";
-}
-
+/* Open MPI unloads a UCX that it finds unfit, so there its absence proves nothing. */
 static bool may_use_ucx(const ru_evidence *seen) {
-  return !ru_mpi_is_open_mpi(&seen->mpi) || !leaves_out(seen, "OMPI_MCA_pml", "ucx");
+  return ru_mpi_is_open_mpi(&seen->mpi) ? !leaves_out(seen, "OMPI_MCA_pml", "ucx", "ucx")
+                                        : seen->ucx_loaded;
 }
 
 static bool ucx_transport_off(const ru_evidence *seen) {
-  /* Excluding only the IPC transport leaves the one that matters. */
-  const char *list = ru_env_value(seen->env, "UCX_TLS");
-  bool only_ipc = list && ru_trim(list).start[0] == '^' && strcasestr(list, "_ipc") &&
-                  !strcasestr(list, "_copy");
-  return may_use_ucx(seen) && leaves_out(seen, "UCX_TLS", ucx_name(seen)) && !only_ipc;
+  bool amd = seen->vendor == RU_VENDOR_AMD;
+  return may_use_ucx(seen) &&
+         leaves_out(seen, "UCX_TLS", amd ? "rocm_copy" : "cuda_copy", amd ? "rocm" : "cuda");
 }
 
 static bool ucx_module_missing(const ru_evidence *seen) {
@@ -153,12 +166,9 @@ static bool has_peer_memory(const ru_evidence *seen) {
 }
 
 static const remedy_row rows[] = {
-    {RU_MPI_CRAY, PLAIN_FAILS | NVIDIA, gtl_missing,
-     "The GPU transport library is not linked: link with a craype-accel-nvidia* module loaded, or "
-     "with -lmpi_gtl_cuda."},
-    {RU_MPI_CRAY, PLAIN_FAILS | AMD, gtl_missing,
-     "The GPU transport library is not linked: link with a craype-accel-amd-* module loaded, or "
-     "with -lmpi_gtl_hsa."},
+    {RU_MPI_CRAY, PLAIN_FAILS, gtl_missing, "The GPU transport library is not linked."},
+    {RU_MPI_CRAY, PLAIN_FAILS | NVIDIA, gtl_missing, RU_LINK_CUDA_GTL},
+    {RU_MPI_CRAY, PLAIN_FAILS | AMD, gtl_missing, RU_LINK_HSA_GTL},
     {RU_MPI_CRAY, PLAIN_FAILS | NVIDIA, gtl_of_other_vendor,
      "AMD's GPU transport library is linked: use -lmpi_gtl_cuda in its place."},
     {RU_MPI_CRAY, PLAIN_FAILS | AMD, gtl_of_other_vendor,
@@ -169,6 +179,9 @@ static const remedy_row rows[] = {
      "MPICH_GPU_SUPPORT_ENABLED is 0: set it to 1 to use device buffers."},
     {RU_MPI_OPEN_MPI, NOTHING_WORKS | NVIDIA, opal_switch_off,
      "CUDA support is switched off: run with --mca opal_cuda_support 1."},
+    {RU_MPI_OPEN_MPI, NOTHING_WORKS, accelerator_missing,
+     "Open MPI was built for this GPU, but has not selected its accelerator component: --mca "
+     "accelerator_base_verbose 10 says why."},
     {RU_MPI_OPEN_MPI, NOTHING_WORKS | NVIDIA, open_mpi_lacks_gpu,
      "Use an Open MPI that was configured --with-cuda."},
     {RU_MPI_OPEN_MPI, NOTHING_WORKS | AMD, open_mpi_lacks_gpu,
@@ -208,6 +221,8 @@ static const remedy_row rows[] = {
     {RU_MPI_UNKNOWN, ALLOCATOR_FAILS, other_allocator,
      "Plain device memory works: take communication buffers from cudaMalloc or hipMalloc, or from "
      "runup_buffer_create."},
+    {RU_MPI_UNKNOWN, OTHER_KIND_FAILS, NULL,
+     "Plain device memory works: keep this kind of memory out of MPI calls."},
     {RU_MPI_UNKNOWN, OPERATION_FAILS, NULL,
      "Point-to-point works: give this operation host buffers."},
     {RU_MPI_UNKNOWN, PLAIN_FAILS | CLAIMS_YES, threads_multiple,
@@ -221,12 +236,14 @@ static const remedy_row rows[] = {
 static unsigned facts_of(const ru_evidence *seen, const ru_failure *failure) {
   bool p2p = failure->path < RU_P2P_PATHS;
   bool plain_fails = p2p && !failure->plain_works;
+  /* An MPI that takes the buffer for host memory never got as far as IPC. */
+  bool ipc_suspect = failure->path == RUNUP_ROUTE_ON_NODE && failure->cause != RU_CAUSE_CPU_TOUCH;
+  unsigned kind_fails =
+      failure->memory == RUNUP_MEMORY_PROGRAM ? ALLOCATOR_FAILS : OTHER_KIND_FAILS;
   return (seen->vendor == RU_VENDOR_AMD ? AMD : NVIDIA) |
          (plain_fails && !failure->some_works ? NOTHING_WORKS : 0) |
-         (plain_fails ? PLAIN_FAILS : 0) |
-         (plain_fails && failure->path == RUNUP_ROUTE_ON_NODE ? ON_NODE_FAILS : 0) |
-         (p2p && failure->plain_works && failure->memory == RUNUP_MEMORY_PROGRAM ? ALLOCATOR_FAILS
-                                                                                 : 0) |
+         (plain_fails ? PLAIN_FAILS : 0) | (plain_fails && ipc_suspect ? ON_NODE_FAILS : 0) |
+         (p2p && failure->plain_works ? kind_fails : 0) |
          (!p2p && failure->plain_works ? OPERATION_FAILS : 0) |
          (seen->claim == RUNUP_CLAIM_NO ? CLAIMS_NO : 0) |
          (seen->claim == RUNUP_CLAIM_YES ? CLAIMS_YES : 0) |

@@ -8,7 +8,8 @@ typedef struct ru_terms {
   unsigned ops;
   runup_claim claim;
   bool deep, waive_self, has_allocator;
-  bool ready; /* every rank has its memory and its watchdog */
+  bool peers_hidden; /* on any rank, since any may be the one that speaks */
+  bool ready;        /* every rank has its memory and its watchdog */
 } ru_terms;
 
 typedef struct ru_run {
@@ -16,6 +17,7 @@ typedef struct ru_run {
   ru_terms terms;
   ru_allocator allocator;
   ru_block control;           /* host memory */
+  bool burst_skipped;         /* for want of memory */
   char allocation_error[160]; /* this rank's, if it had one */
 } ru_run;
 

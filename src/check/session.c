@@ -22,10 +22,19 @@ static ru_evidence gather_evidence(const ru_job *job) {
                                              access("/sys/module/nv_peer_mem", F_OK) == 0};
 }
 
+static void guard_between_transfers(const ru_job *job) {
+  char message[RU_MESSAGE_SIZE];
+  ru_last_words(job, RU_DEVICE_MPI_CRASH,
+                "The process crashed between two transfers, in an allocator or the GPU runtime.",
+                "RUNUP_DEVICE_MPI=off skips the check, and answers no.", message);
+  ru_crash_guard_say(message);
+}
+
 bool ru_session_begin(ru_session *session, ru_job *job, size_t scratch_bytes) {
   *session = (ru_session){.job = job, .evidence = gather_evidence(job)};
   session->scratch = scratch_bytes > 0 ? malloc(scratch_bytes) : NULL;
   ru_crash_guard_begin();
+  guard_between_transfers(job);
   return (session->scratch || scratch_bytes == 0) && ru_watchdog_start();
 }
 
@@ -67,6 +76,21 @@ static void append_remedies(ru_session *session, ru_source source, int path, ru_
   ru_append_remedies(&session->evidence, &failure, text, capacity);
 }
 
+/* In timeouts. The first lets the rank that is stuck speak first; the second leaves room for a slow
+ * allocator, yet ends a job whose launcher keeps it going after a rank has died. */
+enum { AFTER_TRANSFER = 2, AFTER_ALLOCATION = 10 };
+
+static void await_others(const ru_job *job, int timeouts) {
+  char message[RU_MESSAGE_SIZE];
+  ru_last_words(
+      job, RU_DEVICE_MPI_HANG,
+      "Another rank never came back from a transfer or an allocation. The job is being ended.",
+      "Look for that rank's message. RUNUP_DEVICE_MPI=off skips the check, and answers "
+      "no.",
+      message);
+  ru_watchdog_arm(timeouts * (job->settings.options.timeout + 1), message);
+}
+
 void ru_session_announce(ru_session *session, ru_source source, int path, size_t bytes) {
   ru_job *job = session->job;
   if (job->settings.options.trace != RUNUP_TRACE_ON)
@@ -78,6 +102,9 @@ void ru_session_announce(ru_session *session, ru_source source, int path, size_t
   if (!source.on_host && path == RUNUP_ROUTE_ON_NODE && session->evidence.peers_hidden &&
       job->answers.outcomes[source.memory][path].verdict == RUNUP_UNTESTED)
     append_remedies(session, source, path, RU_CAUSE_CRASH, warning, sizeof warning);
+  /* Only once all have come through the last transfer is this one the next to fail. */
+  await_others(job, AFTER_TRANSFER);
+  ru_barrier(job->group);
   ru_trace(job, "trying %s%s%s", transfer, warning[0] ? ". If MPI aborts on this route: " : "",
            warning);
   ru_barrier(job->group);
@@ -125,23 +152,16 @@ void ru_session_guard(ru_session *session, ru_source source, int path, ru_link l
 
 ru_outcome ru_session_agree(ru_session *session, ru_outcome own) {
   const ru_job *job = session->job;
-  char message[RU_MESSAGE_SIZE];
-  ru_last_words(job, RU_DEVICE_MPI_HANG,
-                "Another rank never came back from a transfer. The job is being ended.",
-                "Look for that rank's message. RUNUP_DEVICE_MPI=off skips the check, and answers "
-                "no.",
-                message);
-  /* Longer than a transfer's, so that the rank that is stuck speaks first. */
-  ru_watchdog_arm(2 * job->settings.options.timeout + 1, message);
+  await_others(job, AFTER_TRANSFER);
   ru_comm_reduce(job->group, &own, sizeof own, ru_merge_outcomes);
   ru_watchdog_disarm();
-  ru_last_words(job, RU_DEVICE_MPI_CRASH,
-                "The process crashed between two transfers, in an allocator or the GPU runtime.",
-                "RUNUP_DEVICE_MPI=off skips the check, and answers no.", message);
-  ru_crash_guard_say(message);
+  guard_between_transfers(job);
   return own;
 }
 
 int ru_session_meet(ru_session *session, int value) {
-  return ru_largest(session->job->group, value);
+  await_others(session->job, AFTER_ALLOCATION);
+  int largest = ru_largest(session->job->group, value);
+  ru_watchdog_disarm();
+  return largest;
 }

@@ -32,7 +32,8 @@ void ru_session_guard(ru_session *session, ru_source source, int path, ru_link l
  * until the next one. */
 ru_outcome ru_session_agree(ru_session *session, ru_outcome own);
 
-/* Collective and unguarded: a rank that is slow to get here has not hung. */
+/* Collective, with a long deadline, for ranks that come from an allocator. Gives the largest value.
+ */
 int ru_session_meet(ru_session *session, int value);
 
 /* "host buffers", "device buffers from Kokkos". */

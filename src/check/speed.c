@@ -2,10 +2,12 @@
 #include "check/routes.h"
 #include "check/session.h"
 #include "startup/lifecycle.h"
+#include "util/agree.h"
 
 #include <string.h>
 
-enum { SMALL_BYTES = 8, SMALL_REPEATS = 100, LARGE_BYTES = 4 << 20, LARGE_REPEATS = 10 };
+enum { SMALL_BYTES = 8, SMALL_REPEATS = 100, LARGE_REPEATS = 20 };
+enum { LARGE_BYTES = 2 << 20 }; /* the largest size that every check has tried */
 
 typedef struct bench {
   ru_session session;
@@ -42,6 +44,7 @@ static double seconds_per_exchange(bench *run, size_t bytes, int repeats, bool s
   ru_source source = {.on_host = staged, .memory = RUNUP_MEMORY_PLAIN};
   double slowest = 0;
   ru_link link;
+  ru_session_announce(&run->session, source, (int)run->route, bytes);
   for (int round = 0; ru_route_link(&job->node, job->group, run->route, round, &link); round++) {
     ru_session_guard(&run->session, source, (int)run->route, link, bytes);
     exchange(run, link, bytes, staged); /* connects, registers, and waits for the peers */
@@ -69,7 +72,7 @@ static runup_status measure(ru_job *job, runup_route route, runup_speed *speed) 
     memset(run.pinned, 0, bytes);
     copy(&run, run.device, run.pinned, bytes);
   }
-  ready = ru_session_meet(&run.session, !ready) == 0 && ready;
+  ready = ru_all(job->group, ready) && ready; /* no deadline: a late rank has not hung */
   if (ready) {
     speed->staged_latency = seconds_per_exchange(&run, SMALL_BYTES, SMALL_REPEATS, true);
     speed->staged_bandwidth =

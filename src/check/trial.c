@@ -22,6 +22,10 @@ static size_t region_bytes(ru_shape shape) {
   return shape.offset + shape.bytes + RU_GUARD_BYTES_AFTER;
 }
 
+static int guard_of(const trial *each) {
+  return ru_guard_byte(each->session->job->group.rank);
+}
+
 /* The first size that fails is kept, with the clearest cause seen at that size. */
 static void note_failure(const trial *each, ru_cause cause, const char *detail) {
   ru_outcome *outcome = each->outcome;
@@ -55,7 +59,7 @@ static ru_message prepare(trial *each, uint32_t salt, runup_operation operation,
   ru_pattern sent = ru_pattern_of_rank(salt, link.group.rank);
   each->expected = ru_pattern_expected(salt, operation, link, each->shape.bytes);
   each->peer = operation == RUNUP_OP_P2P ? link.from : -1;
-  memset(scratch, RU_GUARD_BYTE, region_bytes(each->shape));
+  memset(scratch, guard_of(each), region_bytes(each->shape));
   copy(each, each->region, scratch, region_bytes(each->shape));
   ru_pattern_fill(&sent, scratch, each->shape.bytes);
   copy(each, source, scratch, each->shape.bytes);
@@ -67,7 +71,8 @@ static void inspect(void *context) {
   unsigned char *scratch = each->session->scratch;
   if (copy(each, scratch, each->region, region_bytes(each->shape)))
     note_failure(each,
-                 ru_pattern_judge(&each->expected, scratch, each->shape.offset, each->shape.bytes),
+                 ru_pattern_judge(&each->expected, scratch, each->shape.offset, each->shape.bytes,
+                                  guard_of(each)),
                  "");
   if (each->outcome->verdict != RUNUP_BROKEN && each->outcome->bytes < each->shape.bytes)
     each->outcome->bytes = each->shape.bytes;

@@ -12,7 +12,7 @@ namespace runup {
 using DeviceSpace = Kokkos::DefaultExecutionSpace::memory_space;
 
 // Host memory that both kernels and any MPI can reach.
-#if KOKKOS_VERSION >= 40000
+#if defined(KOKKOS_HAS_SHARED_HOST_PINNED_SPACE)
 using StagingSpace = Kokkos::SharedHostPinnedSpace;
 #elif defined(KOKKOS_ENABLE_CUDA)
 using StagingSpace = Kokkos::CudaHostPinnedSpace;
