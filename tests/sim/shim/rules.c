@@ -16,9 +16,9 @@ typedef struct rule {
 } rule;
 
 static const char *const effect_names[] = {
-    "correct",   "host-copy", "own-block", "touch",      "segfault",   "abort",
-    "mpi-abort", "hang",      "slow",      "post-error", "wait-error", "zeros",
-    "nothing",   "flip",      "overrun",   "wrap",       "late",       NULL};
+    "correct", "host-copy", "own-block",  "touch",      "segfault", "abort",   "mpi-abort",
+    "hang",    "slow",      "post-error", "wait-error", "zeros",    "nothing", "flip",
+    "overrun", "wrap",      "late",       "pin",        NULL};
 static const char *const operation_names[] = {
     "p2p", "allreduce", "bcast", "alltoall", "iallreduce", "ireduce", "ibcast", "put", "get", NULL};
 static const char *const route_names[] = {"self", "on-node", "between-nodes", NULL};
@@ -110,6 +110,7 @@ static void parse_rule(const char *text) {
 }
 
 void shim_read_rules(void) {
+  rule_count = 0;
   for (int i = 1; i <= MAX_RULES; i++) {
     char name[32];
     snprintf(name, sizeof name, "SHIM_FAULT%.0d", i == 1 ? 0 : i);

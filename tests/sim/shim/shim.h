@@ -23,6 +23,7 @@ typedef enum shim_effect {
   SHIM_OVERRUN,
   SHIM_WRAP,
   SHIM_LATE,
+  SHIM_PIN,
 } shim_effect;
 
 typedef enum shim_operation {
@@ -80,6 +81,7 @@ int shim_thread_level(void);
 int shim_routes(MPI_Comm comm, int peer);
 
 /* rules.c */
+/* A test may call this again after it has changed the variables. */
 void shim_read_rules(void);
 /* `size` is that of one message; `memory` is zeroed for host memory. */
 shim_fault shim_match(const shim_use *use, size_t size, const sim_allocation *memory);

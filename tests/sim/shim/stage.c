@@ -36,6 +36,16 @@ static _Noreturn void segfault(void) {
     *page = 1;
 }
 
+static bool cpu_can_read(const void *address) {
+  int ends[2];
+  if (pipe(ends) != 0)
+    shim_die("no pipe", "pin");
+  bool readable = write(ends[1], address, 1) == 1;
+  close(ends[0]);
+  close(ends[1]);
+  return readable;
+}
+
 static void use_scratch(shim_stage *stage) {
   stage->scratch = malloc(stage->size);
   if (!stage->scratch)
@@ -56,6 +66,10 @@ static void apply_at_start(shim_stage *stage) {
   switch (stage->fault.effect) {
   case SHIM_HOST_COPY:
     stage->wire = (void *)stage->buffer;
+    break;
+  case SHIM_PIN:
+    if (cpu_can_read(stage->buffer))
+      stage->wire = (void *)stage->buffer;
     break;
   case SHIM_TOUCH:
     for (size_t i = 0; i < stage->size; i += PAGE)

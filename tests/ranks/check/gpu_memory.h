@@ -1,0 +1,27 @@
+/* Device memory from this build's runtime. */
+#pragma once
+
+#include "sim.h"
+
+#ifdef TEST_HIP
+#include <hip/hip_runtime_api.h>
+#define GPU(name) hip##name
+#else
+#include <cuda_runtime_api.h>
+#define GPU(name) cuda##name
+#endif
+
+static inline void *gpu_allocate(sim_kind kind, size_t bytes) {
+  void *memory = NULL;
+  if (kind == SIM_POOL)
+    (void)GPU(MallocAsync)(&memory, bytes, NULL);
+  else if (kind == SIM_MANAGED)
+    (void)GPU(MallocManaged)(&memory, bytes, GPU(MemAttachGlobal));
+  else
+    (void)GPU(Malloc)(&memory, bytes);
+  return memory;
+}
+
+static inline void gpu_free(void *memory) {
+  (void)GPU(Free)(memory);
+}
