@@ -1,0 +1,33 @@
+# A GPU that cannot be used. The error is held until every rank can hear it.
+
+# The vendor's real runtime, told to see nothing.
+runup_add_job(NAME startup.gpu.real-runtime RANKS ${up_to_two}
+  ENV CUDA_VISIBLE_DEVICES=-1 COMMAND test_start --status device --finding no-device)
+
+if(RUNUP_DEVICE STREQUAL "hip")
+  runup_add_job(NAME startup.gpu.dead-hip-returns-at-once SIM ENV SIM_START_ERROR=3
+    EXPECT "hipInit: error 3" COMMAND test_start --status device --finding no-device --level "")
+endif()
+if(NOT RUNUP_TEST_FULL AND NOT RUNUP_DEVICE STREQUAL "hip")
+  return()
+endif()
+
+function(add_fault_on_rank_2 name setting words)
+  runup_add_job(NAME startup.gpu.${name} RANKS 4 SIM RANK_ENV 2:${setting}
+    EXPECT "${words}" "Where: rank 2 on" COMMAND test_start --status device --finding no-device)
+endfunction()
+add_fault_on_rank_2(no-device SIM_DEVICES=0 "no device is visible.*Ask the scheduler")
+add_fault_on_rank_2(all-hidden CUDA_VISIBLE_DEVICES=-1 "hides devices: CUDA_VISIBLE_DEVICES=\"-1\"")
+if(RUNUP_DEVICE STREQUAL "cuda")
+  add_fault_on_rank_2(no-driver SIM_DRIVER_VERSION=0 "no GPU driver is installed")
+  add_fault_on_rank_2(stub-driver SIM_START_ERROR=34 "is a stub")
+  add_fault_on_rank_2(old-driver SIM_DRIVER_VERSION=10020 "older than the runtime.*driver 10\\.2")
+endif()
+
+runup_add_job(NAME startup.gpu.optional RANKS 4 SIM ENV RUNUP_GPU=optional RANK_ENV 2:SIM_DEVICES=0
+  EXPECT "warning \\[no-device\\]"
+  COMMAND test_start --devices -1,-1,-1,-1 --verdict untested --finding no-device)
+runup_add_job(NAME startup.gpu.optional-and-bind-fails RANKS 2 SIM ENV RUNUP_GPU=optional
+  RANK_ENV 1:SIM_FAIL=SetDevice:999 COMMAND test_start --devices -1,-1 --finding device-unavailable)
+runup_add_job(NAME startup.gpu.off RANKS 2 SIM ENV RUNUP_GPU=off SIM_LOG=1 REJECT "[[:graph:]]"
+  COMMAND test_start --devices -1,-1)

@@ -1,0 +1,178 @@
+/* Calls in every order, and bad arguments. It needs no MPI calls of its own. */
+#include "scenario.h"
+
+#include <pthread.h>
+
+static void expect_idle(void) {
+  const runup_info *info = runup_query();
+  const runup_rank *const *ranks = NULL;
+  runup_buffer *buffer = NULL;
+  EXPECT(!info->started && info->self->rank == -1 && !info->self->device);
+  EXPECT(!info->results[0] && !info->findings[0] && !info->steps[0]);
+  for (int capability = -1; capability < 70; capability++)
+    EXPECT(!runup_has((runup_capability)capability));
+  EXPECT(runup_check(NULL) == RUNUP_ERR_STATE && contains(runup_last_error(), "runup_init"));
+  EXPECT(runup_bind_thread() == RUNUP_ERR_STATE);
+  EXPECT(runup_report(RUNUP_REPORT_RANKS, NULL, NULL) == RUNUP_ERR_STATE);
+  EXPECT(runup_gather_ranks(&ranks) == RUNUP_ERR_STATE && !ranks[0]);
+  EXPECT(runup_buffer_create(8, &buffer) == RUNUP_ERR_STATE && !buffer);
+  EXPECT(runup_finalize() == RUNUP_ERR_STATE);
+}
+
+static void outside_init(void) {
+  EXPECT(same(runup_last_error(), ""));
+  expect_idle();
+  EXPECT(sim_event_count() == 0);
+  EXPECT(runup_init(NULL, NULL, NULL) == RUNUP_OK);
+  EXPECT(runup_has(RUNUP_CAP_MPI) == RUNUP_HAVE_MPI);
+  EXPECT(runup_has(RUNUP_CAP_KOKKOS) == RUNUP_HAVE_KOKKOS);
+  EXPECT(runup_has(RUNUP_CAP_DEVICE) == (RUNUP_HAVE_CUDA || RUNUP_HAVE_HIP));
+  EXPECT(runup_finalize() == RUNUP_OK);
+  expect_idle();
+}
+
+static void empty_arguments(void) {
+  int argc = 0;
+  char **argv = NULL;
+  EXPECT(runup_init(&argc, &argv, NULL) == RUNUP_OK && argc == 0 && !argv);
+  EXPECT(runup_finalize() == RUNUP_OK);
+}
+
+static void nested(void) {
+  runup_options other = RUNUP_OPTIONS_INIT;
+  other.device_map = "3";
+  EXPECT(runup_init(NULL, NULL, NULL) == RUNUP_OK);
+  const runup_info *first = runup_query();
+  int events = sim_event_count();
+  EXPECT(runup_init(NULL, NULL, &other) == RUNUP_OK);
+  EXPECT(runup_query() == first && sim_event_count() == events);
+  EXPECT(runup_finalize() == RUNUP_OK && runup_query()->started);
+  EXPECT(runup_check(NULL) == RUNUP_OK);
+  EXPECT(runup_finalize() == RUNUP_OK && !runup_query()->started);
+}
+
+static void again(void) {
+  EXPECT(runup_init(NULL, NULL, NULL) == RUNUP_OK);
+  /* Kokkos refuses a second start from 3.7 on. */
+  bool kokkos_refuses = RUNUP_HAVE_KOKKOS && strcmp(runup_query()->kokkos_version, "3.7") >= 0;
+  EXPECT(runup_finalize() == RUNUP_OK);
+  runup_status status = runup_init(NULL, NULL, NULL);
+  EXPECT(status == (RUNUP_HAVE_MPI || kokkos_refuses ? RUNUP_ERR_STATE : RUNUP_OK));
+  EXPECT(!RUNUP_HAVE_MPI || contains(runup_last_error(), "MPI has ended"));
+  EXPECT(runup_finalize() == RUNUP_OK);
+}
+
+static void unsized_options(void) {
+  runup_options options = {0};
+  EXPECT(runup_init(NULL, NULL, &options) == RUNUP_ERR_SETTING);
+  EXPECT(contains(runup_last_error(), "RUNUP_OPTIONS_INIT"));
+  EXPECT(!runup_has(RUNUP_CAP_MPI) && !runup_query()->started);
+  EXPECT(runup_check(NULL) == RUNUP_ERR_STATE);
+  EXPECT(runup_init(NULL, NULL, NULL) == RUNUP_ERR_SETTING);
+  EXPECT(contains(runup_last_error(), "RUNUP_OPTIONS_INIT"));
+  EXPECT(runup_finalize() == RUNUP_OK && runup_finalize() == RUNUP_OK);
+}
+
+static void bad_check_on_one_rank(void) {
+  EXPECT(runup_init(NULL, NULL, NULL) == RUNUP_OK);
+  runup_check_options options = RUNUP_CHECK_OPTIONS_INIT;
+  options.check_ops = runup_query()->self->rank == runup_query()->size - 1 ? 1U << 20 : 0;
+  EXPECT(runup_check(&options) == RUNUP_ERR_SETTING);
+  EXPECT(runup_check(NULL) == RUNUP_OK);
+  EXPECT(runup_report((runup_report_level)9, NULL, NULL) == RUNUP_ERR_ARGUMENT);
+  EXPECT(runup_finalize() == RUNUP_OK);
+}
+
+static void *bind_new_thread(void *unused) {
+  EXPECT(sim_current_device() == -1);
+  EXPECT(runup_bind_thread() == RUNUP_OK);
+  EXPECT(sim_current_device() == own_device());
+  return unused;
+}
+
+static void new_thread(void) {
+  EXPECT(runup_init(NULL, NULL, NULL) == RUNUP_OK);
+  pthread_t thread;
+  if (EXPECT(pthread_create(&thread, NULL, bind_new_thread, NULL) == 0))
+    pthread_join(thread, NULL);
+  EXPECT(sim_context_count() == (own_device() >= 0));
+  EXPECT(runup_finalize() == RUNUP_OK);
+}
+
+static void count_rank_lines(runup_severity severity, const char *message, void *count) {
+  *(int *)count += severity == RUNUP_SEVERITY_INFO && contains(message, "  rank ");
+}
+
+static void log_callback(void) {
+  int lines = 0;
+  runup_options options = RUNUP_OPTIONS_INIT;
+  options.report = RUNUP_REPORT_RANKS;
+  options.log = count_rank_lines;
+  options.log_context = &lines;
+  EXPECT(runup_init(NULL, NULL, &options) == RUNUP_OK);
+  const runup_info *info = runup_query();
+  int expected = info->self->rank == 0 ? info->size : 0;
+  EXPECT(lines == expected);
+
+  const runup_rank *const *ranks = NULL;
+  EXPECT(runup_gather_ranks(&ranks) == RUNUP_OK);
+  for (int i = 0; i < expected; i++)
+    EXPECT(ranks[i]->rank == i && ranks[i]->cpus[0] && ranks[i]->host[0]);
+  EXPECT(!ranks[expected]);
+  EXPECT(runup_finalize() == RUNUP_OK);
+}
+
+static void describes_device(void) {
+  EXPECT(runup_init(NULL, NULL, NULL) == RUNUP_OK);
+  const runup_device *device = runup_query()->self->device;
+  if (!EXPECT(device != NULL) || !device)
+    return;
+  EXPECT(device->index == 2 && device->count == 4 && device->ranks == 1);
+  EXPECT(same(device->name, "Simulated GPU") && same(device->pci, "0000:a2:00.0"));
+  EXPECT(contains(device->uuid, "GPU-51000002"));
+  EXPECT(device->memory_bytes == (size_t)16 << 30);
+  EXPECT(contains(device->architecture, RUNUP_HAVE_CUDA ? "sm_80" : "gfx90a"));
+  EXPECT(device->major == (RUNUP_HAVE_CUDA ? 8 : 9));
+  double seconds = 0;
+  for (const runup_step *const *step = runup_query()->steps; *step; step++)
+    seconds += (*step)->seconds;
+  EXPECT(seconds > 0);
+  EXPECT(runup_finalize() == RUNUP_OK);
+}
+
+static void keeps_programs_device(void) {
+  choose_device(2);
+  EXPECT(runup_init(NULL, NULL, NULL) == RUNUP_OK);
+  EXPECT(own_device() == 2 && same(runup_query()->self->binding, "program"));
+  EXPECT(sim_context_count() == 1);
+  EXPECT(runup_finalize() == RUNUP_OK);
+}
+
+static void leaves_kokkos(void) {
+  runup_options options = RUNUP_OPTIONS_INIT;
+  options.kokkos = RUNUP_KOKKOS_LEAVE;
+  EXPECT(runup_init(NULL, NULL, &options) == RUNUP_OK);
+  EXPECT(!runup_has(RUNUP_CAP_KOKKOS));
+  const char *id = getenv("KOKKOS_DEVICE_ID");
+  if (own_device() < 0)
+    EXPECT(!id && getenv("KOKKOS_MAP_DEVICE_ID_BY"));
+  else
+    EXPECT(id && strtol(id, NULL, 10) == own_device() && !getenv("KOKKOS_MAP_DEVICE_ID_BY"));
+  EXPECT(runup_finalize() == RUNUP_OK);
+}
+
+int main(int argc, char **argv) {
+  static const scenario scenarios[] = {{"outside-init", outside_init},
+                                       {"empty-arguments", empty_arguments},
+                                       {"nested", nested},
+                                       {"again", again},
+                                       {"unsized-options", unsized_options},
+                                       {"bad-check-on-one-rank", bad_check_on_one_rank},
+                                       {"new-thread", new_thread},
+                                       {"log-callback", log_callback},
+                                       {"describes-device", describes_device},
+                                       {"keeps-programs-device", keeps_programs_device},
+                                       {"leaves-kokkos", leaves_kokkos},
+                                       {0}};
+  return run_scenario(scenarios, argv[argc > 0]);
+}

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <fstream>
+#include <sstream>
+#include <string>
+#include <vector>
+
+using Variables = std::vector<std::string>;
+
+// An ru_env over strings that outlive it.
+inline std::vector<const char *> env_of(const Variables &variables) {
+  std::vector<const char *> env(variables.size() + 1, nullptr);
+  for (size_t i = 0; i < variables.size(); i++)
+    env[i] = variables[i].c_str();
+  return env;
+}
+
+inline std::string manual_page(const std::string &name) {
+  std::stringstream text;
+  text << std::ifstream(RUNUP_DOCS_DIR "/" + name).rdbuf();
+  return text.str();
+}
