@@ -5,7 +5,7 @@ endif()
 
 function(add_check_program name)
   runup_add_rank_program(check_${name} ${name}.c
-    MPI::MPI_C runup_sim runup_dep::${RUNUP_DEVICE} Threads::Threads ${ARGN})
+    MPI::MPI_C runup_sim runup_device_headers runup_dep::${RUNUP_DEVICE} Threads::Threads ${ARGN})
   target_compile_definitions(test_check_${name} PRIVATE $<$<STREQUAL:${RUNUP_DEVICE},hip>:TEST_HIP>)
 endfunction()
 
