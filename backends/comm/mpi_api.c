@@ -2,7 +2,9 @@
 #include <runup/runup_mpi.h>
 
 #include "comm/mpi_group.h"
+#include "network/network.h"
 #include "startup/lifecycle.h"
+#include "util/agree.h"
 
 runup_status runup_init_comm(MPI_Comm comm, int *argc, char ***argv, const runup_options *options) {
   if (comm == MPI_COMM_WORLD || ru_comm_state_now() == RU_COMM_ENDED)
@@ -22,4 +24,52 @@ MPI_Comm runup_node_comm(void) {
   const ru_job *job = ru_started_job();
   return job && ru_comm_state_now() == RU_COMM_RUNNING ? ru_mpi_comm(job->node.group)
                                                        : MPI_COMM_NULL;
+}
+
+/* A rank with a bad argument takes part all the same, so that every rank fails alike. */
+static const ru_job *job_for_split(const char *caller, MPI_Comm *comm) {
+  if (comm)
+    *comm = MPI_COMM_NULL;
+  return ru_job_for_collective(caller, false);
+}
+
+static runup_status hand_over(const char *caller, ru_group group, MPI_Comm *comm) {
+  if (group.size > 0)
+    ru_comm_hand_over(group);
+  if (ru_comm_failure())
+    return ru_fail(RUNUP_ERR_MPI, "%s: %s.", caller, ru_comm_failure());
+  *comm = group.size > 0 ? ru_mpi_comm(group) : MPI_COMM_NULL;
+  return RUNUP_OK;
+}
+
+runup_status runup_device_comm_create(MPI_Comm *comm) {
+  const ru_job *job = job_for_split(__func__, comm);
+  if (!job)
+    return RUNUP_ERR_STATE;
+  if (!ru_all(job->group, comm != NULL) || !comm)
+    return ru_fail(RUNUP_ERR_ARGUMENT, "%s: a rank passed NULL.", __func__);
+  const ru_seat *seats = job->node.seats;
+  int first_user = 0;
+  while (seats[first_user].identity != seats[job->node.group.rank].identity)
+    first_user++;
+  return hand_over(__func__, ru_comm_split(job->node.group, ru_job_device(job) ? first_user : -1),
+                   comm);
+}
+
+runup_status runup_level_comm_create(int level, MPI_Comm *comm) {
+  const ru_job *job = job_for_split(__func__, comm);
+  const runup_network *network = NULL;
+  runup_status status = job ? ru_survey_network(job, &network) : RUNUP_ERR_STATE;
+  if (status != RUNUP_OK)
+    return status;
+  int count = 0;
+  while (network->levels[count])
+    count++;
+  bool valid = ru_largest(job->group, level) == level && comm && level >= 0 && level < count;
+  if (!ru_all(job->group, valid) || !valid)
+    return ru_fail(RUNUP_ERR_ARGUMENT,
+                   "%s: the job has %d known network levels; all ranks must name the same one, "
+                   "from 0, and a place for the communicator.",
+                   __func__, count);
+  return hand_over(__func__, ru_split_by_key(job->group, ru_locate_node(job).ids[level]), comm);
 }

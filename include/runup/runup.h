@@ -58,6 +58,8 @@ typedef enum runup_sharing {
 
 typedef enum runup_order { RUNUP_ORDER_GPU_FIRST, RUNUP_ORDER_MPI_FIRST } runup_order;
 
+typedef enum runup_cpu_bind { RUNUP_CPU_BIND_KEEP, RUNUP_CPU_BIND_NEAR_DEVICE } runup_cpu_bind;
+
 typedef enum runup_thread_level {
   RUNUP_THREAD_DEFAULT, /* funneled is wanted, and nothing is required */
   RUNUP_THREAD_SINGLE,
@@ -128,6 +130,7 @@ typedef struct runup_options {
   const char *device_map;     /* ordinals by local rank: "3,2,1,0" */
   const char *local_rank_var; /* the variable in which an unknown launcher gives the local rank */
   runup_order order;
+  runup_cpu_bind cpu_bind;
   runup_thread_level thread_level;
   runup_device_mpi_mode device_mpi;
   unsigned check_ops;
@@ -139,7 +142,8 @@ typedef struct runup_options {
   /* What only the program can know. No variable changes these. */
   runup_thread_level required_thread_level; /* init fails if MPI grants less */
   runup_kokkos_mode kokkos;
-  int waive_self;     /* nonzero: no rank sends device buffers to itself */
+  int needs_host_access; /* nonzero: kernels use ordinary host memory, so AMD GPUs need XNACK */
+  int waive_self;        /* nonzero: no rank sends device buffers to itself */
   int falls_back;     /* nonzero: the program uses host buffers when device buffers do not work */
   const char *remedy; /* the program's own advice for that case: "rebuild with host buffers" */
   const runup_allocator *allocator; /* default: Kokkos's device memory, else the runtime's */
@@ -159,6 +163,12 @@ RUNUP_API runup_status runup_init(int *argc, char ***argv, const runup_options *
 /* Collective. The call that matches the first runup_init ends Kokkos and then MPI, each only if
  * runup started it and it still runs. It never resets the device. */
 RUNUP_API runup_status runup_finalize(void);
+
+/* In place of runup_init, for a tool that starts another program: chooses the rank's device and
+ * CPUs as runup_init would, but makes no context and starts no MPI. Every rank of the node must
+ * call it, and gets a status of its own. The answer is runup_query()->self. Pair it with
+ * runup_finalize. */
+RUNUP_API runup_status runup_choose(const runup_options *options);
 
 /* Why this thread's last failed call failed; "" if none has. */
 RUNUP_API const char *runup_last_error(void);
@@ -192,8 +202,31 @@ typedef struct runup_device {
   const char *architecture; /* "sm_80", "gfx90a" */
   int major, minor;         /* compute capability */
   size_t memory_bytes;
-  int ranks; /* ranks that use it, this one included */
+  int ranks;         /* ranks that use it, this one included */
+  int numa;          /* its NUMA domain, as in runup_rank */
+  const char *xnack; /* "on", "off" or "unknown" for an AMD GPU; else "" */
 } runup_device;
+
+/* A NUMA domain that has CPUs. A node's cores are numbered from 0, domain by domain. */
+typedef struct runup_domain {
+  int number;
+  const char *cpus;
+  int first_core, core_count;
+} runup_domain;
+
+/* A GPU or a network card. */
+typedef struct runup_part {
+  const char *name;
+  const char *pci;
+  int numa;
+} runup_part;
+
+/* What a node has, whether or not the job may use it. Each list ends with a NULL pointer. */
+typedef struct runup_hardware {
+  const runup_domain *const *domains;
+  const runup_part *const *gpus;
+  const runup_part *const *cards;
+} runup_hardware;
 
 typedef struct runup_rank {
   int rank;
@@ -205,6 +238,16 @@ typedef struct runup_rank {
   const char *binding;           /* how the device was chosen; see docs/api.md */
   int bound_before_mpi;
   const runup_device *device; /* NULL without one */
+  const char *planning; /* where the node's ranks agreed on devices: "meeting", "mpi" or "none" */
+
+  /* Unknown (-1, "", 0) if the topology was not read. runup_init reads it only where it matters;
+   * gathered and planned ranks have it whenever the build has hwloc. */
+  int numa;                 /* the NUMA domain that holds all its CPUs, or -1 */
+  const char *cores;        /* "8-15", numbered as in runup_domain */
+  const char *network_card; /* the nearest: "mlx5_0" */
+  int far;                  /* nonzero: none of its CPUs is in its device's NUMA domain */
+  const runup_hardware
+      *hardware; /* one pointer for like nodes; NULL in runup_query, and if unknown */
 } runup_rank;
 
 typedef enum runup_claim { RUNUP_CLAIM_NONE, RUNUP_CLAIM_NO, RUNUP_CLAIM_YES } runup_claim;
@@ -316,6 +359,34 @@ RUNUP_API runup_status runup_gather_ranks(const runup_rank *const **ranks);
 /* Collective, with one level on all ranks. Rank 0 writes the report, findings included, to log
  * (NULL: stderr). */
 RUNUP_API runup_status runup_report(runup_report_level level, runup_log_fn log, void *context);
+
+/* ---- Placement ---- */
+
+typedef struct runup_level {
+  const char *name; /* "group", "cabinet", "chassis", "slot", "switch", "block" */
+  int count;        /* how many of them the job spans */
+} runup_level;
+
+typedef struct runup_network {
+  const char *source;               /* "cray-pmi", "cname", "xname", "slurm" or "unknown" */
+  const runup_level *const *levels; /* outermost first, ending with NULL; empty if unknown */
+} runup_network;
+
+/* Collective. Where the job sits in the network: the same on every rank, never NULL, and valid
+ * until runup_finalize. */
+RUNUP_API runup_status runup_survey_network(const runup_network **network);
+
+typedef struct runup_plan {
+  const runup_rank *const *ranks; /* ending with NULL */
+} runup_plan;
+
+/* What runup_init would choose on the node in an hwloc XML file; it needs no GPU, MPI or init. cpus
+ * has a list such as "0-7,64-71" for each rank, or is NULL for ranks that are not pinned. It obeys
+ * RUNUP_CPU_BIND and RUNUP_DEVICE_MAP. Devices are numbered in PCI order. */
+RUNUP_API runup_status runup_plan_create(const char *topology, int rank_count,
+                                         const char *const *cpus, runup_plan **plan);
+/* Accepts NULL. */
+RUNUP_API void runup_plan_destroy(runup_plan *plan);
 
 /* ---- Device buffers ---- */
 

@@ -18,6 +18,16 @@ RUNUP_API runup_status runup_init_comm(MPI_Comm comm, int *argc, char ***argv,
  * parent's error handler, and lasts until runup_finalize: do not free it. */
 RUNUP_API MPI_Comm runup_node_comm(void);
 
+/* These two are collective. Each makes a new communicator, in rank order and with its parent's
+ * error handler, which the caller frees. After a failure it is MPI_COMM_NULL. */
+
+/* The ranks that use this rank's device; MPI_COMM_NULL for a rank without one. */
+RUNUP_API runup_status runup_device_comm_create(MPI_Comm *comm);
+
+/* The ranks in this rank's group, cabinet, switch or the like. level is an index into the levels
+ * of runup_survey_network, the same on all ranks. */
+RUNUP_API runup_status runup_level_comm_create(int level, MPI_Comm *comm);
+
 #ifdef __cplusplus
 }
 #endif

@@ -4,6 +4,7 @@
 enum { EXIT_USAGE = 2 };
 
 int doctor_main(int argc, char **argv);
+int plan_main(int argc, char **argv);
 int settings_main(int argc, char **argv);
 
 /* Prints "runup: <problem> '<word>'" and where to find help. Returns EXIT_USAGE. */

@@ -1,6 +1,7 @@
 /* runup doctor */
 #include "cli/commands.h"
 #include "cli/json_report.h"
+#include "cli/node_map.h"
 #include "util/text.h"
 
 #include <getopt.h>
@@ -10,6 +11,7 @@
 
 typedef struct doctor {
   bool json, deep;
+  const char *svg;
   FILE *progress;
   bool failed;
 } doctor;
@@ -73,10 +75,16 @@ static json_t *measure_routes(doctor *self) {
   return speeds;
 }
 
+/* The node map stands in for the lines of a large job's ranks. */
+static runup_report_level level_of_detail(void) {
+  enum { MOST_RANK_LINES = 16 };
+  return runup_query()->size <= MOST_RANK_LINES ? RUNUP_REPORT_RANKS : RUNUP_REPORT_SUMMARY;
+}
+
 /* The speeds, or NULL. */
 static json_t *go_deep(doctor *self) {
   if (!self->json) {
-    require_success(self, runup_report(RUNUP_REPORT_RANKS, show_report, NULL));
+    require_success(self, runup_report(level_of_detail(), show_report, NULL));
     self->progress = stdout;
   }
   runup_check_options options = RUNUP_CHECK_OPTIONS_INIT;
@@ -87,33 +95,42 @@ static json_t *go_deep(doctor *self) {
   return measure_routes(self);
 }
 
-static void print_json(doctor *self, json_t *speeds) {
-  const runup_rank *const *ranks = NULL;
-  require_success(self, runup_gather_ranks(&ranks));
+static void print_json(doctor *self, const runup_rank *const *ranks, json_t *speeds) {
+  const runup_network *network = NULL;
+  require_success(self, runup_survey_network(&network));
   if (!ranks[0])
     return;
-  json_t *report = json_of_job(runup_query(), ranks);
+  json_t *report = json_of_job(runup_query(), network, ranks);
   if (speeds)
     json_object_set(report, "speeds", speeds);
-  if (json_dumpf(report, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) != 0)
-    self->failed = true;
-  print_line(stdout, "");
-  json_decref(report);
+  self->failed = !json_print(report) || self->failed;
+}
+
+static void print_results(doctor *self, json_t *speeds) {
+  if (!self->json && !speeds)
+    require_success(self, runup_report(level_of_detail(), show_report, NULL));
+  const runup_rank *const *ranks = NULL;
+  require_success(self, runup_gather_ranks(&ranks));
+  if (self->json)
+    print_json(self, ranks, speeds);
+  if (!ranks[0])
+    return;
+  if (!self->json)
+    print_line(stdout, "");
+  self->failed = !node_map_show(ranks, self->json ? NULL : stdout, self->svg) || self->failed;
 }
 
 static int examine(doctor *self, int argc, char **argv) {
   runup_options options = RUNUP_OPTIONS_INIT;
   options.check_ops = self->deep ? RUNUP_OPS_P2P : RUNUP_OPS_COLLECTIVES;
+  options.report = RUNUP_REPORT_SUMMARY; /* for the findings that a quiet job leaves out */
   options.trace = RUNUP_TRACE_ON;
   options.log = show_progress;
   options.log_context = self;
   self->failed = runup_init(&argc, &argv, &options) != RUNUP_OK;
 
   json_t *speeds = self->deep && !self->failed ? go_deep(self) : NULL;
-  if (self->json)
-    print_json(self, speeds);
-  else if (!speeds)
-    require_success(self, runup_report(RUNUP_REPORT_RANKS, show_report, NULL));
+  print_results(self, speeds);
   json_decref(speeds);
   runup_finalize();
   return self->failed ? EXIT_FAILURE : EXIT_SUCCESS;
@@ -122,21 +139,26 @@ static int examine(doctor *self, int argc, char **argv) {
 int doctor_main(int argc, char **argv) {
   static const struct option flags[] = {{"json", no_argument, NULL, 'j'},
                                         {"deep", no_argument, NULL, 'd'},
+                                        {"svg", required_argument, NULL, 's'},
                                         {"help", no_argument, NULL, 'h'},
                                         {0}};
   doctor self = {.progress = stderr};
   opterr = 0;
-  for (int flag, at = 1; (flag = getopt_long(argc, argv, "+h", flags, NULL)) != -1; at = optind) {
+  for (int flag, at = 1; (flag = getopt_long(argc, argv, "+:h", flags, NULL)) != -1; at = optind) {
     if (flag == 'h') {
-      puts("runup doctor [--json] [--deep] [--kokkos-...]\n"
+      puts("runup doctor [--json] [--deep] [--svg FILE] [--kokkos-...]\n"
            "  Run it under the job's own launcher line. It exits with 1 if a finding is an error.\n"
            "  --json  write the report as JSON\n"
+           "  --svg   also draw the nodes into a file\n"
            "  --deep  also try large and many messages, other memory and all operations, and\n"
            "          compare the speed of direct and staged transfers");
       return EXIT_SUCCESS;
     }
     if (flag == '?' && strncmp(argv[at], "--kokkos-", strlen("--kokkos-")) != 0)
       return usage_error("doctor does not take", argv[at]);
+    if (flag == ':')
+      return usage_error("a value must follow", argv[at]);
+    self.svg = flag == 's' ? optarg : self.svg;
     self.json = self.json || flag == 'j';
     self.deep = self.deep || flag == 'd';
   }

@@ -2,26 +2,44 @@
 
 enum { SCHEMA = 1 };
 
+bool json_print(json_t *report) {
+  bool printed = json_dumpf(report, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) == 0;
+  json_decref(report);
+  return puts("") >= 0 && fflush(stdout) == 0 && printed;
+}
+
+static const char *or_null(const char *text) {
+  return text[0] ? text : NULL;
+}
+
+static json_t *json_of_numa(int numa) {
+  return numa < 0 ? json_null() : json_integer(numa);
+}
+
 static json_t *json_of_device(const runup_device *device) {
   if (!device)
     return json_null();
-  return json_pack("{si si ss ss ss ss s[ii] sI si}", "index", device->index, "count",
+  return json_pack("{si si ss ss ss ss s[ii] sI si so ss?}", "index", device->index, "count",
                    device->count, "pci", device->pci, "uuid", device->uuid, "name", device->name,
                    "architecture", device->architecture, "compute_capability", device->major,
                    device->minor, "memory_bytes", (json_int_t)device->memory_bytes, "ranks",
-                   device->ranks);
+                   device->ranks, "numa", json_of_numa(device->numa), "xnack",
+                   or_null(device->xnack));
 }
 
-json_t *json_of_ranks(const runup_rank *const *ranks) {
+static json_t *json_of_ranks(const runup_rank *const *ranks) {
   json_t *list = json_array();
   for (; *ranks; ranks++) {
     const runup_rank *rank = *ranks;
-    json_array_append_new(
-        list, json_pack("{si ss si si si ss ss ss sb so}", "rank", rank->rank, "host", rank->host,
-                        "node", rank->node, "local_rank", rank->local_rank, "local_size",
-                        rank->local_size, "local_rank_source", rank->local_rank_source, "cpus",
-                        rank->cpus, "binding", rank->binding, "bound_before_mpi",
-                        rank->bound_before_mpi, "device", json_of_device(rank->device)));
+    json_array_append_new(list,
+                          json_pack("{si ss si si si ss ss ss sb so ss so ss? sb}", "rank",
+                                    rank->rank, "host", rank->host, "node", rank->node,
+                                    "local_rank", rank->local_rank, "local_size", rank->local_size,
+                                    "local_rank_source", rank->local_rank_source, "cpus",
+                                    rank->cpus, "binding", rank->binding, "bound_before_mpi",
+                                    rank->bound_before_mpi, "device", json_of_device(rank->device),
+                                    "planning", rank->planning, "numa", json_of_numa(rank->numa),
+                                    "network_card", or_null(rank->network_card), "far", rank->far));
   }
   return list;
 }
@@ -69,18 +87,28 @@ static json_t *json_of_mpi(const runup_info *info) {
                    "thread_level", info->thread_level_name);
 }
 
-static const char *or_null(const char *text) {
-  return text[0] ? text : NULL;
+static json_t *json_of_network(const runup_network *network) {
+  json_t *list = json_array();
+  for (const runup_level *const *level = network->levels; *level; level++)
+    json_array_append_new(list,
+                          json_pack("{ss si}", "name", (*level)->name, "count", (*level)->count));
+  return json_pack("{ss so}", "source", network->source, "levels", list);
 }
 
-json_t *json_of_job(const runup_info *info, const runup_rank *const *ranks) {
-  return json_pack("{si sb ss ss ss ss? ss? so ss si si so so so so}", "schema", SCHEMA, "started",
-                   info->started, "version", info->version, "backend", info->backend, "compiler",
-                   info->compiler, "gpu_runtime", or_null(info->gpu_runtime), "kokkos",
+json_t *json_of_plan(const runup_rank *const *ranks) {
+  return json_pack("{si so}", "schema", SCHEMA, "ranks", json_of_ranks(ranks));
+}
+
+json_t *json_of_job(const runup_info *info, const runup_network *network,
+                    const runup_rank *const *ranks) {
+  return json_pack("{si sb ss ss ss ss? ss? so ss si si so so so so so}", "schema", SCHEMA,
+                   "started", info->started, "version", info->version, "backend", info->backend,
+                   "compiler", info->compiler, "gpu_runtime", or_null(info->gpu_runtime), "kokkos",
                    or_null(info->kokkos_version), "mpi", json_of_mpi(info), "order",
                    info->order_name, "size", info->size, "nodes", info->node_count, "ranks",
-                   json_of_ranks(ranks), "device_mpi", json_of_device_mpi(info), "findings",
-                   json_of_findings(info->findings), "steps", json_of_steps(info->steps));
+                   json_of_ranks(ranks), "network", json_of_network(network), "device_mpi",
+                   json_of_device_mpi(info), "findings", json_of_findings(info->findings), "steps",
+                   json_of_steps(info->steps));
 }
 
 static json_t *json_of_figures(double latency, double bandwidth) {

@@ -10,9 +10,11 @@ static const struct {
   const char *name, *usage, *purpose;
   int (*run)(int argc, char **argv);
 } commands[] = {
-    {"doctor", "[--json] [--deep]",
+    {"doctor", "[--json] [--deep] [--svg FILE]",
      "Start up as a program would, and report. Run it under the job's own launcher line.",
      doctor_main},
+    {"plan", "--topology FILE (--ranks N | --cpus LIST:LIST:...) [--json] [--svg FILE]",
+     "Show the devices that runup would choose on any node, with no GPU or launcher.", plan_main},
     {"settings", "", "List the RUNUP_* variables.", settings_main},
 };
 

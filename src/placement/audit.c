@@ -1,5 +1,6 @@
 #include "placement/audit.h"
 
+#include "placement/offers.h"
 #include "startup/gpu.h"
 
 #include <string.h>
@@ -56,31 +57,43 @@ void ru_audit_launch(ru_job *job, int world_size) {
     compare_with_launcher(job);
 }
 
-/* Neither is enough alone: MIG slices share a PCI id, and some devices have no UUID. */
-static bool is_same_device(const ru_seat *seat, const ru_device *device) {
-  return strcmp(seat->pci, device->pci) == 0 && strcmp(seat->uuid, device->uuid) == 0;
+ru_rank_set ru_claimants_of(const ru_job *job, int ordinal) {
+  uint64_t identity = ru_device_identity(job->gpu.devices, ordinal, ru_environ());
+  ru_rank_set claimants = {0};
+  for (int i = 0; i < job->node.group.size; i++) {
+    ru_rank_set one = ru_rank_set_of(job->node.seats[i].rank);
+    if (job->node.seats[i].identity == identity)
+      claimants = ru_rank_set_join(&claimants, &one);
+  }
+  return claimants;
 }
 
-static bool is_visible(const ru_seat *seat, const ru_gpu *gpu) {
-  for (int ordinal = 0; ordinal < gpu->count; ordinal++)
-    if (is_same_device(seat, &gpu->devices[ordinal]))
+static bool hides_mig_slices(const ru_job *job) {
+  const char *mask = ru_env_value(ru_environ(), "CUDA_VISIBLE_DEVICES");
+  return job->gpu.count == 1 && mask && strstr(mask, "MIG-") && strchr(mask, ',');
+}
+
+static bool program_put_a_sharer(const ru_job *job) {
+  const ru_seat *seats = job->node.seats;
+  for (int i = 0; i < job->node.group.size; i++)
+    if (seats[i].put_by_program && seats[i].identity == seats[job->node.group.rank].identity)
       return true;
   return false;
 }
 
 static void explain_sharing(const ru_job *job, char *why, size_t capacity) {
   const ru_binding *binding = &job->binding;
-  if (binding->method == RU_BY_MAP) {
-    ru_format(why, capacity, "as %s says", job->request.map_source);
-  } else if (binding->method == RU_BY_KOKKOS || binding->method == RU_BY_PROGRAM) {
+  if (program_put_a_sharer(job)) {
     ru_format(why, capacity, "where the program put them");
+  } else if (binding->method == RU_BY_MAP) {
+    ru_format(why, capacity, "as %s says", job->request.map_source);
   } else if (binding->by_launcher && binding->method == RU_BY_LOCAL_RANK &&
              launcher_twin(job) >= 0) {
     ru_format(why, capacity,
               "because %s gave them one local rank, and a rank is not moved once MPI has started",
               job->launch.variable);
   } else {
-    int usable = job->request.allowed.count > 0 ? job->request.allowed.count : job->gpu.count;
+    int usable = job->placement.usable.count;
     ru_format(why, capacity, "because the node has %d ranks and this rank may use %d device%s",
               job->node.group.size, usable, usable == 1 ? "" : "s");
     char masks[RU_SENTENCES_SIZE / 2] = "";
@@ -89,36 +102,67 @@ static void explain_sharing(const ru_job *job, char *why, size_t capacity) {
   }
 }
 
+static const char sharing_remedy[] =
+    "Give each rank a device of its own, or set RUNUP_SHARING=allow if this is intended.";
+
+static runup_severity sharing_severity(const ru_job *job) {
+  return job->settings.options.sharing == RUNUP_SHARING_REFUSE ? RUNUP_SEVERITY_ERROR
+                                                               : RUNUP_SEVERITY_WARNING;
+}
+
 static void raise_sharing(ru_job *job, const ru_rank_set *sharers) {
-  runup_sharing policy = job->settings.options.sharing;
-  if (policy == RUNUP_SHARING_ALLOW)
+  if (job->settings.options.sharing == RUNUP_SHARING_ALLOW)
     return;
   char ranks[RU_RANK_SET_TEXT_SIZE];
   char why[RU_SENTENCES_SIZE];
   ru_rank_set_format(sharers, ranks);
   explain_sharing(job, why, sizeof why);
-  ru_raise(&job->findings, RU_DEVICE_SHARED,
-           policy == RUNUP_SHARING_REFUSE ? RUNUP_SEVERITY_ERROR : RUNUP_SEVERITY_WARNING,
-           "Give each rank a device of its own, or set RUNUP_SHARING=allow if this is intended.",
+  char remedy[RU_SENTENCES_SIZE];
+  RU_FORMAT(remedy, "%s", sharing_remedy);
+  ru_explain_masks(ru_environ(), ru_backend.vendor, remedy, sizeof remedy);
+  if (hides_mig_slices(job))
+    RU_APPEND(remedy, " A process gets only the first MIG slice of its list: name one slice for "
+                      "each rank in CUDA_VISIBLE_DEVICES.");
+  ru_raise(&job->findings, RU_DEVICE_SHARED, sharing_severity(job), remedy,
            "Ranks %s share device %d (%s), %s.", ranks, job->binding.ordinal,
            ru_job_device(job)->pci, why);
 }
 
+/* Then they share nothing, and the refusal is the finding. */
+static bool sharers_were_refused(const ru_job *job) {
+  const ru_seat *seats = job->node.seats;
+  for (int i = 0; i < job->node.group.size; i++)
+    if (seats[i].ordinal < 0 && seats[i].identity == seats[job->node.group.rank].identity)
+      return true;
+  return false;
+}
+
+static bool peers_are_hidden(const ru_job *job) {
+  int out_of_sight = 0;
+  for (int i = 0; i < job->node.group.size; i++)
+    out_of_sight += job->node.seats[i].identity != 0;
+  for (int ordinal = 0; ordinal < job->gpu.count; ordinal++)
+    out_of_sight -= ru_claimants_of(job, ordinal).count;
+  return out_of_sight > 0;
+}
+
 void ru_audit_devices(ru_job *job) {
-  const ru_device *device = ru_job_device(job);
-  if (!device)
+  if (!ru_job_device(job))
     return;
-  ru_rank_set sharers = {0};
-  job->binding.peers_hidden = false;
-  for (int i = 0; i < job->node.group.size; i++) {
-    const ru_seat *seat = &job->node.seats[i];
-    ru_rank_set one = ru_rank_set_of(seat->rank);
-    if (seat->ordinal >= 0 && is_same_device(seat, device))
-      sharers = ru_rank_set_join(&sharers, &one);
-    else if (seat->ordinal >= 0 && !is_visible(seat, &job->gpu))
-      job->binding.peers_hidden = true;
-  }
+  ru_rank_set sharers = ru_claimants_of(job, job->binding.ordinal);
+  job->binding.peers_hidden = peers_are_hidden(job);
   job->binding.sharers = sharers.count;
-  if (sharers.count > 1)
+  if (sharers.count > 1 && !sharers_were_refused(job))
     raise_sharing(job, &sharers);
+}
+
+void ru_audit_choice(ru_job *job) {
+  if (job->binding.ordinal < 0 && job->gpu.count > 0 && !ru_raised_error(&job->findings))
+    ru_raise(&job->findings, RU_BOUND_LATE, RUNUP_SEVERITY_ERROR,
+             "If the launcher sets a local rank, name its variable in RUNUP_LOCAL_RANK_VAR.",
+             "No local rank could be trusted, so no device can be chosen without MPI.");
+  if (job->placement.busiest > 1 && job->settings.options.sharing != RUNUP_SHARING_ALLOW)
+    ru_raise(&job->findings, RU_DEVICE_SHARED, sharing_severity(job), sharing_remedy,
+             "Up to %d of the node's %d ranks share one device.", job->placement.busiest,
+             job->launch.local_size);
 }

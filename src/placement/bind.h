@@ -3,12 +3,14 @@
 
 #include "startup/job.h"
 
-/* Leaves the rank unbound if the choice needs a local rank and none can be trusted. */
+/* Every rank of a node must call one of these two, if only to abstain from the node's meeting. The
+ * rank stays unbound if the choice needs a local rank and none can be trusted. */
+ru_choice ru_choose_before_mpi(ru_job *job);
 void ru_bind_before_mpi(ru_job *job);
 
-/* Collective over the node. Binds the ranks that are left, and fills the node's seats. */
+/* Collective over the node. Binds the ranks that are left, and fills the node's seats and sites. */
 void ru_bind_after_mpi(ru_job *job);
 
-/* Collective over the node. Follows a framework that has moved the rank, and says so. True if it
- * moved any rank of the node. */
+/* Collective over the job. Follows a framework that has moved the rank, and says so. True if it
+ * moved any rank. */
 bool ru_follow_moved_device(ru_job *job);

@@ -1,4 +1,4 @@
-/* Which device a rank takes. */
+/* Which device a rank would take by itself. */
 #pragma once
 
 #include "placement/request.h"
@@ -9,15 +9,16 @@ typedef enum ru_binding_method {
   RU_BY_MAP,
   RU_BY_PROGRAM,
   RU_BY_ONLY_DEVICE,
-  RU_BY_LOCAL_RANK
+  RU_BY_LOCAL_RANK,
+  RU_BY_PLAN
 } ru_binding_method;
 
 /* Numbers are -1 where there is none. */
 typedef struct ru_choice_facts {
   const ru_device_request *request;
-  int device_count;  /* at least 1 */
-  int kokkos_device; /* of a Kokkos that is running already */
-  int held;          /* that the program chose by itself */
+  const ru_ordinals *usable; /* at least 1 */
+  int kokkos_device;         /* of a Kokkos that is running already */
+  int held;                  /* that the program chose by itself */
   int local_rank;
 } ru_choice_facts;
 

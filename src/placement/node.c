@@ -20,7 +20,7 @@ static void merge_key_ranges(const void *lower, void *higher, size_t bytes) {
 }
 
 /* A colour has 31 bits, and among 10,000 hosts two share one in about 2% of jobs. */
-static ru_group split_by_key(ru_group job, uint64_t key) {
+ru_group ru_split_by_key(ru_group job, uint64_t key) {
   ru_group coarse = ru_comm_split(job, (int)(key & INT_MAX));
   key_range range = {key, key};
   ru_comm_reduce(coarse, &range, sizeof range, merge_key_ranges);
@@ -43,7 +43,7 @@ static void find_host_group(ru_node *node, ru_group job) {
   uint64_t key = ru_host_key();
   ru_comm_broadcast(shared, &key, sizeof key);
   ru_comm_free(&shared);
-  node->group = split_by_key(job, key);
+  node->group = ru_split_by_key(job, key);
 }
 
 static ru_node_ring measure_ring(ru_group leaders, int size) {
@@ -83,16 +83,19 @@ bool ru_node_form(ru_node *node, ru_group job, ru_findings *findings) {
   int rank_count = node->ring.previous_size + node->ring.next_size + size;
   node->previous = calloc((size_t)rank_count, sizeof(int));
   node->seats = calloc((size_t)size, sizeof(ru_seat));
-  bool allocated = node->previous && node->seats;
+  node->sites = calloc((size_t)size, sizeof(ru_site));
+  node->bids = calloc((size_t)size, sizeof(ru_bid));
+  node->answers = calloc((size_t)size, sizeof(ru_answer));
+  bool allocated = node->previous && node->seats && node->sites && node->bids && node->answers;
   if (!allocated)
     ru_raise_out_of_memory(findings);
-  bool formed = ru_all(job, allocated) && allocated;
-  if (formed && several) {
+  node->formed = ru_all(job, allocated) && allocated;
+  if (node->formed && several) {
     node->next = node->previous + node->ring.previous_size;
     learn_neighbours(node, job, leaders);
   }
   ru_comm_free(&leaders);
-  return formed;
+  return node->formed;
 }
 
 void ru_node_share_seat(ru_node *node, const ru_seat *seat) {
@@ -103,5 +106,8 @@ void ru_node_free(ru_node *node) {
   ru_comm_free(&node->group);
   free(node->previous);
   free(node->seats);
+  free(node->sites);
+  free(node->bids);
+  free(node->answers);
   *node = (ru_node){0};
 }

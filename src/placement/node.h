@@ -2,6 +2,8 @@
 #pragma once
 
 #include "comm/comm.h"
+#include "placement/decision.h"
+#include "placement/site.h"
 #include "report/findings.h"
 
 /* What one rank tells the others on its node. */
@@ -10,8 +12,12 @@ typedef struct ru_seat {
   int launcher_local_rank; /* -1 if not trusted */
   int held;                /* the device that the program had chosen, or -1 */
   int ordinal;             /* -1 while unbound */
+  bool put_by_program;     /* on that device, itself or through Kokkos */
+  uint64_t identity;       /* of the device that it has, or was refused; else 0 */
   char pci[24];
-  char uuid[48];
+  ru_cpus running, given; /* as in ru_affinity */
+  int threads;            /* that it was told to start; at least 1 */
+  bool awaits_plan, has_layout, may_be_far;
 } ru_seat;
 
 typedef struct ru_node_ring {
@@ -25,7 +31,11 @@ typedef struct ru_node {
   int shared_size; /* how many ranks MPI believes to be here */
   ru_node_ring ring;
   int *previous, *next; /* the job ranks of the neighbours, if there are several nodes */
-  ru_seat *seats;       /* by local rank */
+  bool formed;          /* then these four exist, by local rank */
+  ru_seat *seats;
+  ru_site *sites;
+  ru_bid *bids;
+  ru_answer *answers;
 } ru_node;
 
 /* Collective over the job. False on all ranks if one has no memory, which it raises. */
@@ -33,5 +43,8 @@ bool ru_node_form(ru_node *node, ru_group job, ru_findings *findings);
 
 /* Collective over the node. */
 void ru_node_share_seat(ru_node *node, const ru_seat *seat);
+
+/* Collective. The ranks with the same key, in rank order. */
+ru_group ru_split_by_key(ru_group job, uint64_t key);
 
 void ru_node_free(ru_node *node);

@@ -1,5 +1,6 @@
 target_sources(runup_objects PRIVATE
   findings.c
+  hardware_kinds.c
   log.c
   rank_set.c
   ranks.c

@@ -1,5 +1,7 @@
 #include "report/findings.h"
 
+#include "util/agree.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -26,6 +28,15 @@ static const struct {
     [RU_LAUNCHER_MISMATCH] = {"launcher-mismatch", RUNUP_ERR_PLACEMENT},
     [RU_BOUND_LATE] = {"bound-late", RUNUP_ERR_PLACEMENT},
     [RU_DEVICE_SHARED] = {"device-shared", RUNUP_ERR_PLACEMENT},
+    [RU_MEETING_FAILED] = {"meeting-failed", RUNUP_ERR_PLACEMENT},
+    [RU_DEVICE_PASSED_OVER] = {"device-passed-over", RUNUP_ERR_PLACEMENT},
+    [RU_DEVICE_IDLE] = {"device-idle", RUNUP_ERR_PLACEMENT},
+    [RU_STRAY_CONTEXT] = {"stray-context", RUNUP_ERR_PLACEMENT},
+    [RU_XNACK_OFF] = {"xnack-off", RUNUP_ERR_PLACEMENT},
+    [RU_CPU_BIND_FAILED] = {"cpu-bind-failed", RUNUP_ERR_PLACEMENT},
+    [RU_DEVICE_FAR] = {"device-far", RUNUP_ERR_PLACEMENT},
+    [RU_CORE_SHARED] = {"core-shared", RUNUP_ERR_PLACEMENT},
+    [RU_TOO_MANY_THREADS] = {"too-many-threads", RUNUP_ERR_PLACEMENT},
     [RU_KOKKOS_FAILED] = {"kokkos-failed", RUNUP_ERR_KOKKOS},
     [RU_DEVICE_MOVED] = {"device-moved", RUNUP_ERR_PLACEMENT},
     [RU_HOST_MPI_BROKEN] = {"host-mpi-broken", RUNUP_ERR_MPI},
@@ -114,11 +125,6 @@ static void merge_tallies(const void *lower_record, void *higher_record, size_t 
   }
 }
 
-static void merge_bytes(const void *lower, void *higher, size_t bytes) {
-  for (size_t i = 0; i < bytes; i++)
-    ((unsigned char *)higher)[i] |= ((const unsigned char *)lower)[i];
-}
-
 static void accept(ru_findings *findings, int id, const tally *count,
                    const ru_finding_words *words) {
   ru_finding *agreed = &findings->agreed[id];
@@ -154,7 +160,7 @@ void ru_agree_on_findings(ru_findings *findings, ru_group job) {
       words[slot++] =
           tallies[id].speaker == job.rank ? findings->raised[id].words : (ru_finding_words){0};
   if (slot > 0)
-    ru_comm_reduce(job, words, (size_t)slot * sizeof words[0], merge_bytes);
+    ru_combine_bytes(job, words, (size_t)slot * sizeof words[0]);
 
   if (ru_comm_failure()) {
     ru_raise(findings, RU_MPI_FAILED, RUNUP_SEVERITY_ERROR,

@@ -3,8 +3,7 @@
 
 #include "startup/job.h"
 
-/* Collective at RUNUP_REPORT_RANKS. Rank 0 writes the report, without the findings. */
-runup_status ru_report_job(const ru_job *job, runup_report_level level, runup_log_fn log,
-                           void *context);
+/* Collective. Rank 0 writes the report, without the findings. */
+runup_status ru_report_job(ru_job *job, runup_report_level level, runup_log_fn log, void *context);
 
 void ru_gathered_ranks_free(void);

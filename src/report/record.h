@@ -11,6 +11,8 @@ typedef struct ru_rank_record {
   ru_binding binding;
   int device_count;
   ru_device device;
+  char xnack[8];
+  ru_site site;
 } ru_rank_record;
 
 typedef struct ru_rank_view {

@@ -38,7 +38,11 @@ static const runup_rank unknown_rank = {.rank = -1,
                                         .host = "",
                                         .cpus = "",
                                         .local_rank_source = "",
-                                        .binding = "none"};
+                                        .binding = "none",
+                                        .planning = "none",
+                                        .numa = -1,
+                                        .cores = "",
+                                        .network_card = ""};
 static const runup_result *const no_results[] = {NULL};
 static const runup_finding *const no_findings[] = {NULL};
 static const runup_step *const no_steps[] = {NULL};

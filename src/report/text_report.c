@@ -2,6 +2,8 @@
 
 #include "report/log.h"
 
+#include <string.h>
+
 typedef struct writer {
   runup_log_fn log;
   void *context;
@@ -54,6 +56,23 @@ static void write_job(writer *out, const runup_info *info) {
   if (self->device && info->mpi_library[0])
     ADD(out, ", %s MPI_Init", self->bound_before_mpi ? "before" : "after");
   ADD(out, "; local rank from %s", self->local_rank_source);
+  if (strcmp(self->planning, "meeting") == 0)
+    ADD(out, "; agreed at the node's meeting");
+  else if (self->device && info->mpi_library[0])
+    ADD(out, strcmp(self->planning, "mpi") == 0 ? "; agreed through MPI" : "; chosen alone");
+  end_line(out);
+}
+
+static void write_network(writer *out, const runup_network *network) {
+  add_label(out, "Network");
+  for (const runup_level *const *each = network->levels; *each; each++) {
+    const runup_level *level = *each;
+    const char *ending = strcmp(level->name, "switch") == 0 ? "es" : "s";
+    bool unchanged = level->count == 1 || strcmp(level->name, "chassis") == 0;
+    ADD(out, "%s%d %s%s", each == network->levels ? "" : " > ", level->count, level->name,
+        unchanged ? "" : ending);
+  }
+  ADD(out, network->levels[0] ? " (from %s)" : "position %s", network->source);
   end_line(out);
 }
 
@@ -96,15 +115,22 @@ static void write_rank(writer *out, const runup_rank *rank) {
         device->name, device->major, device->minor, device->architecture, device->pci);
   else
     ADD(out, "no device");
+  if (device && device->xnack[0])
+    ADD(out, ", XNACK %s", device->xnack);
+  if (rank->numa >= 0)
+    ADD(out, "; NUMA %d%s", rank->numa, rank->far ? ", far from its device" : "");
+  if (rank->network_card[0])
+    ADD(out, "; network card %s", rank->network_card);
   end_line(out);
 }
 
-void ru_write_report(const runup_info *info, const runup_rank *const *ranks, runup_log_fn log,
-                     void *context) {
+void ru_write_report(const runup_info *info, const runup_network *network,
+                     const runup_rank *const *ranks, runup_log_fn log, void *context) {
   writer out = {log, context, ""};
   write_software(&out, info);
   if (info->size > 0)
     write_job(&out, info);
+  write_network(&out, network);
   write_device_buffers(&out, info);
   write_times(&out, info);
   for (; *ranks; ranks++)

@@ -4,5 +4,5 @@
 #include <runup/runup.h>
 
 /* The summary, then a line for each of ranks, which may be empty. */
-void ru_write_report(const runup_info *info, const runup_rank *const *ranks, runup_log_fn log,
-                     void *context);
+void ru_write_report(const runup_info *info, const runup_network *network,
+                     const runup_rank *const *ranks, runup_log_fn log, void *context);

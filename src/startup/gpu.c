@@ -1,5 +1,7 @@
 #include "startup/gpu.h"
 
+#include "placement/offers.h"
+
 static const struct {
   const char *seen, *remedy;
 } faults[] = {
@@ -48,6 +50,7 @@ static void suggest_for_no_device(const ru_job *job, char *remedy, size_t capaci
   char masks[RU_SENTENCES_SIZE / 2] = "";
   if (ru_append_masks(masks, sizeof masks))
     ru_format(remedy, capacity, "Correct or unset what hides devices:%s.", masks);
+  ru_explain_masks(ru_environ(), ru_backend.vendor, remedy, capacity);
   if (ru_backend.vendor == RU_VENDOR_AMD && job->order == RUNUP_ORDER_MPI_FIRST)
     ru_append(remedy, capacity,
               " The order may be the cause: MPI was started first, and HIP can then find no "
@@ -55,10 +58,11 @@ static void suggest_for_no_device(const ru_job *job, char *remedy, size_t capaci
               job->mpi_adopted ? "Call runup_init before MPI_Init" : "Set RUNUP_ORDER=gpu-first");
 }
 
-void ru_gpu_raise(ru_job *job, ru_finding_id id, const char *what, const ru_device_error *error) {
+void ru_gpu_raise(ru_job *job, ru_finding_id id, const char *what, const ru_device_error *error,
+                  const char *own_remedy) {
   bool required = job->settings.options.gpu == RUNUP_GPU_REQUIRE;
   char remedy[RU_SENTENCES_SIZE];
-  RU_FORMAT(remedy, "%s", faults[error->fault].remedy);
+  RU_FORMAT(remedy, "%s", own_remedy ? own_remedy : faults[error->fault].remedy);
   if (error->fault == RU_FAULT_NO_DEVICE)
     suggest_for_no_device(job, remedy, sizeof remedy);
   if (required)
@@ -101,9 +105,12 @@ bool ru_gpu_start(ru_job *job) {
   bool listed = list_devices(&job->gpu, &error);
   ru_device_versions(job->gpu.versions, sizeof job->gpu.versions);
   if (!listed) {
-    ru_gpu_raise(job, RU_NO_DEVICE, "No GPU can be used", &error);
+    ru_gpu_raise(job, RU_NO_DEVICE, "No GPU can be used", &error, NULL);
     return error.fault != RU_FAULT_RUNTIME_DEAD || mode != RUNUP_GPU_REQUIRE;
   }
+  ru_list_usable(job->gpu.devices, job->gpu.count, &job->request.allowed, &job->placement.usable);
+  for (int ordinal = 0; !job->mpi_started && ordinal < job->gpu.count; ordinal++)
+    job->gpu.had_context[ordinal] = ru_device_has_context(ordinal);
   /* If runup has just started MPI, a current device is MPI's doing and not the program's. */
   int current = job->mpi_started ? -1 : ru_device_current();
   if (current > 0 || ru_backend.has_contexts)

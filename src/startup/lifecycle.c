@@ -1,5 +1,6 @@
 #include "startup/lifecycle.h"
 
+#include "network/network.h"
 #include "report/ranks.h"
 #include "report/snapshot.h"
 #include "startup/sequence.h"
@@ -90,6 +91,22 @@ runup_status runup_init(int *argc, char ***argv, const runup_options *options) {
   return ru_init(argc, argv, options, NULL);
 }
 
+runup_status runup_choose(const runup_options *options) {
+  pthread_mutex_lock(&lock);
+  runup_status status = RUNUP_ERR_STATE;
+  if (init_count++ == 0) {
+    ru_sequence_choose(&the_job, &(ru_init_call){.options = options});
+    job_exists = true;
+    status = ru_conclude(&the_job);
+    init_status = RUNUP_ERR_STATE;
+    RU_FORMAT(init_error, "runup_init: call runup_finalize after runup_choose first.");
+  } else {
+    ru_fail(status, "runup_choose: runup is in use; call runup_finalize first.");
+  }
+  pthread_mutex_unlock(&lock);
+  return status;
+}
+
 runup_status runup_finalize(void) {
   runup_status status = RUNUP_OK;
   pthread_mutex_lock(&lock);
@@ -100,6 +117,7 @@ runup_status runup_finalize(void) {
     job_exists = job_started = false;
     ru_snapshots_free();
     ru_gathered_ranks_free();
+    ru_network_forget();
   }
   pthread_mutex_unlock(&lock);
   return status;

@@ -26,10 +26,12 @@ static struct {
 } running;
 
 static void begin_step(ru_job *job, ru_step step, bool guarded) {
+  bool is_new = !job->step_seconds[step];
   running.step = step;
   running.began = ru_now();
   job->findings.step = ru_step_name(step);
-  ru_trace(job, "step \"%s\"", ru_step_name(step));
+  if (is_new)
+    ru_trace(job, "step \"%s\"", ru_step_name(step));
   if (!guarded)
     return;
   char message[RU_MESSAGE_SIZE];
@@ -103,6 +105,9 @@ static bool audit_placement(ru_job *job) {
   if (formed) {
     ru_audit_launch(job, ru_comm_world_size());
     ru_audit_devices(job);
+    ru_audit_other_devices(job);
+    ru_audit_distance(job);
+    ru_audit_cores(job);
   }
   bool sound = agree(job);
   /* Where the GPU is optional, one rank's trouble sends all to the host. */
@@ -137,16 +142,21 @@ static void check_device_buffers(ru_job *job, const ru_check_request *request) {
   end_step(job);
 }
 
-void ru_sequence_start(ru_job *job, const ru_init_call *call) {
+static void clear(ru_job *job) {
   memset(job, 0, sizeof *job);
-  job->binding.ordinal = job->gpu.held = -1;
+  job->binding.ordinal = job->gpu.held = job->placement.refused = -1;
+}
+
+void ru_sequence_start(ru_job *job, const ru_init_call *call) {
+  clear(job);
 
   /* Errors are held until MPI is up, since a rank that left now would hang the others. */
   read_settings(job, call);
   bool mpi_can_start = ru_comm_state_now() != RU_COMM_ENDED;
-  if (mpi_can_start && job->order == RUNUP_ORDER_GPU_FIRST) {
-    mpi_can_start = start_gpu(job);
-    bind_device(job, ru_bind_before_mpi);
+  if (mpi_can_start && !job->mpi_adopted) {
+    if (job->order == RUNUP_ORDER_GPU_FIRST)
+      mpi_can_start = start_gpu(job);
+    bind_device(job, ru_bind_before_mpi); /* with no GPU started, the rank only abstains */
   }
   if (!mpi_can_start || !start_mpi(job, call)) {
     ru_accept_findings_alone(&job->findings, ru_job_rank(job));
@@ -161,20 +171,49 @@ void ru_sequence_start(ru_job *job, const ru_init_call *call) {
   check_device_buffers(job, &(ru_check_request){.in_init = true});
 }
 
+static void choose_without_binding(ru_job *job) {
+  if (job->launch.launcher == RU_LAUNCHER_NONE) {
+    job->launch.local_rank = 0;
+    job->launch.local_size = 1;
+  }
+  ru_choice choice = ru_choose_before_mpi(job);
+  job->binding.method = choice.method;
+  job->binding.ordinal = choice.ordinal;
+  ru_audit_choice(job);
+}
+
+void ru_sequence_choose(ru_job *job, const ru_init_call *call) {
+  clear(job);
+  read_settings(job, call);
+  start_gpu(job);
+  bind_device(job, choose_without_binding);
+  ru_accept_findings_alone(&job->findings, ru_job_rank(job));
+  /* The caller prints an error. The rest would be the same from every rank. */
+  if (ru_job_rank(job) == 0 && ru_first_error(&job->findings) == RU_FINDING_COUNT)
+    ru_print_new_findings(job);
+}
+
 void ru_sequence_check(ru_job *job, const ru_check_request *request) {
-  /* An earlier check's errors were returned then, and must not decide this one. */
+  /* An earlier check's errors were returned then, and must not decide this one. Sharing stays
+   * until a rank moves. */
   for (int id = 0; id < RU_FINDING_COUNT; id++)
-    if (id >= RU_HOST_MPI_BROKEN || job->findings.agreed[id].severity == RUNUP_SEVERITY_ERROR)
+    if (id >= RU_HOST_MPI_BROKEN ||
+        (id != RU_DEVICE_SHARED && job->findings.agreed[id].severity == RUNUP_SEVERITY_ERROR))
       job->findings.agreed[id] = (ru_finding){0};
   job->findings.step = ru_step_name(RU_STEP_CHECK);
-  if (ru_follow_moved_device(job))
+  if (ru_follow_moved_device(job)) {
+    job->findings.agreed[RU_DEVICE_SHARED] = job->findings.agreed[RU_DEVICE_FAR] =
+        job->findings.agreed[RU_DEVICE_IDLE] = (ru_finding){0};
     ru_audit_devices(job);
+    ru_audit_distance(job);
+  }
   check_device_buffers(job, request);
 }
 
 void ru_sequence_end(ru_job *job) {
   if (job->kokkos_started)
     ru_kokkos_end();
+  ru_layout_free(job->placement.layout);
   ru_node_free(&job->node);
   ru_comm_close(&job->group);
   if (job->mpi_started)

@@ -13,6 +13,7 @@ typedef struct ru_init_call {
 
 /* Each leaves its outcome in the job's agreed findings. */
 void ru_sequence_start(ru_job *job, const ru_init_call *call);
+void ru_sequence_choose(ru_job *job, const ru_init_call *call);
 void ru_sequence_check(ru_job *job, const ru_check_request *request);
 
 void ru_sequence_end(ru_job *job);

@@ -9,8 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
-/* The rest of the file's first line that starts with prefix, or "". */
-static void read_line(const char *path, const char *prefix, char *text, size_t capacity) {
+void ru_read_line(const char *path, const char *prefix, char *text, size_t capacity) {
   text[0] = '\0';
   FILE *file = fopen(path, "re");
   if (!file)
@@ -37,15 +36,8 @@ uint64_t ru_host_key(void) {
   char name[RU_HOST_NAME_SIZE];
   char boot_id[64];
   ru_host_name(name);
-  read_line("/proc/sys/kernel/random/boot_id", "", boot_id, sizeof boot_id);
+  ru_read_line("/proc/sys/kernel/random/boot_id", "", boot_id, sizeof boot_id);
   return ru_hash(ru_hash(RU_HASH_START, name), boot_id);
-}
-
-void ru_host_cpu_list(char list[RU_CPU_LIST_SIZE]) {
-  read_line("/proc/self/status", "Cpus_allowed_list:", list, RU_CPU_LIST_SIZE - 3);
-  char *last_comma = strrchr(list, ',');
-  if (strlen(list) == RU_CPU_LIST_SIZE - 4 && last_comma)
-    memcpy(last_comma + 1, "...", sizeof "...");
 }
 
 static int has_name_part(struct dl_phdr_info *library, size_t size, void *name_part) {
@@ -64,9 +56,12 @@ double ru_now(void) {
   return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-uint64_t ru_hash(uint64_t hash, const char *text) {
-  do
-    hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001b3);
-  while (*text++);
+uint64_t ru_hash_bytes(uint64_t hash, const void *bytes, size_t size) {
+  for (size_t i = 0; i < size; i++)
+    hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
   return hash;
+}
+
+uint64_t ru_hash(uint64_t hash, const char *text) {
+  return ru_hash_bytes(hash, text, strlen(text) + 1);
 }

@@ -12,8 +12,8 @@ void ru_host_name(char name[RU_HOST_NAME_SIZE]);
 /* Equal for the processes of one host. It covers the boot id, since nodes may share a name. */
 uint64_t ru_host_key(void);
 
-/* The CPUs that this process may run on: "0-7,64-71". A list that is cut ends with "...". */
-void ru_host_cpu_list(char list[RU_CPU_LIST_SIZE]);
+/* The rest of the file's first line that starts with prefix, trimmed; else "". */
+void ru_read_line(const char *path, const char *prefix, char *text, size_t capacity);
 
 /* Whether the file name of a loaded library contains this text. */
 bool ru_library_is_loaded(const char *name_part);
@@ -24,3 +24,4 @@ double ru_now(void);
 #define RU_HASH_START UINT64_C(0xcbf29ce484222325)
 /* FNV-1a, continued over text and its terminator. */
 uint64_t ru_hash(uint64_t hash, const char *text);
+uint64_t ru_hash_bytes(uint64_t hash, const void *bytes, size_t size);

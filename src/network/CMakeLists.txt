@@ -1,0 +1,1 @@
+target_sources(runup_objects PRIVATE network.c position.c)

@@ -1,0 +1,51 @@
+/* Where a node sits in the network, from the names that machines give it. Pure. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { RU_MAX_LEVELS = 8 };
+
+typedef enum {
+  RU_POSITION_UNKNOWN,
+  RU_POSITION_MESH,
+  RU_POSITION_CNAME,
+  RU_POSITION_XNAME,
+  RU_POSITION_SLURM
+} ru_position_source;
+
+typedef enum {
+  RU_LEVEL_GROUP,
+  RU_LEVEL_CABINET,
+  RU_LEVEL_CHASSIS,
+  RU_LEVEL_SLOT,
+  RU_LEVEL_SWITCH,
+  RU_LEVEL_BLOCK
+} ru_level_kind;
+
+/* Plain bytes, outermost level first. Two nodes have the same id at a level only if they share that
+ * level and all above it. */
+typedef struct {
+  uint64_t ids[RU_MAX_LEVELS];
+  uint8_t kinds[RU_MAX_LEVELS];
+  uint8_t source, level_count;
+} ru_position;
+
+const char *ru_position_source_name(ru_position_source source);
+const char *ru_level_name(ru_level_kind kind);
+
+/* Each of these returns an unknown position for text that it cannot read, NULL included. */
+ru_position ru_position_from_mesh(int x, int y, int z);
+ru_position ru_position_from_cname(const char *cname); /* Cray XC: c0-1c0s1n0 */
+ru_position ru_position_from_xname(const char *xname); /* Cray EX: x1016c2s3b0n1 */
+
+/* SLURM_TOPOLOGY_ADDR and its _PATTERN. A launcher may have copied them from another node, so they
+ * count only if they end in `host`; NULL says that Slurm itself started this process. */
+ru_position ru_position_from_slurm(const char *address, const char *pattern, const char *host);
+
+/* Whether two positions have the same source and levels, so that their ids can be compared. */
+bool ru_positions_comparable(const ru_position *a, const ru_position *b);
+
+/* Counts how many of each level these positions span. Returns the number of levels, which is 0 if
+ * any position is unknown or unlike the others. Sorts `positions`. */
+int ru_positions_span(ru_position *positions, int count, int spans[RU_MAX_LEVELS]);

@@ -1,0 +1,80 @@
+#include "placement/affinity.h"
+
+#include "util/text.h"
+
+#include <dirent.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <sched.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+  cpu_set_t parts[RU_MAX_CPUS / CPU_SETSIZE];
+} kernel_mask;
+
+#define FIND(function, name)                                                                       \
+  do {                                                                                             \
+    void *address = dlsym(RTLD_DEFAULT, name);                                                     \
+    memcpy((void *)&(function), (void *)&address, sizeof address);                                 \
+  } while (0)
+
+/* Under OMP_PROC_BIND, GNU's runtime pins the main thread before main. LLVM's and Intel's wait for
+ * their first use, which asking them would be. */
+static ru_cpus openmp_places(void) {
+  int (*place_count)(void) = NULL;
+  int (*place_size)(int) = NULL;
+  void (*place_cpus)(int, int *) = NULL;
+  ru_cpus cpus = {{0}};
+  if (!dlsym(RTLD_DEFAULT, "GOMP_parallel") || dlsym(RTLD_DEFAULT, "__kmpc_fork_call"))
+    return cpus;
+  FIND(place_count, "omp_get_num_places");
+  FIND(place_size, "omp_get_place_num_procs");
+  FIND(place_cpus, "omp_get_place_proc_ids");
+  for (int place = 0; place_count && place_size && place_cpus && place < place_count(); place++) {
+    int ids[RU_MAX_CPUS];
+    int size = place_size(place);
+    if (size > RU_MAX_CPUS)
+      continue;
+    place_cpus(place, ids);
+    for (int i = 0; i < size; i++)
+      ru_cpus_add(&cpus, ids[i]);
+  }
+  return cpus;
+}
+
+ru_affinity ru_affinity_read(void) {
+  ru_affinity affinity = {.given = openmp_places()};
+  affinity.openmp_has_places = ru_cpus_count(&affinity.given) > 0;
+  kernel_mask mask;
+  if (sched_getaffinity(getpid(), sizeof mask, mask.parts) == 0)
+    for (size_t cpu = 0; cpu < RU_MAX_CPUS; cpu++)
+      if (CPU_ISSET_S(cpu, sizeof mask, mask.parts))
+        ru_cpus_add(&affinity.running, (int)cpu);
+  ru_cpus_add_all(&affinity.given, &affinity.running);
+  return affinity;
+}
+
+int ru_affinity_set(const ru_cpus *cpus) {
+  kernel_mask mask;
+  CPU_ZERO_S(sizeof mask, mask.parts);
+  RU_EACH_CPU(cpu, cpus) {
+    CPU_SET_S((size_t)cpu, sizeof mask, mask.parts);
+  }
+  if (sched_setaffinity(0, sizeof mask, mask.parts) != 0)
+    return errno;
+  DIR *threads = opendir("/proc/self/task");
+  if (!threads)
+    return errno;
+  for (struct dirent *entry = readdir(threads); entry; entry = readdir(threads)) {
+    int thread = 0;
+    if (ru_parse_count(ru_trim(entry->d_name), &thread))
+      (void)sched_setaffinity(thread, sizeof mask, mask.parts); /* it may have ended */
+  }
+  closedir(threads);
+  return 0;
+}
+
+int ru_online_cpu_count(void) {
+  return (int)sysconf(_SC_NPROCESSORS_ONLN);
+}

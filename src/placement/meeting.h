@@ -1,0 +1,30 @@
+/* The ranks of a node meet before MPI exists: each brings a request, the first to come decides for
+ * all, and each leaves with its answer. The place is an abstract Unix socket, which vanishes with
+ * its process. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { RU_MEETING_MAX_SIZE = 4096 };
+
+typedef enum {
+  RU_MEETING_HELD,
+  RU_MEETING_INCOMPLETE, /* a rank did not come in time, or the leader went away */
+  RU_MEETING_CONFLICT,   /* the ranks disagree on who they are, or on how many */
+  RU_MEETING_UNAVAILABLE /* the system refused a socket or memory */
+} ru_meeting_outcome;
+
+typedef struct {
+  uint64_t key;   /* the same for the ranks of this job on this node, and for nobody else */
+  int rank, size; /* on this node */
+  double seconds; /* the leader's wait for the others; they wait twice as long for the leader */
+  size_t request_size, answer_size;
+  /* Runs on the leader alone. Both arrays are in rank order. */
+  bool (*decide)(void *context, const void *requests, int count, void *answers);
+  void *context;
+} ru_meeting;
+
+/* Returns as soon as the last rank has come. `answer` is written only if the meeting was held. */
+ru_meeting_outcome ru_meet(const ru_meeting *meeting, const void *request, void *answer);

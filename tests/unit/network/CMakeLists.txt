@@ -1,0 +1,1 @@
+runup_add_unit_tests(network position_test.cpp)
