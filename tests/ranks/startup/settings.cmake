@@ -11,7 +11,8 @@ runup_add_job(NAME startup.settings.rank-0-skips-check RANKS 3 SIM SHIM
   COMMAND test_start --verdict untested --finding settings-differ)
 runup_add_job(NAME startup.settings.others-would-skip-check RANKS 3 SIM SHIM
   RANK_ENV 0:RUNUP_CHECK_OPS=collectives 0:RUNUP_TRACE=on 0:RUNUP_REPORT=ranks 1:RUNUP_DEVICE_MPI=off
-  EXPECT "rank 2 on" COMMAND test_start --verdict works --finding settings-differ)
+  EXPECT "rank 2 on"
+  COMMAND test_start --verdict works --finding settings-differ --ignore device-idle)
 runup_add_job(NAME startup.settings.gpu-differs RANKS 3 SIM RANK_ENV 1:RUNUP_GPU=off
   COMMAND test_start --status setting --finding settings-differ)
 runup_add_job(NAME startup.settings.report-off RANKS 2 SIM ENV RUNUP_REPORT=off REJECT "[[:graph:]]"
