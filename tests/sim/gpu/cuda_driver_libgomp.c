@@ -1,0 +1,51 @@
+/* What the NVIDIA plug-in of GCC's libgomp needs besides. It refuses a driver that lacks any call.
+ * The names are the exported ones, so they are defined apart from cuda.h. */
+#include "core.h"
+
+enum { NOT_SUPPORTED = 801 };
+
+#define ANSWER(call, result)                                                                       \
+  int call(void);                                                                                  \
+  int call(void) {                                                                                 \
+    return result;                                                                                 \
+  }
+
+/* Only primary contexts are simulated: a runtime that does not share the rank's fails. */
+ANSWER(cuCtxCreate_v2, NOT_SUPPORTED)
+ANSWER(cuCtxDestroy_v2, NOT_SUPPORTED)
+
+/* No kernel runs. */
+ANSWER(cuEventElapsedTime, NOT_SUPPORTED)
+ANSWER(cuFuncGetAttribute, NOT_SUPPORTED)
+ANSWER(cuLaunchKernel, NOT_SUPPORTED)
+ANSWER(cuLinkAddData, NOT_SUPPORTED)
+ANSWER(cuLinkComplete, NOT_SUPPORTED)
+ANSWER(cuLinkCreate, NOT_SUPPORTED)
+ANSWER(cuLinkDestroy, NOT_SUPPORTED)
+ANSWER(cuMemAllocHost_v2, NOT_SUPPORTED)
+ANSWER(cuMemFreeHost, NOT_SUPPORTED)
+ANSWER(cuMemGetInfo_v2, NOT_SUPPORTED)
+ANSWER(cuMemHostGetDevicePointer_v2, NOT_SUPPORTED)
+ANSWER(cuModuleGetFunction, NOT_SUPPORTED)
+ANSWER(cuModuleGetGlobal_v2, NOT_SUPPORTED)
+ANSWER(cuModuleLoad, NOT_SUPPORTED)
+ANSWER(cuModuleLoadData, NOT_SUPPORTED)
+ANSWER(cuModuleUnload, NOT_SUPPORTED)
+
+ANSWER(cuCtxSynchronize, SIM_OK)
+ANSWER(cuEventSynchronize, SIM_OK)
+ANSWER(cuStreamQuery, SIM_OK)
+ANSWER(cuStreamWaitEvent, SIM_OK)
+
+/* The stream that follows in the asynchronous calls is not needed: driver copies land at once. */
+#define COPY(call)                                                                                 \
+  int call(void *to, const void *from, size_t size);                                               \
+  int call(void *to, const void *from, size_t size) {                                              \
+    SIM_ENTER(#call);                                                                              \
+    return sim_copy_unordered(to, from, size);                                                     \
+  }
+
+COPY(cuMemcpy)
+COPY(cuMemcpyDtoH_v2)
+COPY(cuMemcpyDtoHAsync_v2)
+COPY(cuMemcpyHtoDAsync_v2)
