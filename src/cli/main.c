@@ -1,5 +1,6 @@
 /* The runup command. It uses only the public API. */
 #include "cli/commands.h"
+#include "cli/exec.h"
 #include "util/text.h"
 
 #include <runup/runup.h>
@@ -15,6 +16,8 @@ static const struct {
      doctor_main},
     {"plan", "--topology FILE (--ranks N | --cpus LIST:LIST:...) [--json] [--svg FILE]",
      "Show the devices that runup would choose on any node, with no GPU or launcher.", plan_main},
+    {"exec", "[--keep-peers] -- PROGRAM...",
+     "Give an unchanged program its rank's device, and become that program.", exec_main},
     {"settings", "", "List the RUNUP_* variables.", settings_main},
 };
 

@@ -1,0 +1,115 @@
+/* runup exec: plan the rank's device, show it to the program, and become the program. */
+#include "cli/exec.h"
+
+#include "cli/commands.h"
+#include "cli/exec_masks.h"
+#include "util/text.h"
+
+#include <errno.h>
+#include <runup/runup.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* As env(1) has them, so that they stand out from the program's own. */
+enum { EXIT_NOT_PLACED = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
+
+/* Under OMP_PROC_BIND, the OpenMP runtime that Kokkos brings pins this process to one CPU as it
+ * loads. The program must get the launcher's CPUs, so they are noted before any library starts. */
+static cpu_set_t launchers_cpus[8];
+static bool cpus_noted;
+
+static void note_cpus(void) {
+  cpus_noted = sched_getaffinity(0, sizeof launchers_cpus, launchers_cpus) == 0;
+}
+
+__attribute__((section(".preinit_array"),
+               used)) static void (*const before_libraries)(void) = note_cpus;
+
+static void restore_cpus(void) {
+  if (cpus_noted)
+    (void)sched_setaffinity(0, sizeof launchers_cpus, launchers_cpus);
+}
+
+/* The variables in which the user names devices count among those that runup saw. */
+static void renumber_choices(int position, bool keep_peers) {
+  static const char *const used_up[] = {"RUNUP_DEVICE_MAP",        "KOKKOS_VISIBLE_DEVICES",
+                                        "KOKKOS_MAP_DEVICE_ID_BY", "KOKKOS_NUM_DEVICES",
+                                        "KOKKOS_RAND_DEVICES",     "KOKKOS_SKIP_DEVICE"};
+  static const char *const defaults[] = {"KOKKOS_DEVICE_ID", "ACC_DEVICE_NUM",
+                                         "OMP_DEFAULT_DEVICE"};
+  for (int i = 0; i < RU_COUNT(used_up); i++)
+    unsetenv(used_up[i]);
+  char number[16];
+  RU_FORMAT(number, "%d", position);
+  for (int i = 0; i < RU_COUNT(defaults); i++)
+    if (keep_peers || getenv(defaults[i]))
+      setenv(defaults[i], number, 1);
+}
+
+static bool show_device(const runup_info *info, bool keep_peers) {
+  const runup_device *device = info->self->device;
+  /* On AMD the mask goes to ROCR, since OpenMP and OpenACC runtimes do not all read HIP's. */
+  bool is_hip = strcmp(info->backend, "hip") == 0;
+  const char *variable = is_hip ? "ROCR_VISIBLE_DEVICES" : "CUDA_VISIBLE_DEVICES";
+  exec_view view = {.driver = getenv(variable), .count = device->count, .planned = device->index};
+  if (is_hip)
+    view.runtime =
+        getenv(getenv("HIP_VISIBLE_DEVICES") ? "HIP_VISIBLE_DEVICES" : "CUDA_VISIBLE_DEVICES");
+  int local_rank = info->self->local_rank;
+  int position = keep_peers && local_rank > 0 ? local_rank % device->count : 0;
+  char mask[EXEC_MASK_SIZE];
+  if (!exec_compose_mask(&view, keep_peers, position, mask)) {
+    (void)fprintf(stderr,
+                  "runup: the *_VISIBLE_DEVICES variables do not list the %d devices that the "
+                  "runtime shows, or need more than %d bytes. Correct or unset them.\n",
+                  device->count, EXEC_MASK_SIZE);
+    return false;
+  }
+  if (is_hip) {
+    unsetenv("HIP_VISIBLE_DEVICES");
+    unsetenv("CUDA_VISIBLE_DEVICES");
+  }
+  setenv(variable, mask, 1);
+  renumber_choices(position, keep_peers);
+  return true;
+}
+
+static bool place(bool keep_peers) {
+  bool placed = runup_choose(NULL) == RUNUP_OK;
+  if (!placed)
+    (void)fprintf(stderr, "%s\n", runup_last_error());
+  else if (runup_query()->self->device)
+    placed = show_device(runup_query(), keep_peers);
+  runup_finalize();
+  return placed;
+}
+
+static int become(char **program) {
+  execvp(program[0], program);
+  int cause = errno;
+  char name[256];
+  RU_FORMAT(name, "%s", program[0]);
+  ru_make_printable(name);
+  (void)fprintf(stderr, "runup: cannot run '%s': %s.\n", name, strerror(cause));
+  return cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+}
+
+int exec_main(int argc, char **argv) {
+  bool keep_peers = false;
+  int at = 1;
+  while (at < argc && *ru_trim(argv[at]).start == '-') {
+    ru_span word = ru_trim(argv[at++]);
+    if (ru_span_is(word, "--"))
+      break;
+    if (!ru_span_is(word, "--keep-peers"))
+      return usage_error("exec has no option", argv[at - 1]);
+    keep_peers = true;
+  }
+  if (at == argc)
+    return usage_error("a program must follow", argv[at - 1]);
+  restore_cpus();
+  return place(keep_peers) ? become(argv + at) : EXIT_NOT_PLACED;
+}

@@ -1,0 +1,3 @@
+#pragma once
+
+int exec_main(int argc, char **argv);
