@@ -38,6 +38,7 @@ static const struct {
     [RU_CORE_SHARED] = {"core-shared", RUNUP_ERR_PLACEMENT},
     [RU_TOO_MANY_THREADS] = {"too-many-threads", RUNUP_ERR_PLACEMENT},
     [RU_KOKKOS_FAILED] = {"kokkos-failed", RUNUP_ERR_KOKKOS},
+    [RU_OFFLOAD_MISMATCH] = {"offload-mismatch", RUNUP_ERR_PLACEMENT},
     [RU_DEVICE_MOVED] = {"device-moved", RUNUP_ERR_PLACEMENT},
     [RU_HOST_MPI_BROKEN] = {"host-mpi-broken", RUNUP_ERR_MPI},
     [RU_DEVICE_MPI_BROKEN] = {"device-mpi-broken", RUNUP_ERR_DEVICE_MPI},

@@ -38,6 +38,7 @@ typedef enum ru_finding_id {
   RU_CORE_SHARED,
   RU_TOO_MANY_THREADS,
   RU_KOKKOS_FAILED,
+  RU_OFFLOAD_MISMATCH,
   RU_DEVICE_MOVED,
   RU_HOST_MPI_BROKEN,
   RU_DEVICE_MPI_BROKEN,
@@ -73,6 +74,7 @@ typedef struct ru_findings {
   ru_finding raised[RU_FINDING_COUNT]; /* by this rank since the last agreement */
   ru_finding agreed[RU_FINDING_COUNT];
   uint64_t printed[RU_FINDING_COUNT]; /* a hash of each message that was printed */
+  bool printed_by_hook[RU_FINDING_COUNT];
 } ru_findings;
 
 const char *ru_finding_name(ru_finding_id id);

@@ -45,7 +45,8 @@ void ru_print_new_findings(ru_job *job) {
     runup_finding finding = ru_finding_view(id, &findings->agreed[id]);
     ru_finding_message(&finding, message);
     uint64_t hash = ru_hash(RU_HASH_START, message);
-    if (hash != findings->printed[id])
+    bool told = findings->printed_by_hook[id] && finding.severity < RUNUP_SEVERITY_ERROR;
+    if (hash != findings->printed[id] && !told)
       ru_log(options->log, options->log_context, finding.severity, message);
     findings->printed[id] = hash;
   }

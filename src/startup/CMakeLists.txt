@@ -7,3 +7,4 @@ target_sources(runup_objects PRIVATE
   setting_names.c
   setting_table.c
   settings.c)
+add_subdirectory(../../backends/offload offload)

@@ -70,7 +70,7 @@ typedef struct ru_job {
   ru_group group; /* of size 0 until MPI is up */
   runup_thread_level thread_level;
   runup_order order;
-  bool mpi_adopted, mpi_started, kokkos_started;
+  bool mpi_adopted, mpi_started, ends_mpi, kokkos_started;
   ru_node node;
 
   ru_answers answers;

@@ -3,7 +3,7 @@
 #include "network/network.h"
 #include "report/ranks.h"
 #include "report/snapshot.h"
-#include "startup/sequence.h"
+#include "startup/runtime.h"
 
 #include <pthread.h>
 #include <stdarg.h>
@@ -67,9 +67,13 @@ static runup_status start(const ru_init_call *call) {
 }
 
 runup_status ru_init(int *argc, char ***argv, const runup_options *options, const int *parent) {
+  return ru_init_by(&(ru_init_call){argc, argv, options, parent, NULL});
+}
+
+runup_status ru_init_by(const ru_init_call *call) {
   pthread_mutex_lock(&lock);
   if (init_count++ == 0)
-    init_status = start(&(ru_init_call){argc, argv, options, parent});
+    init_status = start(call);
   runup_status status = init_status;
   if (status != RUNUP_OK)
     ru_fail(status, "%s", init_error);
@@ -130,5 +134,7 @@ runup_status runup_bind_thread(void) {
   ru_device_error error = {0};
   if (info->self->device && !ru_device_bind(info->self->device->index, &error))
     return ru_fail(RUNUP_ERR_DEVICE, "runup_bind_thread: %s.", error.text);
+  if (info->self->device)
+    ru_runtime_bind_thread(info->self->device->index);
   return RUNUP_OK;
 }

@@ -1,9 +1,10 @@
 /* The process's one job, and the count of calls that hold it. */
 #pragma once
 
-#include "startup/job.h"
+#include "startup/sequence.h"
 
 runup_status ru_init(int *argc, char ***argv, const runup_options *options, const int *parent);
+runup_status ru_init_by(const ru_init_call *call);
 
 /* A failed init that starts nothing, and is counted like any other. */
 runup_status ru_refuse_init(runup_status status, const char *message);

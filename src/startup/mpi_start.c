@@ -24,23 +24,27 @@ static bool gtl_is_missing(ru_job *job) {
   return true;
 }
 
-static bool start_own_mpi(ru_job *job, int *argc, char ***argv) {
+static bool start_own_mpi(ru_job *job, const ru_init_call *call) {
   if (gtl_is_missing(job))
     return false;
-  bool has_arguments = argc && argv && *argv;
-  job->mpi_started = ru_comm_start(has_arguments ? argc : NULL, has_arguments ? argv : NULL,
-                                   job->settings.options.thread_level);
+  bool has_arguments = call->argc && call->argv && *call->argv;
+  job->mpi_started = call->start_mpi ? call->start_mpi()
+                                     : ru_comm_start(has_arguments ? call->argc : NULL,
+                                                     has_arguments ? call->argv : NULL,
+                                                     job->settings.options.thread_level);
+  job->ends_mpi = job->mpi_started && !call->start_mpi;
   if (!job->mpi_started)
     ru_raise(&job->findings, RU_MPI_FAILED, RUNUP_SEVERITY_ERROR,
              "Check that a plain MPI program runs under this launcher line.",
-             "MPI did not start (%s).", ru_comm_failure());
+             "MPI did not start (%s).",
+             call->start_mpi ? "the program's MPI_Init failed" : ru_comm_failure());
   return job->mpi_started;
 }
 
-bool ru_mpi_start(ru_job *job, int *argc, char ***argv, const int *parent) {
-  if (!job->mpi_adopted && !start_own_mpi(job, argc, argv))
+bool ru_mpi_start(ru_job *job, const ru_init_call *call) {
+  if (!job->mpi_adopted && !start_own_mpi(job, call))
     return false;
-  job->group = ru_comm_open(parent);
+  job->group = ru_comm_open(call->parent);
   job->thread_level = ru_comm_thread_level();
   runup_thread_level required = job->settings.options.required_thread_level;
   if (job->thread_level < required)

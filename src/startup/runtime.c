@@ -1,8 +1,72 @@
 #include "startup/runtime.h"
 
+#include "hook/yield.h"
+#include "offload/offload.h"
+#include "report/log.h"
 #include "runtime/kokkos.h"
+#include "startup/gpu.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
+#include <string.h>
+
+void ru_take_over_from_hook(ru_findings *findings) {
+  void *address = dlsym(RTLD_DEFAULT, "runup_hook_yield");
+  if (!address)
+    return;
+  __typeof__(&runup_hook_yield) yield;
+  memcpy(&yield, &address, sizeof address);
+  /* The check runs again on the program's terms, so what it finds is new. */
+  for (ru_finding_id id = 0; id < RU_HOST_MPI_BROKEN; id++)
+    findings->printed_by_hook[id] = yield(ru_finding_name(id));
+}
+
+/* A bit for each of ru_offloads that has the rank's device. */
+static unsigned offloads_placed;
+
+void ru_runtime_bind_thread(int ordinal) {
+  for (int i = 0; ru_offloads[i]; i++)
+    if (offloads_placed >> i & 1)
+      ru_offloads[i]->select(ordinal);
+}
+
+static bool place_offload(ru_job *job, const ru_offload *offload) {
+  int count = offload->count_devices();
+  if (count == job->gpu.count) {
+    ru_trace(job, "%s gets device %d", offload->name, job->binding.ordinal);
+    offload->select(job->binding.ordinal);
+    return true;
+  }
+  /* No finding for none: every program with CPU threads from OpenMP has such a runtime. */
+  if (count <= 0) {
+    ru_trace(job, "%s is absent, or has no device", offload->name);
+    return false;
+  }
+  char remedy[RU_SENTENCES_SIZE];
+  RU_FORMAT(remedy, "Hide devices with %s alone, or start the program with `runup exec`.",
+            ru_backend.masks[0]);
+  ru_append_masks(remedy, sizeof remedy);
+  ru_raise(&job->findings, RU_OFFLOAD_MISMATCH, RUNUP_SEVERITY_WARNING, remedy,
+           "%s counts %d devices and %s counts %d, so their numbers cannot be matched. %s keeps "
+           "its default device, which may not be the rank's.",
+           offload->name, count, ru_backend.label, job->gpu.count, offload->name);
+  return false;
+}
+
+static void place_offloads(ru_job *job) {
+  offloads_placed = 0;
+  ru_allocator *allocator = &job->settings.allocator;
+  const char *step = job->findings.step;
+  job->findings.step = "place offload";
+  for (int i = 0; job->binding.ordinal >= 0 && ru_offloads[i]; i++) {
+    if (!place_offload(job, ru_offloads[i]))
+      continue;
+    offloads_placed |= 1U << i;
+    if (!allocator->calls.allocate && !ru_kokkos.allocator)
+      ru_allocator_read(allocator, &ru_offloads[i]->allocator);
+  }
+  job->findings.step = step;
+}
 
 /* Kokkos ignores the current device. The other variables make it warn, or change what an id
  * means. */
@@ -45,6 +109,7 @@ static void start_kokkos(ru_job *job, int *argc, char **argv, int device_id) {
 }
 
 void ru_runtime_start(ru_job *job, int *argc, char ***argv) {
+  place_offloads(job);
   bool leave = job->settings.options.kokkos == RUNUP_KOKKOS_LEAVE;
   if (ru_kokkos_running() || (!leave && ru_kokkos.version == 0))
     return;

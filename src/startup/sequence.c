@@ -49,7 +49,7 @@ static void end_step(ru_job *job) {
   job->step_seconds[running.step] += ru_now() - running.began;
 }
 
-static void read_settings(ru_job *job, const ru_init_call *call) {
+static void read_settings(ru_job *job, const ru_init_call *call, int kokkos_version) {
   begin_step(job, RU_STEP_SETTINGS, false);
   ru_settings *settings = &job->settings;
   ru_settings_read(settings, call->options, ru_environ(), ru_backend.vendor != RU_VENDOR_NONE,
@@ -62,7 +62,7 @@ static void read_settings(ru_job *job, const ru_init_call *call) {
              job->launch.garbled);
   if (settings->options.gpu != RUNUP_GPU_OFF && ru_backend.vendor != RU_VENDOR_NONE)
     ru_request_read(&job->request, settings, ru_environ(), call->argc ? *call->argc : 0,
-                    call->argv ? *call->argv : NULL, ru_kokkos.version, &job->findings);
+                    call->argv ? *call->argv : NULL, kokkos_version, &job->findings);
   ru_mpi_survey(job);
   end_step(job);
 }
@@ -83,7 +83,7 @@ static void bind_device(ru_job *job, void (*bind)(ru_job *)) {
 static bool start_mpi(ru_job *job, const ru_init_call *call) {
   /* Open MPI installs its own crash report only where it finds no handler. */
   begin_step(job, RU_STEP_MPI, !ru_mpi_is_open_mpi(&job->mpi));
-  bool up = ru_mpi_start(job, call->argc, call->argv, call->parent);
+  bool up = ru_mpi_start(job, call);
   end_step(job);
   return up;
 }
@@ -149,9 +149,10 @@ static void clear(ru_job *job) {
 
 void ru_sequence_start(ru_job *job, const ru_init_call *call) {
   clear(job);
+  ru_take_over_from_hook(&job->findings);
 
   /* Errors are held until MPI is up, since a rank that left now would hang the others. */
-  read_settings(job, call);
+  read_settings(job, call, ru_kokkos.version);
   bool mpi_can_start = ru_comm_state_now() != RU_COMM_ENDED;
   if (mpi_can_start && !job->mpi_adopted) {
     if (job->order == RUNUP_ORDER_GPU_FIRST)
@@ -184,7 +185,7 @@ static void choose_without_binding(ru_job *job) {
 
 void ru_sequence_choose(ru_job *job, const ru_init_call *call) {
   clear(job);
-  read_settings(job, call);
+  read_settings(job, call, 0); /* the Kokkos that follows may not be this build's */
   start_gpu(job);
   bind_device(job, choose_without_binding);
   ru_accept_findings_alone(&job->findings, ru_job_rank(job));
@@ -216,6 +217,6 @@ void ru_sequence_end(ru_job *job) {
   ru_layout_free(job->placement.layout);
   ru_node_free(&job->node);
   ru_comm_close(&job->group);
-  if (job->mpi_started)
+  if (job->ends_mpi)
     ru_comm_end();
 }

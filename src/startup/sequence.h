@@ -9,6 +9,8 @@ typedef struct ru_init_call {
   char ***argv;
   const runup_options *options;
   const int *parent; /* the caller's communicator, or NULL for the world */
+  /* The hook's: makes the program's own MPI_Init, and leaves ending MPI to the program. */
+  bool (*start_mpi)(void);
 } ru_init_call;
 
 /* Each leaves its outcome in the job's agreed findings. */

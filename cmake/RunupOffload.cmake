@@ -1,0 +1,11 @@
+# Sets RUNUP_HAVE_OPENACC and RUNUP_HAVE_OPENMP. Nothing is searched for or linked: the directive
+# runtime is the program's, and is found when runup_init runs.
+runup_choice(RUNUP_WITH_OPENACC "Give the rank's device to the program's OpenACC runtime" OFF ON)
+runup_choice(RUNUP_WITH_OPENMP "Give the rank's device to the program's OpenMP offload runtime" OFF ON)
+set(RUNUP_HAVE_OPENACC ${RUNUP_WITH_OPENACC})
+set(RUNUP_HAVE_OPENMP ${RUNUP_WITH_OPENMP})
+
+if(RUNUP_DEVICE STREQUAL "host" AND (RUNUP_HAVE_OPENACC OR RUNUP_HAVE_OPENMP))
+  message(WARNING "The host back end chooses no device, so OpenACC and OpenMP offload will get "
+    "none from runup. Use -DRUNUP_BACKEND=cuda or hip.")
+endif()

@@ -1,0 +1,134 @@
+/* librunup_hook.so: the start-up sequence around a program's own MPI_Init.
+ *
+ * Fortran bindings of every spelling end in MPI_Init or PMPI_Init, so those are all that is
+ * wrapped. Each call goes on to the next library that has it, which keeps profilers working. */
+#include "hook/yield.h"
+#include "startup/lifecycle.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <mpi.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct init_call {
+  const char *name;
+  int *argc;
+  char ***argv;
+  bool with_threads;
+  int required, *provided;
+} init_call;
+
+static atomic_bool passes_through;
+static const init_call *program_call;
+static int program_result;
+static bool printed[RU_FINDING_COUNT];
+
+bool runup_hook_yield(const char *finding) {
+  passes_through = true;
+  for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++)
+    if (strcmp(ru_finding_name(id), finding) == 0)
+      return printed[id];
+  return false;
+}
+
+static int pass_on(const init_call *call) {
+  void *next = dlsym(RTLD_NEXT, call->name);
+  int (*plain)(int *, char ***);
+  int (*threaded)(int *, char ***, int, int *);
+  memcpy(&plain, &next, sizeof next);
+  memcpy(&threaded, &next, sizeof next);
+  if (!next)
+    return MPI_ERR_OTHER;
+  return call->with_threads ? threaded(call->argc, call->argv, call->required, call->provided)
+                            : plain(call->argc, call->argv);
+}
+
+static bool start_programs_mpi(void) {
+  program_result = pass_on(program_call);
+  return program_result == MPI_SUCCESS;
+}
+
+/* The file of the MPI library that a loaded object is, or depends on; NULL for none. */
+static const char *mpi_used_by(const char *object) {
+  void *handle = object[0] ? dlopen(object, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+  if (!handle)
+    return NULL;
+  void *address = dlsym(handle, "PMPI_Get_library_version");
+  dlclose(handle);
+  Dl_info where;
+  return address && dladdr(address, &where) ? where.dli_fname : NULL;
+}
+
+/* Handles and constants of one MPI crash another. */
+static bool warn_of_second_mpi(void) {
+  Dl_info hook;
+  const char *own = dladdr(&passes_through, &hook) ? mpi_used_by(hook.dli_fname) : NULL;
+  for (const struct link_map *object = _r_debug.r_map; own && object; object = object->l_next) {
+    const char *other = mpi_used_by(object->l_name);
+    if (!other || strcmp(other, own) == 0)
+      continue;
+    char seen[RU_SENTENCES_SIZE];
+    RU_FORMAT(seen, "The hook was built with %s, but the program uses %s.", own, other);
+    ru_make_printable(seen);
+    if (ru_launch_read(ru_environ(), NULL).rank <= 0)
+      (void)fprintf(stderr,
+                    "runup: warning [hook-other-mpi] %s The hook does nothing.\n"
+                    "  Try: Build runup with the program's MPI, or use `runup exec`.\n",
+                    seen);
+    return true;
+  }
+  return false;
+}
+
+/* The program would not look at a status, and an error in MPI_Init is fatal in MPI too. */
+static _Noreturn void end_job(const ru_job *job) {
+  if (job->settings.options.report == RUNUP_REPORT_OFF && job->group.rank == 0)
+    (void)fprintf(stderr, "%s\n", runup_last_error());
+  runup_finalize();
+  if (!ru_comm_failure())
+    ru_comm_end();
+  exit(EXIT_FAILURE);
+}
+
+static int run_sequence_around(const init_call *call) {
+  if (atomic_exchange(&passes_through, true) || warn_of_second_mpi() ||
+      ru_comm_state_now() != RU_COMM_NOT_STARTED)
+    return pass_on(call);
+
+  program_call = call;
+  program_result = MPI_SUCCESS;
+  runup_options options = RUNUP_OPTIONS_INIT;
+  options.kokkos = RUNUP_KOKKOS_LEAVE;
+  options.remedy = "Turn off the program's use of GPU-aware MPI.";
+  runup_status status = ru_init_by(&(ru_init_call){.argc = call->argc,
+                                                   .argv = call->argv,
+                                                   .options = &options,
+                                                   .start_mpi = start_programs_mpi});
+  const ru_job *job = ru_job_for_collective(call->name, true);
+  if (status != RUNUP_OK && program_result == MPI_SUCCESS)
+    end_job(job);
+  for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++)
+    printed[id] = job->findings.printed[id] != 0;
+  /* Nobody can ask this copy anything, so it keeps no communicator. MPI and the device stay. */
+  runup_finalize();
+  return program_result;
+}
+
+RUNUP_API int MPI_Init(int *argc, char ***argv) {
+  return run_sequence_around(&(init_call){.name = __func__, .argc = argc, .argv = argv});
+}
+
+RUNUP_API int PMPI_Init(int *argc, char ***argv) {
+  return run_sequence_around(&(init_call){.name = __func__, .argc = argc, .argv = argv});
+}
+
+RUNUP_API int MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
+  return run_sequence_around(&(init_call){__func__, argc, argv, true, required, provided});
+}
+
+RUNUP_API int PMPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
+  return run_sequence_around(&(init_call){__func__, argc, argv, true, required, provided});
+}

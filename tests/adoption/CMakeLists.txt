@@ -1,0 +1,33 @@
+# Ways to use runup with little or no change to a program.
+
+# Fortran cases need a compiler whose modules this MPI has.
+include(CheckLanguage)
+check_language(Fortran)
+if(CMAKE_Fortran_COMPILER AND RUNUP_HAVE_MPI)
+  enable_language(Fortran)
+  string(REGEX REPLACE "mpicc([^/]*)$" "mpifort\\1" mpifort "${MPI_C_COMPILER}")
+  set(MPI_Fortran_COMPILER "${mpifort}" CACHE FILEPATH "MPI compiler for Fortran")
+  if(RUNUP_TEST_MPI MATCHES "^(openmpi4|mpich)$")
+    find_package(MPI QUIET COMPONENTS Fortran)
+  endif()
+endif()
+
+function(runup_add_plain_program name source)
+  add_executable(test_${name} ${source})
+  target_include_directories(test_${name} PRIVATE "${PROJECT_SOURCE_DIR}/tests/ranks")
+  target_link_libraries(test_${name} PRIVATE ${ARGN})
+endfunction()
+
+if(RUNUP_HAVE_MPI AND NOT RUNUP_DEVICE STREQUAL "host")
+  add_subdirectory(hook)
+endif()
+if(RUNUP_HAVE_MPI AND RUNUP_HAVE_OPENACC AND RUNUP_HAVE_OPENMP AND NOT RUNUP_DEVICE STREQUAL "host")
+  add_subdirectory(offload)
+endif()
+if(RUNUP_BUILD_TOOLS)
+  add_subdirectory(exec)
+endif()
+if(RUNUP_TEST_FULL AND RUNUP_BUILD_TOOLS AND RUNUP_TEST_MPI STREQUAL "openmpi4"
+    AND NOT RUNUP_DEVICE STREQUAL "host" AND NOT RUNUP_SANITIZE)
+  add_subdirectory(programs)
+endif()

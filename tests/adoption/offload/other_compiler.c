@@ -1,0 +1,31 @@
+/* A program with the stand-in runtime. Its argument says what to expect: "placed", "own-allocator"
+ * (placed, but the check uses the program's allocator) or "left-alone". */
+#include "expect.h"
+#include "other_runtime.h"
+
+static void *allocate_on_host(size_t bytes, void *context) {
+  (void)context;
+  return malloc(bytes);
+}
+
+static void release_on_host(void *memory, void *context) {
+  (void)context;
+  free(memory);
+}
+
+int main(int argc, char **argv) {
+  bool placed = !same(argv[1], "left-alone");
+  bool own_allocator = same(argv[1], "own-allocator");
+  runup_allocator allocator = {sizeof allocator, "own", allocate_on_host, release_on_host, NULL};
+  runup_options options = RUNUP_OPTIONS_INIT;
+  options.allocator = own_allocator ? &allocator : NULL;
+  EXPECT(runup_init(&argc, &argv, &options) == RUNUP_OK);
+
+  other_state state = other_runtime_state();
+  EXPECT(state.acc_device == (placed ? own_device() : -1));
+  EXPECT(state.omp_device == (placed ? own_device() : -1));
+  EXPECT((state.allocations > 0) == (placed && !own_allocator));
+  EXPECT(state.releases == state.allocations);
+  runup_finalize();
+  return test_status();
+}
