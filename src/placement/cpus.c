@@ -72,7 +72,8 @@ void ru_cpus_format(const ru_cpus *set, char *text, size_t size) {
     int length = last > first ? snprintf(run, sizeof run, "%s%d-%d", used ? "," : "", first, last)
                               : snprintf(run, sizeof run, "%s%d", used ? "," : "", first);
     bool fits = used + (size_t)length + (next >= 0 ? sizeof more : 1) <= size;
-    snprintf(text + used, size - used, "%s", fits ? run : &more[used ? 0 : 1]);
+    const char *cut = used ? more : "...";
+    snprintf(text + used, size - used, "%s", fits ? run : cut);
     used += (size_t)length;
     first = fits ? next : -1;
   }
