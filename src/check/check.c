@@ -41,7 +41,8 @@ static bool has_route(const ru_run *run, int path) {
 static void record(ru_run *run, runup_memory memory, int path, ru_outcome outcome) {
   ru_outcome *kept = &run->session.job->answers.outcomes[memory][path];
   ru_merge_outcomes(&outcome, kept, sizeof outcome);
-  run->session.some_works = run->session.some_works || kept->verdict == RUNUP_WORKS;
+  if (memory == RUNUP_MEMORY_PLAIN && path < RU_P2P_PATHS && kept->verdict == RUNUP_WORKS)
+    run->session.some_works = true;
 }
 
 static void trace_result(const ru_run *run, runup_memory memory, int path) {
@@ -115,7 +116,10 @@ static void check_other_operations(ru_run *run, ru_block *block) {
   if (run->terms.ops & (RUNUP_OPS_COLLECTIVES | RUNUP_OPS_ONE_SIDED))
     run->session.bounded_group = ru_comm_split(job->group, ru_bounded_group_colour(&job->node));
   for (int path = RU_P2P_PATHS; path < RU_PATH_COUNT && !ru_comm_failure(); path++) {
-    if (!(ru_path_ops(path) & run->terms.ops))
+    runup_operation operation = ru_path_operation(path);
+    bool moves_nothing =
+        job->group.size == 1 && (operation == RUNUP_OP_BCAST || operation == RUNUP_OP_IBCAST);
+    if (!(ru_path_ops(path) & run->terms.ops) || moves_nothing)
       continue;
     if (passes_control(run, memory, path, for_groups))
       works_for(run, block, path, for_groups);

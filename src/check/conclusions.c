@@ -117,7 +117,7 @@ static void append_other_failures(const ru_run *run, cell first, char *text, siz
     bool repeats_plain =
         at.memory != first.memory && at.path < RU_P2P_PATHS &&
         outcome_of(run, (cell){RUNUP_MEMORY_PLAIN, at.path})->verdict == RUNUP_BROKEN;
-    if (repeats_plain)
+    if (repeats_plain || outcome_of(run, at)->host_fails_too)
       continue;
     ru_append(text, capacity, "%s %s", separator, ru_path_name(at.path));
     if (at.memory != first.memory && at.path < RU_P2P_PATHS)

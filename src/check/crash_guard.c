@@ -39,6 +39,12 @@ static void pass_on(int own_slot, int number, const siginfo_t *info) {
   errno = saved_errno;
 }
 
+/* Some libraries give up on a transfer by calling exit. */
+__attribute__((destructor)) static void speak_at_exit(void) {
+  if (ru_watchdog_is_armed() && atomic_exchange(&has_last_words, false))
+    ru_write_last_words(last_words);
+}
+
 #define HANDLER(own_slot)                                                                          \
   static void handler_##own_slot(int number, siginfo_t *info, void *context) {                     \
     (void)context;                                                                                 \

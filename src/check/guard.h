@@ -15,6 +15,7 @@ bool ru_watchdog_start(void);
 void ru_watchdog_arm(double seconds, const char *message);
 void ru_watchdog_disarm(void);
 void ru_watchdog_stop(void);
+bool ru_watchdog_is_armed(void);
 
 /* For a signal handler: an armed watchdog ends the process soon, and silently. */
 void ru_watchdog_hurry(void);

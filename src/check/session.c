@@ -137,7 +137,8 @@ void ru_session_guard(ru_session *session, ru_source source, int path, ru_link l
   char remedy[RU_SENTENCES_SIZE];
   char message[RU_MESSAGE_SIZE];
 
-  RU_FORMAT(seen, "%s %s crashed in a transfer (%s).", job->mpi.name, job->mpi.version, transfer);
+  RU_FORMAT(seen, "%s %s crashed or quit in a transfer (%s).", job->mpi.name, job->mpi.version,
+            transfer);
   write_way_past(session, source, path, RU_CAUSE_CRASH, remedy, sizeof remedy);
   ru_last_words(job, RU_DEVICE_MPI_CRASH, seen, remedy, message);
   ru_crash_guard_say(message);

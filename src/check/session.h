@@ -11,7 +11,7 @@ typedef struct ru_session {
   ru_group bounded_group; /* of size 0 unless an operation needs it */
   unsigned char *scratch; /* host memory for the largest region */
   uint32_t salt;          /* counts the transfers, alike on all ranks */
-  bool some_works;        /* some device transfer has worked */
+  bool some_works;        /* some point-to-point transfer of plain memory has worked */
   bool failed_here;       /* this rank has seen one fail */
 } ru_session;
 

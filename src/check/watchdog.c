@@ -17,7 +17,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t stop_wanted;
 static pthread_t thread;
 static bool running;
-static long ticks_left; /* 0: not armed */
+static atomic_long ticks_left; /* 0: not armed */
 static char last_words[RU_MESSAGE_SIZE];
 static atomic_bool crashed;
 
@@ -90,6 +90,10 @@ void ru_watchdog_disarm(void) {
   pthread_mutex_unlock(&lock);
 }
 
+bool ru_watchdog_is_armed(void) {
+  return ticks_left > 0;
+}
+
 void ru_watchdog_hurry(void) {
   crashed = true;
 }
@@ -98,6 +102,7 @@ void ru_watchdog_stop(void) {
   pthread_mutex_lock(&lock);
   bool was_running = running;
   running = false;
+  ticks_left = 0;
   if (was_running)
     pthread_cond_signal(&stop_wanted);
   pthread_mutex_unlock(&lock);

@@ -8,7 +8,7 @@ if(RUNUP_DEVICE STREQUAL "cuda")
   check(alltoall-copies-own-block SHIM ENV SHIM_FAULT=own-block RUNUP_CHECK_OPS=collectives
     ARGS yes lacks=collectives plain/allreduce=works plain/bcast=works plain/alltoall=broken)
   check(only-allreduce-works SHIM ENV SHIM_FAULT=correct,op=allreduce SHIM_FAULT2=host-copy
-    RUNUP_CHECK_OPS=collectives
+    RUNUP_CHECK_OPS=collectives SHIM_VERSION=intel EXPECT "I_MPI_OFFLOAD"
     ARGS no lacks=collectives plain/allreduce=works plain/bcast=broken plain/on-node=broken)
 
   add_library(test_peer_memory MODULE peer_memory.c)

@@ -9,7 +9,7 @@ check(hang.device-window ${stuck_window} SHIM_FAULT=hang,op=put+get
   EXPECT "device buffers, MPI_Put.*RUNUP_CHECK_OPS=p2p" REJECT "MPI itself")
 check(hang.any-window ${stuck_window} SHIM_FAULT=hang,op=put+get,host=1
   EXPECT "host buffers, MPI_Put.*MPI itself is at fault")
-check(hang.not-a-slow-allocator SHIM ENV RUNUP_TIMEOUT=1.5 ARGS allocator=slow-on-rank-1 yes quiet)
+check(hang.not-a-slow-allocator SHIM ENV RUNUP_TIMEOUT=3 ARGS allocator=slow-on-rank-1 yes quiet)
 
 check(crash.in-operation SHIM FAILS ENV SHIM_FAULT=segfault,op=ireduce,rank=1 ${all_ops}
   EXPECT "device-mpi-crash.*MPI_Ireduce, 64 B.*rank 1 on.*RUNUP_CHECK_OPS=p2p")
@@ -22,7 +22,7 @@ check(crash.starting-mpi SHIM FAILS ENV SHIM_VERSION=cray SHIM_INIT=crash
   EXPECT "start-crash.*step \"start MPI\"")
 
 add_check_program(guest)
-runup_add_job(NAME check.guest.late-rank RANKS 2 SIM SHIM ENV RUNUP_TIMEOUT=1.5 LATE_SECONDS=3
+runup_add_job(NAME check.guest.late-rank RANKS 2 SIM SHIM ENV RUNUP_TIMEOUT=3 LATE_SECONDS=4
   ${all_ops} COMMAND test_check_guest)
 if(RUNUP_DEVICE STREQUAL "cuda")
   runup_add_job(NAME check.guest.plain-mpi RANKS 2 SIM COMMAND test_check_guest)

@@ -19,6 +19,8 @@ elseif(RUNUP_TEST_MPI_CUDA AND RUNUP_TEST_MPI STREQUAL "openmpi5")
   check(real.without-cuda-collectives ENV ${cuda_on} "OMPI_MCA_coll=^cuda" RUNUP_CHECK_OPS=collectives
     EXPECT "leaves out Open MPI's cuda component" ARGS yes lacks=collectives plain/allreduce=broken)
 else()
+  check(real.one-rank-broadcasts-nothing RANKS 1 ENV RUNUP_CHECK_OPS=collectives EXPECT "--with-cuda"
+    ARGS no lacks=collectives plain/bcast=untested plain/allreduce=broken)
   check(real.plain-mpi-all-operations NODES A:2,B:1 ENV RUNUP_CHECK_OPS=collectives,nonblocking-collectives
     ARGS no "plain/self=${touched}" "plain/on-node=${touched}" "plain/between-nodes=${touched}"
       "plain/allreduce=${touched}" "plain/alltoall=${touched}" "plain/ibcast=${touched}")

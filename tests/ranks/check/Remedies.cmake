@@ -12,6 +12,8 @@ set(cray SHIM PRELOAD runup_sim_gtl_${gtl}
 
 check(isolation.abort SHIM FAILS ${per_task} SHIM_FAULT=abort,route=on-node
   EXPECT "device-mpi-crash.*on-node.*${slurm_advice}")
+check(isolation.exit SHIM FAILS ${per_task} SHIM_FAULT=exit,route=on-node,rank=1
+  EXPECT "device-mpi-crash.*on-node.*${slurm_advice}")
 runup_add_job(NAME check.isolation.mpi-abort RANKS 2 SIM SHIM FAILS
   ${per_task} SHIM_FAULT=mpi-abort,route=on-node
   EXPECT "trying device buffers, on-node, 8 B. If MPI aborts.*${slurm_advice}" COMMAND runup_cli doctor)

@@ -126,9 +126,9 @@ static void survive(long first, long count) {
 }
 
 static void die(long seed) {
-  static const char *const effects[] = {"segfault", "abort", "hang"};
+  static const char *const effects[] = {"segfault", "abort", "hang", "exit"};
   state = (uint64_t)seed * UINT64_C(0x9e3779b97f4a7c15);
-  const char *effect = effects[seed % 3];
+  const char *effect = effects[seed % 4];
   mix made = {0};
   choose_point_to_point(&made, effect);
   (void)fprintf(stderr, "%s: expect a %s on the route %s.\n", made.rule,

@@ -38,7 +38,7 @@ static void *allocate(size_t bytes, void *context) {
   if (same(name, "null-on-rank-1") && rank == 1)
     return NULL;
   if (same(name, "slow-on-rank-1") && rank == 1)
-    sleep(2);
+    sleep(4);
   if (same(name, "crash"))
     abort();
   if (same(name, "slice"))

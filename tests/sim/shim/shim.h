@@ -24,6 +24,7 @@ typedef enum shim_effect {
   SHIM_WRAP,
   SHIM_LATE,
   SHIM_PIN,
+  SHIM_EXIT,
 } shim_effect;
 
 typedef enum shim_operation {

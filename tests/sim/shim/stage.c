@@ -79,6 +79,8 @@ static void apply_at_start(shim_stage *stage) {
     segfault();
   case SHIM_ABORT:
     shim_die("injected fault", "abort");
+  case SHIM_EXIT:
+    exit((int)stage->fault.code);
   case SHIM_MPI_ABORT:
     PMPI_Abort(MPI_COMM_WORLD, (int)stage->fault.code);
     break;
