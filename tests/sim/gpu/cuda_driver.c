@@ -110,6 +110,8 @@ static int attribute_of(const sim_device *device, CUdevice_attribute attribute) 
     return (int)device->pci_bus;
   case CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID:
     return (int)device->pci_device;
+  case CU_DEVICE_ATTRIBUTE_WARP_SIZE:
+    return 32;
   case CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING:
   case CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY:
   case CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED:
