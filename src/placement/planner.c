@@ -16,6 +16,7 @@ typedef int64_t cost;
 typedef struct {
   cost price;
   int load;
+  int first_seated; /* or -1 */
   /* The search for the rank being seated: the cheapest chain so far ends with `via_rank` moving
    * here by its choice `via_choice`. */
   cost chain;
@@ -30,27 +31,27 @@ typedef struct {
   bool loads_only;
   device_state *devices;
   int *chosen;
-  int *device_of; /* by rank, or -1 */
+  int *device_of;   /* by rank, or -1 */
+  int *next_seated; /* by rank: the next on its device, or -1 */
 } planning;
 
-static cost choice_cost(const planning *plan, const ru_plan_rank *rank, int choice, int modulo) {
+static cost choice_cost(const ru_plan_rank *rank, int choice, int modulo) {
   int64_t departure = choice - modulo;
-  if (plan->loads_only)
-    return 0;
   return (rank->choices[choice].distance * DISTANCE_WEIGHT) + (departure * departure);
 }
 
-/* Extends a chain of cost `so_far`, which has displaced `rank`, by each move open to that rank. */
+/* Extends a chain of cost `so_far`, which has displaced `rank`, by each move open to that rank. The
+ * prices see to it that no move improves on a settled device's chain. */
 static void offer_moves(planning *plan, int rank, cost so_far) {
   const ru_plan_rank self = plan->ranks[rank];
+  device_state *devices = plan->devices;
+  const cost counted = plan->loads_only ? 0 : 1;
   int modulo = rank % self.choice_count;
   if (plan->chosen[rank] >= 0)
-    so_far -= choice_cost(plan, &self, plan->chosen[rank], modulo);
+    so_far -= counted * choice_cost(&self, plan->chosen[rank], modulo);
   for (int choice = 0; choice < self.choice_count; choice++) {
-    device_state *target = &plan->devices[self.choices[choice].device];
-    if (target->settled)
-      continue;
-    cost chain = so_far + choice_cost(plan, &self, choice, modulo) - target->price;
+    device_state *target = &devices[self.choices[choice].device];
+    cost chain = so_far + (counted * choice_cost(&self, choice, modulo));
     if (chain < target->chain) {
       target->chain = chain;
       target->via_rank = rank;
@@ -59,41 +60,49 @@ static void offer_moves(planning *plan, int rank, cost so_far) {
   }
 }
 
-/* The unsettled device with the cheapest chain, if that is below `limit`; else -1. */
+/* The unsettled device whose chain less its price is least, if that is below `limit`; else -1. */
 static int cheapest_unsettled(const planning *plan, cost limit) {
   int best = -1;
-  for (int d = 0; d < plan->device_count; d++)
-    if (!plan->devices[d].settled && plan->devices[d].chain < limit) {
-      limit = plan->devices[d].chain;
+  for (int d = 0; d < plan->device_count; d++) {
+    const device_state *device = &plan->devices[d];
+    if (!device->settled && device->chain != UNREACHED && device->chain - device->price < limit) {
+      limit = device->chain - device->price;
       best = d;
     }
+  }
   return best;
+}
+
+static void begin_search(planning *plan, int rank) {
+  for (int d = 0; d < plan->device_count; d++) {
+    plan->devices[d].chain = UNREACHED;
+    plan->devices[d].settled = false;
+    plan->devices[d].first_seated = -1;
+  }
+  for (int seated = rank - 1; seated >= 0; seated--)
+    if (plan->device_of[seated] >= 0) {
+      plan->next_seated[seated] = plan->devices[plan->device_of[seated]].first_seated;
+      plan->devices[plan->device_of[seated]].first_seated = seated;
+    }
+  offer_moves(plan, rank, 0);
 }
 
 /* Returns the device whose load the cheapest chain for `rank` raises, or -1, and that cost. */
 static int find_chain(planning *plan, int rank, cost *total) {
-  for (int d = 0; d < plan->device_count; d++) {
-    plan->devices[d].chain = UNREACHED;
-    plan->devices[d].settled = false;
-  }
-  offer_moves(plan, rank, 0);
-
+  begin_search(plan, rank);
   int end = -1;
   *total = UNREACHED;
   for (int d = cheapest_unsettled(plan, *total); d >= 0; d = cheapest_unsettled(plan, *total)) {
     device_state *device = &plan->devices[d];
     device->settled = true;
-    cost here = device->chain + device->price;
+    cost here = device->chain;
     cost stopping = here + (device->load * LOAD_WEIGHT);
     if (device->load < plan->capacity && stopping < *total) {
       end = d;
       *total = stopping;
     }
-    for (int seated = 0, left = device->load; left > 0; seated++)
-      if (plan->device_of[seated] == d) {
-        offer_moves(plan, seated, here);
-        left--;
-      }
+    for (int seated = device->first_seated; seated >= 0; seated = plan->next_seated[seated])
+      offer_moves(plan, seated, here);
   }
   return end;
 }
@@ -105,7 +114,7 @@ static bool seat(planning *plan, int rank) {
     return false;
   for (int d = 0; d < plan->device_count; d++)
     if (plan->devices[d].settled)
-      plan->devices[d].price += plan->devices[d].chain - total;
+      plan->devices[d].price = plan->devices[d].chain - total;
   plan->devices[end].load++;
   for (int d = end; d >= 0;) {
     const device_state *step = &plan->devices[d];
@@ -155,10 +164,12 @@ bool ru_plan(const ru_plan_rank *ranks, int rank_count, int device_count, int *c
   plan.chosen = chosen;
   plan.devices = calloc((size_t)device_count + 1, sizeof *plan.devices);
   plan.device_of = calloc((size_t)rank_count + 1, sizeof *plan.device_of);
+  plan.next_seated = calloc((size_t)rank_count + 1, sizeof *plan.next_seated);
   bool planned =
-      plan.devices && plan.device_of &&
+      plan.devices && plan.device_of && plan.next_seated &&
       (seat_all(&plan, even_share(&plan), false) || seat_all(&plan, least_capacity(&plan), false));
   free(plan.devices);
   free(plan.device_of);
+  free(plan.next_seated);
   return planned;
 }

@@ -1,10 +1,10 @@
 /* Times the planner on 256 ranks and 64 devices, beside the simplest planner that looks at every
  * pair (each rank takes its nearest device with room), which gives the ratio. */
 #include "placement/planner.h"
-#include "util/host.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 enum { RANKS = 256, DEVICES = 64, DOMAINS = 8, REPEATS = 21 };
 
@@ -58,10 +58,10 @@ static int ascending(const void *a, const void *b) {
 static double median_milliseconds(bool (*planner)(void)) {
   double times[REPEATS];
   for (int repeat = 0; repeat < REPEATS; repeat++) {
-    double start = ru_now();
+    clock_t start = clock();
     if (!planner())
       exit(EXIT_FAILURE);
-    times[repeat] = 1000 * (ru_now() - start);
+    times[repeat] = 1000 * (double)(clock() - start) / CLOCKS_PER_SEC;
   }
   qsort(times, REPEATS, sizeof *times, ascending);
   return times[REPEATS / 2];
@@ -78,7 +78,7 @@ static void measure(const char *name, int (*distance)(int rank, int device)) {
 }
 
 int main(void) {
-  printf("%d ranks on %d devices, median of %d\n", RANKS, DEVICES, REPEATS);
+  printf("%d ranks on %d devices, CPU time, median of %d\n", RANKS, DEVICES, REPEATS);
   measure("unpinned", unpinned);
   measure("8 domains in reverse order", reversed_domains);
   measure("all ranks in one of 8 domains", one_domain);
