@@ -1,10 +1,10 @@
-# Cray's compiler wrappers put their PMI on the path; elsewhere, point PMI_ROOT at it. Slurm and
-# MPICH have a pmi.h too, without these calls.
+# Point PMI_ROOT at Cray's PMI if it is not in its usual place. Slurm and MPICH have a pmi.h too,
+# without the calls that we need.
 include(CheckCSourceCompiles)
 include(CMakePushCheckState)
 
 if(RUNUP_HAVE_MPI)
-  set(hints ${PMI_ROOT} ENV PMI_ROOT ENV CRAY_PMI_PREFIX)
+  set(hints ${PMI_ROOT} ENV PMI_ROOT ENV CRAY_PMI_PREFIX /opt/cray/pe/pmi/default)
   find_path(RUNUP_PMI_INCLUDE_DIR pmi.h HINTS ${hints} PATH_SUFFIXES include)
   find_library(RUNUP_PMI_LIBRARY pmi HINTS ${hints} PATH_SUFFIXES lib lib64)
   mark_as_advanced(RUNUP_PMI_INCLUDE_DIR RUNUP_PMI_LIBRARY)

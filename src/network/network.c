@@ -23,15 +23,20 @@ static ru_position from_file(const char *path, ru_position (*parse)(const char *
   return parse(name);
 }
 
-ru_position ru_locate_node(const ru_job *job) {
+static ru_position from_mesh(const ru_job *job) {
   int xyz[3];
-  if (RUNUP_HAVE_MPI && job->group.size > 0 && ru_mesh_coordinates(xyz))
-    return ru_position_from_mesh(xyz[0], xyz[1], xyz[2]);
+  if (!RUNUP_HAVE_MPI || job->group.size == 0 || !ru_mesh_coordinates(xyz))
+    return (ru_position){.source = RU_POSITION_UNKNOWN};
+  return ru_position_from_mesh(xyz[0], xyz[1], xyz[2]);
+}
+
+/* A node with an xname is a Cray EX, which has no mesh whatever its PMI answers. */
+ru_position ru_locate_node(const ru_job *job) {
   char host[RU_HOST_NAME_SIZE];
   ru_host_name(host);
   const ru_position sources[] = {
-      from_file("/proc/cray_xt/cname", ru_position_from_cname),
       from_file("/etc/cray/xname", ru_position_from_xname), ru_position_from_xname(host),
+      from_mesh(job), from_file("/proc/cray_xt/cname", ru_position_from_cname),
       ru_position_from_slurm(ru_env_value(ru_environ(), "SLURM_TOPOLOGY_ADDR"),
                              ru_env_value(ru_environ(), "SLURM_TOPOLOGY_ADDR_PATTERN"),
                              job->launch.launcher == RU_LAUNCHER_SLURM ? NULL : host)};

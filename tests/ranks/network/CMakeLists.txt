@@ -38,5 +38,5 @@ runup_add_job(NAME network.cray-pmi NODES A:1,B:1,C:1,D:1
   RANK_ENV 0:STAND_IN_NID=0 1:STAND_IN_NID=3 2:STAND_IN_NID=64 3:STAND_IN_NID=384
   EXPECT "cray-pmi: group 2 .3@0 3@0 3@0 1@3. chassis 3 .2@0 2@0 1@2 1@3. slot 3 "
   COMMAND test_levels_cray_pmi)
-runup_add_job(NAME network.cray-pmi-fails NODES x1c0s0b0n0:1,x2c0s0b0n0:1 EXPECT "xname: cabinet 2"
-  COMMAND test_levels_cray_pmi)
+runup_add_job(NAME network.cray-pmi-fails NODES A:1,B:1 ENV NODE_NAME=c0-%rc0s0n0
+  EXPECT "cname: group 2" COMMAND ${on_cray} $<TARGET_FILE:test_levels_cray_pmi>)
