@@ -184,15 +184,20 @@ static void read_parts(hwloc_topology_t topology, ru_layout *layout) {
   qsort(layout->cards, (size_t)layout->card_count, sizeof *layout->cards, by_pci_id);
 }
 
+static size_t room_for(hwloc_topology_t topology, hwloc_obj_type_t type) {
+  int count = hwloc_get_nbobjs_by_type(topology, type);
+  return count > 0 ? (size_t)count : 1;
+}
+
 static ru_layout *read_layout(hwloc_topology_t topology) {
   ru_layout *layout = calloc(1, sizeof *layout);
   if (!layout)
     return NULL;
-  size_t domains = (size_t)hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_NUMANODE);
-  size_t devices = (size_t)hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PCI_DEVICE);
-  layout->domains = calloc(domains + 1, sizeof *layout->domains);
-  layout->gpus = calloc(devices + 1, sizeof *layout->gpus);
-  layout->cards = calloc(devices + 1, sizeof *layout->cards);
+  size_t domains = room_for(topology, HWLOC_OBJ_NUMANODE);
+  size_t devices = room_for(topology, HWLOC_OBJ_PCI_DEVICE);
+  layout->domains = calloc(domains, sizeof *layout->domains);
+  layout->gpus = calloc(devices, sizeof *layout->gpus);
+  layout->cards = calloc(devices, sizeof *layout->cards);
   if (!layout->domains || !layout->gpus || !layout->cards) {
     ru_layout_free(layout);
     return NULL;

@@ -11,8 +11,10 @@ typedef struct {
   uint64_t words[RU_MAX_CPUS / 64];
 } ru_cpus;
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares the variable.
 #define RU_EACH_CPU(cpu, set)                                                                      \
   for (int cpu = ru_cpus_next(set, -1); (cpu) >= 0; (cpu) = ru_cpus_next(set, cpu))
+// NOLINTEND(bugprone-macro-parentheses)
 
 void ru_cpus_add(ru_cpus *set, int cpu);
 void ru_cpus_add_all(ru_cpus *set, const ru_cpus *more);

@@ -56,12 +56,19 @@ double ru_now(void) {
   return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
+static uint64_t hash_byte(uint64_t hash, unsigned char byte) {
+  return (hash ^ byte) * UINT64_C(0x100000001b3);
+}
+
 uint64_t ru_hash_bytes(uint64_t hash, const void *bytes, size_t size) {
   for (size_t i = 0; i < size; i++)
-    hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
+    hash = hash_byte(hash, ((const unsigned char *)bytes)[i]);
   return hash;
 }
 
 uint64_t ru_hash(uint64_t hash, const char *text) {
-  return ru_hash_bytes(hash, text, strlen(text) + 1);
+  do
+    hash = hash_byte(hash, (unsigned char)*text);
+  while (*text++);
+  return hash;
 }

@@ -1,6 +1,7 @@
 /* Prints the job's network levels and, for each, the size and first rank of every rank's
  * communicator: "xname: cabinet 2 [2@0 2@0 1@2]". */
 #include "expect.h"
+#include "placement/whole_lines.h"
 
 #include <runup/runup_mpi.h>
 
@@ -16,7 +17,7 @@ static void print_level(int index, const runup_level *level) {
   MPI_Comm_size(comm, &own[0]);
   MPI_Bcast(&own[1], 1, MPI_INT, 0, comm);
   MPI_Comm_free(&comm);
-  MPI_Gather(own, 2, MPI_INT, all, 2, MPI_INT, 0, MPI_COMM_WORLD);
+  MPI_Gather(own, 2, MPI_INT, all[0], 2, MPI_INT, 0, MPI_COMM_WORLD);
   if (rank != 0)
     return;
   printf(" %s %d (", level->name, level->count);
@@ -43,6 +44,7 @@ int main(int argc, char **argv) {
     int rank = runup_query()->self->rank;
     int count = 0;
     EXPECT(runup_survey_network(&network) == RUNUP_OK);
+    print_whole_lines();
     if (rank == 0)
       printf("%s:", network->source);
     for (; network->levels[count]; count++)

@@ -103,6 +103,8 @@ place(near-device-after-mpi 0-1:0-1 ${near} RUNUP_ORDER=mpi-first RUNUP_DEVICE_M
 place(near-device-stays-inside 0 ${near} RUNUP_DEVICE_MAP=3 EXPECT "cpus=0 .*findings=device-far\n")
 place(near-device-lacks-cpus 0-1:0-1:0-1 ${near}
   EXPECT "cpus=0-1:0-1:0-1 .*findings=cpu-bind-failed\n" "too few CPUs")
+runup_add_job(NAME placement.two-threads-of-one-core RANKS 2 SIM ENV "HWLOC_SYNTHETIC=core:1 pu:2"
+  EXPECT "pinned to one core .CPU 0-1." COMMAND ${pinned} 0-1:0-1 ${placed})
 place(too-many-threads 0-1:0-1 ENV OMP_NUM_THREADS=2,1
   EXPECT "findings=too-many-threads\n" "4 threads of 2 ranks have only 2 CPUs")
 

@@ -7,6 +7,7 @@
  * `gpus` are the node's numbers, beneath any mask. `loads` counts how often runup read a topology.
  * With the argument needs-host-access it sets that option. */
 #include "expect.h"
+#include "placement/whole_lines.h"
 #include "sim.h"
 
 #include <dlfcn.h>
@@ -49,7 +50,8 @@ static void expect_on_reported_cpus(pthread_t thread) {
   EXPECT(pthread_getaffinity_np(thread, sizeof mask, &mask) == 0);
   if (!*end)
     EXPECT(CPU_COUNT(&mask) == 1 && CPU_ISSET(only, &mask));
-  if (!getenv("HWLOC_XMLFILE") && CPU_COUNT(&mask) == sysconf(_SC_NPROCESSORS_ONLN))
+  bool replayed = getenv("HWLOC_XMLFILE") || getenv("HWLOC_SYNTHETIC");
+  if (!replayed && CPU_COUNT(&mask) == sysconf(_SC_NPROCESSORS_ONLN))
     EXPECT(topology_loads == 0); /* it could change nothing for unpinned ranks */
 }
 
@@ -57,7 +59,7 @@ static void print_texts(const char *name, const char *text) {
   char own[ENTRY];
   char all[MOST_RANKS][ENTRY];
   (void)snprintf(own, sizeof own, "%.31s", text[0] ? text : "-");
-  MPI_Gather(own, ENTRY, MPI_CHAR, all, ENTRY, MPI_CHAR, 0, MPI_COMM_WORLD);
+  MPI_Gather(own, ENTRY, MPI_CHAR, all[0], ENTRY, MPI_CHAR, 0, MPI_COMM_WORLD);
   for (int rank = 0; runup_query()->self->rank == 0 && rank < runup_query()->size; rank++)
     printf("%s%s%s", rank ? "" : name, all[rank], rank + 1 < runup_query()->size ? ":" : " ");
 }
@@ -70,6 +72,7 @@ static void print_numbers(const char *name, int number) {
 
 static void print_placement(void) {
   const runup_rank *self = runup_query()->self;
+  print_whole_lines();
   print_texts("hosts=", self->host);
   print_numbers("gpus=", sim_physical_device(own_device()));
   print_texts("cpus=", self->cpus);
