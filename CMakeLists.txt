@@ -6,12 +6,17 @@ list(PREPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(GNUInstallDirs)
 include(RunupOptions)
 include(RunupDependencies)
+include(RunupOffload)
 include(RunupCompiler)
 
 add_subdirectory(src)
 add_subdirectory(backends)
+add_subdirectory(src/hook) # after the back ends, whose libraries it links
 
 include(RunupInstall)
+if(PROJECT_IS_TOP_LEVEL)
+  include(RunupPack)
+endif()
 
 if(RUNUP_BUILD_TESTS)
   enable_testing()

@@ -6,7 +6,8 @@ if(NOT RUNUP_DEVICE STREQUAL "host")
 endif()
 
 if(RUNUP_HAVE_MPI)
-  target_sources(runup_objects PRIVATE comm/mpi.c comm/mpi_transfer.c comm/mpi_api.c)
+  target_sources(runup_objects PRIVATE comm/mpi.c comm/mpi_transfer.c comm/mpi_api.c
+    comm/mpi_fortran.c)
   target_link_libraries(runup_objects PUBLIC MPI::MPI_C)
 else()
   target_sources(runup_objects PRIVATE comm/serial.c)
@@ -26,3 +27,7 @@ endif()
 if(RUNUP_HAVE_HWLOC)
   target_link_libraries(runup_objects PUBLIC runup_dep::hwloc)
 endif()
+
+add_subdirectory(topology)
+add_subdirectory(network)
+add_subdirectory(offload)

@@ -4,6 +4,7 @@
 #   RUNUP_HAVE_HWLOC        with runup_dep::hwloc
 #   RUNUP_HAVE_KOKKOS       with Kokkos::kokkos, Kokkos_VERSION and RUNUP_KOKKOS_DEVICE
 #                           (host, cuda, hip, or another back end of Kokkos such as sycl)
+#   RUNUP_HAVE_FORTRAN      with that language enabled
 #   RUNUP_LIBRARY_TYPE      SHARED or STATIC
 #   runup_device_headers    the vendor's headers; runup_dep::cuda or runup_dep::hip adds its library
 include(RunupFind)
@@ -40,6 +41,17 @@ if(RUNUP_BUILD_TOOLS)
       "or build the library alone with -DRUNUP_BUILD_TOOLS=OFF.")
   endif()
 endif()
+
+# A parent project that has not enabled Fortran has no use for the module.
+if(RUNUP_WITH_FORTRAN STREQUAL "ON" OR (RUNUP_WITH_FORTRAN AND PROJECT_IS_TOP_LEVEL))
+  include(CheckLanguage)
+  check_language(Fortran)
+  if(CMAKE_Fortran_COMPILER)
+    enable_language(Fortran)
+  endif()
+endif()
+runup_settle(FORTRAN "${CMAKE_Fortran_COMPILER_LOADED}"
+  "Set CMAKE_Fortran_COMPILER, or install gfortran.")
 
 # Kokkos
 set(kokkos_found OFF)

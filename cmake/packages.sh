@@ -23,10 +23,21 @@ is_present() {
   mpi-default-bin) have mpiexec ;;
   libhwloc-dev) have_header hwloc.h || pkg-config --exists hwloc 2>/dev/null ;;
   libjansson-dev) have_header jansson.h || pkg-config --exists jansson 2>/dev/null ;;
-  cmake | make | git | clang-format | clang-tidy | shellcheck) have "$1" ;;
+  cmake | make | git | file | clang-format | clang-tidy | shellcheck) have "$1" ;;
   *) [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]] ;;
   esac
 }
+
+# Debian starts a daemon as it installs it, unless this file says no. The tests start their own.
+without_services() (
+  policy=/usr/sbin/policy-rc.d as_root=()
+  ((EUID == 0)) || as_root=(sudo)
+  if [[ ! -e $policy && $* == *slurm* ]]; then
+    trap '"${as_root[@]}" rm -f $policy' EXIT
+    printf '#!/bin/sh\nexit 101\n' | "${as_root[@]}" install -m 755 /dev/stdin $policy
+  fi
+  "$@"
+)
 
 # install_packages NAME...: installs those that are missing, or says how. Whoever needs one that is
 # still missing reports it later: configuring stops, or a test is skipped by name.
@@ -56,7 +67,8 @@ install_packages() {
       say "this distribution has no $package"
     fi
   done
-  ((${#offered[@]} == 0)) || "${apt[@]}" install -y --no-install-recommends "${offered[@]}" >/dev/null
+  ((${#offered[@]})) || return 0
+  without_services "${apt[@]}" install -y --no-install-recommends "${offered[@]}" >/dev/null
 }
 
 # from_conda_forge FOLDER WHAT PACKAGE...: succeeds if FOLDER holds the packages afterwards.

@@ -43,7 +43,8 @@ provide_cuda() {
 
 # The tests are configured but not built, because they know which launcher belongs to this MPI.
 build_command() {
-  cmake -S . -B build/run -DRUNUP_BUILD_TESTS=ON -DRUNUP_WITH_KOKKOS=AUTO "$@" &&
+  cmake -S . -B build/run -DRUNUP_BUILD_TESTS=ON -DRUNUP_WITH_KOKKOS=AUTO \
+    -DRUNUP_WITH_FORTRAN=OFF "$@" &&
     cmake --build build/run --target runup_cli
 }
 
@@ -85,7 +86,11 @@ run_doctor() {
 run_tests() {
   local openmpi5=$PWD/build/conda/openmpi5 options=()
   prepare libopenmpi-dev openmpi-bin libmpich-dev mpich libamdhip64-dev libtrilinos-kokkos-dev \
-    libgtest-dev libgmock-dev iproute2
+    libgtest-dev libgmock-dev iproute2 gfortran git dpkg-dev file libgomp-plugin-nvptx1
+  # Large, or daemons: not for a user's machine, where their tests are skipped.
+  if [[ ${CI:-} == true ]]; then
+    install_packages slurmctld slurmd slurm-client lammps libpetsc-real-dev python3-mpi4py
+  fi
   provide_cuda
   if from_conda_forge "$openmpi5" "CUDA-aware Open MPI 5" openmpi=5 ucx; then
     options+=("-DRUNUP_TEST_OPENMPI5_ROOT=$openmpi5")

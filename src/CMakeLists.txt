@@ -27,16 +27,20 @@ target_include_directories(runup INTERFACE
 set_target_properties(runup PROPERTIES
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}
-  LINK_DEPENDS "${PROJECT_SOURCE_DIR}/cmake/runup.map"
-  INSTALL_RPATH_USE_LINK_PATH ON)
+  LINK_DEPENDS "${PROJECT_SOURCE_DIR}/cmake/runup.map")
 target_link_options(runup PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/runup.map")
+if(RUNUP_KOKKOS_DEVICE STREQUAL "cuda") # it needs the driver, which a login node lacks
+  target_link_options(runup INTERFACE LINKER:--allow-shlib-undefined)
+endif()
 
 add_subdirectory(util)
 add_subdirectory(launcher)
 add_subdirectory(startup)
 add_subdirectory(placement)
 add_subdirectory(check)
+add_subdirectory(network)
 add_subdirectory(report)
+add_subdirectory(fortran)
 
 if(RUNUP_BUILD_TOOLS)
   add_subdirectory(cli)

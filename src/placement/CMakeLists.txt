@@ -19,7 +19,3 @@ target_sources(runup_objects PRIVATE
   request.c
   site.c
   split.c)
-
-add_subdirectory(../network network)
-add_subdirectory(../../backends/topology topology)
-add_subdirectory(../../backends/network mesh)

@@ -7,4 +7,3 @@ target_sources(runup_objects PRIVATE
   setting_names.c
   setting_table.c
   settings.c)
-add_subdirectory(../../backends/offload offload)

@@ -41,7 +41,7 @@ set(hint_openmpi5
 
 set(inherited "")
 foreach(variable CMAKE_C_COMPILER CMAKE_CXX_COMPILER CMAKE_C_FLAGS CMAKE_CXX_FLAGS CMAKE_BUILD_TYPE
-    CMAKE_C_COMPILER_LAUNCHER CMAKE_CXX_COMPILER_LAUNCHER CMAKE_PREFIX_PATH
+    CMAKE_Fortran_COMPILER CMAKE_C_COMPILER_LAUNCHER CMAKE_CXX_COMPILER_LAUNCHER CMAKE_PREFIX_PATH
     CMAKE_EXPORT_COMPILE_COMMANDS RUNUP_WERROR RUNUP_BUILD_TOOLS RUNUP_SHARED_DIR
     RUNUP_CUDA_INCLUDE_DIR RUNUP_CUDA_LIBRARY RUNUP_HIP_INCLUDE_DIR RUNUP_HIP_LIBRARY
     RUNUP_HWLOC_INCLUDE_DIR RUNUP_HWLOC_LIBRARY RUNUP_JANSSON_INCLUDE_DIR RUNUP_JANSSON_LIBRARY)
@@ -63,10 +63,13 @@ function(runup_nested_build name source)
     CMAKE_ARGS --no-warn-unused-cli --log-level=WARNING ${inherited} ${ARGN})
 endfunction()
 
-# runup_leg(name device mpi [KOKKOS | STANDIN_KOKKOS] [STATIC] [NO_HWLOC] [SANITIZE] [MAIN | SMOKE])
-# The first MAIN leg that can be built is the full one. A SMOKE leg only runs `runup doctor`.
+# runup_leg(name device mpi [KOKKOS | STANDIN_KOKKOS] [STATIC] [NO_HWLOC] [FORTRAN] [OFFLOAD]
+#           [SANITIZE] [MAIN | SMOKE])
+# The first MAIN leg that can be built is the full one. A SMOKE leg only runs `runup doctor`, and a
+# STATIC one adds the package tests.
 function(runup_leg name device mpi)
-  cmake_parse_arguments(leg "KOKKOS;STANDIN_KOKKOS;STATIC;NO_HWLOC;SANITIZE;MAIN;SMOKE" "" "" ${ARGN})
+  cmake_parse_arguments(leg "KOKKOS;STANDIN_KOKKOS;STATIC;NO_HWLOC;FORTRAN;OFFLOAD;SANITIZE;MAIN;SMOKE"
+    "" "" ${ARGN})
   set(known_legs ${known_legs} ${name} PARENT_SCOPE)
   if(NOT name IN_LIST RUNUP_TEST_LEGS AND (leg_SANITIZE OR NOT "all" IN_LIST RUNUP_TEST_LEGS))
     return()
@@ -94,6 +97,12 @@ function(runup_leg name device mpi)
   else()
     list(APPEND needs hwloc)
   endif()
+  if(NOT leg_FORTRAN OR NOT RUNUP_HAVE_FORTRAN)
+    list(APPEND options -DRUNUP_WITH_FORTRAN=OFF)
+  endif()
+  if(leg_OFFLOAD)
+    list(APPEND options -DRUNUP_WITH_OPENACC=ON -DRUNUP_WITH_OPENMP=ON)
+  endif()
   if(leg_STATIC)
     list(APPEND options -DBUILD_SHARED_LIBS=OFF)
   endif()
@@ -110,6 +119,7 @@ function(runup_leg name device mpi)
     set(main_leg ${name} PARENT_SCOPE)
     # The build that holds the legs is often this very configuration; it is then not built twice.
     if(device STREQUAL RUNUP_DEVICE AND RUNUP_TEST_LAUNCHER MATCHES "\\.${mpi}$" AND RUNUP_HAVE_MPI
+        AND (RUNUP_HAVE_OPENACC OR NOT leg_OFFLOAD)
         AND RUNUP_HAVE_KOKKOS AND RUNUP_HAVE_HWLOC AND RUNUP_LIBRARY_TYPE STREQUAL "SHARED")
       set(own_leg ${name} PARENT_SCOPE)
       return()
@@ -140,22 +150,28 @@ endif()
     TEST_INCLUDE_FILES "${CMAKE_CURRENT_BINARY_DIR}/leg-${name}.cmake")
 endfunction()
 
-runup_leg(cuda-openmpi        cuda openmpi  KOKKOS MAIN)
-runup_leg(cuda-mpich          cuda mpich)
+runup_leg(cuda-openmpi        cuda openmpi  KOKKOS MAIN FORTRAN)
+runup_leg(cuda-openmpi-static cuda openmpi  KOKKOS STATIC SMOKE FORTRAN)
+runup_leg(cuda-mpich          cuda mpich    FORTRAN OFFLOAD)
 runup_leg(cuda-openmpi5       cuda openmpi5)
 runup_leg(cuda-standin-kokkos cuda openmpi  STANDIN_KOKKOS)
-runup_leg(cuda-serial         cuda serial)
+runup_leg(cuda-serial         cuda serial   FORTRAN)
 runup_leg(cuda-serial-kokkos  cuda serial   KOKKOS SMOKE)
-runup_leg(hip-openmpi         hip  openmpi  KOKKOS MAIN)
+runup_leg(hip-openmpi         hip  openmpi  KOKKOS MAIN FORTRAN OFFLOAD)
 runup_leg(hip-mpich           hip  mpich    SMOKE)
 runup_leg(hip-serial          hip  serial   SMOKE)
-runup_leg(hip-serial-kokkos   hip  serial   KOKKOS STATIC SMOKE)
-runup_leg(host-openmpi        host openmpi  KOKKOS MAIN)
+runup_leg(hip-serial-kokkos   hip  serial   KOKKOS SMOKE)
+runup_leg(host-openmpi        host openmpi  KOKKOS MAIN FORTRAN)
 runup_leg(host-mpich          host mpich    NO_HWLOC SMOKE)
 runup_leg(host-serial         host serial   NO_HWLOC STATIC)
 runup_leg(host-serial-kokkos  host serial   KOKKOS SMOKE)
 runup_leg(sanitize            cuda openmpi  KOKKOS SANITIZE)
-runup_leg(sanitize-serial     cuda serial   SANITIZE) # MPI leaks, so leaks are looked for here
+runup_leg(sanitize-serial     cuda serial   SANITIZE FORTRAN) # MPI leaks, so leaks are looked for here
+if(kokkos_needs_hardware AND RUNUP_HAVE_MPI)
+  set(have_own_mpi "${MPI_C_COMPILER}")
+  set(hint_own_mpi "an mpicc")
+  runup_leg(without-kokkos ${RUNUP_DEVICE} own_mpi MAIN FORTRAN)
+endif()
 
 foreach(name IN LISTS RUNUP_TEST_LEGS)
   if(NOT name IN_LIST known_legs AND NOT name STREQUAL "all")

@@ -7,10 +7,7 @@ if(RUNUP_BUILD_TOOLS)
   endif()
   runup_add_job(NAME smoke.version NO_LAUNCHER EXPECT "${PROJECT_VERSION}" "${RUNUP_DEVICE}"
     COMMAND runup_cli --version)
-  if(TARGET runup_sim)
-    runup_add_job(NAME smoke.doctor RANKS ${ranks} SIM EXPECT "${RUNUP_DEVICE}"
-      COMMAND runup_cli doctor)
-  endif()
+  runup_add_job(NAME smoke.doctor RANKS ${ranks} SIM EXPECT "${RUNUP_DEVICE}" COMMAND runup_cli doctor)
 endif()
 
 if(RUNUP_HAVE_MPI AND NOT RUNUP_TEST_SMOKE)

@@ -1,0 +1,10 @@
+# Only what configuring looks at, shaped by FAKE_DEVICE, FAKE_STATIC and FAKE_VERSION.
+set(Kokkos_DEVICES ${FAKE_DEVICE} SERIAL)
+if(FAKE_STATIC)
+  add_library(Kokkos::kokkoscore STATIC IMPORTED)
+else()
+  add_library(Kokkos::kokkoscore SHARED IMPORTED)
+endif()
+set_property(TARGET Kokkos::kokkoscore PROPERTY IMPORTED_LOCATION /nonexistent/libkokkoscore)
+add_library(Kokkos::kokkos INTERFACE IMPORTED)
+target_link_libraries(Kokkos::kokkos INTERFACE Kokkos::kokkoscore)
