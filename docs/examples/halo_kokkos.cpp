@@ -15,7 +15,7 @@ constexpr int all_rows = 120, columns = 512, steps = 20;
 using Field = Kokkos::View<unsigned *, runup::DeviceSpace>;
 
 template <class Buffer>
-void shift(Field field, int edge, int to, int halo, int from, Buffer out, Buffer in) {
+void shift(const Field &field, int edge, int to, int halo, int from, Buffer out, Buffer in) {
   Kokkos::parallel_for(
       "pack", columns, KOKKOS_LAMBDA(int j) { out(j) = field(edge * columns + j); });
   Kokkos::fence(); // MPI does not wait for kernels

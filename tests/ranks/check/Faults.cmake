@@ -73,8 +73,12 @@ check(allocator.works-where-plain-fails SHIM ENV SHIM_FAULT=flip,kind=plain RUNU
 
 set(RUNUP_TEST_FAULT_MIXES 40 CACHE STRING "How many seeded mixes of faults the tests try")
 add_check_program(fault_mix runup_shim)
-math(EXPR fatal "${RUNUP_TEST_FAULT_MIXES} / 10")
-math(EXPR half "(${RUNUP_TEST_FAULT_MIXES} - ${fatal}) / 2")
+set(mixes ${RUNUP_TEST_FAULT_MIXES})
+if(RUNUP_SANITIZE)
+  math(EXPR mixes "${mixes} / 4")
+endif()
+math(EXPR fatal "(${mixes} + 9) / 10")
+math(EXPR half "(${mixes} - ${fatal} + 1) / 2")
 math(EXPR limit "60 + 3 * ${half}")
 set(mixing SIM SHIM ENV ${usual})
 runup_add_job(NAME check.mix.even-nodes ${two_nodes} TIMEOUT ${limit} ${mixing}

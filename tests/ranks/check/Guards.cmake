@@ -1,15 +1,17 @@
 # Hangs and crashes end the job with an explanation; nothing else is disturbed.
 check(hang.every-transfer SHIM FAILS ENV SHIM_FAULT=hang ${hang_limit}
   EXPECT "device-mpi-hang.*self, 8 B.*check device buffers.*RUNUP_DEVICE_MPI=off.*RUNUP_TIMEOUT")
-check(hang.large-between-nodes SHIM FAILS NODES A:2,B:2
-  ENV SHIM_FAULT=hang,route=between-nodes,min=131073 ${hang_limit}
-  EXPECT "device-mpi-hang.*between-nodes, 256 KiB, rank [0-3] to rank [0-3]")
-set(stuck_window SHIM FAILS NODES A:1,B:1 ENV RUNUP_CHECK_OPS=one-sided ${hang_limit})
-check(hang.device-window ${stuck_window} SHIM_FAULT=hang,op=put+get
-  EXPECT "device buffers, MPI_Put.*RUNUP_CHECK_OPS=p2p" REJECT "MPI itself")
-check(hang.any-window ${stuck_window} SHIM_FAULT=hang,op=put+get,host=1
-  EXPECT "host buffers, MPI_Put.*MPI itself is at fault")
-check(hang.not-a-slow-allocator SHIM ENV RUNUP_TIMEOUT=3 ARGS allocator=slow-on-rank-1 yes quiet)
+if(NOT RUNUP_SANITIZE) # they mostly wait
+  check(hang.large-between-nodes SHIM FAILS NODES A:2,B:2
+    ENV SHIM_FAULT=hang,route=between-nodes,min=131073 ${hang_limit}
+    EXPECT "device-mpi-hang.*between-nodes, 256 KiB, rank [0-3] to rank [0-3]")
+  set(stuck_window SHIM FAILS NODES A:1,B:1 ENV RUNUP_CHECK_OPS=one-sided ${hang_limit})
+  check(hang.device-window ${stuck_window} SHIM_FAULT=hang,op=put+get
+    EXPECT "device buffers, MPI_Put.*RUNUP_CHECK_OPS=p2p" REJECT "MPI itself")
+  check(hang.any-window ${stuck_window} SHIM_FAULT=hang,op=put+get,host=1
+    EXPECT "host buffers, MPI_Put.*MPI itself is at fault")
+  check(hang.not-a-slow-allocator SHIM ENV RUNUP_TIMEOUT=3 ARGS allocator=slow-on-rank-1 yes quiet)
+endif()
 
 check(crash.in-operation SHIM FAILS ENV SHIM_FAULT=segfault,op=ireduce,rank=1 ${all_ops}
   EXPECT "device-mpi-crash.*MPI_Ireduce, 64 B.*rank 1 on.*RUNUP_CHECK_OPS=p2p")

@@ -20,6 +20,9 @@ runup_add_job(NAME check.buffers.pinned ${job} COMMAND test_check_buffers pinned
 add_check_program(unsynchronised)
 runup_add_job(NAME check.delayed-copies ${job} SHIM COMMAND test_check_unsynchronised)
 
+if(RUNUP_SANITIZE)
+  return() # these are slow there, and check.under-load.deep runs the same code
+endif()
 runup_add_job(NAME check.doctor-deep ${job} SHIM TIMEOUT 180 ENV SHIM_FAULT=flip,kind=pool+managed,route=self
   EXPECT "built with [A-Za-z]+ [0-9]" "trying device buffers, on-node, 64 MiB"
     "result for device buffers, on-node: works up to 64 MiB" "managed +on-node +works" "pool +self +broken"
