@@ -1,0 +1,20 @@
+# The checks that need a real NVIDIA GPU; run.sh builds and runs them.
+if(NOT RUNUP_DEVICE STREQUAL "cuda")
+  return()
+endif()
+
+add_executable(driver_probe driver_probe.c)
+target_link_libraries(driver_probe PRIVATE runup_objects)
+add_executable(verdict_probe verdict_probe.c)
+target_link_libraries(verdict_probe PRIVATE runup)
+
+# On the simulated GPU these show only that the probes can pass, and can fail.
+if(RUNUP_TEST_FULL)
+  runup_add_job(NAME hardware.probe-passes NO_LAUNCHER SIM EXPECT "after a CPU write +\\| ok"
+    COMMAND driver_probe)
+  runup_add_job(NAME hardware.probe-fails NO_LAUNCHER SIM ENV SIM_HOST_SIDE=open-file
+    FAILS EXPECT "FAILED \\| accessible" COMMAND driver_probe)
+  runup_add_job(NAME hardware.verdict-passes RANKS 2 SIM SHIM COMMAND verdict_probe works)
+  runup_add_job(NAME hardware.verdict-fails RANKS 2 SIM SHIM FAILS EXPECT "FAILED \\| claim yes"
+    COMMAND verdict_probe broken)
+endif()
