@@ -1,5 +1,6 @@
 #include "placement/affinity.h"
 
+#include "util/env.h"
 #include "util/text.h"
 
 #include <dirent.h>
@@ -19,14 +20,18 @@ typedef struct {
     memcpy((void *)&(function), (void *)&address, sizeof address);                                 \
   } while (0)
 
-/* Under OMP_PROC_BIND, GNU's runtime pins the main thread before main. LLVM's and Intel's wait for
- * their first use, which asking them would be. */
+/* GNU's runtime reads the CPUs before main, and under OMP_PROC_BIND pins the main thread then.
+ * LLVM's and Intel's wait for their first use, which asking them anything would be. */
+static bool gnu_openmp_is_loaded(void) {
+  return dlsym(RTLD_DEFAULT, "GOMP_parallel") && !dlsym(RTLD_DEFAULT, "__kmpc_fork_call");
+}
+
 static ru_cpus openmp_places(void) {
   int (*place_count)(void) = NULL;
   int (*place_size)(int) = NULL;
   void (*place_cpus)(int, int *) = NULL;
   ru_cpus cpus = {{0}};
-  if (!dlsym(RTLD_DEFAULT, "GOMP_parallel") || dlsym(RTLD_DEFAULT, "__kmpc_fork_call"))
+  if (!gnu_openmp_is_loaded())
     return cpus;
   FIND(place_count, "omp_get_num_places");
   FIND(place_size, "omp_get_place_num_procs");
@@ -55,7 +60,20 @@ ru_affinity ru_affinity_read(void) {
   return affinity;
 }
 
+/* By default it would still start a thread for each CPU that the process began with. */
+static void resize_openmp_team(int cpus_before, int cpus_now) {
+  int (*team_size)(void) = NULL;
+  void (*set_team_size)(int) = NULL;
+  if (!gnu_openmp_is_loaded() || ru_env_value(ru_environ(), "OMP_NUM_THREADS"))
+    return;
+  FIND(team_size, "omp_get_max_threads");
+  FIND(set_team_size, "omp_set_num_threads");
+  if (team_size && set_team_size && team_size() == cpus_before)
+    set_team_size(cpus_now);
+}
+
 int ru_affinity_set(const ru_cpus *cpus) {
+  ru_affinity before = ru_affinity_read();
   kernel_mask mask;
   CPU_ZERO_S(sizeof mask, mask.parts);
   RU_EACH_CPU(cpu, cpus) {
@@ -63,6 +81,7 @@ int ru_affinity_set(const ru_cpus *cpus) {
   }
   if (sched_setaffinity(0, sizeof mask, mask.parts) != 0)
     return errno;
+  resize_openmp_team(ru_cpus_count(&before.given), ru_cpus_count(cpus));
   DIR *threads = opendir("/proc/self/task");
   if (!threads)
     return errno;

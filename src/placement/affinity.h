@@ -11,7 +11,8 @@ typedef struct {
 
 ru_affinity ru_affinity_read(void);
 
-/* Moves every thread, those of the GPU runtime included. Returns 0 or an errno value. */
+/* Moves every thread, those of the GPU runtime included, and fits OpenMP's default team to the new
+ * CPUs. Returns 0 or an errno value. */
 int ru_affinity_set(const ru_cpus *cpus);
 
 int ru_online_cpu_count(void);

@@ -24,6 +24,7 @@ void ru_rank_record_fill(ru_rank_record *record, const ru_job *job) {
   RU_FORMAT(record->xnack, "%s", ru_device_xnack(&record->device, ru_environ()));
   record->site =
       job->node.formed ? job->node.sites[job->node.group.rank] : ru_site_of(NULL, NULL, "", 0);
+  record->site.far = record->site.far && ru_job_device(job); /* an optional GPU may be given up */
 }
 
 void ru_rank_view_fill(ru_rank_view *view, const ru_rank_record *record) {

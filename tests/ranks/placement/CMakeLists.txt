@@ -111,12 +111,13 @@ place(too-many-threads 0-1:0-1 ENV OMP_NUM_THREADS=2,1
 find_package(OpenMP QUIET COMPONENTS C)
 if(OpenMP_C_FOUND AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
   runup_add_rank_program(placed_openmp placed.c runup_sim MPI::MPI_C Threads::Threads
-    ${CMAKE_DL_LIBS} -Wl,--no-as-needed OpenMP::OpenMP_C)
+    ${CMAKE_DL_LIBS}  OpenMP::OpenMP_C)
   set(placed $<TARGET_FILE:test_placed_openmp>)
   set(spread ENV OMP_PROC_BIND=spread OMP_PLACES=threads)
   place(openmp-piles-up 0-1:0-1 ${spread}
     EXPECT "findings=core-shared\n" "Ranks 0-1 are pinned to one core .CPU 0." OMP_PROC_BIND)
   place(openmp-on-own-cores 0:1 ${spread} EXPECT "findings=\n")
+  place(openmp-team-follows 0-1:0-1 ${near} EXPECT "cpus=0:1 .*findings=\n")
   place(openmp-keeps-its-places 0-1 ${spread} ${near} OMP_NUM_THREADS=2
     EXPECT "cpus=0-1 .*findings=cpu-bind-failed\n")
   set(placed $<TARGET_FILE:test_placed>)

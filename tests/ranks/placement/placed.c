@@ -55,6 +55,16 @@ static void expect_on_reported_cpus(pthread_t thread) {
     EXPECT(topology_loads == 0); /* it could change nothing for unpinned ranks */
 }
 
+static void expect_team_to_fit(void) {
+#ifdef _OPENMP
+  int threads = 0;
+#pragma omp parallel reduction(+ : threads)
+  threads++;
+  if (!getenv("OMP_NUM_THREADS"))
+    EXPECT(threads == (contains(runup_query()->self->cpus, "-") ? 2 : 1));
+#endif
+}
+
 static void print_texts(const char *name, const char *text) {
   char own[ENTRY];
   char all[MOST_RANKS][ENTRY];
@@ -126,6 +136,7 @@ int main(int argc, char **argv) {
     EXPECT(own_device() < 0 || sim_has_context(own_device()));
     expect_on_reported_cpus(pthread_self());
     expect_on_reported_cpus(thread);
+    expect_team_to_fit();
     expect_device_communicator();
     print_placement();
   }
