@@ -46,7 +46,7 @@ runup_add_job(NAME hook.mpi-first ${hooked} ENV RUNUP_ORDER=mpi-first SIM_ABORT_
 runup_add_job(NAME hook.linked RANKS 2 SIM ENV RUNUP_DEVICE_MPI=off
   EXPECT "${rank_0}" "${rank_1}" COMMAND test_linked_hook)
 runup_add_job(NAME hook.behind-a-profiler RANKS 2 SIM PRELOAD runup_shim runup_hook REJECT "runup:"
-  ENV RUNUP_DEVICE_MPI=off EXPECT "${rank_0}" "${rank_1}" COMMAND test_unchanged)
+  ENV RUNUP_DEVICE_MPI=off SHIM_CLAIM=none EXPECT "${rank_0}" "${rank_1}" COMMAND test_unchanged)
 runup_add_job(NAME hook.follows-settings ${hooked} ENV RUNUP_DEVICE_MAP=3,2 RUNUP_REPORT=summary
   EXPECT "rank 0: device 3, contexts 1, KOKKOS_DEVICE_ID 3" "Device buffers +works" COMMAND test_unchanged)
 
