@@ -13,6 +13,13 @@
 #include <string.h>
 #include <unistd.h>
 
+static const char help[] =
+    "runup exec [--keep-peers] -- PROGRAM [ARGUMENT...]\n"
+    "  Plans this rank's device, hides the others, and becomes the program. Put it after the\n"
+    "  launcher's own options.\n"
+    "  --keep-peers  Hide none, as transfers between a node's GPUs may need, and order them so\n"
+    "                that the planned one is number \"local rank modulo count\".";
+
 /* As env(1) has them, so that they stand out from the program's own. */
 enum { EXIT_NOT_PLACED = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
@@ -104,6 +111,10 @@ int exec_main(int argc, char **argv) {
     ru_span word = ru_trim(argv[at++]);
     if (ru_span_is(word, "--"))
       break;
+    if (ru_span_is(word, "--help") || ru_span_is(word, "-h")) {
+      puts(help);
+      return EXIT_SUCCESS;
+    }
     if (!ru_span_is(word, "--keep-peers"))
       return usage_error("exec has no option", argv[at - 1]);
     keep_peers = true;

@@ -43,6 +43,28 @@ runup_add_job(NAME exec.makes-no-context NO_LAUNCHER SIM ENV SIM_LOG=1
   EXPECT "first-call" REJECT "context" COMMAND ${exec} -- true)
 runup_add_job(NAME exec.optional-gpu NO_LAUNCHER SIM ENV SIM_DEVICES=0 RUNUP_GPU=optional
   EXPECT "warning .no-device.*sees[.]" COMMAND ${exec} -- ${shown})
+runup_add_job(NAME exec.sharing-refused RANKS 2 SIM FAILS ENV SIM_DEVICES=1 RUNUP_SHARING=refuse
+  EXPECT "error .device-shared" REJECT "sees 0" COMMAND ${exec} -- ${shown})
+runup_add_job(NAME exec.no-local-rank RANKS 2 SIM FAILS UNSET "OMPI_COMM_WORLD_LOCAL_*" "MPI_LOCAL*"
+  EXPECT "error.*RUNUP_LOCAL_RANK_VAR" REJECT "sees 0" COMMAND ${exec} -- ${shown})
+if(TARGET runup_hook)
+  runup_add_job(NAME exec.then-the-hook RANKS 2 SIM ENV RUNUP_DEVICE_MPI=off RUNUP_REPORT=ranks
+    EXPECT "0000:a0:00.0.*0000:a1:00.0" "rank 1: device 0, contexts 1" REJECT "runup: (error|warning)"
+    COMMAND ${exec} -- sh -c [[LD_PRELOAD="$LD_PRELOAD $0" exec "$1"]]
+      $<TARGET_FILE:runup_hook> $<TARGET_FILE:test_unchanged>)
+endif()
+
+# On a made-up node with two NUMA domains, each with one CPU and two GPUs.
+if(RUNUP_HAVE_HWLOC)
+  set(node "${PROJECT_SOURCE_DIR}/tests/ranks/placement")
+  set(two_domains RANKS 2 SIM ENV RANK=%r "HWLOC_XMLFILE=${node}/two-domains.xml" HWLOC_THISSYSTEM=1)
+  runup_add_job(NAME exec.nearest-device ${two_domains} EXPECT "rank 0 sees 2 3 0 1" "rank 1 sees 0 1 2 3"
+    COMMAND "${node}/pinned.sh" 1:0 $<TARGET_FILE:runup_cli> exec --keep-peers -- ${shown})
+  runup_add_job(NAME exec.moves-near-the-device ${two_domains} RUNUP_CPU_BIND=near-device RUNUP_DEVICE_MAP=3,0
+    EXPECT "rank 0 on 1" "rank 1 on 0"
+    COMMAND "${node}/pinned.sh" 0-1:0-1 $<TARGET_FILE:runup_cli> exec --
+      sh -c [[echo "rank $RANK on $(grep Cpus_allowed_list /proc/self/status | cut -f2)"]])
+endif()
 
 # Shell lines, in which $0 is runup and $1 the program above.
 function(runup_add_exec_line name line)
@@ -63,3 +85,4 @@ runup_add_exec_line(not-found [["$0" exec -- ./absent; test $? = 127]] EXPECT "c
 runup_add_exec_line(not-a-program [["$0" exec -- /; test $? = 126]] EXPECT "cannot run '/'")
 runup_add_exec_line(no-program [["$0" exec --keep-peers --; test $? = 2]] EXPECT "a program must follow")
 runup_add_exec_line(bad-option [["$0" exec --peers "$1"; test $? = 2]] EXPECT "no option '--peers'")
+runup_add_exec_line(help [["$0" exec --help]] EXPECT "--keep-peers  Hide none")
