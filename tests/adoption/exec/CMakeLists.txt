@@ -47,6 +47,8 @@ runup_add_job(NAME exec.sharing-refused RANKS 2 SIM FAILS ENV SIM_DEVICES=1 RUNU
   EXPECT "error .device-shared" REJECT "sees 0" COMMAND ${exec} -- ${shown})
 runup_add_job(NAME exec.no-local-rank RANKS 2 SIM FAILS UNSET "OMPI_COMM_WORLD_LOCAL_*" "MPI_LOCAL*"
   EXPECT "error.*RUNUP_LOCAL_RANK_VAR" REJECT "sees 0" COMMAND ${exec} -- ${shown})
+runup_add_job(NAME exec.named-local-rank RANKS 2 SIM UNSET "OMPI_COMM_WORLD_LOCAL_*" "MPI_LOCAL*"
+  ENV RANK=%r RUNUP_LOCAL_RANK_VAR=RANK EXPECT "rank 1 sees 1[.]" COMMAND ${exec} -- ${shown})
 if(TARGET runup_hook)
   runup_add_job(NAME exec.then-the-hook RANKS 2 SIM ENV RUNUP_DEVICE_MPI=off RUNUP_REPORT=ranks
     EXPECT "0000:a0:00.0.*0000:a1:00.0" "rank 1: device 0, contexts 1" REJECT "runup: (error|warning)"
