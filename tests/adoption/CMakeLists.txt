@@ -1,15 +1,7 @@
 # Ways to use runup with little or no change to a program.
 
-# Fortran cases need a compiler whose modules this MPI has.
-include(CheckLanguage)
-check_language(Fortran)
-if(CMAKE_Fortran_COMPILER AND RUNUP_HAVE_MPI)
-  enable_language(Fortran)
-  string(REGEX REPLACE "mpicc([^/]*)$" "mpifort\\1" mpifort "${MPI_C_COMPILER}")
-  set(MPI_Fortran_COMPILER "${mpifort}" CACHE FILEPATH "MPI compiler for Fortran")
-  if(RUNUP_TEST_MPI MATCHES "^(openmpi4|mpich)$")
-    find_package(MPI QUIET COMPONENTS Fortran)
-  endif()
+if(RUNUP_HAVE_FORTRAN AND RUNUP_HAVE_MPI)
+  find_package(MPI QUIET COMPONENTS Fortran) # as ../languages has found it
 endif()
 
 function(runup_add_plain_program name source)

@@ -14,7 +14,7 @@ runup_add_job(NAME hook.program-calls-runup-init ${hooked} REJECT "runup:"
   COMMAND test_hook_with_runup)
 
 # Each MPI's Fortran bindings reach C in their own way.
-if(TARGET MPI::MPI_Fortran)
+if(TARGET MPI::MPI_Fortran AND MPI_Fortran_HAVE_F08_MODULE)
   set(placed "rank 0 of 2: device 0, KOKKOS_DEVICE_ID 0" "rank 1 of 2: device 1, KOKKOS_DEVICE_ID 1")
   foreach(binding MPIF_H USE_MPI USE_MPI_F08)
     string(TOLOWER ${binding} name)
@@ -29,7 +29,7 @@ if(TARGET MPI::MPI_Fortran)
   runup_add_plain_program(linked_hook_f08 unchanged.F90 runup_sim MPI::MPI_Fortran runup::hook)
   target_compile_definitions(test_linked_hook_f08 PRIVATE USE_MPI_F08)
   runup_add_job(NAME hook.fortran-f08-linked ${fortran} COMMAND test_linked_hook_f08 threads)
-elseif(RUNUP_TEST_MPI MATCHES "^(openmpi4|mpich)$")
+elseif(RUNUP_TEST_FULL AND RUNUP_WITH_FORTRAN)
   runup_add_skip(hook.fortran "a Fortran compiler for this MPI is missing (gfortran)")
 endif()
 
