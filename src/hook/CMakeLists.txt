@@ -1,4 +1,5 @@
-if(NOT RUNUP_HAVE_MPI)
+# A static MPI cannot be wrapped from outside, and may not link into a shared library at all.
+if(NOT RUNUP_HAVE_MPI OR MPI_C_LIBRARIES MATCHES "libmpi[^/;]*[.]a(;|$)")
   return()
 endif()
 
@@ -18,7 +19,7 @@ set_target_properties(runup_hook PROPERTIES
   LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/hook.map"
   INSTALL_RPATH_USE_LINK_PATH ON)
 target_link_options(runup_hook PRIVATE
-  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/hook.map" LINKER:-z,defs)
+  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/hook.map")
 # A Fortran program names none of its symbols, and may name MPI first.
 target_link_options(runup_hook INTERFACE
   "LINKER:--push-state,--no-as-needed,$<TARGET_FILE:runup::hook>,--pop-state")

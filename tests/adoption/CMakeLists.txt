@@ -10,7 +10,7 @@ function(runup_add_plain_program name source)
   target_link_libraries(test_${name} PRIVATE ${ARGN})
 endfunction()
 
-if(RUNUP_HAVE_MPI AND NOT RUNUP_DEVICE STREQUAL "host")
+if(TARGET runup_hook AND NOT RUNUP_DEVICE STREQUAL "host")
   add_subdirectory(hook)
 endif()
 if(RUNUP_HAVE_MPI AND RUNUP_HAVE_OPENACC AND RUNUP_HAVE_OPENMP AND NOT RUNUP_DEVICE STREQUAL "host")
