@@ -38,6 +38,9 @@ make_folder() {
     debootstrap --variant=minbase unstable "$root" >/dev/null
   fi
   mkdir -p "$root/source"
+  # The folder reaches the mirror as this machine's own apt does, through a proxy or cache.
+  apt-config dump --no-empty Acquire | grep -Ev '::(IndexTargets|CompressionTypes|Changelogs)' \
+    >"$root/etc/apt/apt.conf.d/50machine"
   inside apt-get -qq update
   install_inside gcc g++ gfortran cmake make ninja-build pkgconf git file dpkg-dev iproute2 \
     libhwloc-dev libjansson-dev libgtest-dev libgmock-dev
