@@ -29,23 +29,54 @@ ru_pattern ru_pattern_expected(uint32_t salt, runup_operation operation, ru_link
   }
 }
 
-static uint32_t word_at(const ru_pattern *pattern, size_t index) {
-  uint32_t rank_sum = pattern->rank_sum;
-  if (pattern->run_words > 0) {
-    rank_sum += (uint32_t)(index / pattern->run_words);
-    index %= pattern->run_words;
+/* A word is the sum of a part for its place in a page and a part for the page. So a whole page
+ * costs one vector addition, which is what keeps the check cheap. */
+enum { PAGE_WORDS = 1024 };
+
+static uint32_t scramble(size_t number, uint32_t salt) {
+  uint32_t value = ((uint32_t)number + 1) * 0x9e3779b1U;
+  return value ^ (value >> 15) ^ (salt * 0x85ebca6bU);
+}
+
+/* Reads a pattern from its start, in pieces that end with a page or a run. */
+typedef struct reader {
+  const ru_pattern *pattern;
+  size_t index;
+  uint32_t in_page[PAGE_WORDS]; /* for the rank of this run */
+  uint32_t page[PAGE_WORDS];
+} reader;
+
+static const uint32_t *read_piece(reader *from, size_t total_bytes, size_t *piece_bytes) {
+  const ru_pattern *pattern = from->pattern;
+  size_t total_words = total_bytes / sizeof(uint32_t);
+  size_t run_words = pattern->run_words > 0 ? pattern->run_words : total_words;
+  size_t in_run = from->index % run_words;
+  if (in_run == 0) {
+    uint32_t rank_sum = pattern->rank_sum + (uint32_t)(from->index / run_words);
+    for (size_t i = 0; i < PAGE_WORDS; i++) {
+      uint32_t base = scramble(i, pattern->salt);
+      /* An odd step gives every rank a different word. */
+      from->in_page[i] = pattern->rank_count * base + rank_sum * (base >> 3 | 1U);
+    }
   }
-  uint32_t base = ((uint32_t)(pattern->first_word + index) + 1) * 0x9e3779b1U;
-  base ^= (base >> 15) ^ (pattern->salt * 0x85ebca6bU);
-  /* An odd step gives every rank a different word. */
-  return pattern->rank_count * base + rank_sum * (base >> 3 | 1U);
+  size_t word = pattern->first_word + in_run;
+  uint32_t of_page = pattern->rank_count * scramble(PAGE_WORDS + word / PAGE_WORDS, 0);
+  for (size_t i = 0; i < PAGE_WORDS; i++)
+    from->page[i] = from->in_page[i] + of_page;
+
+  size_t words = PAGE_WORDS - word % PAGE_WORDS;
+  if (words > run_words - in_run)
+    words = run_words - in_run;
+  from->index += words;
+  *piece_bytes = words * sizeof(uint32_t);
+  return from->page + word % PAGE_WORDS;
 }
 
 void ru_pattern_fill(const ru_pattern *pattern, void *target, size_t bytes) {
-  const ru_pattern own = *pattern; /* a copy that the stores cannot alias */
-  for (size_t index = 0; index < bytes / sizeof(uint32_t); index++) {
-    uint32_t word = word_at(&own, index);
-    memcpy((char *)target + index * sizeof word, &word, sizeof word);
+  reader from = {.pattern = pattern};
+  for (size_t at = 0, piece_bytes = 0; at < bytes; at += piece_bytes) {
+    const uint32_t *piece = read_piece(&from, bytes, &piece_bytes);
+    memcpy((char *)target + at, piece, piece_bytes);
   }
 }
 
@@ -54,13 +85,13 @@ static bool is_all(const unsigned char *bytes, size_t count, int value) {
 }
 
 static bool matches(const ru_pattern *pattern, const unsigned char *received, size_t bytes) {
-  uint32_t difference = 0;
-  for (size_t index = 0; index < bytes / sizeof(uint32_t); index++) {
-    uint32_t word;
-    memcpy(&word, received + index * sizeof word, sizeof word);
-    difference |= word ^ word_at(pattern, index);
+  reader from = {.pattern = pattern};
+  for (size_t at = 0, piece_bytes = 0; at < bytes; at += piece_bytes) {
+    const uint32_t *piece = read_piece(&from, bytes, &piece_bytes);
+    if (memcmp(received + at, piece, piece_bytes) != 0)
+      return false;
   }
-  return difference == 0;
+  return true;
 }
 
 ru_cause ru_pattern_judge(const ru_pattern *pattern, const unsigned char *region, size_t offset,

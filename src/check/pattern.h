@@ -29,7 +29,7 @@ ru_pattern ru_pattern_of_rank(uint32_t salt, int rank);
 ru_pattern ru_pattern_expected(uint32_t salt, runup_operation operation, ru_link link,
                                size_t bytes);
 
-/* bytes is a multiple of 4. */
+/* bytes is a multiple of 4, and of the runs. */
 void ru_pattern_fill(const ru_pattern *pattern, void *target, size_t bytes);
 
 /* The region was all guard bytes: offset of them, the target, and RU_GUARD_BYTES_AFTER more. */
