@@ -45,6 +45,16 @@ void ru_comm_end(void);
  * The first failure is kept for ru_comm_failure. From then on, as for a group of one, each call
  * acts as if this rank were alone. */
 
+/* A rank whose call fails waits this long to learn that the others' calls have failed too. If they
+ * have not, it has its last words and aborts the job. */
+typedef struct ru_comm_distress {
+  double seconds;
+  void (*last_words)(const void *context, const char *failure);
+  const void *context;
+} ru_comm_distress;
+
+void ru_comm_set_distress(ru_comm_distress plan);
+
 /* NULL while nothing has failed. */
 const char *ru_comm_failure(void);
 

@@ -1,9 +1,12 @@
 /* MPI's life cycle, and runup's own bookkeeping between ranks. */
 #include "comm/mpi_group.h"
 
+#include "util/host.h"
 #include "util/text.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #ifdef OPEN_MPI
 #include <mpi-ext.h>
@@ -23,9 +26,40 @@ static const int thread_levels[] = {MPI_THREAD_SINGLE, MPI_THREAD_FUNNELED, MPI_
 
 static char failure[RU_COMM_ERROR_SIZE];
 static MPI_Errhandler parent_handler;
+static MPI_Comm whole_job;
+static ru_comm_distress distress;
 static ru_merge_fn current_merge;
+static size_t current_record_bytes;
 
-#define CALL(function, ...) (!failure[0] && RU_MPI(function, failure, __VA_ARGS__))
+void ru_comm_set_distress(ru_comm_distress plan) {
+  distress = plan;
+}
+
+/* Only ranks that have failed come here, and a nonblocking collective matches no blocking one. */
+static bool all_ranks_have_failed(void) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  int all_came = 0;
+  double deadline = ru_now() + distress.seconds;
+  if (MPI_Ibarrier(whole_job, &request) != MPI_SUCCESS)
+    return false;
+  while (MPI_Test(&request, &all_came, MPI_STATUS_IGNORE) == MPI_SUCCESS && !all_came &&
+         ru_now() < deadline)
+    usleep(1000);
+  return all_came;
+}
+
+/* Ranks whose call succeeded would wait for this one for ever, and nothing can call them back. */
+static bool end_job_unless_shared(bool succeeded) {
+  if (succeeded || !distress.last_words || ru_comm_state_now() != RU_COMM_RUNNING ||
+      all_ranks_have_failed())
+    return succeeded;
+  distress.last_words(distress.context, failure);
+  MPI_Abort(whole_job, EXIT_FAILURE);
+  _exit(EXIT_FAILURE);
+}
+
+#define CALL(function, ...)                                                                        \
+  (!failure[0] && end_job_unless_shared(RU_MPI(function, failure, __VA_ARGS__)))
 
 bool ru_mpi_succeeded(const char *call, int code, char error[RU_COMM_ERROR_SIZE]) {
   if (code == MPI_SUCCESS || error[0])
@@ -63,7 +97,8 @@ void ru_comm_library_text(char *text, size_t capacity) {
 bool ru_comm_start(int *argc, char ***argv, runup_thread_level wanted) {
   int granted = 0;
   failure[0] = '\0';
-  return CALL(MPI_Init_thread, argc, argv, thread_levels[wanted - RUNUP_THREAD_SINGLE], &granted);
+  return RU_MPI(MPI_Init_thread, failure, argc, argv, thread_levels[wanted - RUNUP_THREAD_SINGLE],
+                &granted);
 }
 
 runup_thread_level ru_comm_thread_level(void) {
@@ -77,29 +112,27 @@ runup_thread_level ru_comm_thread_level(void) {
 
 int ru_comm_world_size(void) {
   int size = 1;
-  MPI_Comm_size(MPI_COMM_WORLD, &size);
+  end_job_unless_shared(RU_MPI(MPI_Comm_size, failure, MPI_COMM_WORLD, &size));
   return size;
 }
 
 static ru_group group_of(MPI_Comm comm) {
+  ru_group group = {0};
+  if (comm != MPI_COMM_NULL && CALL(MPI_Comm_rank, comm, &group.rank) &&
+      CALL(MPI_Comm_size, comm, &group.size))
+    group.handle = (int)MPI_Comm_c2f(comm);
   /* After a failure the rank is alone, and has nothing to free. */
-  ru_group group = {.handle = (int)MPI_Comm_c2f(failure[0] ? MPI_COMM_NULL : comm), .size = 1};
-  if (failure[0])
-    return group;
-  if (comm == MPI_COMM_NULL)
-    return (ru_group){0};
-  MPI_Comm_rank(comm, &group.rank);
-  MPI_Comm_size(comm, &group.size);
-  return group;
+  return failure[0] ? (ru_group){.handle = (int)MPI_Comm_c2f(MPI_COMM_NULL), .size = 1} : group;
 }
 
 ru_group ru_comm_open(const int *parent) {
-  MPI_Comm original = parent ? MPI_Comm_f2c((MPI_Fint)*parent) : MPI_COMM_WORLD;
   MPI_Comm copy = MPI_COMM_NULL;
+  whole_job = parent ? MPI_Comm_f2c((MPI_Fint)*parent) : MPI_COMM_WORLD;
   failure[0] = '\0';
   parent_handler = MPI_ERRHANDLER_NULL;
-  (void)(CALL(MPI_Comm_dup, original, &copy) &&
-         CALL(MPI_Comm_get_errhandler, copy, &parent_handler) &&
+  if (CALL(MPI_Comm_dup, whole_job, &copy))
+    whole_job = copy;
+  (void)(CALL(MPI_Comm_get_errhandler, copy, &parent_handler) &&
          CALL(MPI_Comm_set_errhandler, copy, MPI_ERRORS_RETURN));
   return group_of(copy);
 }
@@ -144,10 +177,10 @@ void ru_comm_hand_over(ru_group group) {
 
 // NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature.
 static void apply_merge(void *lower, void *higher, int *count, MPI_Datatype *type) {
-  int bytes = 0;
-  MPI_Type_size(*type, &bytes);
-  for (size_t at = 0; at < (size_t)*count * (size_t)bytes; at += (size_t)bytes)
-    current_merge((char *)lower + at, (char *)higher + at, (size_t)bytes);
+  (void)type;
+  size_t bytes = current_record_bytes;
+  for (size_t at = 0; at < (size_t)*count * bytes; at += bytes)
+    current_merge((char *)lower + at, (char *)higher + at, bytes);
 }
 
 void ru_comm_reduce(ru_group group, void *record, size_t bytes, ru_merge_fn merge) {
@@ -155,6 +188,7 @@ void ru_comm_reduce(ru_group group, void *record, size_t bytes, ru_merge_fn merg
   MPI_Datatype type = MPI_DATATYPE_NULL;
   MPI_Op operation = MPI_OP_NULL;
   current_merge = merge;
+  current_record_bytes = bytes;
   (void)(group.size > 1 && CALL(MPI_Type_contiguous, (int)bytes, MPI_CHAR, &type) &&
          CALL(MPI_Type_commit, &type) && CALL(MPI_Op_create, apply_merge, 0, &operation) &&
          CALL(MPI_Allreduce, MPI_IN_PLACE, record, 1, type, operation, ru_mpi_comm(group)));

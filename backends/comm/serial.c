@@ -42,6 +42,10 @@ void ru_comm_close(ru_group *job) {
 
 void ru_comm_end(void) {}
 
+void ru_comm_set_distress(ru_comm_distress plan) {
+  (void)plan;
+}
+
 const char *ru_comm_failure(void) {
   return NULL;
 }

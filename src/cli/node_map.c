@@ -176,6 +176,7 @@ static void make_title(map_kind *kind, const node *example) {
     RU_FORMAT(usage, " on %d of %d GPU%s", used, gpus, gpus == 1 ? "" : "s");
   RU_FORMAT(kind->title, "%.60s%s: %d rank%s%s", example->ranks[0]->host, alike,
             example->rank_count, example->rank_count == 1 ? "" : "s", usage);
+  ru_make_printable(kind->title); /* the name may have been cut inside a character */
 }
 
 static bool make_kind(map_kind *kind, const node *example) {

@@ -1,5 +1,7 @@
 #include "report/log.h"
 
+#include "check/guard.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -60,4 +62,22 @@ void ru_last_words(const ru_job *job, ru_finding_id id, const char *seen, const 
   runup_finding view = ru_finding_view(id, &finding);
   ru_finding_message(&view, message);
   ru_append(message, RU_MESSAGE_SIZE, "\n");
+}
+
+static void tell_of_lone_failure(const void *job, const char *failure) {
+  char seen[RU_SENTENCES_SIZE];
+  char message[RU_MESSAGE_SIZE];
+  RU_FORMAT(seen,
+            "MPI failed on host memory (%s), but not on every rank. The job is being ended, since "
+            "the others would wait for ever.",
+            failure);
+  ru_last_words(job, RU_MPI_FAILED, seen,
+                "Check that a plain MPI program runs under this launcher line.", message);
+  ru_crash_guard_end(); /* the abort that follows is no crash */
+  ru_write_last_words(message);
+}
+
+void ru_prepare_for_mpi_failure(const ru_job *job) {
+  ru_comm_set_distress(
+      (ru_comm_distress){job->settings.options.timeout / 10, tell_of_lone_failure, job});
 }

@@ -15,3 +15,6 @@ void ru_print_new_findings(ru_job *job);
 /* The message of an error that this rank would print itself, as it dies. */
 void ru_last_words(const ru_job *job, ru_finding_id id, const char *seen, const char *remedy,
                    char message[RU_MESSAGE_SIZE]);
+
+/* Before ru_comm_open: a failure of MPI on some ranks only then ends the job with a message. */
+void ru_prepare_for_mpi_failure(const ru_job *job);

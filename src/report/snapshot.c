@@ -5,6 +5,7 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MAX_RESULTS = RU_MEMORY_KINDS * RU_PATH_COUNT };
 
@@ -66,6 +67,12 @@ static const runup_info before_init = {.version = RUNUP_VERSION_STRING,
                                        .findings = no_findings,
                                        .steps = no_steps};
 
+/* For one answer that finds no memory. Until then its pages are never touched. */
+static union {
+  snapshot copy;
+  char room[sizeof(snapshot) + RU_FINDING_COUNT * sizeof((snapshot *)0)->findings[0]];
+} reserve;
+
 static snapshot *newest;
 static const runup_info *_Atomic published = &before_init;
 static atomic_uint capabilities;
@@ -121,6 +128,7 @@ static void copy_job(snapshot *copy, const ru_job *job) {
               ru_kokkos.version / 100 % 100, ru_kokkos.version % 100);
   RU_FORMAT(copy->reason, "%s",
             job->answers.reason[0] ? job->answers.reason : "start-up failed before the check");
+  ru_make_printable(copy->reason); /* it may have been cut inside a character */
   for (ru_step step = 0; step < RU_STEP_COUNT; step++) {
     copy->steps[step] = (runup_step){ru_step_name(step), job->step_seconds[step]};
     copy->step_list[step] = &copy->steps[step];
@@ -160,6 +168,8 @@ void ru_snapshot_publish(const ru_job *job, bool started) {
     finding_count += ru_finding_exists(&job->findings.agreed[id]);
   capabilities = started ? job->capabilities : 0;
   snapshot *copy = calloc(1, sizeof *copy + finding_count * sizeof copy->findings[0]);
+  if (!copy && !reserve.copy.info.self)
+    copy = &reserve.copy;
   if (!copy)
     return; /* runup_has is right, and the other queries keep their safe older answers */
   copy_job(copy, job);
@@ -174,7 +184,10 @@ void ru_snapshots_free(void) {
   published = &before_init;
   while (newest) {
     snapshot *older = newest->older;
-    free(newest);
+    if (newest == &reserve.copy)
+      memset(&reserve, 0, sizeof reserve);
+    else
+      free(newest);
     newest = older;
   }
 }

@@ -36,7 +36,9 @@ static int printable_length(const unsigned char *text) {
   }
   static const unsigned lowest[] = {[2] = 0xa0, [3] = 0x800, [4] = 0x10000};
   bool reserved = (code >= 0xd800 && code <= 0xdfff) || code == 0xfffe || code == 0xffff;
-  return code >= lowest[length] && code <= 0x10ffff && !reserved ? length : 0;
+  /* Unicode's line breaks, and the controls that reverse the text after them. */
+  bool steers = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+  return code >= lowest[length] && code <= 0x10ffff && !reserved && !steers ? length : 0;
 }
 
 void ru_make_printable(char *text) {
