@@ -30,12 +30,18 @@ if(NOT RUNUP_KOKKOS_DEVICE STREQUAL "host")
   set(have_kokkos OFF)
 endif()
 
+# Ubuntu 24.04's MPICH was built for PMIx, so its own mpiexec starts N worlds of one rank.
+execute_process(COMMAND mpichversion OUTPUT_VARIABLE mpich_build ERROR_QUIET)
+if(mpich_build MATCHES "--with-pmix=/")
+  set(have_mpich OFF)
+endif()
+
 set(hint_cuda "the CUDA runtime (set CUDAToolkit_ROOT, or put micromamba on the path for quickstart.sh)")
 set(hint_hip "the HIP runtime (libamdhip64-dev)")
 set(hint_hwloc "hwloc (libhwloc-dev)")
 set(hint_kokkos "a host-only Kokkos (libtrilinos-kokkos-dev)")
 set(hint_openmpi "mpicc.openmpi (libopenmpi-dev)")
-set(hint_mpich "mpicc.mpich (libmpich-dev)")
+set(hint_mpich "an mpicc.mpich that was not built for PMIx (libmpich-dev)")
 set(hint_openmpi5
   "a CUDA-aware Open MPI 5 (set RUNUP_TEST_OPENMPI5_ROOT, or put micromamba on the path for quickstart.sh)")
 
