@@ -2,7 +2,9 @@
 
 add_executable(short_options short_options.c)
 target_link_libraries(short_options PRIVATE runup)
-runup_add_job(NAME abi.short-options SIM COMMAND short_options)
+if(RUNUP_KOKKOS_DEVICE STREQUAL "host") # the program turns the GPU off
+  runup_add_job(NAME abi.short-options SIM COMMAND short_options)
+endif()
 
 if(RUNUP_LIBRARY_TYPE STREQUAL "SHARED")
   runup_add_job(NAME abi.exports NO_LAUNCHER
@@ -38,7 +40,9 @@ endif()
 add_executable(fortran_queries queries.f90 queries_in_c.c)
 target_link_libraries(fortran_queries PRIVATE runup::fortran)
 runup_add_job(NAME fortran.queries RANKS ${ranks} SIM ENV SIM_DEVICES=1 COMMAND fortran_queries)
-runup_add_job(NAME fortran.queries-without-device SIM ENV RUNUP_GPU=off COMMAND fortran_queries)
+if(RUNUP_KOKKOS_DEVICE STREQUAL "host")
+  runup_add_job(NAME fortran.queries-without-device SIM ENV RUNUP_GPU=off COMMAND fortran_queries)
+endif()
 
 if(RUNUP_LIBRARY_TYPE STREQUAL "SHARED")
   add_executable(fortran_options options.f90 options_in_c.c)
