@@ -56,7 +56,11 @@ typedef enum runup_sharing {
   RUNUP_SHARING_REFUSE
 } runup_sharing;
 
-typedef enum runup_order { RUNUP_ORDER_GPU_FIRST, RUNUP_ORDER_MPI_FIRST } runup_order;
+typedef enum runup_order {
+  RUNUP_ORDER_DEFAULT, /* gpu-first */
+  RUNUP_ORDER_GPU_FIRST,
+  RUNUP_ORDER_MPI_FIRST
+} runup_order;
 
 typedef enum runup_cpu_bind { RUNUP_CPU_BIND_KEEP, RUNUP_CPU_BIND_NEAR_DEVICE } runup_cpu_bind;
 
@@ -157,7 +161,7 @@ typedef struct runup_options {
 /* Collective. Starts the GPU runtime, binds the rank's device, starts or adopts MPI and Kokkos,
  * and checks device buffers. Any argument may be NULL. Kokkos removes its flags from argv.
  * Pair every call, failed or not, with runup_finalize. A further call is counted, changes nothing
- * and returns the first one's status. */
+ * and returns the first one's status, or an error if the job lacks what it requires. */
 RUNUP_API runup_status runup_init(int *argc, char ***argv, const runup_options *options);
 
 /* Collective. The call that matches the first runup_init ends Kokkos and then MPI, each only if
@@ -274,7 +278,7 @@ typedef enum runup_route {
 
 typedef enum runup_memory {
   RUNUP_MEMORY_PLAIN,   /* cudaMalloc, hipMalloc */
-  RUNUP_MEMORY_PROGRAM, /* the caller's allocator, else Kokkos's */
+  RUNUP_MEMORY_PROGRAM, /* the caller's allocator, else Kokkos's, else as plain */
   RUNUP_MEMORY_MANAGED,
   RUNUP_MEMORY_POOL /* cudaMallocAsync, hipMallocAsync */
 } runup_memory;

@@ -10,7 +10,7 @@
  * routes; the other operations follow in their own order. */
 enum {
   RU_P2P_PATHS = RUNUP_ROUTE_GROUP,
-  RU_PATH_COUNT = RU_P2P_PATHS + RUNUP_OP_GET,
+  RU_PATH_COUNT = RU_P2P_PATHS + (int)RUNUP_OP_GET,
   RU_MEMORY_KINDS = RUNUP_MEMORY_POOL + 1,
   RU_CAUSE_TEXT_SIZE = 256
 };

@@ -233,6 +233,7 @@ static void check_in_earnest(ru_job *job, const ru_check_request *request, ru_te
   job->answers.program_memory = run.terms.has_allocator ? RUNUP_MEMORY_PROGRAM : RUNUP_MEMORY_PLAIN;
   if (run.terms.ready && !ru_comm_failure()) {
     run_transfers(&run);
+    ru_session_meet(&run.session, 0); /* the last release may hang or crash too */
     ru_draw_conclusions(&run);
   } else {
     RU_FORMAT(job->answers.reason, "an error came before the check");
@@ -252,6 +253,11 @@ static void answer_unchecked(ru_job *job, ru_terms terms) {
   answers->claim = terms.claim;
   RU_FORMAT(answers->reason, "%s", reasons[mode]);
   answers->plain_is_usable = mode == RUNUP_DEVICE_MPI_ASSUME;
+  if (mode != RUNUP_DEVICE_MPI_ASSUME && job->program_requires_device_mpi)
+    ru_raise(&job->findings, RU_DEVICE_MPI_UNTESTED, RUNUP_SEVERITY_WARNING,
+             job->settings.remedy[0] ? job->settings.remedy : "Unset RUNUP_DEVICE_MPI.",
+             "The program requires device buffers, and may send them although %s.",
+             answers->reason);
   if (mode == RUNUP_DEVICE_MPI_ASSUME)
     answers->capabilities = ru_capabilities_of_ops(terms.ops);
 }

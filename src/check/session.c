@@ -122,6 +122,8 @@ static void write_way_past(ru_session *session, ru_source source, int path, ru_c
   ru_append(remedy, capacity, "%s%s", remedy[0] ? " " : "",
             path < RU_P2P_PATHS ? "RUNUP_DEVICE_MPI=off skips the check, and answers no."
                                 : "RUNUP_CHECK_OPS=p2p leaves this operation out of the check.");
+  if (!source.on_host && session->job->settings.remedy[0])
+    ru_append(remedy, capacity, " The program says: %s", session->job->settings.remedy);
   if (cause == RU_CAUSE_HANG)
     ru_append(remedy, capacity, " If the machine is only slow, raise RUNUP_TIMEOUT.");
 }

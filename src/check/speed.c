@@ -95,12 +95,14 @@ static runup_status measure(ru_job *job, runup_route route, runup_speed *speed) 
 }
 
 runup_status runup_measure(runup_route route, runup_speed *speed) {
-  if (!speed || speed->size < sizeof speed->size || (unsigned)route >= RUNUP_ROUTE_GROUP)
-    return ru_fail(RUNUP_ERR_ARGUMENT, "runup_measure: give a point-to-point route, and a struct "
-                                       "that starts from RUNUP_SPEED_INIT.");
   ru_job *job = ru_job_for_collective("runup_measure", false);
   if (!job)
     return RUNUP_ERR_STATE;
+  bool valid = speed && speed->size >= sizeof speed->size && (unsigned)route < RUNUP_ROUTE_GROUP;
+  if (ru_common_bits(job->group, valid ? 1U << route : 0) == 0 || !valid)
+    return ru_fail(RUNUP_ERR_ARGUMENT,
+                   "runup_measure: every rank must give the same point-to-point route, and a "
+                   "struct that starts from RUNUP_SPEED_INIT.");
   runup_speed ours = {.size = speed->size};
   runup_status status = RUNUP_OK;
   if (RUNUP_HAVE_MPI && job->binding.ordinal >= 0 && ru_route_exists(&job->node, route))

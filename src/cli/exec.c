@@ -84,34 +84,12 @@ static bool show_device(const runup_info *info, bool keep_peers) {
   return true;
 }
 
-/* Under a launcher that runup does not know, each rank would pass for a lone process, and all would
- * take the first device. */
-static bool lacks_local_rank(const runup_rank *self) {
-  static const struct {
-    const char *name;
-    int alone;
-  } signs[] = {{"PMI_SIZE", 1}, {"OMPI_COMM_WORLD_SIZE", 1}, {"PMI_RANK", 0}, {"PMIX_RANK", 0}};
-  if (getenv(self->local_rank_source) || self->device->count == 1)
-    return false;
-  for (int i = 0; i < RU_COUNT(signs); i++) {
-    int number = 0;
-    if (!ru_parse_count(ru_trim(getenv(signs[i].name)), &number) || number <= signs[i].alone)
-      continue;
-    (void)fprintf(stderr,
-                  "runup: error [bound-late] %s is %d, but the launcher gives no local rank.\n"
-                  "  Try: If it sets one, name its variable in RUNUP_LOCAL_RANK_VAR.\n",
-                  signs[i].name, number);
-    return true;
-  }
-  return false;
-}
-
 static bool place(bool keep_peers) {
   bool placed = runup_choose(NULL) == RUNUP_OK;
   if (!placed)
     (void)fprintf(stderr, "%s\n", runup_last_error());
   else if (runup_query()->self->device)
-    placed = !lacks_local_rank(runup_query()->self) && show_device(runup_query(), keep_peers);
+    placed = show_device(runup_query(), keep_peers);
   runup_finalize();
   return placed;
 }

@@ -1,6 +1,7 @@
 #include "placement/audit.h"
 
 #include "placement/offers.h"
+#include "placement/planning.h"
 #include "startup/gpu.h"
 
 #include <string.h>
@@ -157,12 +158,21 @@ void ru_audit_devices(ru_job *job) {
 }
 
 void ru_audit_choice(ru_job *job) {
+  const char *variable = job->settings.local_rank_var;
   if (job->binding.ordinal < 0 && job->gpu.count > 0 && !ru_raised_error(&job->findings))
     ru_raise(&job->findings, RU_BOUND_LATE, RUNUP_SEVERITY_ERROR,
              "If the launcher sets a local rank, name its variable in RUNUP_LOCAL_RANK_VAR.",
-             "No local rank could be trusted, so no device can be chosen without MPI.");
+             "No local rank could be trusted%s%s, so no device can be chosen without MPI.",
+             variable[0] ? " from " : "", variable);
+  if (ru_awaits_cores(job))
+    ru_raise(&job->findings, RU_CPU_BIND_FAILED, RUNUP_SEVERITY_WARNING, "Bind with the launcher.",
+             "RUNUP_CPU_BIND is near-device, but the rank keeps its CPUs: the node's ranks did not "
+             "meet.");
+  /* Without a meeting, a rank still knows that the lower local ranks exist. */
+  int ranks = job->launch.local_size > 0 ? job->launch.local_size : job->launch.local_rank + 1;
+  if (job->binding.planning == RU_NOT_PLANNED && job->binding.method == RU_BY_LOCAL_RANK)
+    job->placement.busiest = (ranks - 1) / job->placement.usable.count + 1;
   if (job->placement.busiest > 1 && job->settings.options.sharing != RUNUP_SHARING_ALLOW)
     ru_raise(&job->findings, RU_DEVICE_SHARED, sharing_severity(job), sharing_remedy,
-             "Up to %d of the node's %d ranks share one device.", job->placement.busiest,
-             job->launch.local_size);
+             "Up to %d of the node's %d ranks share one device.", job->placement.busiest, ranks);
 }

@@ -71,6 +71,12 @@ static void bind_to(ru_job *job, ru_choice choice) {
   }
   job->binding.ordinal = choice.ordinal;
   job->binding.method = choice.method;
+  if (job->gpu.held >= 0 && job->gpu.held != choice.ordinal)
+    ru_raise(&job->findings, RU_DEVICE_MOVED, RUNUP_SEVERITY_NOTE,
+             "Call runup_init before MPI_Init and any GPU call, or name that device in a map.",
+             "The rank was on device %d when runup_init began, and is now bound to device %d. What "
+             "it allocated earlier stays behind.",
+             job->gpu.held, choice.ordinal);
 }
 
 ru_choice ru_choose_before_mpi(ru_job *job) {
@@ -128,6 +134,12 @@ static void bind_late(ru_job *job, bool program_chose) {
   int held = job->gpu.held < 0 && !ru_backend.has_contexts ? 0 : job->gpu.held;
   ru_choice alone = choose_alone(job, local_rank, program_chose ? held : -1);
   bind_to(job, ru_plan_through_mpi(job, alone));
+  if (late && alone.method == RU_BY_LOCAL_RANK && job->launch.local_rank < 0 &&
+      job->group.size < ru_comm_world_size())
+    ru_raise(&job->findings, RU_BOUND_LATE, RUNUP_SEVERITY_WARNING,
+             "Name the launcher's local rank in RUNUP_LOCAL_RANK_VAR, or give a device map.",
+             "No local rank could be trusted, and the communicator is only a part of the world. "
+             "Ranks outside it may take the same devices, unnoticed.");
   if (late && job->order == RUNUP_ORDER_GPU_FIRST && job->binding.ordinal >= 0 &&
       job->node.group.size > 1)
     ru_raise(&job->findings, RU_BOUND_LATE, RUNUP_SEVERITY_NOTE,
@@ -157,7 +169,10 @@ bool ru_follow_moved_device(ru_job *job) {
   if (job->binding.ordinal < 0)
     return false;
   int now = ru_kokkos_device() >= 0 ? ru_kokkos_device() : ru_device_current();
-  bool moved = now >= 0 && now != job->binding.ordinal;
+  /* Without contexts, a thread that was never bound seems to be on device 0. */
+  bool unbound = now == 0 && !ru_backend.has_contexts && ru_kokkos_device() < 0 &&
+                 !pthread_equal(pthread_self(), job->init_thread);
+  bool moved = now >= 0 && now != job->binding.ordinal && !unbound;
   if (moved) {
     ru_raise(&job->findings, RU_DEVICE_MOVED, RUNUP_SEVERITY_WARNING,
              "Give the framework the device index that runup_query reports. A thread of the "

@@ -17,15 +17,18 @@ typedef struct {
 typedef struct {
   ru_cpus cpus;
   bool wants_cores; /* near its device, out of the CPUs of all ranks that want the same */
+  bool chosen_by_program;
+  bool may_hold_first; /* its first offer is device 0, where the program may have put it unseen */
   int offer_count;
   ru_offer offers[RU_MAX_OFFERS];
 } ru_bid;
 
 typedef struct {
-  int ordinal;   /* -1 for a rank that offered none */
-  int sharers;   /* ranks on its device, itself included */
-  int busiest;   /* the most on any device of the node */
-  ru_cpus cores; /* empty if it wanted none, or none could be found */
+  int ordinal;      /* -1 for a rank that offered none */
+  int sharers;      /* ranks on its device, itself included */
+  bool keeps_first; /* another rank showed that the program chooses, so it stays on device 0 */
+  int busiest;      /* the most on any device of the node */
+  ru_cpus cores;    /* empty if it wanted none, or none could be found */
 } ru_answer;
 
 /* Without a layout all devices are equally near and no cores are shared out. False if a bid is

@@ -6,6 +6,7 @@
 #include "topology/topology.h"
 #include "util/agree.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Loaded at the first call; NULL if it cannot be had. */
@@ -58,15 +59,38 @@ static void fill_bid(ru_bid *bid, const ru_job *job, ru_choice alone) {
       add_offer(bid, job, job->placement.usable.at[i]);
   else if (alone.ordinal >= 0)
     add_offer(bid, job, alone.ordinal);
+  bid->chosen_by_program = alone.method == RU_BY_PROGRAM;
+  bid->may_hold_first = !ru_backend.has_contexts && !job->mpi_started && is_free(job, alone) &&
+                        bid->offers[0].ordinal == 0;
+}
+
+static bool answer_keeping_first(const ru_layout *layout, const ru_bid *bids, int count,
+                                 ru_answer *answers) {
+  ru_bid *fixed = calloc((size_t)count, sizeof *fixed);
+  for (int r = 0; fixed && r < count; r++) {
+    fixed[r] = bids[r];
+    if (bids[r].may_hold_first)
+      fixed[r].offer_count = 1;
+  }
+  bool answered = fixed && ru_answer_bids(layout, fixed, count, answers);
+  for (int r = 0; answered && r < count; r++)
+    answers[r].keeps_first = bids[r].may_hold_first;
+  free(fixed);
+  return answered;
 }
 
 static bool decide(void *job, const void *bytes, int count, void *answers) {
   const ru_bid *bids = bytes;
   bool needs_layout = false;
-  for (int r = 0; r < count && !needs_layout; r++)
-    needs_layout =
-        bids[r].wants_cores || (bids[r].offer_count > 1 && ru_topology_can_matter(&bids[r].cpus));
-  return ru_answer_bids(needs_layout ? node_layout(job) : NULL, bids, count, answers);
+  bool program_chose = false;
+  for (int r = 0; r < count; r++) {
+    needs_layout = needs_layout || bids[r].wants_cores ||
+                   (bids[r].offer_count > 1 && ru_topology_can_matter(&bids[r].cpus));
+    program_chose = program_chose || bids[r].chosen_by_program;
+  }
+  const ru_layout *layout = needs_layout ? node_layout(job) : NULL;
+  return program_chose ? answer_keeping_first(layout, bids, count, answers)
+                       : ru_answer_bids(layout, bids, count, answers);
 }
 
 static void refuse_cores(ru_job *job, const char *cause, const char *remedy) {
@@ -103,6 +127,8 @@ static ru_choice accept_answer(ru_job *job, ru_choice alone, const ru_bid *bid,
   job->placement.busiest = answer->busiest;
   if (wants_cores(job))
     take_cores(job, bid, &answer->cores);
+  if (answer->keeps_first)
+    return (ru_choice){RU_BY_PROGRAM, 0};
   bool planned = is_free(job, alone) && answer->ordinal >= 0 && answer->ordinal != alone.ordinal;
   return planned ? (ru_choice){RU_BY_PLAN, answer->ordinal} : alone;
 }

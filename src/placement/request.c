@@ -46,6 +46,9 @@ void ru_request_read(ru_device_request *request, const ru_settings *settings, ru
 
   const char *flag = kokkos_flag_value(argc, argv);
   const char *variable = ru_env_value(env, "KOKKOS_DEVICE_ID");
+  const char *exported = ru_env_get(env, RU_EXPORTED_ID_VARIABLE);
+  if (variable && exported && strcmp(variable, exported) == 0)
+    variable = NULL;
   if (flag)
     take_kokkos_id(request, "--kokkos-device-id", flag, findings);
   else if (variable && !map_is_operators)

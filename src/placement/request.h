@@ -3,6 +3,10 @@
 
 #include "startup/settings.h"
 
+/* Holds the KOKKOS_DEVICE_ID that runup exported, which a later init must not take for the user's.
+ */
+#define RU_EXPORTED_ID_VARIABLE "_RUNUP_KOKKOS_DEVICE_ID"
+
 typedef struct ru_device_request {
   ru_ordinals map;        /* runtime ordinals by local rank; may be empty */
   const char *map_source; /* where the map came from */

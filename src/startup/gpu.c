@@ -1,6 +1,7 @@
 #include "startup/gpu.h"
 
 #include "placement/offers.h"
+#include "runtime/kokkos.h"
 
 static const struct {
   const char *seen, *remedy;
@@ -65,7 +66,7 @@ void ru_gpu_raise(ru_job *job, ru_finding_id id, const char *what, const ru_devi
   RU_FORMAT(remedy, "%s", own_remedy ? own_remedy : faults[error->fault].remedy);
   if (error->fault == RU_FAULT_NO_DEVICE)
     suggest_for_no_device(job, remedy, sizeof remedy);
-  if (required)
+  if (required && !ru_kokkos.uses_gpu)
     RU_APPEND(remedy, " RUNUP_GPU=optional goes on without a GPU.");
   bool about_versions = error->fault == RU_FAULT_OLD_DRIVER;
   ru_raise(&job->findings, id, required ? RUNUP_SEVERITY_ERROR : RUNUP_SEVERITY_WARNING, remedy,

@@ -13,6 +13,8 @@
 #include "report/findings.h"
 #include "startup/settings.h"
 
+#include <pthread.h>
+
 typedef enum ru_step {
   RU_STEP_SETTINGS,
   RU_STEP_GPU,
@@ -60,6 +62,8 @@ typedef struct ru_placement {
 
 typedef struct ru_job {
   ru_settings settings;
+  bool program_requires_device_mpi; /* whatever the environment has made of that */
+  pthread_t init_thread;
   ru_launch launch;
   ru_device_request request;
   ru_gpu gpu;

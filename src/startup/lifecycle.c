@@ -4,6 +4,7 @@
 #include "report/ranks.h"
 #include "report/snapshot.h"
 #include "startup/runtime.h"
+#include "util/sized.h"
 
 #include <pthread.h>
 #include <stdarg.h>
@@ -70,13 +71,30 @@ runup_status ru_init(int *argc, char ***argv, const runup_options *options, cons
   return ru_init_by(&(ru_init_call){argc, argv, options, parent, NULL});
 }
 
+/* A library that finds runup started must not take that for its own needs being met. */
+static runup_status check_requirements(const runup_options *theirs) {
+  runup_options options;
+  ru_read_sized(&options, sizeof options, theirs);
+  if (options.required_thread_level > the_job.thread_level)
+    return ru_fail(RUNUP_ERR_MPI, "runup_init: runup is started already, at thread level %s.",
+                   ru_thread_level_name(the_job.thread_level));
+  if (options.device_mpi == RUNUP_DEVICE_MPI_REQUIRE && !runup_has(RUNUP_CAP_DEVICE_MPI))
+    return ru_fail(RUNUP_ERR_DEVICE_MPI,
+                   "runup_init: runup is started already, without device buffers: %s.",
+                   the_job.answers.reason);
+  return RUNUP_OK;
+}
+
 runup_status ru_init_by(const ru_init_call *call) {
   pthread_mutex_lock(&lock);
-  if (init_count++ == 0)
+  bool is_first = init_count++ == 0;
+  if (is_first)
     init_status = start(call);
   runup_status status = init_status;
   if (status != RUNUP_OK)
     ru_fail(status, "%s", init_error);
+  else if (!is_first)
+    status = check_requirements(call->options);
   pthread_mutex_unlock(&lock);
   return status;
 }

@@ -1,11 +1,14 @@
 #include "startup/mpi_start.h"
 
+#include "report/log.h"
+
 void ru_mpi_survey(ru_job *job) {
   char text[1024];
   ru_comm_library_text(text, sizeof text);
   job->mpi = ru_mpi_identify(text);
   job->mpi_adopted = ru_comm_state_now() == RU_COMM_RUNNING;
-  job->order = job->mpi_adopted ? RUNUP_ORDER_MPI_FIRST : job->settings.options.order;
+  bool mpi_first = job->mpi_adopted || job->settings.options.order == RUNUP_ORDER_MPI_FIRST;
+  job->order = mpi_first ? RUNUP_ORDER_MPI_FIRST : RUNUP_ORDER_GPU_FIRST;
   if (ru_comm_state_now() == RU_COMM_ENDED)
     ru_raise(&job->findings, RU_ALREADY_ENDED, RUNUP_SEVERITY_ERROR,
              "To use runup more than once, let the program start and end MPI itself.",
@@ -14,7 +17,7 @@ void ru_mpi_survey(ru_job *job) {
 
 static bool gtl_is_missing(ru_job *job) {
   if (job->mpi.family != RU_MPI_CRAY || !ru_cray_gpu_support_is_on(ru_environ()) ||
-      ru_cray_gtl_loaded() != RU_VENDOR_NONE)
+      ru_library_is_loaded("libmpi_gtl_")) /* any vendor's will do for MPI_Init */
     return false;
   ru_raise(&job->findings, RU_GTL_MISSING, RUNUP_SEVERITY_ERROR,
            ru_backend.vendor == RU_VENDOR_NONE ? "Unset MPICH_GPU_SUPPORT_ENABLED."
@@ -44,6 +47,7 @@ static bool start_own_mpi(ru_job *job, const ru_init_call *call) {
 bool ru_mpi_start(ru_job *job, const ru_init_call *call) {
   if (!job->mpi_adopted && !start_own_mpi(job, call))
     return false;
+  ru_prepare_for_mpi_failure(job);
   job->group = ru_comm_open(call->parent);
   job->thread_level = ru_comm_thread_level();
   runup_thread_level required = job->settings.options.required_thread_level;

@@ -78,8 +78,11 @@ static void prepare_environment(int device_id, bool must_export) {
   char id[16];
   RU_FORMAT(id, "%d", device_id);
   /* Kokkos 3.4 throws if the variable and the flag differ. */
-  if (must_export || getenv("KOKKOS_DEVICE_ID"))
+  const char *present = getenv("KOKKOS_DEVICE_ID");
+  if (present ? strcmp(present, id) != 0 : must_export) {
     setenv("KOKKOS_DEVICE_ID", id, 1);
+    setenv(RU_EXPORTED_ID_VARIABLE, id, 1);
+  }
 }
 
 static void start_kokkos(ru_job *job, int *argc, char **argv, int device_id) {

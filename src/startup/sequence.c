@@ -9,6 +9,7 @@
 #include "startup/mpi_start.h"
 #include "startup/runtime.h"
 #include "util/agree.h"
+#include "util/sized.h"
 
 #include <string.h>
 
@@ -54,6 +55,9 @@ static void read_settings(ru_job *job, const ru_init_call *call, int kokkos_vers
   ru_settings *settings = &job->settings;
   ru_settings_read(settings, call->options, ru_environ(), ru_backend.vendor != RU_VENDOR_NONE,
                    &job->findings);
+  runup_options programs;
+  ru_read_sized(&programs, sizeof programs, call->options);
+  job->program_requires_device_mpi = programs.device_mpi == RUNUP_DEVICE_MPI_REQUIRE;
   job->launch =
       ru_launch_read(ru_environ(), settings->local_rank_var[0] ? settings->local_rank_var : NULL);
   if (job->launch.garbled[0])
@@ -95,6 +99,19 @@ static bool agree(ru_job *job) {
   return ru_first_error(&job->findings) == RU_FINDING_COUNT;
 }
 
+/* Collective. Where the GPU is optional, one rank without it sends all to the host. */
+static bool all_keep_their_gpus(ru_job *job) {
+  enum { HAS_ONE = 1, HAS_NONE = 2 };
+  if (job->settings.options.gpu != RUNUP_GPU_OPTIONAL ||
+      ru_first_error(&job->findings) != RU_FINDING_COUNT)
+    return true;
+  unsigned common = ru_common_bits(job->group, job->binding.ordinal >= 0 ? HAS_ONE : HAS_NONE);
+  if (common == 0 && ru_backend.vendor == RU_VENDOR_NONE)
+    ru_gpu_raise(job, RU_NO_DEVICE, "No GPU can be used",
+                 &(ru_device_error){RU_FAULT_NO_BACKEND, "RUNUP_BACKEND=host"}, NULL);
+  return common == HAS_ONE;
+}
+
 static bool audit_placement(ru_job *job) {
   begin_step(job, RU_STEP_AUDIT, false);
   bool formed = ru_node_form(&job->node, job->group, &job->findings);
@@ -110,9 +127,7 @@ static bool audit_placement(ru_job *job) {
     ru_audit_cores(job);
   }
   bool sound = agree(job);
-  /* Where the GPU is optional, one rank's trouble sends all to the host. */
-  if (sound && (ru_finding_exists(&job->findings.agreed[RU_NO_DEVICE]) ||
-                ru_finding_exists(&job->findings.agreed[RU_DEVICE_UNAVAILABLE])))
+  if (!all_keep_their_gpus(job))
     job->binding = (ru_binding){.ordinal = -1, .by_launcher = job->binding.by_launcher};
   end_step(job);
   return sound;
@@ -122,7 +137,7 @@ static bool start_runtime(ru_job *job, const ru_init_call *call) {
   begin_step(job, RU_STEP_KOKKOS, true);
   ru_runtime_start(job, call->argc, call->argv);
   end_step(job);
-  return ru_kokkos.version == 0 || agree(job);
+  return agree(job); /* also without Kokkos: other ranks may run a build that has it */
 }
 
 static unsigned own_capabilities(const ru_job *job) {
@@ -145,6 +160,7 @@ static void check_device_buffers(ru_job *job, const ru_check_request *request) {
 static void clear(ru_job *job) {
   memset(job, 0, sizeof *job);
   job->binding.ordinal = job->gpu.held = job->placement.refused = -1;
+  job->init_thread = pthread_self();
 }
 
 void ru_sequence_start(ru_job *job, const ru_init_call *call) {
@@ -172,8 +188,19 @@ void ru_sequence_start(ru_job *job, const ru_init_call *call) {
   check_device_buffers(job, &(ru_check_request){.in_init = true});
 }
 
+/* The ranks of an unknown launcher must not pass for lone processes, and all take one device. */
+static bool is_lone_process(const ru_job *job) {
+  ru_env env = ru_environ();
+  bool has_rank = ru_env_value(env, "PMI_RANK") || ru_env_value(env, "PMIX_RANK") ||
+                  ru_env_value(env, "OMPI_COMM_WORLD_RANK");
+  bool has_size_one =
+      ru_env_count(env, "PMI_SIZE") == 1 || ru_env_count(env, "OMPI_COMM_WORLD_SIZE") == 1;
+  return job->launch.launcher == RU_LAUNCHER_NONE && !job->settings.local_rank_var[0] &&
+         (!has_rank || has_size_one);
+}
+
 static void choose_without_binding(ru_job *job) {
-  if (job->launch.launcher == RU_LAUNCHER_NONE) {
+  if (is_lone_process(job)) {
     job->launch.local_rank = 0;
     job->launch.local_size = 1;
   }

@@ -34,7 +34,7 @@ static const ru_setting table[] = {
      RU_SETTING_CHOICE,
      RU_SETTING_PER_RANK,
      FIELD(order),
-     {"gpu-first", "mpi-first"}},
+     {NULL, "gpu-first", "mpi-first"}},
     {{"RUNUP_CPU_BIND", "keep, near-device", "keep",
       "Whether ranks keep their CPUs, or share them out so that each has cores near its device."},
      RU_SETTING_CHOICE,

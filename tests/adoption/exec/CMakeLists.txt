@@ -88,3 +88,13 @@ runup_add_exec_line(not-a-program [["$0" exec -- /; test $? = 126]] EXPECT "cann
 runup_add_exec_line(no-program [["$0" exec --keep-peers --; test $? = 2]] EXPECT "a program must follow")
 runup_add_exec_line(bad-option [["$0" exec --peers "$1"; test $? = 2]] EXPECT "no option '--peers'")
 runup_add_exec_line(help [["$0" exec --help]] EXPECT "--keep-peers  Hide none")
+
+runup_add_job(NAME exec.misspelt-local-rank NO_LAUNCHER SIM ENV SEAT=3 RUNUP_LOCAL_RANK_VAR=SAET
+  FAILS EXPECT "bound-late.*from SAET" COMMAND ${exec} -- ${shown})
+runup_add_job(NAME exec.first-rank-of-unknown-launcher NO_LAUNCHER SIM ENV PMIX_RANK=0
+  FAILS EXPECT "bound-late" COMMAND ${exec} -- ${shown})
+runup_add_job(NAME exec.refuses-sharing-without-meeting NO_LAUNCHER SIM
+  ENV FLUX_TASK_LOCAL_ID=5 RUNUP_SHARING=refuse FAILS EXPECT "device-shared" COMMAND ${exec} -- ${shown})
+runup_add_job(NAME exec.no-cores-without-meeting NO_LAUNCHER SIM
+  ENV FLUX_TASK_LOCAL_ID=0 RUNUP_CPU_BIND=near-device EXPECT "cpu-bind-failed"
+  COMMAND ${exec} -- ${shown})

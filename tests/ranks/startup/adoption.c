@@ -38,6 +38,12 @@ static void twice(void) {
   EXPECT(runup_init(NULL, NULL, &options) == RUNUP_OK && runup_finalize() == RUNUP_OK);
   EXPECT(runup_init(NULL, NULL, &options) == RUNUP_OK);
   EXPECT(own_device() == rank && sim_context_count() == 1);
+  EXPECT(!same(runup_query()->self->binding, "map") && runup_finalize() == RUNUP_OK);
+
+  /* The KOKKOS_DEVICE_ID that runup exported is not the user's, and must not beat this. */
+  options.device_map = "3,2";
+  EXPECT(runup_init(NULL, NULL, &options) == RUNUP_OK);
+  EXPECT(own_device() == 3 - rank && finding_named("device-moved"));
   end_both();
 }
 
@@ -90,6 +96,16 @@ static void halves(void) {
   EXPECT(runup_query()->size == 2 && runup_query()->self->rank == rank / 2);
   EXPECT(own_device() == rank && !finding_named("launcher-mismatch"));
   EXPECT(runup_check(NULL) == RUNUP_OK && runup_has(RUNUP_CAP_DEVICE_MPI));
+  end_both();
+}
+
+static void halves_without_local_rank(void) {
+  MPI_Comm half;
+  MPI_Comm_split(MPI_COMM_WORLD, start_mpi() % 2, 0, &half);
+  EXPECT(runup_init_comm(half, NULL, NULL, NULL) == RUNUP_OK);
+  MPI_Comm_free(&half);
+  const runup_finding *finding = finding_named("bound-late");
+  EXPECT(finding && finding->severity == RUNUP_SEVERITY_WARNING);
   end_both();
 }
 
@@ -147,6 +163,7 @@ int main(int argc, char **argv) {
                                        {"bad-communicators", bad_communicators},
                                        {"node-communicator", node_communicator},
                                        {"moved-by-framework", moved_by_framework},
+                                       {"halves-without-local-rank", halves_without_local_rank},
                                        {0}};
   return run_scenario(scenarios, argv[argc > 0]);
 }

@@ -3,7 +3,8 @@
 runup_add_rank_program(lifecycle lifecycle.c runup_sim Threads::Threads ${CMAKE_DL_LIBS})
 set(scenarios outside-init again)
 if(RUNUP_TEST_FULL OR NOT RUNUP_HAVE_MPI)
-  list(APPEND scenarios empty-arguments nested unsized-options bad-check-on-one-rank new-thread)
+  list(APPEND scenarios empty-arguments nested nested-requirements unsized-options
+    bad-check-on-one-rank new-thread)
   runup_add_job(NAME startup.log-callback RANKS ${up_to_two} SIM REJECT "runup"
     COMMAND test_lifecycle log-callback)
 endif()
@@ -42,6 +43,13 @@ if(gpu_build AND RUNUP_HAVE_MPI AND NOT kokkos_is_stand_in
     runup_add_job(NAME startup.adopt.${scenario} SIM COMMAND test_adoption ${scenario})
   endforeach()
   runup_add_job(NAME startup.adopt.halves RANKS 4 SIM SHIM COMMAND test_adoption halves)
+  runup_add_job(NAME startup.adopt.halves-without-local-rank RANKS 2 SIM UNSET ${launcher_variables}
+    COMMAND test_adoption halves-without-local-rank)
+  runup_add_job(NAME startup.keeps-every-choice RANKS 3 SIM RANK_ENV 0:CHOICE=2 1:CHOICE=3 2:CHOICE=0
+    COMMAND test_lifecycle keeps-every-choice)
+  foreach(scenario measure-differs check-in-unbound-thread)
+    runup_add_job(NAME startup.${scenario} RANKS 2 SIM COMMAND test_lifecycle ${scenario})
+  endforeach()
   runup_add_job(NAME startup.node-communicator NODES A:3,B:1 SIM
     COMMAND test_adoption node-communicator)
   runup_add_job(NAME startup.failed-init-ends-mpi RANKS 2 SIM RANK_ENV 1:RUNUP_ORDER=sideways

@@ -161,6 +161,65 @@ static void leaves_kokkos(void) {
   EXPECT(runup_finalize() == RUNUP_OK);
 }
 
+static void nested_requirements(void) {
+  runup_options options = RUNUP_OPTIONS_INIT;
+  options.device_mpi = RUNUP_DEVICE_MPI_OFF;
+  EXPECT(runup_init(NULL, NULL, &options) == RUNUP_OK);
+  options.device_mpi = RUNUP_DEVICE_MPI_REQUIRE;
+  EXPECT(runup_init(NULL, NULL, &options) == RUNUP_ERR_DEVICE_MPI);
+  options.device_mpi = RUNUP_DEVICE_MPI_AUTO;
+  options.required_thread_level = RUNUP_THREAD_MULTIPLE;
+  EXPECT(runup_init(NULL, NULL, &options) == (RUNUP_HAVE_MPI ? RUNUP_ERR_MPI : RUNUP_OK));
+  EXPECT(runup_finalize() == RUNUP_OK && runup_finalize() == RUNUP_OK && runup_query()->started);
+  EXPECT(runup_finalize() == RUNUP_OK);
+}
+
+static void requirement_switched_off(void) {
+  runup_options options = RUNUP_OPTIONS_INIT;
+  options.device_mpi = RUNUP_DEVICE_MPI_REQUIRE;
+  options.remedy = "Rebuild.";
+  EXPECT(runup_init(NULL, NULL, &options) == RUNUP_OK);
+  const runup_finding *finding = finding_named("device-mpi-untested");
+  EXPECT(finding && same(finding->remedy, "Rebuild."));
+  EXPECT(runup_finalize() == RUNUP_OK);
+}
+
+static void measure_differs(void) {
+  EXPECT(runup_init(NULL, NULL, NULL) == RUNUP_OK);
+  bool is_first = runup_query()->self->rank == 0;
+  runup_speed speed = RUNUP_SPEED_INIT;
+  EXPECT(runup_measure(RUNUP_ROUTE_SELF, is_first ? NULL : &speed) == RUNUP_ERR_ARGUMENT);
+  EXPECT(runup_measure(is_first ? RUNUP_ROUTE_SELF : RUNUP_ROUTE_ON_NODE, &speed) ==
+         RUNUP_ERR_ARGUMENT);
+  EXPECT(runup_finalize() == RUNUP_OK);
+}
+
+/* CHOICE is 0 on one rank, which under HIP looks like no choice at all. */
+static void keeps_every_choice(void) {
+  const char *choice = getenv("CHOICE");
+  int device = choice ? (int)strtol(choice, NULL, 10) : -1;
+  choose_device(device);
+  EXPECT(runup_init(NULL, NULL, NULL) == RUNUP_OK);
+  EXPECT(own_device() == device && same(runup_query()->self->binding, "program"));
+  EXPECT(runup_finalize() == RUNUP_OK);
+}
+
+static void *check_from_new_thread(void *unused) {
+  EXPECT(runup_check(NULL) == RUNUP_OK);
+  return unused;
+}
+
+static void check_in_unbound_thread(void) {
+  runup_options options = RUNUP_OPTIONS_INIT;
+  options.required_thread_level = RUNUP_THREAD_SERIALIZED;
+  EXPECT(runup_init(NULL, NULL, &options) == RUNUP_OK);
+  pthread_t thread;
+  if (EXPECT(pthread_create(&thread, NULL, check_from_new_thread, NULL) == 0))
+    pthread_join(thread, NULL);
+  EXPECT(own_device() == runup_query()->self->rank && !finding_named("device-moved"));
+  EXPECT(runup_finalize() == RUNUP_OK);
+}
+
 int main(int argc, char **argv) {
   static const scenario scenarios[] = {{"outside-init", outside_init},
                                        {"empty-arguments", empty_arguments},
@@ -173,6 +232,11 @@ int main(int argc, char **argv) {
                                        {"describes-device", describes_device},
                                        {"keeps-programs-device", keeps_programs_device},
                                        {"leaves-kokkos", leaves_kokkos},
+                                       {"nested-requirements", nested_requirements},
+                                       {"requirement-switched-off", requirement_switched_off},
+                                       {"measure-differs", measure_differs},
+                                       {"keeps-every-choice", keeps_every_choice},
+                                       {"check-in-unbound-thread", check_in_unbound_thread},
                                        {0}};
   return run_scenario(scenarios, argv[argc > 0]);
 }

@@ -33,3 +33,15 @@ if(RUNUP_DEVICE STREQUAL "cuda")
   runup_add_job(NAME startup.claim.spectrum RANKS 2 SIM SHIM ENV SHIM_VERSION=spectrum SHIM_CLAIM=none
     COMMAND test_start --library "IBM Spectrum MPI" --claim none --verdict works)
 endif()
+
+runup_add_job(NAME startup.settings.requirement-switched-off RANKS 2 SIM ENV RUNUP_DEVICE_MPI=off
+  COMMAND test_lifecycle requirement-switched-off)
+runup_add_job(NAME startup.crash-gives-programs-remedy SIM SHIM ENV SHIM_FAULT=segfault FAILS
+  EXPECT "device-mpi-crash.*The program says: Rebuild" COMMAND test_lifecycle requirement-switched-off)
+# The first cudaFree makes the context, and the second ends the check.
+runup_add_job(NAME startup.hang-in-last-release RANKS 2 SIM SHIM ENV RUNUP_TIMEOUT=0.5
+  RANK_ENV 1:SIM_FAIL=Free:hang:2 FAILS EXPECT "device-mpi-hang" COMMAND test_start)
+
+add_library(mpi_gtl_ze SHARED ../../sim/shim/gtl.c)
+runup_add_job(NAME startup.cray-gtl-of-a-third-vendor SIM SHIM PRELOAD mpi_gtl_ze
+  ENV SHIM_VERSION=cray MPICH_GPU_SUPPORT_ENABLED=1 RUNUP_GPU=off COMMAND test_start)
