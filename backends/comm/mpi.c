@@ -35,17 +35,30 @@ void ru_comm_set_distress(ru_comm_distress plan) {
   distress = plan;
 }
 
-/* Only ranks that have failed come here, and a nonblocking collective matches no blocking one. */
-static bool all_ranks_have_failed(void) {
-  MPI_Request request = MPI_REQUEST_NULL;
-  int all_came = 0;
-  double deadline = ru_now() + distress.seconds;
-  if (MPI_Ibarrier(whole_job, &request) != MPI_SUCCESS)
+static bool signals_pass(int to, int from, double deadline) {
+  enum { DISTRESS_TAG = 32767 };
+  MPI_Request requests[2];
+  MPI_Status statuses[2];
+  int done = 0;
+  if (MPI_Irecv(NULL, 0, MPI_CHAR, from, DISTRESS_TAG, whole_job, &requests[0]) != MPI_SUCCESS ||
+      MPI_Isend(NULL, 0, MPI_CHAR, to, DISTRESS_TAG, whole_job, &requests[1]) != MPI_SUCCESS)
     return false;
-  while (MPI_Test(&request, &all_came, MPI_STATUS_IGNORE) == MPI_SUCCESS && !all_came &&
-         ru_now() < deadline)
+  while (MPI_Testall(2, requests, &done, statuses) == MPI_SUCCESS && !done && ru_now() < deadline)
     usleep(1000);
-  return all_came;
+  return done;
+}
+
+/* A barrier with a deadline, to which only failed ranks come. MPI_Ibarrier will not do: it can
+ * match a collective that the others are in, as it does inside Open MPI's MPI_Comm_dup. */
+static bool all_ranks_have_failed(void) {
+  double deadline = ru_now() + distress.seconds;
+  int rank = 0;
+  int size = 0;
+  bool all = MPI_Comm_rank(whole_job, &rank) == MPI_SUCCESS &&
+             MPI_Comm_size(whole_job, &size) == MPI_SUCCESS;
+  for (int step = 1; all && step < size; step *= 2)
+    all = signals_pass((rank + step) % size, (rank + size - step) % size, deadline);
+  return all;
 }
 
 /* Ranks whose call succeeded would wait for this one for ever, and nothing can call them back. */

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef struct doctor {
   bool json, deep;
@@ -120,6 +121,15 @@ static void print_results(doctor *self, json_t *speeds) {
   self->failed = !node_map_show(ranks, self->json ? NULL : stdout, self->svg) || self->failed;
 }
 
+/* MPI cannot start on any rank, so each is alone with the same report. */
+static bool first_rank_speaks_for_us(void) {
+  const runup_info *info = runup_query();
+  for (const runup_finding *const *finding = info->findings; *finding; finding++)
+    if (strcmp((*finding)->id, "gtl-missing") == 0)
+      return info->self->rank > 0;
+  return false;
+}
+
 static int examine(doctor *self, int argc, char **argv) {
   runup_options options = RUNUP_OPTIONS_INIT;
   options.check_ops = self->deep ? RUNUP_OPS_P2P : RUNUP_OPS_COLLECTIVES;
@@ -130,7 +140,10 @@ static int examine(doctor *self, int argc, char **argv) {
   self->failed = runup_init(&argc, &argv, &options) != RUNUP_OK;
 
   json_t *speeds = self->deep && !self->failed ? go_deep(self) : NULL;
-  print_results(self, speeds);
+  if (first_rank_speaks_for_us())
+    sleep(2); /* the first failed exit makes the launcher kill the rest */
+  else
+    print_results(self, speeds);
   json_decref(speeds);
   runup_finalize();
   return self->failed ? EXIT_FAILURE : EXIT_SUCCESS;

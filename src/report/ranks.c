@@ -86,11 +86,14 @@ runup_status ru_report_job(ru_job *job, runup_report_level level, runup_log_fn l
 }
 
 runup_status runup_report(runup_report_level level, runup_log_fn log, void *context) {
-  if ((unsigned)level > RUNUP_REPORT_RANKS)
-    return ru_fail(RUNUP_ERR_ARGUMENT, "runup_report: %d is no report level.", (int)level);
   ru_job *job = ru_job_for_collective("runup_report", true);
   if (!job)
     return RUNUP_ERR_STATE;
+  /* A rank with a bad level takes part all the same, so that every rank fails alike. */
+  if (!ru_common_bits(job->group, (unsigned)level <= RUNUP_REPORT_RANKS ? 1U << level : 0))
+    return ru_fail(RUNUP_ERR_ARGUMENT,
+                   "runup_report: all ranks must pass the same report level; this one passed %d.",
+                   (int)level);
   runup_status status = ru_report_job(job, level, log, context);
   if (job->group.rank != 0 || level == RUNUP_REPORT_OFF)
     return status;

@@ -85,8 +85,17 @@ const runup_info *runup_query(void) {
   return published;
 }
 
+static bool lists_memory(const runup_result *const *results, runup_memory memory) {
+  while (*results && (*results)->memory != memory)
+    results++;
+  return *results != NULL;
+}
+
 runup_verdict runup_verdict_of(runup_memory memory, runup_operation operation, runup_route route) {
-  for (const runup_result *const *result = runup_query()->results; *result; result++)
+  const runup_result *const *results = runup_query()->results;
+  if (memory == RUNUP_MEMORY_PROGRAM && !lists_memory(results, memory))
+    memory = RUNUP_MEMORY_PLAIN; /* the program has no allocator */
+  for (const runup_result *const *result = results; *result; result++)
     if ((*result)->memory == memory && (*result)->operation == operation &&
         (*result)->route == route)
       return (*result)->verdict;
