@@ -1,0 +1,61 @@
+# Mishaps during start-up. soak.sh makes the long runs from the job soak.healthy.
+if(RUNUP_DEVICE STREQUAL "host" OR NOT RUNUP_TEST_MPI MATCHES "^(openmpi|mpich)")
+  return()
+endif()
+
+function(add_soak_program name)
+  add_executable(test_soak_${name} ${name}.c ${ARGN})
+  target_include_directories(test_soak_${name} PRIVATE ../ranks "${CMAKE_CURRENT_BINARY_DIR}")
+  target_link_libraries(test_soak_${name} PRIVATE runup_objects)
+endfunction()
+
+include(Calls.cmake)
+add_soak_program(victim mishap.c)
+target_link_libraries(test_soak_victim PRIVATE runup_sim)
+# The wrappers' references are weak, and would not keep a library on the link line.
+target_link_options(test_soak_victim PRIVATE LINKER:--no-as-needed ${wraps})
+
+set(usual SIM SHIM ENV WORLD_RANK=%r SIM_DELAY_COPIES=1)
+if(RUNUP_TEST_MPI STREQUAL "openmpi4")
+  list(APPEND usual OMPI_MCA_osc=sm,pt2pt)
+endif()
+runup_add_job(NAME soak.healthy NODES A:2,B:1 ${usual}
+  EXPECT "counted [0-9]{3} calls" COMMAND test_soak_victim works everything)
+foreach(call MPI_Comm_dup MPI_Allgather)
+  runup_add_job(NAME soak.${call}-fails-on-one-rank RANKS 2 ${usual} RUNUP_TIMEOUT=10 FAILS
+    EXPECT "error \\[mpi-failed\\][^\n]*${call}[^\n]*not on every rank.*Where: rank 1 on"
+    COMMAND test_soak_victim works fail 1 ${call})
+endforeach()
+runup_add_job(NAME soak.mpi-fails-on-all-ranks RANKS 3 ${usual} RUNUP_TIMEOUT=300
+  EXPECT "error \\[mpi-failed\\][^\n]*MPI_Comm_split_type" REJECT "not on every rank"
+  COMMAND test_soak_victim works fail all MPI_Comm_split_type)
+if(NOT RUNUP_TEST_FULL OR RUNUP_KOKKOS_DEVICE STREQUAL "cuda")
+  return()
+endif()
+
+runup_add_job(NAME soak.each-call-fails RANKS 2 ${usual} RUNUP_REPORT=off TIMEOUT 180
+  EXPECT "swept [0-9]{2,} calls" COMMAND test_soak_victim works sweep 0)
+add_test(NAME "${RUNUP_TEST_PREFIX}soak.launches"
+  COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/soak.sh" launches 4 1 "${PROJECT_BINARY_DIR}")
+set_tests_properties("${RUNUP_TEST_PREFIX}soak.launches" PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77)
+
+add_soak_program(threads)
+runup_add_job(NAME soak.threads RANKS 2 ${usual} COMMAND test_soak_threads)
+
+runup_add_rank_program(soak_odd_level odd_level.c)
+runup_add_job(NAME soak.one-rank-has-another-level RANKS 2 ${usual} COMMAND test_soak_odd_level)
+
+if(RUNUP_BUILD_TOOLS)
+  runup_add_job(NAME soak.one-report-without-mpi RANKS 3 SIM SHIM
+    ENV SHIM_VERSION=cray MPICH_GPU_SUPPORT_ENABLED=1 FAILS
+    EXPECT "\"id\": \"gtl-missing\"" REJECT "\"schema\".*\"schema\"" COMMAND runup_cli doctor --json)
+
+  set(writers json_report.c node_map.c node_map_svg.c node_map_text.c)
+  list(TRANSFORM writers PREPEND "${PROJECT_SOURCE_DIR}/src/cli/")
+  add_soak_program(names ${writers})
+  target_link_libraries(test_soak_names PRIVATE runup_dep::jansson)
+  target_link_options(test_soak_names PRIVATE LINKER:--wrap=gethostname,--wrap=ru_device_describe)
+  runup_add_job(NAME soak.names-stay-text SIM
+    ENV "HWLOC_XMLFILE=${PROJECT_SOURCE_DIR}/tests/ranks/placement/two-domains.xml"
+    COMMAND test_soak_names)
+endif()
