@@ -3,7 +3,7 @@
 # that went wrong.
 #   soak.sh launches COUNT SEED BUILD...        a rank is delayed or killed at a random call
 #   soak.sh failures RANK FIRST STRIDE BUILD    each call of that rank fails, one to a launch
-#   soak.sh valgrind BUILD                      the sweep of failed calls under memcheck
+#   soak.sh valgrind BUILD                      a whole run, and the quick sweep, under memcheck
 set -eu
 here=$(dirname "$(readlink -f "$0")")
 wrong=0
@@ -73,13 +73,15 @@ failures() {
 }
 
 memcheck() {
-  local tool="valgrind --quiet --error-exitcode=1 --suppressions=$here/valgrind.supp"
-  if run "$1" JOB_TIMEOUT=900 "JOB_NODES='' JOB_RANKS=2" "JOB_ENV+=(RUNUP_REPORT=off)" \
-    "JOB_COMMAND=($tool \"\${JOB_COMMAND[@]}\" ${2:-})"; then
-    report finished memcheck
-  else
-    report WRONG memcheck
-  fi
+  local tool="valgrind --quiet --error-exitcode=1 --suppressions='$here/valgrind.supp'" words
+  for words in "works everything" "works sweep 0"; do
+    if run "$1" JOB_TIMEOUT=900 "JOB_NODES='' JOB_RANKS=2" \
+      "JOB_COMMAND=($tool \"\$JOB_COMMAND\" $words)"; then
+      report finished "$words"
+    else
+      report WRONG "$words"
+    fi
+  done
 }
 
 case ${1:-}/$# in

@@ -98,7 +98,7 @@ static void start_and_end(void) {
 }
 
 static void sweep(bool is_victim) {
-  PMPI_Init(NULL, NULL);
+  MPI_Init(NULL, NULL);
   call_fails = true;
   int at = 0;
   do {
@@ -107,7 +107,7 @@ static void sweep(bool is_victim) {
   } while (largest(mishap_victim() != NULL) && !largest(expect_failures));
   if (is_victim)
     printf("swept %d calls\n", at - 1);
-  PMPI_Finalize();
+  MPI_Finalize();
 }
 
 static int number(const char *text) {
