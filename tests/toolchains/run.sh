@@ -52,7 +52,7 @@ build_and_test() {
   read -ra options <<<"${CTEST_OPTIONS:-}"
   inside cmake -G Ninja -S /source -B "/build/$1" -DRUNUP_WERROR=ON -DRUNUP_WITH_MPI=ON \
     -DRUNUP_WITH_KOKKOS=ON "${@:2}" &&
-    inside cmake --build "/build/$1" --parallel "$(nproc)" &&
+    inside cmake --build "/build/$1" --parallel "$(nproc)" -- -k0 &&
     inside ctest --test-dir "/build/$1" --parallel "$(nproc)" --output-on-failure "${options[@]}"
 }
 

@@ -62,8 +62,9 @@ protected:
 
   std::future<Result> arrive(int rank, int size, double seconds = kForever, int request = 100,
                              int job = 0) {
-    return std::async(std::launch::async,
-                      [=] { return attend(rank, size, seconds, request, job); });
+    return std::async(std::launch::async, [this, rank, size, seconds, request, job] {
+      return attend(rank, size, seconds, request, job);
+    });
   }
 
   void expect_a_healthy_meeting(int size) {
