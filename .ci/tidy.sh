@@ -9,7 +9,7 @@ files=("${@:2}")
 ((${#files[@]})) || mapfile -t files < <(git ls-files '*.cpp' && git ls-files '*.c')
 
 for file in "${files[@]}"; do
-  # For a file that no leg compiles, such as a package test's, clang-tidy borrows a neighbour's flags.
+  # For a file that no leg compiles, clang-tidy borrows a neighbour's flags.
   folder=$build
   for database in "$build"/compile_commands.json "$build"/legs/*/compile_commands.json; do
     if grep -qF "\"$PWD/$file\"" "$database"; then

@@ -29,9 +29,9 @@ int main(int argc, char **argv) {
     snprintf(line + strlen(line), LINE - strlen(line), " %s", value ? value : "unset");
   }
 
-  char lines[MOST_RANKS][LINE];
+  char lines[MOST_RANKS * LINE];
   MPI_Gather(line, LINE, MPI_CHAR, lines, LINE, MPI_CHAR, 0, MPI_COMM_WORLD);
   for (int i = 0; rank == 0 && i < size; i++)
-    printf("%d: %s\n", i, lines[i]);
+    printf("%d: %s\n", i, lines + i * LINE);
   return MPI_Finalize();
 }

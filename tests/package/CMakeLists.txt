@@ -2,6 +2,9 @@
 
 if(RUNUP_TEST_FULL)
   add_subdirectory(configure)
+  # Never built: it puts the consumers into compile_commands.json, for editors and clang-tidy.
+  add_library(consumers OBJECT EXCLUDE_FROM_ALL consumer/main.c consumer/main.cpp)
+  target_link_libraries(consumers PRIVATE runup_objects)
 endif()
 
 string(SHA1 id "${PROJECT_BINARY_DIR}")
