@@ -35,12 +35,15 @@ int main(int argc, char **argv) {
   json_t *ranks = NULL;
   json_t *findings = NULL;
   const char *verdict = "";
+  const char *claim = "";
   int schema = 0;
-  EXPECT(json_unpack(report, "{si so so s{ss}}", "schema", &schema, "ranks", &ranks, "findings",
-                     &findings, "device_mpi", "verdict", &verdict) == 0);
+  EXPECT(json_unpack(report, "{si so so s{ss ss}}", "schema", &schema, "ranks", &ranks, "findings",
+                     &findings, "device_mpi", "verdict", &verdict, "claim", &claim) == 0);
   const char *device_name = argv[argc - 1];
   EXPECT(schema == 1 && json_array_size(ranks) == 4);
-  EXPECT(same(verdict, RUNUP_HAVE_CUDA ? "broken" : "untested"));
+  /* Under HIP there is no decoy, so a plain MPI is "broken" only if it says that it lacks support.
+   */
+  EXPECT(same(verdict, RUNUP_HAVE_CUDA || same(claim, "no") ? "broken" : "untested"));
   for (size_t i = 0; i < json_array_size(ranks); i++)
     expect_rank(json_array_get(ranks, i), (int)i, device_name);
   for (size_t i = 0; i < json_array_size(findings); i++)
