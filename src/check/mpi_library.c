@@ -28,7 +28,7 @@ static void read_version(ru_mpi_library *library, const char *text) {
 }
 
 ru_mpi_library ru_mpi_identify(const char *text) {
-  ru_mpi_library library = {RU_MPI_UNKNOWN};
+  ru_mpi_library library = {.family = RU_MPI_UNKNOWN};
   RU_FORMAT(library.name, "%.*s", (int)strcspn(text, ",\r\n"), text);
   for (int i = 0; i < RU_COUNT(libraries) && library.family == RU_MPI_UNKNOWN; i++) {
     if (!strstr(text, libraries[i].mark))

@@ -38,6 +38,7 @@ make_folder() {
     debootstrap --variant=minbase unstable "$root" >/dev/null
   fi
   mkdir -p "$root/source"
+  touch "$root/etc/hosts" # each job mounts its own over it
   # The folder reaches the mirror as this machine's own apt does, through a proxy or cache.
   apt-config dump --no-empty Acquire | grep -Ev '::(IndexTargets|CompressionTypes|Changelogs)' \
     >"$root/etc/apt/apt.conf.d/50machine"
