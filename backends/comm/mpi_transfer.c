@@ -58,11 +58,25 @@ static bool start_collective(runup_operation operation, ru_group group, ru_messa
   }
 }
 
+/* A rank whose nonblocking call is refused posts it again on host memory. Otherwise its next one
+ * would match this one on the other ranks, with another size. */
 static bool run_collective(runup_operation operation, ru_group group, ru_message message,
                            char *error) {
   MPI_Request request = MPI_REQUEST_NULL;
-  return start_collective(operation, group, message, &request, error) &&
-         (request == MPI_REQUEST_NULL || RU_MPI(MPI_Wait, error, &request, MPI_STATUS_IGNORE));
+  char *stand_in = NULL;
+  bool nonblocking = operation >= RUNUP_OP_IALLREDUCE;
+  if (!start_collective(operation, group, message, &request, error)) {
+    stand_in = nonblocking ? calloc(2, message.bytes) : NULL;
+    if (!stand_in ||
+        !start_collective(operation, group,
+                          (ru_message){stand_in, stand_in + message.bytes, message.bytes}, &request,
+                          error))
+      request = MPI_REQUEST_NULL;
+  }
+  if (request != MPI_REQUEST_NULL)
+    (void)RU_MPI(MPI_Wait, error, &request, MPI_STATUS_IGNORE);
+  free(stand_in);
+  return !error[0];
 }
 
 /* Every rank makes every synchronising call, whatever failed before it. */

@@ -39,6 +39,9 @@ add_test(NAME "${RUNUP_TEST_PREFIX}soak.launches"
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/soak.sh" launches 4 1 "${PROJECT_BINARY_DIR}")
 set_tests_properties("${RUNUP_TEST_PREFIX}soak.launches" PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77)
 
+runup_add_job(NAME soak.MPI_Ireduce-fails-on-one-rank RANKS 3 ${usual}
+  EXPECT "mishap at call" COMMAND test_soak_victim works everything fail 0 MPI_Ireduce)
+
 add_soak_program(threads)
 runup_add_job(NAME soak.threads RANKS 2 ${usual} COMMAND test_soak_threads)
 
