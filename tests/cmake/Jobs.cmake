@@ -19,7 +19,8 @@
 # UNSET, ENV and RANK_ENV act in that order inside each rank, after the launcher has set its own
 # variables. The patterns are POSIX extended expressions, matched against stdout and stderr as one
 # text, so `.` matches a newline too. Generator expressions work everywhere. A program that exits
-# with 77 is skipped. A build without MPI leaves out the jobs that need several ranks.
+# with 77 is skipped. A build without MPI leaves out the jobs that need several ranks, and one
+# without the runup command those that run it.
 #
 # The test's name is "${RUNUP_TEST_PREFIX}name". `ctest -V` shows the command that repeats it.
 #
@@ -37,6 +38,9 @@ function(runup_add_skip name reason)
 endfunction()
 
 function(runup_add_job)
+  if("${ARGV}" MATCHES ";COMMAND;runup_cli;" AND NOT RUNUP_BUILD_TOOLS)
+    return()
+  endif()
   set(flags CYCLIC NO_LAUNCHER SIM SHIM FAILS)
   set(values NAME RANKS NODES TIMEOUT)
   set(lists PRELOAD UNSET ENV RANK_ENV EXPECT REJECT COMMAND)

@@ -31,6 +31,13 @@ row() {
   printf '| %-44s | %-6s | %s |\n' "$@"
 }
 
+# A probe that crashes or hangs prints no row of its own.
+probe() {
+  timeout 300 "${@:2}" && return
+  row "$1" FAILED "ended with status $?"
+  status=1
+}
+
 # check_mpi NAME MPICC VERDICT
 check_mpi() {
   if [[ -z $2 ]]; then
@@ -40,7 +47,7 @@ check_mpi() {
   build "$1" "verdict_probe startup_bench" -DRUNUP_WITH_MPI=ON "-DMPI_C_COMPILER=$2"
   local launcher ratio
   launcher=$(sed -n 's/^RUNUP_TEST_LAUNCHER:[A-Z]*=//p' "$folder/CMakeCache.txt")
-  timeout 300 "$launcher" -n 2 "$folder/tests/hardware/verdict_probe" "$3" || status=1
+  probe "The job under the $1 MPI" "$launcher" -n 2 "$folder/tests/hardware/verdict_probe" "$3"
   if ratio=$(timeout 300 "$folder/tests/bench/startup/startup_bench" 11 "$launcher" -n 2); then
     row "Start-up, runup against by hand" "" "${ratio##*$'\n'}"
   else
@@ -63,7 +70,7 @@ export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 build driver driver_probe -DRUNUP_WITH_MPI=OFF -DRUNUP_WITH_HWLOC=OFF
 row Check Result Seen
 echo '|---|---|---|'
-"$folder/tests/hardware/driver_probe" || status=1
+probe "The checks of the driver" "$folder/tests/hardware/driver_probe"
 check_mpi plain "$plain" broken
 OMPI_MCA_opal_cuda_support=1 check_mpi aware "$aware" works # conda-forge's build has it off
 exit "$status"

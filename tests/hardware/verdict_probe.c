@@ -17,7 +17,7 @@ int main(int argc, char **argv) {
                  info->mpi_version);
   (void)snprintf(seen, sizeof seen, "claim %s; %s: %s", info->claim_name, info->device_mpi_name,
                  started ? info->device_mpi_reason : runup_last_error());
-  if (info->self->rank == 0)
+  if (info->self->rank <= 0)
     print_row(check, info->size > 1 && strcmp(info->device_mpi_name, argv[argc - 1]) == 0, seen);
   runup_finalize();
   return failed_rows == 0 ? EXIT_SUCCESS : EXIT_FAILURE;

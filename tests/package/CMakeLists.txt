@@ -119,4 +119,10 @@ if(RUNUP_BUILD_TOOLS)
     COMMAND ${work}/moved/${CMAKE_INSTALL_BINDIR}/runup doctor)
   list(APPEND users_of_prefix ${fixture}.command)
 endif()
+if(TARGET runup_hook AND TARGET whereabouts)
+  runup_add_job(NAME package.hook RANKS 2 SIM ENV RUNUP_REPORT=ranks EXPECT "rank 1 on"
+    COMMAND sh -c "LD_PRELOAD=$0:$LD_PRELOAD exec \"$1\""
+      ${work}/moved/${CMAKE_INSTALL_LIBDIR}/librunup_hook.so $<TARGET_FILE:whereabouts>)
+  list(APPEND users_of_prefix ${fixture}.hook)
+endif()
 set_tests_properties(${users_of_prefix} PROPERTIES FIXTURES_REQUIRED ${fixture})
