@@ -118,7 +118,7 @@ TEST_F(Settings, ReadsOnlyTheFieldsThatTheCallerHas) {
   older.order = RUNUP_ORDER_MPI_FIRST;
   read({}, &older);
   EXPECT_EQ(options.sharing, RUNUP_SHARING_ALLOW);
-  EXPECT_EQ(options.order, RUNUP_ORDER_GPU_FIRST);
+  EXPECT_EQ(options.order, RUNUP_ORDER_DEFAULT);
 
   struct {
     runup_options known;
