@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
+// NOLINTBEGIN(clang-analyzer-valist.Uninitialized): it misses va_start in a file built twice.
 void ru_format(char *text, size_t capacity, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
@@ -20,6 +21,7 @@ void ru_append(char *text, size_t capacity, const char *format, ...) {
   (void)vsnprintf(text + used, capacity - used, format, arguments);
   va_end(arguments);
 }
+// NOLINTEND(clang-analyzer-valist.Uninitialized)
 
 /* The length of the printable UTF-8 character at text, or 0. */
 static int printable_length(const unsigned char *text) {

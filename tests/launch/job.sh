@@ -53,6 +53,8 @@ use_open_mpi() {
   fi
   launch+=(-H "$JOB_NODES" ${JOB_CYCLIC:+--map-by node})
   if [[ $MPI == openmpi5 ]]; then
+    [[ $("$LAUNCHER" --version) == *"MPI) 5."* ]] ||
+      exec "$here/skip.sh" "Open MPI 6 finds no TCP route between nodes that share their addresses"
     # Its daemons refuse loopback. This interface leads nowhere, and exists only in our namespace.
     ip link add daemons type veth peer name nowhere ||
       exec "$here/skip.sh" "made-up nodes under Open MPI 5 need the kernel's veth module"
