@@ -127,6 +127,7 @@ trap 'rm -rf "$TMPDIR"' EXIT
 [[ ${2:-} != isolated ]] || furnish_namespaces
 
 forget 'RUNUP_*' 'KOKKOS_*' '*_VISIBLE_DEVICES' GPU_DEVICE_ORDINAL CUDA_DEVICE_ORDER 'HWLOC_*' 'OMP_*'
+export KOKKOS_DISABLE_WARNINGS=1 # an OpenMP Kokkos gives advice to every job
 if [[ $MPI != other ]]; then
   forget 'SLURM*' 'PMI*' 'OMPI_*' 'PRTE_*' 'MPI_LOCAL*' 'MPICH_*' 'MV2_*' 'HYDRA_*' 'UCX_*' 'PALS_*' \
     'FLUX_*' 'JSM_*' 'PBS_*' 'LSB_*' 'LOCAL_RANK'

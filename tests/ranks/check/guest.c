@@ -97,6 +97,7 @@ int main(int argc, char **argv) {
   runup_allocator allocator = {sizeof allocator, "an arena", lend, take_back, &lent};
   runup_options options = RUNUP_OPTIONS_INIT;
   options.allocator = &allocator;
+  options.kokkos = RUNUP_KOKKOS_LEAVE; /* its OpenMP threads would be counted */
   EXPECT(runup_init(NULL, NULL, &options) == RUNUP_OK);
   runup_verdict first = runup_query()->device_mpi;
   expect_unchanged(&before);
