@@ -5,7 +5,7 @@
 #   tests/toolchains/run.sh [gcc] [clang]
 #
 #   gcc    GCC, HIP, Open MPI, and Debian's Kokkos package (OpenMP)
-#   clang  Clang, CUDA 12 from conda-forge, MPICH, and the Kokkos inside Trilinos
+#   clang  Clang, CUDA 12 from conda-forge, Open MPI, and the Kokkos inside Trilinos
 #
 # UNSTABLE_ROOT moves the folder from build/unstable. CTEST_OPTIONS are passed to ctest.
 set -euo pipefail
@@ -64,11 +64,11 @@ with_gcc() {
 }
 
 with_clang() {
-  install_inside clang libomp-dev libmpich-dev mpich libtrilinos-kokkos-dev libkokkos-dev- &&
+  install_inside clang libomp-dev libopenmpi-dev openmpi-bin libtrilinos-kokkos-dev libkokkos-dev- &&
     from_conda_forge "$root/opt/cuda" "the CUDA 12 runtime" cuda-cudart-dev=12.4 \
       cuda-crt-dev_linux-64=12.4 cuda-driver-dev &&
     build_and_test clang -DRUNUP_BACKEND=cuda -DCUDAToolkit_ROOT=/opt/cuda \
-      -DMPI_C_COMPILER=mpicc.mpich -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++
+      -DMPI_C_COMPILER=mpicc.openmpi -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++
 }
 
 (($# > 0)) || set -- gcc clang
