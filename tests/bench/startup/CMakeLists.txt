@@ -19,6 +19,3 @@ endif()
 
 add_executable(startup_bench startup_bench.c)
 add_dependencies(startup_bench bench_with_runup bench_by_hand)
-target_compile_definitions(startup_bench PRIVATE
-  "WITH_RUNUP_PATH=\"$<TARGET_FILE:bench_with_runup>\""
-  "BY_HAND_PATH=\"$<TARGET_FILE:bench_by_hand>\"")

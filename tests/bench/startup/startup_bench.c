@@ -4,13 +4,15 @@
  * Each program's path is added to the end of the launcher's line. */
 #include "figures.h"
 
+#include <libgen.h>
+#include <limits.h>
 #include <spawn.h>
 #include <stdbool.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { WITH_RUNUP, BY_HAND, MAX_PAIRS = 1000, MAX_FIGURES = 16, MAX_WORDS = 100 };
-static const char *const programs[] = {WITH_RUNUP_PATH, BY_HAND_PATH};
+static char programs[2][PATH_MAX];
 
 typedef struct figure {
   char name[64];
@@ -18,6 +20,17 @@ typedef struct figure {
 } figure;
 
 static figure figures[MAX_FIGURES];
+
+/* The two programs lie beside this one, so that the three can move to another machine. */
+static bool locate_programs(void) {
+  char self[PATH_MAX] = "";
+  if (readlink("/proc/self/exe", self, sizeof self - 1) < 0)
+    return false;
+  const char *folder = dirname(self);
+  (void)snprintf(programs[WITH_RUNUP], PATH_MAX, "%s/bench_with_runup", folder);
+  (void)snprintf(programs[BY_HAND], PATH_MAX, "%s/bench_by_hand", folder);
+  return true;
+}
 
 static figure *figure_named(const char *name) {
   figure *found = figures;
@@ -45,7 +58,7 @@ static bool run_job(char **words, int last, int program, int pair) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, fileno(output), STDOUT_FILENO);
-  words[last] = (char *)programs[program];
+  words[last] = programs[program];
   pid_t job = 0;
   int status = -1;
   double began = now_ms();
@@ -90,6 +103,10 @@ int main(int argc, char **argv) {
   if (pairs < 1 || pairs > MAX_PAIRS) {
     (void)fprintf(stderr, "usage: startup_bench PAIRS(1-%d) LAUNCHER [ARGUMENT...]\n", MAX_PAIRS);
     return 2;
+  }
+  if (!locate_programs()) {
+    perror("startup_bench: /proc/self/exe");
+    return EXIT_FAILURE;
   }
   char *words[MAX_WORDS] = {NULL};
   memcpy((void *)words, (void *)(argv + 2), (size_t)(argc - 2) * sizeof *argv);
