@@ -1,0 +1,40 @@
+# shellcheck shell=bash
+# Runs the probes and prints the table. Sourced by run.sh, and by packed.sh inside the archive.
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+status=0
+
+row() {
+  printf '| %-44s | %-6s | %s |\n' "$@"
+  [[ $2 != FAILED ]] || status=1
+}
+
+# A probe that crashes or hangs prints no row of its own.
+probe() {
+  timeout 300 "${@:2}" || row "$1" FAILED "ended with status $?"
+}
+
+# begin_table DRIVER_PROBE
+begin_table() {
+  row Check Result Seen
+  echo '|---|---|---|'
+  probe "The checks of the driver" "$1"
+}
+
+# check_mpi plain|aware LAUNCHER VERDICT_PROBE STARTUP_BENCH
+check_mpi() {
+  local verdict=broken ratio
+  if [[ $1 == aware ]]; then
+    verdict=works
+    local -x OMPI_MCA_opal_cuda_support=1 # conda-forge's build has it off
+  fi
+  probe "The job under the $1 MPI" "$2" -n 2 "$3" "$verdict"
+  if ratio=$(timeout 300 "$4" 11 "$2" -n 2); then
+    row "Start-up, runup against by hand" "" "${ratio##*$'\n'}"
+  else
+    row "Start-up, runup against by hand" FAILED "a job failed"
+  fi
+}
+
+end_table() {
+  exit "$status"
+}
