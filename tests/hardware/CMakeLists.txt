@@ -1,4 +1,4 @@
-# The checks that need a real NVIDIA GPU; run.sh builds and runs them.
+# The checks that need a real NVIDIA GPU; run.sh builds and runs them, and pack.sh packs them.
 if(NOT RUNUP_DEVICE STREQUAL "cuda")
   return()
 endif()
@@ -17,4 +17,8 @@ if(RUNUP_TEST_FULL)
   runup_add_job(NAME hardware.verdict-passes RANKS 2 SIM SHIM COMMAND verdict_probe works)
   runup_add_job(NAME hardware.verdict-fails RANKS 2 SIM SHIM FAILS EXPECT "FAILED \\| claim yes"
     COMMAND verdict_probe broken)
+  if(NOT RUNUP_SANITIZE) # a sanitized driver cannot be preloaded into the system's programs
+    runup_add_job(NAME hardware.archive NO_LAUNCHER
+      COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/archive_test.sh" $<TARGET_FILE:runup_sim>)
+  endif()
 endif()
