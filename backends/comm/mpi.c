@@ -133,14 +133,14 @@ static ru_group group_of(MPI_Comm comm) {
   ru_group group = {0};
   if (comm != MPI_COMM_NULL && CALL(MPI_Comm_rank, comm, &group.rank) &&
       CALL(MPI_Comm_size, comm, &group.size))
-    group.handle = (int)MPI_Comm_c2f(comm);
+    group.handle = RU_HANDLE_OF(comm);
   /* After a failure the rank is alone, and has nothing to free. */
-  return failure[0] ? (ru_group){.handle = (int)MPI_Comm_c2f(MPI_COMM_NULL), .size = 1} : group;
+  return failure[0] ? (ru_group){.handle = RU_HANDLE_OF(MPI_COMM_NULL), .size = 1} : group;
 }
 
 ru_group ru_comm_open(const int *parent) {
   MPI_Comm copy = MPI_COMM_NULL;
-  whole_job = parent ? MPI_Comm_f2c((MPI_Fint)*parent) : MPI_COMM_WORLD;
+  whole_job = parent ? RU_COMM_OF(*parent) : MPI_COMM_WORLD;
   failure[0] = '\0';
   parent_handler = MPI_ERRHANDLER_NULL;
   if (CALL(MPI_Comm_dup, whole_job, &copy))

@@ -16,7 +16,7 @@ runup_status runup_init_comm(MPI_Comm comm, int *argc, char ***argv, const runup
   if (comm == MPI_COMM_NULL || MPI_Comm_test_inter(comm, &is_inter) != MPI_SUCCESS || is_inter)
     return ru_refuse_init(RUNUP_ERR_ARGUMENT, "runup_init_comm: the communicator is MPI_COMM_NULL "
                                               "or an intercommunicator.");
-  int parent = (int)MPI_Comm_c2f(comm);
+  int parent = RU_HANDLE_OF(comm);
   return ru_init(argc, argv, options, &parent);
 }
 

@@ -2,25 +2,27 @@
  * module's source can be compiled by itself. */
 #include <runup/runup_mpi.h>
 
+#include "comm/mpi_group.h"
+
+#include <stdint.h>
+
 RUNUP_API runup_status runup_fortran_init_comm(int handle, int *argc, char ***argv,
                                                const runup_options *options);
 RUNUP_API runup_status runup_fortran_node_comm(int *handle);
 
-/* Open MPI aborts if a handle is converted while MPI is not running. Its mpif.h fixes this one. */
+/* A handle may not be converted while MPI is not running, but this one has a fixed value. */
 static int world_handle(void) {
-#ifdef OPEN_MPI
+#if defined(MPI_ABI_VERSION)
+  return (int)(intptr_t)MPI_COMM_WORLD;
+#elif defined(OPEN_MPI)
   return 0;
 #else
-  return (int)MPI_Comm_c2f(MPI_COMM_WORLD);
+  return RU_HANDLE_OF(MPI_COMM_WORLD);
 #endif
 }
 
-static int mpi_runs(void) {
-  int started = 0;
-  int ended = 0;
-  MPI_Initialized(&started);
-  MPI_Finalized(&ended);
-  return started && !ended;
+static bool mpi_runs(void) {
+  return ru_comm_state_now() == RU_COMM_RUNNING;
 }
 
 runup_status runup_fortran_init_comm(int handle, int *argc, char ***argv,
@@ -28,7 +30,7 @@ runup_status runup_fortran_init_comm(int handle, int *argc, char ***argv,
   /* Until MPI runs, any handle but the world's gets the refusal that MPI_COMM_SELF gets. */
   MPI_Comm comm = handle == world_handle() ? MPI_COMM_WORLD : MPI_COMM_SELF;
   if (mpi_runs())
-    comm = MPI_Comm_f2c(handle);
+    comm = RU_COMM_OF(handle);
   /* Open MPI converts a handle that it does not know to a null pointer. */
   return runup_init_comm(comm ? comm : MPI_COMM_NULL, argc, argv, options);
 }
@@ -36,6 +38,6 @@ runup_status runup_fortran_init_comm(int handle, int *argc, char ***argv,
 runup_status runup_fortran_node_comm(int *handle) {
   if (!mpi_runs() || runup_node_comm() == MPI_COMM_NULL)
     return RUNUP_ERR_STATE;
-  *handle = (int)MPI_Comm_c2f(runup_node_comm());
+  *handle = RU_HANDLE_OF(runup_node_comm());
   return RUNUP_OK;
 }
