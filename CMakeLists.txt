@@ -11,7 +11,11 @@ include(RunupCompiler)
 
 add_subdirectory(src)
 add_subdirectory(backends)
-add_subdirectory(src/hook) # after the back ends, whose libraries it links
+# These two come after the back ends, whose libraries they link.
+add_subdirectory(src/hook)
+if(RUNUP_BUILD_TOOLS)
+  add_subdirectory(src/cli)
+endif()
 
 include(RunupInstall)
 if(PROJECT_IS_TOP_LEVEL)

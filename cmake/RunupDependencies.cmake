@@ -1,5 +1,6 @@
 # Turns the options into facts, or stops with the reason:
 #   RUNUP_DEVICE            host, cuda or hip
+#   RUNUP_GPU_IS_OPTIONAL   a job of this build needs no GPU unless it says so
 #   RUNUP_HAVE_MPI          with the target MPI::MPI_C
 #   RUNUP_HAVE_HWLOC        with runup_dep::hwloc
 #   RUNUP_HAVE_KOKKOS       with Kokkos::kokkos, Kokkos_VERSION and RUNUP_KOKKOS_DEVICE
@@ -10,6 +11,7 @@
 include(RunupFind)
 include(RunupKokkos)
 include(RunupLinkLine)
+include(RunupParent)
 
 function(runup_settle name found remedy)
   if(RUNUP_WITH_${name} STREQUAL "ON" AND NOT found)
@@ -25,6 +27,7 @@ endfunction()
 find_package(Threads REQUIRED)
 
 if(RUNUP_WITH_MPI)
+  runup_follow_parents_mpi()
   find_package(MPI QUIET COMPONENTS C)
 endif()
 runup_settle(MPI "${MPI_C_FOUND}" "Set MPI_C_COMPILER to your mpicc, or install libopenmpi-dev.")
@@ -32,7 +35,16 @@ runup_settle(MPI "${MPI_C_FOUND}" "Set MPI_C_COMPILER to your mpicc, or install 
 if(RUNUP_WITH_HWLOC)
   runup_find_package(hwloc)
 endif()
-runup_settle(HWLOC "${RUNUP_HWLOC_FOUND}" "Set HWLOC_ROOT, or install libhwloc-dev.")
+if(RUNUP_HWLOC_FOUND)
+  file(STRINGS "${RUNUP_HWLOC_INCLUDE_DIR}/hwloc.h" hwloc_api REGEX "^#define HWLOC_API_VERSION ")
+  string(REGEX MATCH "0x[0-9a-fA-F]+" hwloc_api "${hwloc_api}")
+  if(hwloc_api STRLESS 0x00020100)
+    message(WARNING "The hwloc in ${RUNUP_HWLOC_INCLUDE_DIR} is too old: runup needs 2.1 or later.")
+    set(RUNUP_HWLOC_FOUND OFF)
+  endif()
+endif()
+runup_settle(HWLOC "${RUNUP_HWLOC_FOUND}"
+  "Set HWLOC_ROOT to hwloc 2.1 or later, or install libhwloc-dev.")
 
 if(RUNUP_BUILD_TOOLS)
   runup_find_package(jansson)
@@ -55,6 +67,10 @@ runup_settle(FORTRAN "${CMAKE_Fortran_COMPILER_LOADED}"
 
 # Kokkos
 set(kokkos_found OFF)
+set(kokkos_is_parents OFF)
+if(TARGET Kokkos::kokkos)
+  set(kokkos_is_parents ON)
+endif()
 if(RUNUP_WITH_KOKKOS)
   runup_locate_kokkos(RUNUP_KOKKOS_FOLDER)
   if(RUNUP_KOKKOS_FOLDER OR TARGET Kokkos::kokkos)
@@ -113,6 +129,21 @@ if(NOT RUNUP_KOKKOS_DEVICE STREQUAL "host")
     message(FATAL_ERROR "RUNUP_BACKEND is ${RUNUP_BACKEND}, but Kokkos was built for "
       "${RUNUP_KOKKOS_DEVICE}. Use -DRUNUP_BACKEND=${RUNUP_DEVICE}, another Kokkos_ROOT, or "
       "-DRUNUP_WITH_KOKKOS=OFF.")
+  endif()
+endif()
+
+# A toolkit on the machine does not make a GPU code of a parent whose Kokkos is for the host. If the
+# parent has not shown that it uses this Kokkos, the back end stays, and only a GPU is not required.
+set(RUNUP_GPU_IS_OPTIONAL OFF)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  runup_compare_with_parent(${kokkos_is_parents})
+  runup_parent_uses_gpu(parent_uses_gpu)
+  if(RUNUP_DEVICE STREQUAL "auto" AND NOT parent_uses_gpu AND RUNUP_HAVE_KOKKOS)
+    if(kokkos_is_parents)
+      set(RUNUP_DEVICE host)
+    else()
+      set(RUNUP_GPU_IS_OPTIONAL ON)
+    endif()
   endif()
 endif()
 

@@ -1,7 +1,5 @@
 # Sets RUNUP_HAVE_OPENACC and RUNUP_HAVE_OPENMP. Nothing is searched for or linked: the directive
 # runtime is the program's, and is found when runup_init runs.
-runup_choice(RUNUP_WITH_OPENACC "Give the rank's device to the program's OpenACC runtime" OFF ON)
-runup_choice(RUNUP_WITH_OPENMP "Give the rank's device to the program's OpenMP offload runtime" OFF ON)
 set(RUNUP_HAVE_OPENACC ${RUNUP_WITH_OPENACC})
 set(RUNUP_HAVE_OPENMP ${RUNUP_WITH_OPENMP})
 

@@ -149,8 +149,13 @@ bool ru_device_has_context(int ordinal) {
 }
 
 bool ru_device_bind(int ordinal, ru_device_error *error) {
-  /* CUDA 11 makes the context only when a call needs one. */
-  return CALL(cudaSetDevice, error, ordinal) && CALL(cudaFree, error, NULL);
+  int version = 0;
+  size_t free_bytes = 0;
+  size_t total_bytes = 0;
+  /* CUDA 11 makes the context only when a call needs one. The usual cudaFree(NULL) will not do:
+   * MPICH before 4.2 intercepts it, and crashes if MPI has not started. */
+  return CALL(cudaSetDevice, error, ordinal) && CALL(cudaRuntimeGetVersion, error, &version) &&
+         (version >= 12000 || CALL(cudaMemGetInfo, error, &free_bytes, &total_bytes));
 }
 
 static bool synchronise(ru_device_error *error) {

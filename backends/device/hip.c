@@ -91,7 +91,7 @@ bool ru_device_has_context(int ordinal) {
 }
 
 bool ru_device_bind(int ordinal, ru_device_error *error) {
-  return CALL(hipSetDevice, error, ordinal) && CALL(hipFree, error, NULL);
+  return CALL(hipSetDevice, error, ordinal);
 }
 
 static bool synchronise(ru_device_error *error) {

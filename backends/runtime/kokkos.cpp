@@ -10,21 +10,19 @@
 #include <string>
 #include <vector>
 
-#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
-#define USES_GPU
+#if defined(KOKKOS_ENABLE_CUDA) && defined(KOKKOS_ENABLE_IMPL_CUDA_MALLOC_ASYNC)
+#define POOL_OPTION "Kokkos_ENABLE_IMPL_CUDA_MALLOC_ASYNC"
+#elif defined(KOKKOS_ENABLE_HIP) && defined(KOKKOS_ENABLE_IMPL_HIP_MALLOC_ASYNC)
+#define POOL_OPTION "Kokkos_ENABLE_IMPL_HIP_MALLOC_ASYNC"
+#else
+#define POOL_OPTION nullptr
 #endif
 
+#if defined(__HIP_DEVICE_COMPILE__) || defined(__CUDA_ARCH__)
+// Clang would emit the constants below for the device too, where their functions do not exist.
+#elif defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
 namespace {
 
-#if defined(KOKKOS_ENABLE_CUDA) && defined(KOKKOS_ENABLE_IMPL_CUDA_MALLOC_ASYNC)
-constexpr const char *pool_option = "Kokkos_ENABLE_IMPL_CUDA_MALLOC_ASYNC";
-#elif defined(KOKKOS_ENABLE_HIP) && defined(KOKKOS_ENABLE_IMPL_HIP_MALLOC_ASYNC)
-constexpr const char *pool_option = "Kokkos_ENABLE_IMPL_HIP_MALLOC_ASYNC";
-#else
-constexpr const char *pool_option = nullptr;
-#endif
-
-#ifdef USES_GPU
 using DeviceSpace = Kokkos::DefaultExecutionSpace::memory_space;
 
 void *allocate(size_t bytes, void * /*context*/) {
@@ -41,12 +39,15 @@ void release(void *memory, void * /*context*/) {
 
 constexpr runup_allocator allocator = {sizeof(runup_allocator), "Kokkos", allocate, release,
                                        nullptr};
-constexpr const runup_allocator *device_allocator = &allocator;
-constexpr bool uses_gpu = true;
+
+} // namespace
+
+const ru_kokkos_traits ru_kokkos = {KOKKOS_VERSION, true, POOL_OPTION, &allocator};
 #else
-constexpr const runup_allocator *device_allocator = nullptr;
-constexpr bool uses_gpu = false;
+const ru_kokkos_traits ru_kokkos = {KOKKOS_VERSION, false, POOL_OPTION, nullptr};
 #endif
+
+namespace {
 
 void initialize(int *argc, char **argv, int device_id) {
   std::string program = "program";
@@ -72,8 +73,6 @@ void initialize(int *argc, char **argv, int device_id) {
 }
 
 } // namespace
-
-const ru_kokkos_traits ru_kokkos = {KOKKOS_VERSION, uses_gpu, pool_option, device_allocator};
 
 bool ru_kokkos_running(void) {
   return Kokkos::is_initialized();

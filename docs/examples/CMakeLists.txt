@@ -4,31 +4,33 @@ if(NOT RUNUP_HAVE_MPI)
 endif()
 
 add_executable(halo halo.c)
+target_link_libraries(halo PRIVATE runup MPI::MPI_C)
 set(examples halo)
 if(RUNUP_HAVE_KOKKOS)
   add_executable(halo_kokkos halo_kokkos.cpp)
-  target_link_libraries(halo_kokkos PRIVATE Kokkos::kokkos)
-  list(APPEND examples halo_kokkos)
+  runup_link_kokkos(halo_kokkos)
+  target_link_libraries(halo_kokkos PRIVATE runup MPI::MPI_C)
+  if(NOT RUNUP_TEST_GPU_KOKKOS OR RUNUP_TEST_STAND_IN_KOKKOS) # the simulated GPU runs no kernel
+    list(APPEND examples halo_kokkos)
+  endif()
 endif()
 
 # What the stencil gives on the undivided ring.
 set(checksum "checksum df14f67a with")
-set(delayed ENV SIM_DELAY_COPIES=1)
 foreach(example IN LISTS examples)
-  target_link_libraries(${example} PRIVATE runup MPI::MPI_C)
   set(name NAME example.${example})
-  if(RUNUP_TEST_FULL OR RUNUP_KOKKOS_DEVICE STREQUAL "cuda")
+  if(RUNUP_TEST_FULL OR RUNUP_TEST_GPU_KOKKOS)
     runup_add_job(${name}.one-rank SIM EXPECT "${checksum}" COMMAND ${example})
   endif()
   if(RUNUP_TEST_MPI STREQUAL "other")
     continue()
   endif()
-  runup_add_job(${name}.plain-mpi RANKS 3 SIM ${delayed} EXPECT "${checksum} host" COMMAND ${example})
+  runup_add_job(${name}.plain-mpi RANKS 3 SIM EXPECT "${checksum} host" COMMAND ${example})
   if(RUNUP_DEVICE STREQUAL "cuda" AND RUNUP_TEST_MPI_CUDA)
-    runup_add_job(${name}.gpu-aware-mpi RANKS 4 SIM ${delayed} OMPI_MCA_opal_cuda_support=1
+    runup_add_job(${name}.gpu-aware-mpi RANKS 4 SIM ENV OMPI_MCA_opal_cuda_support=1
       EXPECT "${checksum} device" COMMAND ${example})
   elseif(NOT RUNUP_DEVICE STREQUAL "host")
-    runup_add_job(${name}.gpu-aware-mpi RANKS 4 SIM SHIM ${delayed}
+    runup_add_job(${name}.gpu-aware-mpi RANKS 4 SIM SHIM
       EXPECT "${checksum} device" COMMAND ${example})
   endif()
 endforeach()

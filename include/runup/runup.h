@@ -88,6 +88,12 @@ enum {
   RUNUP_OPS_ONE_SIDED = 8
 };
 
+typedef enum runup_pool_check {
+  RUNUP_POOL_OFF,
+  RUNUP_POOL_SELF,      /* each rank sends pool memory to itself */
+  RUNUP_POOL_ALL_ROUTES /* an MPI that cannot share pool memory between ranks may abort */
+} runup_pool_check;
+
 typedef enum runup_decoy_mode { RUNUP_DECOY_ON, RUNUP_DECOY_OFF } runup_decoy_mode;
 
 typedef enum runup_report_level {
@@ -153,6 +159,9 @@ typedef struct runup_options {
   const runup_allocator *allocator; /* default: Kokkos's device memory, else the runtime's */
   runup_log_fn log;                 /* default: stderr */
   void *log_context;
+
+  runup_pool_check check_pool; /* a setting, like those at the top */
+  int reserved;                /* must be 0; without it, a later field would lie in padding */
 } runup_options;
 #define RUNUP_OPTIONS_INIT RUNUP_SIZED_INIT(runup_options)
 

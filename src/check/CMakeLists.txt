@@ -7,6 +7,8 @@ target_sources(runup_objects PRIVATE
   conclusions.c
   crash_guard.c
   decoy.c
+  evidence.c
+  kept_memory.c
   mpi_library.c
   pattern.c
   policy.c

@@ -1,5 +1,7 @@
 #include "check/block.h"
 
+#include "check/kept_memory.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -15,9 +17,16 @@ static ru_allocation runtime_kind(ru_source source) {
   return source.memory == RUNUP_MEMORY_POOL ? RU_ALLOCATE_POOL : RU_ALLOCATE_PLAIN;
 }
 
+/* Managed and pool memory have no IPC handles that MPI could remember. */
+static bool must_keep(ru_source source) {
+  return source.keep && runtime_kind(source) == RU_ALLOCATE_PLAIN;
+}
+
 static void *allocate(ru_source source, size_t bytes, ru_device_error *error) {
   const runup_allocator *own = own_allocator(source);
-  void *memory = NULL;
+  void *memory = must_keep(source) && !own ? ru_take_kept_memory(bytes) : NULL;
+  if (memory)
+    return memory;
   if (!source.on_host && !own)
     return ru_device_allocate(runtime_kind(source), bytes, &memory, error) ? memory : NULL;
   memory = own ? own->allocate(bytes, own->context) : malloc(bytes);
@@ -27,7 +36,8 @@ static void *allocate(ru_source source, size_t bytes, ru_device_error *error) {
 }
 
 bool ru_block_allocate(ru_block *block, ru_source source, size_t bytes, ru_device_error *error) {
-  *block = (ru_block){.source = source, .allocation = allocate(source, bytes, error)};
+  *block =
+      (ru_block){.source = source, .allocation = allocate(source, bytes, error), .bytes = bytes};
   if (!block->allocation)
     return false;
   size_t page = (size_t)sysconf(_SC_PAGESIZE);
@@ -61,11 +71,16 @@ void ru_block_release(ru_block *block) {
     return;
   ru_decoy_lift(&block->decoy);
   const runup_allocator *own = own_allocator(block->source);
-  if (own)
+  if (must_keep(block->source)) {
+    /* A block of the program's is not used again, since its allocator may be gone by then. */
+    if (!own)
+      ru_keep_memory(block->allocation, block->bytes);
+  } else if (own) {
     own->release(block->allocation, own->context);
-  else if (block->source.on_host)
+  } else if (block->source.on_host) {
     free(block->allocation);
-  else
+  } else {
     ru_device_release(runtime_kind(block->source), block->allocation);
+  }
   block->allocation = NULL;
 }

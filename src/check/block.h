@@ -9,11 +9,13 @@ typedef struct ru_source {
   bool on_host; /* the control */
   runup_memory memory;
   const ru_allocator *allocator; /* for RUNUP_MEMORY_PROGRAM; plain memory if it is empty */
+  bool keep;                     /* see kept_memory.h */
 } ru_source;
 
 typedef struct ru_block {
   ru_source source;
   void *allocation;
+  size_t bytes;
   char *receive, *send; /* each starts a page */
   ru_decoy decoy;       /* over both */
 } ru_block;

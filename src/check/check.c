@@ -31,11 +31,17 @@ static const ru_shape larger[] = {{64, FAR},
 static const ru_shape largest[] = {{8 * MIB, FAR + 4}, {64 * MIB, FAR}, {0}};
 static const ru_shape for_groups[] = {{64, FAR}, {256 * KIB, FAR}, {0}};
 
-static bool has_route(const ru_run *run, int path) {
+/* Pool memory that is tried only in case the program uses it. */
+static bool is_extra_pool(const ru_run *run, runup_memory memory) {
+  return memory == RUNUP_MEMORY_POOL && !run->terms.deep;
+}
+
+static bool has_route(const ru_run *run, runup_memory memory, int path) {
   const ru_job *job = run->session.job;
   if (path == RUNUP_ROUTE_SELF)
     return !run->terms.waive_self || job->group.size == 1;
-  return ru_route_exists(&job->node, ru_path_route(path));
+  return ru_route_exists(&job->node, ru_path_route(path)) &&
+         (!is_extra_pool(run, memory) || run->terms.pool == RUNUP_POOL_ALL_ROUTES);
 }
 
 static void record(ru_run *run, runup_memory memory, int path, ru_outcome outcome) {
@@ -91,22 +97,26 @@ static void check_burst(ru_run *run, ru_source source, runup_route route) {
                    ru_try_burst(&run->session, run->control.source, route));
 }
 
+/* A network driver with a peer-memory module turns to the GPU only for pages that it cannot pin, so
+ * it would take an open decoy for the buffer. A closed one still catches the CPU, but makes the
+ * kernel's copies fail. So it is closed only while nothing suggests an MPI without GPU support. */
+static void close_decoy_for_peer_memory(const ru_run *run, ru_block *block, int path) {
+  runup_verdict so_far =
+      ru_answers_verdict(&run->session.job->answers, block->source.memory, RUNUP_OPS_P2P);
+  /* Within a node, the first small message is copied by the CPU, if it is copied wrongly at all. */
+  bool trusted = so_far == RUNUP_WORKS || run->terms.likely == RUNUP_CLAIM_YES ||
+                 path != RUNUP_ROUTE_BETWEEN_NODES;
+  if (run->session.evidence.peer_memory_module && so_far != RUNUP_BROKEN && trusted)
+    ru_decoy_close_until_touched(&block->decoy);
+}
+
 static void check_route(ru_run *run, ru_block *block, runup_route route) {
-  ru_session *session = &run->session;
   int path = (int)route;
-  /* The InfiniBand driver turns to the GPU only for pages that it cannot pin, so it would send the
-   * decoy. Where MPI has shown that it knows this memory, the network is tried without it. */
-  bool unveil = route == RUNUP_ROUTE_BETWEEN_NODES && block->decoy.laid &&
-                session->evidence.peer_memory_module &&
-                ru_answers_verdict(&session->job->answers, block->source.memory, RUNUP_OPS_P2P) ==
-                    RUNUP_WORKS;
-  if (unveil)
-    ru_decoy_lift(&block->decoy);
+  close_decoy_for_peer_memory(run, block, path);
   if (works_for(run, block, path, smallest) && works_for(run, block, path, larger) &&
       run->terms.deep && works_for(run, block, path, largest))
     check_burst(run, block->source, route);
-  if (unveil)
-    ru_decoy_lay(&block->decoy);
+  ru_decoy_open(&block->decoy);
   trace_result(run, block->source.memory, path);
 }
 
@@ -121,22 +131,41 @@ static void check_other_operations(ru_run *run, ru_block *block) {
         job->group.size == 1 && (operation == RUNUP_OP_BCAST || operation == RUNUP_OP_IBCAST);
     if (!(ru_path_ops(path) & run->terms.ops) || moves_nothing)
       continue;
+    close_decoy_for_peer_memory(run, block, path);
     if (passes_control(run, memory, path, for_groups))
       works_for(run, block, path, for_groups);
+    ru_decoy_open(&block->decoy);
     trace_result(run, memory, path);
   }
 }
 
-static ru_decision decide(const ru_run *run, runup_memory memory, ru_host_side side) {
+static bool is_forced(const ru_run *run, runup_memory memory) {
   const ru_job *job = run->session.job;
-  const ru_answers *answers = &job->answers;
-  bool forced = job->settings.options.device_mpi == RUNUP_DEVICE_MPI_REQUIRE &&
-                (memory == RUNUP_MEMORY_PLAIN || memory == answers->program_memory);
+  return job->settings.options.device_mpi == RUNUP_DEVICE_MPI_REQUIRE &&
+         (memory == RUNUP_MEMORY_PLAIN || memory == job->answers.program_memory);
+}
+
+static ru_decision decide(const ru_run *run, runup_memory memory, ru_host_side side) {
+  const ru_answers *answers = &run->session.job->answers;
+  bool forced = is_forced(run, memory);
   if (memory == RUNUP_MEMORY_PLAIN)
-    return ru_decide(side, run->terms.claim, forced);
-  return ru_decide_after_plain(side, run->terms.claim, forced,
+    return ru_decide(side, run->terms.likely, forced);
+  if (is_extra_pool(run, memory))
+    return side == RU_SIDE_RESERVED ? RU_TRY : RU_TOO_RISKY;
+  return ru_decide_after_plain(side, run->terms.likely, forced,
                                answers->decisions[RUNUP_MEMORY_PLAIN],
                                ru_answers_verdict(answers, RUNUP_MEMORY_PLAIN, RUNUP_OPS_P2P));
+}
+
+/* Collective. Where point-to-point fails, the rest is likely to fault without a decoy. So is a
+ * reduction where only UCX knows the GPU, since MPI then does the arithmetic on the CPU. */
+static bool other_operations_are_safe(ru_run *run, runup_memory memory, ru_host_side side) {
+  bool works = ru_answers_verdict(&run->session.job->answers, memory, RUNUP_OPS_P2P) == RUNUP_WORKS;
+  bool only_ucx = run->terms.likely == RUNUP_CLAIM_YES && run->terms.claim != RUNUP_CLAIM_YES;
+  if (works && (!only_ucx || is_forced(run, memory)))
+    return true;
+  bool safe = works ? side != RU_SIDE_CLOSED : side == RU_SIDE_RESERVED;
+  return ru_session_meet(&run->session, !safe) == 0;
 }
 
 static void check_memory(ru_run *run, runup_memory memory) {
@@ -145,24 +174,24 @@ static void check_memory(ru_run *run, runup_memory memory) {
   ru_block block;
   ru_device_error error = {0};
   ru_decision decision = RU_NOT_ALLOCATED;
+  ru_host_side side = RU_SIDE_CLOSED;
   if (ru_block_allocate(&block, ru_run_source(run, memory),
-                        run->terms.deep ? DEEP_BLOCK_BYTES : BLOCK_BYTES, &error))
-    decision = decide(run, memory,
-                      ru_block_protect(&block, job->settings.options.decoy == RUNUP_DECOY_ON));
-  else if (memory == answers->program_memory)
+                        run->terms.deep ? DEEP_BLOCK_BYTES : BLOCK_BYTES, &error)) {
+    side = ru_block_protect(&block, job->settings.options.decoy == RUNUP_DECOY_ON);
+    decision = decide(run, memory, side);
+  } else if (memory == answers->program_memory) {
     RU_FORMAT(run->allocation_error, "%s", error.text);
+  }
   answers->decisions[memory] = (ru_decision)ru_session_meet(&run->session, (int)decision);
 
   if (answers->decisions[memory] <= RU_TRY_MAY_BE_SLOW) {
     for (int path = 0; path < RU_P2P_PATHS; path++)
-      if (has_route(run, path))
+      if (has_route(run, memory, path))
         check_route(run, &block, ru_path_route(path));
-    bool works = ru_answers_verdict(answers, memory, RUNUP_OPS_P2P) == RUNUP_WORKS;
     if (memory == RUNUP_MEMORY_PLAIN)
-      answers->plain_is_usable = works;
-    /* Where point-to-point fails, the rest is likely to fault, unless every rank has a decoy. */
+      answers->plain_is_usable = ru_answers_verdict(answers, memory, RUNUP_OPS_P2P) == RUNUP_WORKS;
     if (memory == answers->program_memory && run->terms.ops != RUNUP_OPS_P2P &&
-        (works || ru_session_meet(&run->session, !block.decoy.laid) == 0))
+        other_operations_are_safe(run, memory, side))
       check_other_operations(run, &block);
   }
   ru_block_release(&block);
@@ -173,15 +202,21 @@ static void run_transfers(ru_run *run) {
    * is laid, or it takes the buffer for host memory. */
   runup_memory program_memory = run->session.job->answers.program_memory;
   for (int path = 0; path < RU_P2P_PATHS; path++)
-    if (has_route(run, path) && !passes_control(run, program_memory, path, smallest))
+    if (has_route(run, program_memory, path) &&
+        !passes_control(run, program_memory, path, smallest))
       return;
   check_memory(run, RUNUP_MEMORY_PLAIN);
   if (run->terms.has_allocator)
     check_memory(run, RUNUP_MEMORY_PROGRAM);
-  if (run->terms.deep) {
+  if (run->terms.deep)
     check_memory(run, RUNUP_MEMORY_MANAGED);
+  if (run->terms.deep ||
+      (run->terms.pool != RUNUP_POOL_OFF && run->session.job->answers.plain_is_usable))
     check_memory(run, RUNUP_MEMORY_POOL);
-  }
+}
+
+static runup_claim weaker_claim(runup_claim first, runup_claim second) {
+  return first == RUNUP_CLAIM_NO || second == RUNUP_CLAIM_YES ? first : second;
 }
 
 static void merge_terms(const void *lower, void *higher, size_t bytes) {
@@ -189,8 +224,9 @@ static void merge_terms(const void *lower, void *higher, size_t bytes) {
   const ru_terms *other = lower;
   ru_terms *terms = higher;
   terms->ops |= other->ops;
-  if (other->claim == RUNUP_CLAIM_NO || terms->claim == RUNUP_CLAIM_YES)
-    terms->claim = other->claim;
+  terms->claim = weaker_claim(other->claim, terms->claim);
+  terms->likely = weaker_claim(other->likely, terms->likely);
+  terms->pool = other->pool < terms->pool ? other->pool : terms->pool;
   terms->deep = terms->deep && other->deep;
   terms->waive_self = terms->waive_self && other->waive_self;
   terms->has_allocator = terms->has_allocator || other->has_allocator;
@@ -202,6 +238,16 @@ static unsigned ops_wanted(const ru_job *job, const ru_check_request *request) {
   if (job->settings.check_ops_are_operators || (!request->ops && !request->deep))
     return job->settings.options.check_ops;
   return request->ops ? request->ops | RUNUP_OPS_P2P : RU_ALL_OPS;
+}
+
+static runup_pool_check pool_check_wanted(const ru_job *job) {
+  const runup_options *options = &job->settings.options;
+  if (!ru_backend.takes_decoy || options->decoy == RUNUP_DECOY_OFF)
+    return RUNUP_POOL_OFF;
+  /* Cray MPICH is known to abort when it asks for the IPC handle of pool memory. */
+  if (job->mpi.family == RU_MPI_CRAY && options->check_pool == RUNUP_POOL_ALL_ROUTES)
+    return RUNUP_POOL_SELF;
+  return options->check_pool;
 }
 
 static void choose_allocator(ru_run *run, const ru_check_request *request) {
@@ -223,6 +269,8 @@ static void check_in_earnest(ru_job *job, const ru_check_request *request, ru_te
   if (!run.terms.ready)
     ru_raise_out_of_memory(&job->findings);
   choose_allocator(&run, request);
+  run.session.evidence.claim = terms.claim;
+  run.terms.likely = ru_likely_support(&run.session.evidence);
   run.terms.has_allocator = run.allocator.calls.allocate != NULL;
   run.terms.ready = run.terms.ready && !ru_raised_error(&job->findings);
   /* No deadline here: a rank that arrives late has not hung. */
@@ -277,6 +325,7 @@ void ru_check_device_buffers(ru_job *job, const ru_check_request *request) {
   }
   ru_terms terms = {.ops = ops_wanted(job, request),
                     .claim = ru_mpi_claim(&job->mpi, ru_backend.vendor),
+                    .pool = pool_check_wanted(job),
                     .deep = request->deep,
                     .peers_hidden = job->binding.peers_hidden,
                     .waive_self = options->waive_self != 0};

@@ -171,9 +171,20 @@ static void raise_host_failure(ru_run *run, cell at) {
 static void raise_untested(ru_run *run) {
   const ru_answers *answers = answers_of(run);
   char seen[RU_SENTENCES_SIZE];
-  char remedy[RU_SENTENCES_SIZE] = "RUNUP_DEVICE_MPI=require forces the check, and "
-                                   "RUNUP_DEVICE_MPI=assume says yes without it.";
+  char remedy[RU_SENTENCES_SIZE] = "";
   RU_FORMAT(seen, "Device buffers were not tried, so the answer is no: %s.", answers->reason);
+  if (answers->decisions[RUNUP_MEMORY_PLAIN] == RU_TOO_RISKY) {
+    if (run->session.evidence.ucx_selected && run->terms.likely != RUNUP_CLAIM_YES)
+      RU_APPEND(seen, " It sends through a UCX that has no transport for this GPU.");
+    ru_failure failure =
+        ru_session_failure(&run->session, RUNUP_MEMORY_PLAIN, RUNUP_ROUTE_SELF, RU_CAUSE_NONE);
+    run->session.evidence.env = ru_environ();
+    ru_append_remedies(&run->session.evidence, &failure, remedy, sizeof remedy);
+  }
+  RU_APPEND(remedy,
+            "%sRUNUP_DEVICE_MPI=require forces the check, and RUNUP_DEVICE_MPI=assume says yes "
+            "without it.",
+            remedy[0] ? " " : "");
   if (answers->decisions[answers->program_memory] == RU_NOT_ALLOCATED) {
     if (!run->allocation_error[0])
       return; /* the rank that it happened to will say so */

@@ -1,9 +1,12 @@
 #include "check/decoy.h"
 
+#include "check/guard.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 typedef struct mapping {
@@ -45,13 +48,21 @@ ru_host_side ru_host_side_in(FILE *maps, uintptr_t start, size_t bytes) {
   return covered >= start + bytes ? side : RU_SIDE_CLOSED;
 }
 
+/* MPI libraries copy large messages between the ranks of a node with this same call. */
+static bool kernel_can_pin(const void *address) {
+  char byte = 0;
+  struct iovec to = {&byte, 1};
+  struct iovec from = {(void *)address, 1};
+  return process_vm_readv(getpid(), &to, 1, &from, 1, 0) == 1;
+}
+
 ru_host_side ru_host_side_of(const void *start, size_t bytes) {
   FILE *maps = fopen("/proc/self/maps", "re");
   if (!maps)
     return RU_SIDE_CLOSED;
   ru_host_side side = ru_host_side_in(maps, (uintptr_t)start, bytes);
   (void)fclose(maps);
-  return side;
+  return side == RU_SIDE_ACCESSIBLE && !kernel_can_pin(start) ? RU_SIDE_UNPINNABLE : side;
 }
 
 /* A failure counts as resident. */
@@ -73,6 +84,17 @@ static bool any_page_is_resident(const ru_decoy *decoy) {
 void ru_decoy_lay(ru_decoy *decoy) {
   decoy->laid = mprotect(decoy->start, decoy->bytes, PROT_READ | PROT_WRITE) == 0;
   decoy->sees_touches = decoy->laid && !any_page_is_resident(decoy);
+}
+
+void ru_decoy_close_until_touched(ru_decoy *decoy) {
+  if (decoy->laid && ru_crash_guard_open_on_fault(decoy->start, decoy->bytes))
+    mprotect(decoy->start, decoy->bytes, PROT_NONE);
+}
+
+void ru_decoy_open(ru_decoy *decoy) {
+  if (decoy->laid)
+    mprotect(decoy->start, decoy->bytes, PROT_READ | PROT_WRITE);
+  ru_crash_guard_open_on_fault(NULL, 0);
 }
 
 bool ru_decoy_was_touched(ru_decoy *decoy) {

@@ -10,10 +10,11 @@
 typedef enum ru_host_side {
   RU_SIDE_CLOSED,     /* the CPU would fault, and nothing can be done about it */
   RU_SIDE_ACCESSIBLE, /* the CPU reaches the real bytes */
-  RU_SIDE_RESERVED    /* anonymous, private and no-access: fit for the decoy */
+  RU_SIDE_RESERVED,   /* anonymous, private and no-access: fit for the decoy */
+  RU_SIDE_UNPINNABLE  /* the CPU reaches the real bytes, but the kernel's copies fail on them */
 } ru_host_side;
 
-/* maps is in the format of /proc/self/maps. */
+/* maps is in the format of /proc/self/maps, which does not show what can be pinned. */
 ru_host_side ru_host_side_in(FILE *maps, uintptr_t start, size_t bytes);
 ru_host_side ru_host_side_of(const void *start, size_t bytes);
 
@@ -26,6 +27,11 @@ typedef struct ru_decoy {
 
 /* The range must be RU_SIDE_RESERVED. */
 void ru_decoy_lay(ru_decoy *decoy);
+
+/* Closes a laid decoy until the CPU touches it, so that the kernel cannot pin its pages meanwhile.
+ * This needs the crash guard; without it the decoy stays open. */
+void ru_decoy_close_until_touched(ru_decoy *decoy);
+void ru_decoy_open(ru_decoy *decoy);
 
 /* Whether the CPU has touched the pages since the last call. */
 bool ru_decoy_was_touched(ru_decoy *decoy);

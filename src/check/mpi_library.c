@@ -48,6 +48,29 @@ bool ru_mpi_is_open_mpi(const ru_mpi_library *library) {
   return library->family == RU_MPI_OPEN_MPI || library->family == RU_MPI_SPECTRUM;
 }
 
+/* No public call tells. MPI_T does not either, since starting it reopens every component. */
+bool ru_open_mpi_selected_ucx(void) {
+  /* How every component of Open MPI 2 to 5 begins. */
+  const struct {
+    int layout_version[3];
+    char project[16];
+    int project_version[3];
+    char framework[32];
+    int framework_version[3];
+    char name[64];
+  } *selected = dlsym(RTLD_DEFAULT, "mca_pml_base_selected_component");
+  return selected && memcmp(selected->framework, "pml", sizeof "pml") == 0 &&
+         memcmp(selected->name, "ucx", sizeof "ucx") == 0;
+}
+
+/* MPICH learns of a free by intercepting it, which fails if the GPU runtime is linked first.
+ * MVAPICH 3 and 4 are made from versions of MPICH that have this fault. */
+bool ru_mpi_reuses_stale_ipc_handles(const ru_mpi_library *library) {
+  bool affected = (library->family == RU_MPI_MPICH && strverscmp(library->version, "4.3.1") < 0) ||
+                  (library->family == RU_MPI_MVAPICH && library->major >= 3);
+  return affected && ru_mpi_claim(library, ru_backend.vendor) != RUNUP_CLAIM_NO;
+}
+
 bool ru_cray_gpu_support_is_on(ru_env env) {
   return ru_env_count(env, "MPICH_GPU_SUPPORT_ENABLED") > 0;
 }
@@ -104,7 +127,7 @@ runup_claim ru_mpi_claim(const ru_mpi_library *library, ru_vendor vendor) {
     return ask_mpich(library, vendor);
   case RU_MPI_CRAY: /* its switch and library are documented; what its query tracks is not */
     return claim_of(ru_cray_gpu_support_is_on(ru_environ()) && ru_cray_gtl_loaded() == vendor);
-  default: /* Spectrum's answer is wrong both ways, and Intel's has none */
+  default: /* Spectrum's answer is wrong both ways, and Intel does not document its query */
     return RUNUP_CLAIM_NONE;
   }
 }

@@ -32,6 +32,13 @@ bool ru_mpi_is_open_mpi(const ru_mpi_library *library);
 /* Only while MPI runs: before that the queries say no, or end the process. */
 runup_claim ru_mpi_claim(const ru_mpi_library *library, ru_vendor vendor);
 
+/* Whether a running Open MPI chose UCX for point-to-point. It loads UCX even if it does not. */
+bool ru_open_mpi_selected_ucx(void);
+
+/* Whether this running MPI remembers the IPC handle of device memory that has been freed, and then
+ * delivers wrong data from a new buffer at the same address. */
+bool ru_mpi_reuses_stale_ipc_handles(const ru_mpi_library *library);
+
 bool ru_cray_gpu_support_is_on(ru_env env);
 /* Whose GPU transport library (GTL) is loaded; this build's vendor if both are. */
 ru_vendor ru_cray_gtl_loaded(void);

@@ -11,7 +11,7 @@ enum {
   OPERATION_FAILS = 1 << 6, /* where point-to-point works */
   CLAIMS_NO = 1 << 7,
   CLAIMS_YES = 1 << 8,
-  CPU_TOUCH = 1 << 9,
+  POOL_MEMORY = 1 << 9,
   OTHER_KIND_FAILS = 1 << 10 /* managed or pool memory, where plain memory works */
 };
 
@@ -30,22 +30,6 @@ static bool is_off(const ru_evidence *seen, const char *name) {
 
 static bool is_not_on(const ru_evidence *seen, const char *name) {
   return ru_env_count(seen->env, name) <= 0;
-}
-
-/* Whether a list of components, which a leading ^ turns into exclusions, leaves out the one that
- * goes by `part` or `alias`. */
-static bool leaves_out(const ru_evidence *seen, const char *name, const char *part,
-                       const char *alias) {
-  const char *list = ru_env_value(seen->env, name);
-  if (!list)
-    return false;
-  list = ru_trim(list).start;
-  bool excludes = *list == '^';
-  bool named = false;
-  list += excludes;
-  for (ru_span item; ru_next_item(&list, &item);)
-    named = named || ru_span_is(item, part) || ru_span_is(item, alias) || ru_span_is(item, "all");
-  return named == excludes;
 }
 
 static bool gtl_missing(const ru_evidence *seen) {
@@ -92,19 +76,18 @@ static bool open_mpi_lacks_gpu(const ru_evidence *seen) {
 }
 
 static bool cuda_collectives_off(const ru_evidence *seen) {
-  return leaves_out(seen, "OMPI_MCA_coll", "cuda", "accelerator");
+  return ru_list_leaves_out(seen->env, "OMPI_MCA_coll", "cuda", "accelerator");
 }
 
 /* Open MPI unloads a UCX that it finds unfit, so there its absence proves nothing. */
 static bool may_use_ucx(const ru_evidence *seen) {
-  return ru_mpi_is_open_mpi(&seen->mpi) ? !leaves_out(seen, "OMPI_MCA_pml", "ucx", "ucx")
-                                        : seen->ucx_loaded;
+  return ru_mpi_is_open_mpi(&seen->mpi)
+             ? !ru_list_leaves_out(seen->env, "OMPI_MCA_pml", "ucx", "ucx")
+             : seen->ucx_loaded;
 }
 
 static bool ucx_transport_off(const ru_evidence *seen) {
-  bool amd = seen->vendor == RU_VENDOR_AMD;
-  return may_use_ucx(seen) &&
-         leaves_out(seen, "UCX_TLS", amd ? "rocm_copy" : "cuda_copy", amd ? "rocm" : "cuda");
+  return may_use_ucx(seen) && ru_ucx_gpu_transport_is_off(seen);
 }
 
 static bool ucx_module_missing(const ru_evidence *seen) {
@@ -159,10 +142,6 @@ static bool other_allocator(const ru_evidence *seen) {
 
 static bool threads_multiple(const ru_evidence *seen) {
   return seen->thread_level == RUNUP_THREAD_MULTIPLE;
-}
-
-static bool has_peer_memory(const ru_evidence *seen) {
-  return seen->peer_memory_module;
 }
 
 static const remedy_row rows[] = {
@@ -223,14 +202,14 @@ static const remedy_row rows[] = {
      "runup_buffer_create."},
     {RU_MPI_UNKNOWN, OTHER_KIND_FAILS, NULL,
      "Plain device memory works: keep this kind of memory out of MPI calls."},
+    {RU_MPI_UNKNOWN, OTHER_KIND_FAILS | POOL_MEMORY | NVIDIA, NULL,
+     "It comes from cudaMallocAsync, which Kokkos 4.2 to 4.4 use unless they are built with "
+     "-DKokkos_ENABLE_IMPL_CUDA_MALLOC_ASYNC=OFF."},
     {RU_MPI_UNKNOWN, OPERATION_FAILS, NULL,
      "Point-to-point works: give this operation host buffers."},
     {RU_MPI_UNKNOWN, PLAIN_FAILS | CLAIMS_YES, threads_multiple,
      "MPI_THREAD_MULTIPLE can rule out the transport that has GPU support: ask for a lower thread "
      "level."},
-    {RU_MPI_UNKNOWN, CPU_TOUCH | CLAIMS_YES, has_peer_memory,
-     "GPUDirect RDMA is loaded, and can mistake the decoy for host memory: check once with "
-     "RUNUP_DECOY=off."},
 };
 
 static unsigned facts_of(const ru_evidence *seen, const ru_failure *failure) {
@@ -247,7 +226,7 @@ static unsigned facts_of(const ru_evidence *seen, const ru_failure *failure) {
          (!p2p && failure->plain_works ? OPERATION_FAILS : 0) |
          (seen->claim == RUNUP_CLAIM_NO ? CLAIMS_NO : 0) |
          (seen->claim == RUNUP_CLAIM_YES ? CLAIMS_YES : 0) |
-         (failure->cause == RU_CAUSE_CPU_TOUCH ? CPU_TOUCH : 0);
+         (failure->memory == RUNUP_MEMORY_POOL ? POOL_MEMORY : 0);
 }
 
 void ru_append_remedies(const ru_evidence *evidence, const ru_failure *failure, char *text,

@@ -2,22 +2,7 @@
 #pragma once
 
 #include "check/answers.h"
-#include "check/mpi_library.h"
-
-/* What is known of the process, whatever fails. */
-typedef struct ru_evidence {
-  ru_env env;
-  ru_mpi_library mpi;
-  ru_vendor vendor;
-  runup_claim claim;
-  runup_thread_level thread_level;
-  ru_vendor gtl;
-  bool mpi_built_for_gpu; /* as Open MPI's header says */
-  bool ucx_loaded, ucx_gpu_module_loaded;
-  bool peers_hidden;
-  bool peer_memory_module;        /* the kernel's, for GPUDirect RDMA */
-  const char *kokkos_pool_option; /* if the program's memory is Kokkos's, and from a pool */
-} ru_evidence;
+#include "check/evidence.h"
 
 typedef struct ru_failure {
   runup_memory memory;

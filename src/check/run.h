@@ -7,6 +7,8 @@
 typedef struct ru_terms {
   unsigned ops;
   runup_claim claim;
+  runup_claim likely; /* the claim, corrected by other evidence */
+  runup_pool_check pool;
   bool deep, waive_self, has_allocator;
   bool peers_hidden; /* on any rank, since any may be the one that speaks */
   bool ready;        /* every rank has its memory and its watchdog */
@@ -22,7 +24,8 @@ typedef struct ru_run {
 } ru_run;
 
 static inline ru_source ru_run_source(const ru_run *run, runup_memory memory) {
-  return (ru_source){.memory = memory, .allocator = &run->allocator};
+  return (ru_source){
+      .memory = memory, .allocator = &run->allocator, .keep = run->session.keeps_memory};
 }
 
 /* Fills the verdict, reason and capabilities from the outcomes, and raises the findings. */

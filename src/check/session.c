@@ -1,26 +1,11 @@
 #include "check/session.h"
 
 #include "check/guard.h"
+#include "check/routes.h"
 #include "report/log.h"
 #include "util/agree.h"
 
 #include <stdlib.h>
-#include <unistd.h>
-
-static ru_evidence gather_evidence(const ru_job *job) {
-  bool amd = ru_backend.vendor == RU_VENDOR_AMD;
-  return (ru_evidence){.mpi = job->mpi,
-                       .vendor = ru_backend.vendor,
-                       .thread_level = job->thread_level,
-                       .gtl = ru_cray_gtl_loaded(),
-                       .mpi_built_for_gpu = amd ? ru_comm_built_for.rocm : ru_comm_built_for.cuda,
-                       .ucx_loaded = ru_library_is_loaded("libucp."),
-                       .ucx_gpu_module_loaded =
-                           ru_library_is_loaded(amd ? "libuct_rocm" : "libuct_cuda"),
-                       .peers_hidden = job->binding.peers_hidden,
-                       .peer_memory_module = access("/sys/module/nvidia_peermem", F_OK) == 0 ||
-                                             access("/sys/module/nv_peer_mem", F_OK) == 0};
-}
 
 static void guard_between_transfers(const ru_job *job) {
   char message[RU_MESSAGE_SIZE];
@@ -31,7 +16,11 @@ static void guard_between_transfers(const ru_job *job) {
 }
 
 bool ru_session_begin(ru_session *session, ru_job *job, size_t scratch_bytes) {
-  *session = (ru_session){.job = job, .evidence = gather_evidence(job)};
+  *session = (ru_session){.job = job, .evidence = ru_gather_evidence(&job->mpi)};
+  session->evidence.thread_level = job->thread_level;
+  session->evidence.peers_hidden = job->binding.peers_hidden;
+  session->keeps_memory = ru_route_exists(&job->node, RUNUP_ROUTE_ON_NODE) &&
+                          ru_mpi_reuses_stale_ipc_handles(&job->mpi);
   session->scratch = scratch_bytes > 0 ? malloc(scratch_bytes) : NULL;
   ru_crash_guard_begin();
   guard_between_transfers(job);
@@ -110,6 +99,14 @@ void ru_session_announce(ru_session *session, ru_source source, int path, size_t
   ru_barrier(job->group);
 }
 
+static const char *setting_that_skips(const ru_job *job, ru_source source, int path) {
+  if (path >= RU_P2P_PATHS)
+    return "RUNUP_CHECK_OPS=p2p leaves this operation out of the check.";
+  if (source.memory == RUNUP_MEMORY_POOL && job->settings.options.check_pool != RUNUP_POOL_OFF)
+    return "RUNUP_CHECK_POOL=off leaves pool memory out of the check.";
+  return "RUNUP_DEVICE_MPI=off skips the check, and answers no.";
+}
+
 static void write_way_past(ru_session *session, ru_source source, int path, ru_cause cause,
                            char *remedy, size_t capacity) {
   remedy[0] = '\0';
@@ -120,8 +117,7 @@ static void write_way_past(ru_session *session, ru_source source, int path, ru_c
   else
     append_remedies(session, source, path, cause, remedy, capacity - 160);
   ru_append(remedy, capacity, "%s%s", remedy[0] ? " " : "",
-            path < RU_P2P_PATHS ? "RUNUP_DEVICE_MPI=off skips the check, and answers no."
-                                : "RUNUP_CHECK_OPS=p2p leaves this operation out of the check.");
+            setting_that_skips(session->job, source, path));
   if (!source.on_host && session->job->settings.remedy[0])
     ru_append(remedy, capacity, " The program says: %s", session->job->settings.remedy);
   if (cause == RU_CAUSE_HANG)

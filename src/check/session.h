@@ -13,6 +13,7 @@ typedef struct ru_session {
   uint32_t salt;          /* counts the transfers, alike on all ranks */
   bool some_works;        /* some point-to-point transfer of plain memory has worked */
   bool failed_here;       /* this rank has seen one fail */
+  bool keeps_memory;      /* freeing device memory that MPI has seen could corrupt later messages */
 } ru_session;
 
 /* Starts the watchdog and the crash guard; false if it cannot. End it even then. */

@@ -65,9 +65,12 @@ static runup_status measure(ru_job *job, runup_route route, runup_speed *speed) 
   bench run = {.route = route};
   ru_device_error error = {0};
   const size_t bytes = 2 * (size_t)LARGE_BYTES;
-  bool ready = ru_session_begin(&run.session, job, 0) &&
-               ru_device_allocate(RU_ALLOCATE_PLAIN, bytes, &run.device, &error) &&
-               ru_device_allocate(RU_ALLOCATE_PINNED, bytes, &run.pinned, &error);
+  ru_block block = {0};
+  bool ready = ru_session_begin(&run.session, job, 0);
+  ru_source source = {.memory = RUNUP_MEMORY_PLAIN, .keep = run.session.keeps_memory};
+  ready = ready && ru_block_allocate(&block, source, bytes, &error) &&
+          ru_device_allocate(RU_ALLOCATE_PINNED, bytes, &run.pinned, &error);
+  run.device = block.allocation;
   if (ready) {
     memset(run.pinned, 0, bytes);
     copy(&run, run.device, run.pinned, bytes);
@@ -86,8 +89,7 @@ static runup_status measure(ru_job *job, runup_route route, runup_speed *speed) 
   }
   if (run.pinned)
     ru_device_release(RU_ALLOCATE_PINNED, run.pinned);
-  if (run.device)
-    ru_device_release(RU_ALLOCATE_PLAIN, run.device);
+  ru_block_release(&block);
   ru_session_end(&run.session);
   if (!ready)
     return ru_fail(RUNUP_ERR_MEMORY, "runup_measure: a rank has no memory for the buffers.");

@@ -9,3 +9,6 @@ int settings_main(int argc, char **argv);
 
 /* Prints "runup: <problem> '<word>'" and where to find help. Returns EXIT_USAGE. */
 int usage_error(const char *problem, const char *word);
+
+/* Replaces this process, if it lacks the build's Kokkos and the node can load that. */
+void become_command_with_kokkos(char **argv);

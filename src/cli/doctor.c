@@ -133,6 +133,7 @@ static bool first_rank_speaks_for_us(void) {
 static int examine(doctor *self, int argc, char **argv) {
   runup_options options = RUNUP_OPTIONS_INIT;
   options.check_ops = self->deep ? RUNUP_OPS_P2P : RUNUP_OPS_COLLECTIVES;
+  options.check_pool = self->deep ? RUNUP_POOL_OFF : RUNUP_POOL_ALL_ROUTES;
   options.report = RUNUP_REPORT_SUMMARY; /* for the findings that a quiet job leaves out */
   options.trace = RUNUP_TRACE_ON;
   options.log = show_progress;

@@ -64,6 +64,8 @@ int main(int argc, char **argv) {
     print_help(stderr);
     return EXIT_USAGE;
   }
+  if (ru_span_is(ru_trim(argv[1]), "doctor"))
+    become_command_with_kokkos(argv);
   int status = dispatch(argc - 1, argv + 1);
   if (fflush(stdout) == 0 && !ferror(stdout))
     return status;

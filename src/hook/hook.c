@@ -102,6 +102,7 @@ static int run_sequence_around(const init_call *call) {
   program_result = MPI_SUCCESS;
   runup_options options = RUNUP_OPTIONS_INIT;
   options.kokkos = RUNUP_KOKKOS_LEAVE;
+  options.check_pool = RUNUP_POOL_SELF; /* the program's allocator is unknown */
   options.remedy = "Turn off the program's use of GPU-aware MPI.";
   runup_status status = ru_init_by(&(ru_init_call){.argc = call->argc,
                                                    .argv = call->argv,

@@ -92,6 +92,13 @@ void ru_bind_before_mpi(ru_job *job) {
   job->binding.before_mpi = job->binding.ordinal >= 0;
 }
 
+void ru_restore_device(ru_job *job) {
+  int ordinal = job->binding.ordinal;
+  ru_device_error error = {0};
+  if (ordinal >= 0 && ru_device_current() != ordinal && !ru_device_bind(ordinal, &error))
+    ru_gpu_raise(job, RU_DEVICE_UNAVAILABLE, "The rank's device cannot be used", &error, NULL);
+}
+
 static int threads_asked_for(void) {
   const char *counts = ru_env_value(ru_environ(), "KOKKOS_NUM_THREADS");
   if (!counts)
@@ -149,6 +156,7 @@ static void bind_late(ru_job *job, bool program_chose) {
 }
 
 void ru_bind_after_mpi(ru_job *job) {
+  ru_restore_device(job);
   job->placement.affinity = ru_affinity_read(); /* MPI_Init may have pinned the rank */
   share_seat(job);
   bool plan_needed = false;

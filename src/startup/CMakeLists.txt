@@ -1,5 +1,6 @@
 target_sources(runup_objects PRIVATE
   gpu.c
+  kokkos_failure.c
   lifecycle.c
   mpi_start.c
   runtime.c

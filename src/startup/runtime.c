@@ -5,6 +5,7 @@
 #include "report/log.h"
 #include "runtime/kokkos.h"
 #include "startup/gpu.h"
+#include "startup/kokkos_failure.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -88,6 +89,8 @@ static void prepare_environment(int device_id, bool must_export) {
 static void start_kokkos(ru_job *job, int *argc, char **argv, int device_id) {
   ru_findings *findings = &job->findings;
   char error[256] = "";
+  int count = argc ? *argc : 0;
+  ru_prepare_for_kokkos_abort(job, count, argv);
   if (ru_kokkos_ended())
     ru_raise(findings, RU_ALREADY_ENDED, RUNUP_SEVERITY_ERROR,
              "Call runup_finalize only when the program is done with Kokkos.",
@@ -100,9 +103,7 @@ static void start_kokkos(ru_job *job, int *argc, char **argv, int device_id) {
   else if (ru_kokkos_start(argc, argv, device_id, error, sizeof error))
     job->kokkos_started = true;
   else
-    ru_raise(findings, RU_KOKKOS_FAILED, RUNUP_SEVERITY_ERROR,
-             "Check the --kokkos-* flags and KOKKOS_* variables.", "Kokkos did not start: %s",
-             error);
+    ru_raise_kokkos_error(job, error, count, argv);
 
   if (job->kokkos_started && ru_kokkos.uses_gpu && ru_kokkos_device() != job->binding.ordinal)
     ru_raise(findings, RU_KOKKOS_FAILED, RUNUP_SEVERITY_ERROR,

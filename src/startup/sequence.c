@@ -152,6 +152,7 @@ static unsigned own_capabilities(const ru_job *job) {
 static void check_device_buffers(ru_job *job, const ru_check_request *request) {
   begin_step(job, RU_STEP_CHECK, false); /* the check guards each transfer itself */
   ru_check_device_buffers(job, request);
+  ru_restore_device(job);
   job->capabilities = ru_common_bits(job->group, own_capabilities(job));
   agree(job);
   end_step(job);

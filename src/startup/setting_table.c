@@ -86,6 +86,13 @@ static const ru_setting table[] = {
      RU_SETTING_FROM_RANK_0,
      FIELD(trace),
      {"off", "on"}},
+    {{"RUNUP_CHECK_POOL", "off, self, all-routes",
+      "off, but self in the hook and all-routes in runup doctor",
+      "Where the check also tries memory from cudaMallocAsync, which only the decoy makes safe."},
+     RU_SETTING_CHOICE,
+     RU_SETTING_FROM_RANK_0,
+     FIELD(check_pool),
+     {"off", "self", "all-routes"}},
 };
 
 _Static_assert(RU_COUNT(table) <= RU_MAX_SETTINGS, "raise RU_MAX_SETTINGS");

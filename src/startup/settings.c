@@ -156,8 +156,9 @@ static void take_program_fields(ru_settings *settings, ru_findings *findings) {
 }
 
 static void fill_defaults(runup_options *options, bool gpu_build) {
+  runup_gpu_mode in_gpu_build = RU_GPU_IS_OPTIONAL ? RUNUP_GPU_OPTIONAL : RUNUP_GPU_REQUIRE;
   if (options->gpu == RUNUP_GPU_DEFAULT)
-    options->gpu = gpu_build ? RUNUP_GPU_REQUIRE : RUNUP_GPU_OFF;
+    options->gpu = gpu_build ? in_gpu_build : RUNUP_GPU_OFF;
   if (options->thread_level == RUNUP_THREAD_DEFAULT)
     options->thread_level = RUNUP_THREAD_FUNNELED;
   if (options->thread_level < options->required_thread_level)

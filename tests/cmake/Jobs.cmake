@@ -108,4 +108,7 @@ function(runup_add_job)
   set(name "${RUNUP_TEST_PREFIX}${job_NAME}")
   add_test(NAME "${name}" COMMAND "${PROJECT_SOURCE_DIR}/tests/launch/job.sh" "${file}")
   set_tests_properties("${name}" PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT ${backstop})
+  if(job_ENV MATCHES "=open-file") # all of a user's jobs share one limit on locked memory
+    set_tests_properties("${name}" PROPERTIES RESOURCE_LOCK locked-memory)
+  endif()
 endfunction()

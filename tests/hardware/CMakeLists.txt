@@ -12,7 +12,7 @@ target_link_libraries(verdict_probe PRIVATE runup)
 if(RUNUP_TEST_FULL)
   runup_add_job(NAME hardware.probe-passes NO_LAUNCHER SIM EXPECT "after a CPU write +\\| ok"
     COMMAND driver_probe)
-  runup_add_job(NAME hardware.probe-fails NO_LAUNCHER SIM ENV SIM_HOST_SIDE=open-file
+  runup_add_job(NAME hardware.probe-fails NO_LAUNCHER SIM ENV SIM_HOST_SIDE=host-memory
     FAILS EXPECT "FAILED \\| accessible" COMMAND driver_probe)
   runup_add_job(NAME hardware.verdict-passes RANKS 2 SIM SHIM COMMAND verdict_probe works)
   runup_add_job(NAME hardware.verdict-fails RANKS 2 SIM SHIM FAILS EXPECT "FAILED \\| claim yes"

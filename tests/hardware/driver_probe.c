@@ -47,7 +47,7 @@ static bool start_and_bind(void) {
 static const char *side_name(ru_host_side side) {
   if (side == RU_SIDE_RESERVED)
     return "anonymous, private, no access";
-  return side == RU_SIDE_ACCESSIBLE ? "accessible to the CPU" : "closed, and not anonymous";
+  return side == RU_SIDE_CLOSED ? "closed, and not anonymous" : "accessible to the CPU";
 }
 
 static void expect_intact(const char *check, const void *block) {

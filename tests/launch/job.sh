@@ -130,7 +130,7 @@ forget 'RUNUP_*' 'KOKKOS_*' '*_VISIBLE_DEVICES' GPU_DEVICE_ORDINAL CUDA_DEVICE_O
 export KOKKOS_DISABLE_WARNINGS=1 # an OpenMP Kokkos gives advice to every job
 if [[ $MPI != other ]]; then
   forget 'SLURM*' 'PMI*' 'OMPI_*' 'PRTE_*' 'MPI_LOCAL*' 'MPICH_*' 'MV2_*' 'HYDRA_*' 'UCX_*' 'PALS_*' \
-    'FLUX_*' 'JSM_*' 'PBS_*' 'LSB_*' 'LOCAL_RANK'
+    'I_MPI_*' 'FLUX_*' 'JSM_*' 'PBS_*' 'LSB_*' 'LOCAL_RANK'
   export UCX_NET_DEVICES=lo
 fi
 if [[ $MPI != none ]]; then
@@ -147,6 +147,7 @@ launch=("$LAUNCHER" -n "$ranks")
 case $MPI in
 openmpi*) use_open_mpi ;;
 mpich) use_hydra ;;
+intel) launch+=(-bootstrap fork -localhost 127.0.0.1 -hosts localhost) ;;
 esac
 [[ -z $JOB_NO_LAUNCHER ]] || launch=()
 

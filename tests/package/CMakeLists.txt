@@ -2,6 +2,7 @@
 
 if(RUNUP_TEST_FULL)
   add_subdirectory(configure)
+  add_subdirectory(parent)
   # Never built: it puts the consumers into compile_commands.json, for editors and clang-tidy.
   add_library(consumers OBJECT EXCLUDE_FROM_ALL consumer/main.c consumer/main.cpp)
   target_link_libraries(consumers PRIVATE runup_objects)
@@ -91,13 +92,15 @@ endfunction()
 
 add_consumer(find C)
 add_consumer(find CXX)
-add_consumer(find Fortran)
 add_consumer(pkg-config C)
-add_consumer(pkg-config Fortran)
-add_consumer(subdirectory C)
-add_consumer(fetch Fortran)
-add_consumer(tarball C)
-add_consumer(deb C)
+if(NOT RUNUP_TEST_GPU_KOKKOS) # these would only repeat, slowly, what other builds show
+  add_consumer(find Fortran)
+  add_consumer(pkg-config Fortran)
+  add_consumer(subdirectory C)
+  add_consumer(fetch Fortran)
+  add_consumer(tarball C)
+  add_consumer(deb C)
+endif()
 
 set(find_again "${CMAKE_COMMAND}" -S ${work}/consumer -DWAY=find -DLANGUAGE=C
   -DCMAKE_PREFIX_PATH=${work}/moved)
@@ -118,6 +121,11 @@ if(RUNUP_BUILD_TOOLS)
   runup_add_job(NAME package.command RANKS ${ranks} SIM EXPECT ${RUNUP_DEVICE}
     COMMAND ${work}/moved/${CMAKE_INSTALL_BINDIR}/runup doctor)
   list(APPEND users_of_prefix ${fixture}.command)
+  if(RUNUP_TEST_GPU_KOKKOS AND RUNUP_HAVE_MPI)
+    runup_add_job(NAME package.command-has-kokkos RANKS 2 SIM SHIM EXPECT "from Kokkos"
+      COMMAND ${work}/moved/${CMAKE_INSTALL_BINDIR}/runup doctor)
+    list(APPEND users_of_prefix ${fixture}.command-has-kokkos)
+  endif()
 endif()
 if(TARGET runup_hook AND TARGET whereabouts)
   runup_add_job(NAME package.hook RANKS 2 SIM ENV RUNUP_REPORT=ranks EXPECT "rank 1 on"

@@ -7,7 +7,7 @@ function(runup_add_rank_program name source)
   target_link_libraries(test_${name} PRIVATE runup ${ARGN})
 endfunction()
 
-runup_add_rank_program(start start.c)
+runup_add_rank_program(start start.c ${CMAKE_DL_LIBS})
 
 file(GLOB topics CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(topic IN LISTS topics)

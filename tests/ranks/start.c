@@ -10,9 +10,10 @@
  *   --finding ID         may repeat. The job must have exactly these, apart from any --ignore ID
  *   --require-multiple   an option for runup_init
  *
- * Other arguments are left for runup_init. */
+ * Kokkos's flags are left for runup_init. */
 #include "expect.h"
 
+#include <dlfcn.h>
 #include <getopt.h>
 
 enum { MAX_IDS = 8, FINDING = 'f', IGNORE = 'i' };
@@ -99,6 +100,15 @@ static void expect_findings(void) {
   }
 }
 
+/* As the program's own next call of the runtime would find it. */
+static void expect_current_device(void) {
+  void *address = dlsym(RTLD_DEFAULT, RUNUP_HAVE_HIP ? "hipGetDevice" : "cudaGetDevice");
+  int (*get_device)(int *);
+  memcpy(&get_device, &address, sizeof address);
+  int current = -1;
+  EXPECT(address && get_device(&current) == 0 && current == own_device());
+}
+
 static void expect_answers(runup_status status) {
   static const char *const statuses[] = {"ok",         "argument",  "setting", "state",
                                          "device",     "placement", "mpi",     "kokkos",
@@ -109,6 +119,8 @@ static void expect_answers(runup_status status) {
   EXPECT(status == RUNUP_OK || contains(runup_last_error(), "runup: error ["));
   EXPECT(runup_has(RUNUP_CAP_DEVICE) == (status == RUNUP_OK && own_device() >= 0));
   expect_own_entry(DEVICES, own_device());
+  if (status == RUNUP_OK && own_device() >= 0)
+    expect_current_device();
   expect_own_entry(LOCAL_RANKS, info->self->local_rank);
   expect_own_entry(NODES, info->self->node);
   expect_text(BINDING, info->self->binding);
@@ -124,8 +136,19 @@ static void expect_answers(runup_status status) {
   expect_findings();
 }
 
+/* Kokkos 4.1 would take --devices for an old flag of its own, and abort. */
+static int keep_kokkos_flags(int argc, char **argv) {
+  int kept = 1;
+  for (int i = 1; i < argc; i++)
+    if (contains(argv[i], "--kokkos-"))
+      argv[kept++] = argv[i];
+  argv[kept] = NULL;
+  return kept;
+}
+
 int main(int argc, char **argv) {
   read_flags(argc, argv);
+  argc = keep_kokkos_flags(argc, argv);
   runup_options options = RUNUP_OPTIONS_INIT;
   if (given[REQUIRE_MULTIPLE])
     options.required_thread_level = RUNUP_THREAD_MULTIPLE;

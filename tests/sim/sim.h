@@ -1,5 +1,5 @@
-/* What tests and the MPI shim may ask of the simulated GPU. Devices are runtime ordinals. None of
- * these calls starts the runtime, makes a context or completes a delayed copy. */
+/* What tests and the MPI shim may ask of the simulated GPU. Devices are runtime ordinals. Only
+ * sim_open_context starts the runtime or makes a context, and none completes a delayed copy. */
 #pragma once
 
 #include <stdbool.h>
@@ -9,8 +9,8 @@
 extern "C" {
 #endif
 
-/* The runtime logs "first-call", "select", "switch", "context", "allocate", "free" and "reset".
- * README.md lists the marks that the shim and the stand-in Kokkos add. */
+/* The runtime logs "first-call", "select", "switch", "context", "allocate", "free", "kernel" and
+ * "reset". README.md lists the marks that the shim and the stand-in Kokkos add. */
 typedef struct sim_event {
   const char *name;
   int device; /* for a mark, the device whose context was current; -1 for none */
@@ -65,6 +65,8 @@ int sim_physical_device(int device);
 const char *sim_setting(const char *name);
 /* Starts the runtime and makes a context, as an MPI library might; returns a runtime error code. */
 int sim_open_context(int device);
+/* Makes a device current in the calling thread; returns a runtime error code. */
+int sim_select(int device);
 
 #ifdef __cplusplus
 }

@@ -15,7 +15,7 @@ target_link_libraries(test_soak_victim PRIVATE runup_sim)
 # The wrappers' references are weak, and would not keep a library on the link line.
 target_link_options(test_soak_victim PRIVATE LINKER:--no-as-needed ${wraps})
 
-set(usual SIM SHIM ENV WORLD_RANK=%r SIM_DELAY_COPIES=1)
+set(usual SIM SHIM ENV WORLD_RANK=%r)
 if(RUNUP_TEST_MPI STREQUAL "openmpi4")
   list(APPEND usual OMPI_MCA_osc=sm,pt2pt)
 endif()
@@ -29,7 +29,7 @@ endforeach()
 runup_add_job(NAME soak.mpi-fails-on-all-ranks RANKS 3 ${usual} RUNUP_TIMEOUT=300
   EXPECT "error \\[mpi-failed\\][^\n]*MPI_Comm_split_type" REJECT "not on every rank"
   COMMAND test_soak_victim works fail all MPI_Comm_split_type)
-if(NOT RUNUP_TEST_FULL OR RUNUP_KOKKOS_DEVICE STREQUAL "cuda")
+if(NOT RUNUP_TEST_FULL)
   return()
 endif()
 

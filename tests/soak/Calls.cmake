@@ -20,7 +20,8 @@ intercept(REFUSED -1 hwloc_topology_init hwloc_topology_load)
 
 set(refused GetDeviceCount GetDeviceProperties GetDeviceProperties_v2 GetDevicePropertiesR0600
   DeviceGetAttribute DeviceGetPCIBusId DeviceGetUuid DriverGetVersion RuntimeGetVersion Init
-  GetDevice SetDevice DeviceSynchronize Memcpy Malloc MallocManaged MallocAsync MallocHost HostMalloc)
+  GetDevice SetDevice MemGetInfo DeviceSynchronize Memcpy Malloc MallocManaged MallocAsync MallocHost
+  HostMalloc)
 set(spoiled Free FreeHost HostFree FreeAsync)
 list(TRANSFORM refused PREPEND ${RUNUP_DEVICE})
 list(TRANSFORM spoiled PREPEND ${RUNUP_DEVICE})

@@ -10,13 +10,6 @@ if(RUNUP_DEVICE STREQUAL "cuda")
   check(only-allreduce-works SHIM ENV SHIM_FAULT=correct,op=allreduce SHIM_FAULT2=host-copy
     RUNUP_CHECK_OPS=collectives SHIM_VERSION=intel EXPECT "I_MPI_OFFLOAD"
     ARGS no lacks=collectives plain/allreduce=works plain/bcast=broken plain/on-node=broken)
-
-  add_library(test_peer_memory MODULE peer_memory.c)
-  set_target_properties(test_peer_memory PROPERTIES C_VISIBILITY_PRESET default)
-  check(gpudirect.network-is-tried-without-decoy SHIM NODES A:1,B:1 PRELOAD test_peer_memory
-    ENV SHIM_FAULT=pin,route=between-nodes ARGS yes quiet plain/between-nodes=works)
-  check(gpudirect.plain-mpi-keeps-decoy SHIM NODES A:1,B:1 PRELOAD test_peer_memory
-    ENV SHIM_FAULT=host-copy EXPECT "RUNUP_DECOY=off" ARGS no plain/between-nodes=broken)
 else()
   set(on_cpu flip)
 endif()

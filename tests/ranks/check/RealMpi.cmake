@@ -4,8 +4,7 @@ if(RUNUP_DEVICE STREQUAL "hip")
   check(real.plain-mpi ARGS no never=fault:p2p)
 elseif(RUNUP_TEST_MPI_CUDA AND RUNUP_TEST_MPI STREQUAL "openmpi5")
   set(cuda_on OMPI_MCA_opal_cuda_support=1)
-  set(ucx PRELOAD runup_sim_nvml
-    ENV ${cuda_on} OMPI_MCA_pml=ucx OMPI_MCA_pml_ucx_tls=any OMPI_MCA_pml_ucx_devices=any)
+  set(ucx PRELOAD runup_sim_nvml ENV ${cuda_on} ${over_ucx})
   check(real.ucx-cuda-copy ${ucx} UCX_TLS=self,sm,cuda_copy RUNUP_CHECK_OPS=collectives
     ARGS allocator=slice yes has=collectives quiet program/on-node=works)
   check(real.ucx-without-cuda-transport ${ucx} UCX_TLS=self,sm
@@ -26,6 +25,6 @@ else()
       "plain/allreduce=${touched}" "plain/alltoall=${touched}" "plain/ibcast=${touched}")
 endif()
 if(RUNUP_TEST_MPI STREQUAL "mpich")
-  check(shim-over-mpich SHIM ENV ${all_ops} SHIM_FAULT=flip,op=ibcast
+  check(shim-over-mpich SHIM ENV "SHIM_VERSION=MPICH Version: 4.3.1" ${all_ops} SHIM_FAULT=flip,op=ibcast
     ARGS yes has=collectives has=one-sided lacks=nonblocking plain/ibcast=broken)
 endif()

@@ -15,8 +15,9 @@ static int seen_by_mpi(const int *on_device) {
 int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);
   int *on_device = gpu_allocate(SIM_PLAIN, sizeof(int));
+  int old = seen_by_mpi(on_device);
   (void)GPU(Memcpy)(on_device, &(int){7}, sizeof(int), GPU(MemcpyDefault));
-  EXPECT(seen_by_mpi(on_device) == 0);
+  EXPECT(old != 7 && seen_by_mpi(on_device) == old);
   (void)GPU(DeviceSynchronize)();
   EXPECT(seen_by_mpi(on_device) == 7);
   gpu_free(on_device);

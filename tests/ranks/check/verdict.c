@@ -9,7 +9,8 @@
  *   yes, no          RUNUP_CAP_DEVICE_MPI      verdict=NAME, status=device-mpi|mpi
  *   has=N, lacks=N   collectives, nonblocking, one-sided, peers
  *   MEMORY/PATH=VERDICT[:CAUSE]   a result; PATH is a route or an operation, CAUSE part of the text
- *   reason=TEXT      finding=ID      quiet (no finding)      never=EVENT of the simulated GPU */
+ *   reason=TEXT      finding=ID      quiet (no finding)      never=EVENT of the simulated GPU
+ *   kept=N           device blocks that are left allocated on purpose */
 #include "agreement.h"
 
 #include "gpu_memory.h"
@@ -96,7 +97,7 @@ static bool holds(const char *claim) {
     return info->findings[0] == NULL;
   if (same(key, "never"))
     return sim_find(value, SIM_ANY_DEVICE) < 0;
-  return contains("allocator again deep waive-self falls-back remedy status", key);
+  return contains("allocator again deep waive-self falls-back remedy status kept", key);
 }
 
 static runup_status status_wanted(void) {
@@ -127,11 +128,14 @@ int main(int argc, char **argv) {
 
   EXPECT(status == status_wanted());
   EXPECT(ranks_agree(status));
-  EXPECT(sim_live_allocations(SIM_ANY_KIND) == 0);
+  long kept = after("kept=") ? strtol(after("kept="), NULL, 10) : 0;
+  /* A running Kokkos holds device memory of its own. */
+  EXPECT(KOKKOS_USES_GPU || sim_live_allocations(SIM_ANY_KIND) == kept);
   EXPECT(sim_context_count() == 1);
   EXPECT(!name || allocator_calls > 0);
   for (char **each = arguments; *each; each++)
     expect_that(holds(*each), *each, __FILE__, __LINE__);
   EXPECT(runup_finalize() == RUNUP_OK);
+  EXPECT(sim_live_allocations(SIM_ANY_KIND) == kept);
   return test_status();
 }

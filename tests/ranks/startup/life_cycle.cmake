@@ -1,4 +1,4 @@
-# Calls in every order, adoption, and Kokkos.
+# Calls in every order, and adoption.
 
 runup_add_rank_program(lifecycle lifecycle.c runup_sim Threads::Threads ${CMAKE_DL_LIBS})
 set(scenarios outside-init again)
@@ -33,7 +33,7 @@ if(gpu_build AND NOT RUNUP_HAVE_MPI)
     COMMAND test_start --devices 3 --verdict untested --finding separate-worlds)
 endif()
 
-if(gpu_build AND RUNUP_HAVE_MPI AND NOT kokkos_is_stand_in
+if(gpu_build AND RUNUP_HAVE_MPI AND NOT RUNUP_TEST_GPU_KOKKOS
     AND NOT RUNUP_TEST_MPI STREQUAL "openmpi5")
   runup_add_rank_program(adoption adoption.c runup_sim MPI::MPI_C ${CMAKE_DL_LIBS})
   foreach(scenario running-mpi twice programs-devices framework-ends-mpi moved-by-framework)
@@ -58,26 +58,4 @@ if(gpu_build AND RUNUP_HAVE_MPI AND NOT kokkos_is_stand_in
     runup_add_job(NAME startup.adopt.no-device-after-mpi RANKS 2 SIM SHIM
       ENV SIM_NO_DEVICE_AFTER_MPI=1 COMMAND test_adoption no-device-after-mpi)
   endif()
-endif()
-
-if(RUNUP_HAVE_KOKKOS)
-  runup_add_rank_program(kokkos kokkos.cpp Kokkos::kokkos)
-  runup_add_job(NAME startup.kokkos.start RANKS ${up_to_two} SIM
-    COMMAND test_kokkos start --kokkos-disable-warnings last)
-  runup_add_job(NAME startup.kokkos.adopt SIM COMMAND test_kokkos adopt --kokkos-device-id=2)
-  runup_add_job(NAME startup.kokkos.framework RANKS ${up_to_two} SIM ENV RUNUP_DEVICE_MAP=3,1
-    COMMAND test_kokkos framework)
-  runup_add_job(NAME startup.kokkos.map-beats-variable RANKS ${up_to_two} SIM
-    ENV RUNUP_DEVICE_MAP=3,1 KOKKOS_DEVICE_ID=0 COMMAND test_kokkos start last)
-endif()
-
-if(kokkos_is_stand_in)
-  runup_add_job(NAME startup.kokkos.visible-devices RANKS 2 SIM SHIM ENV KOKKOS_VISIBLE_DEVICES=3,1
-    COMMAND test_start --devices 3,1)
-  runup_add_job(NAME startup.kokkos.id-within-visible-devices SIM SHIM
-    ENV KOKKOS_VISIBLE_DEVICES=3,1 COMMAND test_start --devices 1 --kokkos-device-id=1)
-  runup_add_job(NAME startup.kokkos.adopted-beats-map SIM ENV RUNUP_DEVICE_MAP=1
-    EXPECT "map-ignored.*running on device 2" COMMAND test_kokkos adopt --kokkos-device-id=2)
-  runup_add_job(NAME startup.kokkos.needs-a-gpu RANKS 2 SIM ENV RUNUP_GPU=off
-    COMMAND test_start --status kokkos --finding kokkos-failed)
 endif()

@@ -9,7 +9,7 @@ static void expect_start(const char *order, int device) {
   EXPECT(sim_context_count() == 1 && sim_has_context(device));
   EXPECT(sim_count("switch", SIM_ANY_DEVICE) == 0);
   EXPECT(sim_before("MPI_Init-returned", "allocate"));
-  EXPECT(sim_live_allocations(SIM_ANY_KIND) == 0);
+  EXPECT(KOKKOS_USES_GPU || sim_live_allocations(SIM_ANY_KIND) == 0);
   EXPECT(runup_has(RUNUP_CAP_DEVICE_MPI));
   EXPECT(runup_query()->self->bound_before_mpi == same(order, "gpu-first"));
   if (same(order, "mpi-first")) {
@@ -38,6 +38,7 @@ int main(int argc, char **argv) {
   EXPECT(runup_finalize() == RUNUP_OK);
   EXPECT(sim_find("MPI_Finalize", device) >= 0);
   EXPECT(!kokkos_is_logged || sim_before("Kokkos::finalize", "MPI_Finalize"));
+  EXPECT(sim_live_allocations(SIM_ANY_KIND) == 0);
   EXPECT(sim_count("reset", SIM_ANY_DEVICE) == 0);
   return test_status();
 }

@@ -7,6 +7,12 @@ runup_add_job(NAME startup.order.context-before-mpi RANKS 2 SIM SHIM
 runup_add_job(NAME startup.order.mpi-first RANKS 2 SIM SHIM
   ENV RUNUP_ORDER=mpi-first SIM_ABORT_BEFORE_MPI=1 COMMAND test_order mpi-first 0 1)
 
+runup_add_job(NAME startup.order.mpi-leaves-device-0 RANKS 3 SIM SHIM ENV SHIM_INIT=leave-on-device-0
+  COMMAND test_start --devices 0,1,2 --verdict works --ignore stray-context)
+runup_add_job(NAME startup.order.mpi-leaves-device-0.unchecked RANKS 3 SIM SHIM
+  ENV SHIM_INIT=leave-on-device-0 RUNUP_DEVICE_MPI=off
+  COMMAND test_start --devices 0,1,2 --ignore stray-context)
+
 if(RUNUP_DEVICE STREQUAL "hip")
   runup_add_job(NAME startup.order.hip-before-mpi RANKS 8 SIM SHIM
     ENV SIM_DEVICES=8 SHIM_INIT=needs-gpu COMMAND test_order gpu-first 0 1 2 3 4 5 6 7)

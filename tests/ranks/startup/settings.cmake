@@ -38,9 +38,8 @@ runup_add_job(NAME startup.settings.requirement-switched-off RANKS 2 SIM ENV RUN
   COMMAND test_lifecycle requirement-switched-off)
 runup_add_job(NAME startup.crash-gives-programs-remedy SIM SHIM ENV SHIM_FAULT=segfault FAILS
   EXPECT "device-mpi-crash.*The program says: Rebuild" COMMAND test_lifecycle requirement-switched-off)
-# The first cudaFree makes the context, and the second ends the check.
 runup_add_job(NAME startup.hang-in-last-release RANKS 2 SIM SHIM ENV RUNUP_TIMEOUT=0.5
-  RANK_ENV 1:SIM_FAIL=Free:hang:2 FAILS EXPECT "device-mpi-hang" COMMAND test_start)
+  RANK_ENV 1:SIM_FAIL=Free:hang FAILS EXPECT "device-mpi-hang" COMMAND test_start)
 
 add_library(mpi_gtl_ze SHARED ../../sim/shim/gtl.c)
 runup_add_job(NAME startup.cray-gtl-of-a-third-vendor SIM SHIM PRELOAD mpi_gtl_ze

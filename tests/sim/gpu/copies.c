@@ -69,7 +69,7 @@ int sim_copy(void *to, const void *from, size_t size) {
   int error = fits(to, size) && fits(from, size) ? sim_use_context() : SIM_INVALID_VALUE;
   if (error || size == 0)
     return error;
-  if (!is_device(to) || !sim_number("SIM_DELAY_COPIES", 0)) {
+  if (!is_device(to) || !sim_number("SIM_DELAY_COPIES", 1)) {
     sim_synchronize();
     return sim_copy_unordered(to, from, size);
   }
@@ -87,7 +87,7 @@ int sim_fill(void *to, int value, size_t size) {
   int error = sim_lookup(to, NULL) && fits(to, size) ? sim_use_context() : SIM_INVALID_VALUE;
   if (error)
     return error;
-  if (is_device(to) && sim_number("SIM_DELAY_COPIES", 0)) {
+  if (is_device(to) && sim_number("SIM_DELAY_COPIES", 1)) {
     delayed *copy = new_delayed(to, size, size);
     memset(copy->snapshot, value, size);
     enqueue(copy);

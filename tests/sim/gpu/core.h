@@ -15,6 +15,9 @@ enum {
 };
 
 enum { SIM_MAX_DEVICES = 64, SIM_UUID_BYTES = 16, SIM_TEXT = 128 };
+/* Limits from which Kokkos works out its launches. */
+enum { SIM_PROCESSORS = 108, SIM_THREADS_PER_BLOCK = 1024, SIM_THREADS_PER_PROCESSOR = 2048 };
+enum { SIM_REGISTERS = 65536, SIM_SHARED_BYTES = 65536, SIM_LARGEST_GRID = 0x7fffffff };
 enum { SIM_MODE_PROHIBITED = 2, SIM_MODE_EXCLUSIVE = 3 };
 
 #ifdef SIM_HIP
@@ -58,7 +61,6 @@ int sim_enter(const char *call);
 int sim_injected_error(const char *call);
 int sim_device_count(void);
 const sim_device *sim_device_at(int device);
-int sim_select(int device);
 /* Sets the thread's device with no event, as the driver's context stack does. */
 void sim_set_current(int device);
 int sim_make_context(int device);
@@ -74,6 +76,9 @@ int sim_driver_error(void);
 
 /* cuda_driver.c: the primary context, or NULL while the device has none. */
 struct CUctx_st *sim_context_handle(int device);
+
+/* kernels.c: the thread's device for the default stream. */
+int sim_device_of_stream(const void *stream);
 
 /* memory.c */
 int sim_allocate(void **pointer, size_t size, sim_kind kind);

@@ -80,6 +80,17 @@ CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice device) {
   return error;
 }
 
+/* The first version, which cuda.h hides from CUDA 13 on, and which UCX links. */
+#undef cuDeviceGetUuid
+CUresult cuDeviceGetUuid(CUuuid *uuid,
+                         CUdevice device); // NOLINT(readability-redundant-declaration)
+CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice device) {
+  int error = enter_device(__func__, device);
+  if (!error)
+    memcpy(uuid, sim_device_at(device)->board_uuid, SIM_UUID_BYTES);
+  return error;
+}
+
 CUresult cuDeviceGetPCIBusId(char *text, int size, CUdevice device) {
   int error = enter_device(__func__, device);
   if (!error)
@@ -195,6 +206,11 @@ CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
   (void)flags;
   *stream = (CUstream)&any_handle;
   return CUDA_SUCCESS;
+}
+
+CUresult cuStreamGetCtx(CUstream stream, CUcontext *context) {
+  *context = sim_context_handle(sim_device_of_stream(stream));
+  return *context ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
 }
 
 CUresult cuEventCreate(CUevent *event, unsigned flags) {

@@ -47,6 +47,17 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int ordin
                                         .pciDomainID = (int)device->pci_domain,
                                         .pciBusID = (int)device->pci_bus,
                                         .pciDeviceID = (int)device->pci_device,
+                                        .multiProcessorCount = SIM_PROCESSORS,
+                                        .warpSize = 32,
+                                        .maxThreadsPerBlock = SIM_THREADS_PER_BLOCK,
+                                        .maxThreadsPerMultiProcessor = SIM_THREADS_PER_PROCESSOR,
+                                        .maxBlocksPerMultiProcessor = 32,
+                                        .maxGridSize = {SIM_LARGEST_GRID, 65535, 65535},
+                                        .maxThreadsDim = {1024, 1024, 64},
+                                        .regsPerBlock = SIM_REGISTERS,
+                                        .regsPerMultiprocessor = SIM_REGISTERS,
+                                        .sharedMemPerBlock = SIM_SHARED_BYTES,
+                                        .sharedMemPerMultiprocessor = SIM_SHARED_BYTES,
                                         .unifiedAddressing = 1,
                                         .managedMemory = 1};
   snprintf(properties->name, sizeof properties->name, "%s", device->name);
@@ -107,6 +118,11 @@ cudaError_t cudaMallocHost(void **pointer, size_t size) {
   return sim_result(sim_allocate(pointer, size, SIM_PINNED));
 }
 
+cudaError_t cudaHostAlloc(void **pointer, size_t size, unsigned flags) {
+  (void)flags;
+  return cudaMallocHost(pointer, size);
+}
+
 cudaError_t cudaFreeHost(void *pointer) {
   SIM_ENTER(__func__);
   return sim_result(sim_free(pointer, SIM_PINNED));
@@ -121,6 +137,26 @@ cudaError_t cudaMemcpy(void *to, const void *from, size_t size, enum cudaMemcpyK
 cudaError_t cudaMemset(void *to, int value, size_t size) {
   SIM_ENTER(__func__);
   return sim_result(sim_fill(to, value, size));
+}
+
+cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, enum cudaMemcpyKind kind,
+                            cudaStream_t stream) {
+  (void)stream;
+  return cudaMemcpy(to, from, size, kind);
+}
+
+cudaError_t cudaMemsetAsync(void *to, int value, size_t size, cudaStream_t stream) {
+  (void)stream;
+  return cudaMemset(to, value, size);
+}
+
+cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *kernel) {
+  (void)kernel;
+  SIM_ENTER(__func__);
+  *attributes = (struct cudaFuncAttributes){.maxThreadsPerBlock = SIM_THREADS_PER_BLOCK,
+                                            .maxDynamicSharedSizeBytes = SIM_SHARED_BYTES,
+                                            .numRegs = 32};
+  return cudaSuccess;
 }
 
 cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total) {
@@ -170,4 +206,8 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *out, const vo
 /* cudaGetErrorName and cudaGetErrorString need no driver, so the real runtime answers them. */
 cudaError_t cudaGetLastError(void) {
   return sim_take_last_error();
+}
+
+cudaError_t cudaPeekAtLastError(void) {
+  return sim_result(sim_take_last_error());
 }

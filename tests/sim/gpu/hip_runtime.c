@@ -47,6 +47,15 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int ordinal) {
                                   .pciDomainID = (int)device->pci_domain,
                                   .pciBusID = (int)device->pci_bus,
                                   .pciDeviceID = (int)device->pci_device,
+                                  .multiProcessorCount = SIM_PROCESSORS,
+                                  .warpSize = 64,
+                                  .maxThreadsPerBlock = SIM_THREADS_PER_BLOCK,
+                                  .maxThreadsPerMultiProcessor = SIM_THREADS_PER_PROCESSOR,
+                                  .maxGridSize = {SIM_LARGEST_GRID, 65535, 65535},
+                                  .maxThreadsDim = {1024, 1024, 1024},
+                                  .regsPerBlock = SIM_REGISTERS,
+                                  .sharedMemPerBlock = SIM_SHARED_BYTES,
+                                  .maxSharedMemoryPerMultiProcessor = SIM_SHARED_BYTES,
                                   .managedMemory = 1};
   snprintf(properties->name, sizeof properties->name, "%s", device->name);
   snprintf(properties->gcnArchName, sizeof properties->gcnArchName, "%s", device->architecture);
@@ -88,9 +97,11 @@ hipError_t hipDeviceGetUuid(hipUUID *uuid, hipDevice_t device) {
 }
 #endif
 
+/* HIP has no contexts. Here a device counts as having one as soon as a thread has chosen it. */
 hipError_t hipSetDevice(int device) {
   SIM_ENTER(__func__);
-  return sim_result(sim_select(device));
+  int error = sim_select(device);
+  return sim_result(error ? error : sim_use_context());
 }
 
 hipError_t hipGetDevice(int *device) {
@@ -149,6 +160,26 @@ hipError_t hipMemcpy(void *to, const void *from, size_t size, hipMemcpyKind kind
 hipError_t hipMemset(void *to, int value, size_t size) {
   SIM_ENTER(__func__);
   return sim_result(sim_fill(to, value, size));
+}
+
+hipError_t hipMemcpyAsync(void *to, const void *from, size_t size, hipMemcpyKind kind,
+                          hipStream_t stream) {
+  (void)stream;
+  return hipMemcpy(to, from, size, kind);
+}
+
+hipError_t hipMemsetAsync(void *to, int value, size_t size, hipStream_t stream) {
+  (void)stream;
+  return hipMemset(to, value, size);
+}
+
+hipError_t hipFuncGetAttributes(hipFuncAttributes *attributes, const void *kernel) {
+  (void)kernel;
+  SIM_ENTER(__func__);
+  *attributes = (hipFuncAttributes){.maxThreadsPerBlock = SIM_THREADS_PER_BLOCK,
+                                    .maxDynamicSharedSizeBytes = SIM_SHARED_BYTES,
+                                    .numRegs = 32};
+  return hipSuccess;
 }
 
 hipError_t hipDeviceSynchronize(void) {

@@ -7,10 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { LARGE_PAGE = 2 << 20, ANONYMOUS = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE };
-enum { READ_WRITE = PROT_READ | PROT_WRITE };
+enum { READ_WRITE = PROT_READ | PROT_WRITE, DIRTY_BYTES = 64 << 10 };
 
 typedef struct block {
   sim_allocation allocation;
@@ -22,49 +23,105 @@ typedef struct block {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static block *blocks;
+/* The address range of the last block that was freed. */
+static char *spare;
+static size_t spare_bytes;
 
-static bool map_from_file(block *made) {
-  sim_allocation *memory = &made->allocation;
+static bool map_closed_file(sim_allocation *memory) {
   int file = memfd_create("sim-render-node", MFD_CLOEXEC);
   if (file < 0)
     return false;
-  int protection = made->closed ? PROT_NONE : READ_WRITE;
   if (ftruncate(file, (off_t)memory->size) == 0 &&
-      mmap(memory->base, memory->size, protection, MAP_SHARED | MAP_FIXED, file, 0) != MAP_FAILED)
+      mmap(memory->base, memory->size, PROT_NONE, MAP_SHARED | MAP_FIXED, file, 0) != MAP_FAILED)
     memory->backing = mmap(NULL, memory->size, READ_WRITE, MAP_SHARED, file, 0);
   close(file);
   return memory->backing != MAP_FAILED;
 }
 
+/* Secret memory is like a GPU's memory behind a large BAR: the CPU reaches it, and the kernel
+ * cannot pin it. A user may lock only 8 MiB of it, so it covers just the start of every MiB. */
+static void make_unpinnable(const sim_allocation *memory) {
+  enum { STRIDE = 1 << 20, SECRET_BYTES = 256 << 10, SKIP_TEST = 77 };
+  int file = -1;
+#ifdef SYS_memfd_secret
+  file = (int)syscall(SYS_memfd_secret, 0);
+#endif
+  bool mapped = file >= 0 && ftruncate(file, (off_t)memory->size) == 0;
+  for (size_t at = 0; mapped && at < memory->size; at += STRIDE) {
+    size_t bytes = memory->size - at < SECRET_BYTES ? memory->size - at : SECRET_BYTES;
+    mapped = mmap(memory->base + at, bytes, READ_WRITE, MAP_SHARED | MAP_FIXED, file, (off_t)at) !=
+             MAP_FAILED;
+  }
+  if (!mapped) {
+    fputs("sim: SIM_HOST_SIDE=open-file needs memfd_secret, and room in `ulimit -l`\n", stderr);
+    _exit(SKIP_TEST);
+  }
+  close(file);
+}
+
 static bool map_bytes(block *made) {
   sim_allocation *memory = &made->allocation;
-  if (memory->kind & (SIM_MANAGED | SIM_PINNED)) {
-    memory->backing = memory->base;
-    return mprotect(memory->base, memory->size, READ_WRITE) == 0;
-  }
   const char *side = sim_setting("SIM_HOST_SIDE");
   if (!side)
     side = SIM_IS_HIP ? "closed-file" : "anonymous";
-  made->closed = strcmp(side, "open-file") != 0;
-  if (!made->closed || strcmp(side, "closed-file") == 0)
-    return map_from_file(made);
+  if (memory->kind & (SIM_MANAGED | SIM_PINNED))
+    side = "host-memory";
+  if (strcmp(side, "host-memory") == 0 || strcmp(side, "open-file") == 0) {
+    memory->backing = memory->base;
+    if (strcmp(side, "open-file") == 0)
+      make_unpinnable(memory);
+    return mprotect(memory->base, memory->size, READ_WRITE) == 0;
+  }
+  made->closed = true;
+  if (strcmp(side, "closed-file") == 0)
+    return map_closed_file(memory);
   if (strcmp(side, "anonymous") != 0)
-    sim_die("expected anonymous, open-file or closed-file", "SIM_HOST_SIDE");
+    sim_die("expected anonymous, closed-file, open-file or host-memory", "SIM_HOST_SIDE");
   memory->backing = mmap(NULL, memory->size, READ_WRITE, ANONYMOUS, -1, 0);
   return memory->backing != MAP_FAILED;
 }
 
-static bool map_block(block *made) {
+/* A real runtime hands out the address that was freed last, which is what fools MPI's caches. */
+static void reserve(block *made) {
   made->reserved = made->allocation.size + 2 * (size_t)LARGE_PAGE;
-  made->reservation = mmap(NULL, made->reserved, PROT_NONE, ANONYMOUS, -1, 0);
+  pthread_mutex_lock(&lock);
+  if (spare && spare_bytes >= made->reserved) {
+    made->reservation = spare;
+    made->reserved = spare_bytes;
+    spare = NULL;
+  }
+  pthread_mutex_unlock(&lock);
+  if (!made->reservation)
+    made->reservation = mmap(NULL, made->reserved, PROT_NONE, ANONYMOUS, -1, 0);
+}
+
+static void keep_as_spare(const block *held) {
+  if (mmap(held->reservation, held->reserved, PROT_NONE, ANONYMOUS | MAP_FIXED, -1, 0) ==
+      MAP_FAILED)
+    sim_die("cannot close", "a freed block");
+  pthread_mutex_lock(&lock);
+  char *older = spare;
+  size_t older_bytes = spare_bytes;
+  spare = held->reservation;
+  spare_bytes = held->reserved;
+  pthread_mutex_unlock(&lock);
+  if (older)
+    munmap(older, older_bytes);
+}
+
+static bool map_block(block *made) {
+  sim_allocation *memory = &made->allocation;
+  reserve(made);
   if (made->reservation == MAP_FAILED)
     return false;
-  made->allocation.base =
-      made->reservation + (LARGE_PAGE - (uintptr_t)made->reservation % LARGE_PAGE);
-  if (map_bytes(made))
-    return true;
-  munmap(made->reservation, made->reserved);
-  return false;
+  memory->base = made->reservation + (LARGE_PAGE - (uintptr_t)made->reservation % LARGE_PAGE);
+  if (!map_bytes(made)) {
+    munmap(made->reservation, made->reserved);
+    return false;
+  }
+  /* New memory is not cleared. Only its start is made dirty, since all of it would take time. */
+  memset(memory->backing, 0xa5, memory->size < DIRTY_BYTES ? memory->size : DIRTY_BYTES);
+  return true;
 }
 
 int sim_allocate(void **pointer, size_t size, sim_kind kind) {
@@ -118,7 +175,7 @@ static void release(block *held) {
     sim_die("device memory was freed", "its host side is still open");
   if (held->allocation.backing != held->allocation.base)
     munmap(held->allocation.backing, held->allocation.size);
-  munmap(held->reservation, held->reserved);
+  keep_as_spare(held);
   sim_log("free", held->allocation.device);
   free(held);
 }

@@ -1,5 +1,2 @@
 include("${CMAKE_CURRENT_LIST_DIR}/KokkosTargets.cmake")
-set(Kokkos_DEVICES CUDA SERIAL)
-set(Kokkos_ENABLE_CUDA ON)
-set(Kokkos_ENABLE_SERIAL ON)
-set(Kokkos_CXX_STANDARD 17)
+include("${CMAKE_CURRENT_LIST_DIR}/KokkosConfigCommon.cmake")

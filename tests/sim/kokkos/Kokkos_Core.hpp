@@ -1,4 +1,4 @@
-// A stand-in for Kokkos 4.3 with its CUDA back end, for the simulated GPU and a plain C++ compiler.
+// A stand-in for Kokkos 4.3 with its CUDA or HIP back end, for the simulated GPU.
 #pragma once
 
 #include <cstddef>
@@ -8,8 +8,11 @@
 #include <type_traits>
 
 #define KOKKOS_VERSION 40301
-#define KOKKOS_ENABLE_CUDA
+#ifdef KOKKOS_ENABLE_CUDA
 #define KOKKOS_ENABLE_IMPL_CUDA_MALLOC_ASYNC
+#elif !defined(__HIPCC__) && !defined(BUILDING_STAND_IN)
+#error "Like the real Kokkos for HIP, this one must be compiled as HIP."
+#endif
 #define KOKKOS_HAS_SHARED_HOST_PINNED_SPACE
 #define KOKKOS_LAMBDA [=]
 
@@ -57,33 +60,33 @@ template <Memory Kind> struct Space {
 } // namespace Impl
 
 using HostSpace = Impl::Space<Impl::Memory::host>;
-using CudaSpace = Impl::Space<Impl::Memory::device>;
-using CudaHostPinnedSpace = Impl::Space<Impl::Memory::pinned>;
-using SharedHostPinnedSpace = CudaHostPinnedSpace;
+using GpuSpace = Impl::Space<Impl::Memory::device>;
+using SharedHostPinnedSpace = Impl::Space<Impl::Memory::pinned>;
 
-class Cuda {
+class DefaultExecutionSpace {
 public:
-  using memory_space = CudaSpace;
-  Cuda();
+  using memory_space = GpuSpace;
+  DefaultExecutionSpace();
+#ifdef KOKKOS_ENABLE_CUDA
   int cuda_device() const {
     return device;
   }
-  static const char *name() {
-    return "Cuda";
+#else
+  int hip_device() const {
+    return device;
   }
+#endif
 
 private:
   int device;
 };
 
-using DefaultExecutionSpace = Cuda;
-
-template <class Space = CudaSpace>
+template <class Space = GpuSpace>
 void *kokkos_malloc(const std::string & /*label*/, std::size_t bytes) {
   return Impl::allocate(Space::memory_space::kind, bytes);
 }
 
-template <class Space = CudaSpace> void kokkos_free(void *pointer) {
+template <class Space = GpuSpace> void kokkos_free(void *pointer) {
   Impl::release(Space::memory_space::kind, pointer);
 }
 
@@ -92,7 +95,7 @@ template <unsigned Flags> struct MemoryTraits {};
 using MemoryUnmanaged = MemoryTraits<Unmanaged>;
 
 // One dimension only.
-template <class Pointer, class Space = CudaSpace, class Traits = void> class View {
+template <class Pointer, class Space = GpuSpace, class Traits = void> class View {
 public:
   using value_type = std::remove_pointer_t<Pointer>;
   using memory_space = typename Space::memory_space;

@@ -6,11 +6,19 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <cuda_runtime_api.h>
 #include <numeric>
 #include <sstream>
 #include <stdexcept>
 #include <vector>
+
+#ifdef KOKKOS_ENABLE_CUDA
+#include <cuda.h>
+#include <cuda_runtime_api.h>
+#define GPU(name) cuda##name
+#else
+#include <hip/hip_runtime_api.h>
+#define GPU(name) hip##name
+#endif
 
 // The simulated GPU is preloaded, not linked.
 #pragma weak sim_mark
@@ -19,11 +27,11 @@
 namespace {
 
 constexpr std::size_t header_bytes = 128;
-constexpr std::size_t pool_threshold = 40000;
 
 enum class State { fresh, running, ended };
 State state = State::fresh;
 int chosen_device = -1;
+void *scratch = nullptr;
 thread_local bool in_kernel = false;
 
 [[noreturn]] void stop(const std::string &reason) {
@@ -31,27 +39,54 @@ thread_local bool in_kernel = false;
   std::abort();
 }
 
-void require(cudaError_t error) {
-  if (error != cudaSuccess)
-    stop(cudaGetErrorName(error));
+void require(GPU(Error_t) error) {
+  if (error != GPU(Success))
+    stop(GPU(GetErrorName)(error));
 }
+
+#ifdef KOKKOS_ENABLE_CUDA
+constexpr auto free_pinned = cudaFreeHost;
+
+void *allocate_from_runtime(bool pinned, std::size_t bytes) {
+  constexpr std::size_t pool_threshold = 40000;
+  void *block = nullptr;
+  CUdevice device = 0;
+  if (cuCtxGetDevice(&device) != CUDA_SUCCESS)
+    stop("no context is current");
+  if (pinned)
+    cudaMallocHost(&block, bytes);
+  else if (bytes >= pool_threshold)
+    cudaMallocAsync(&block, bytes, nullptr);
+  else
+    cudaMalloc(&block, bytes);
+  return block;
+}
+#else
+constexpr auto free_pinned = hipHostFree;
+
+void *allocate_from_runtime(bool pinned, std::size_t bytes) {
+  void *block = nullptr;
+  (void)(pinned ? hipHostMalloc(&block, bytes, 0) : hipMalloc(&block, bytes));
+  return block;
+}
+#endif
 
 void require_running() {
   if (state != State::running)
     stop("used while not initialized");
 }
 
-int parse_device_id(const char *text) {
+int parse_count(const char *text) {
   char *end = nullptr;
   const long id = std::strtol(text, &end, 10);
   if (end == text || id < 0)
-    stop(std::string("invalid device id ") + text);
+    stop(std::string("cannot convert to a count: ") + text);
   return static_cast<int>(id);
 }
 
 std::vector<int> visible_devices() {
   int count = 0;
-  require(cudaGetDeviceCount(&count));
+  require(GPU(GetDeviceCount)(&count));
   std::vector<int> devices;
   if (const char *list = std::getenv("KOKKOS_VISIBLE_DEVICES")) {
     std::istringstream entries(list);
@@ -74,7 +109,7 @@ std::size_t local_rank() {
   return 0;
 }
 
-// An id counts within KOKKOS_VISIBLE_DEVICES, and an earlier cudaSetDevice counts for nothing.
+// An id counts within KOKKOS_VISIBLE_DEVICES, and an earlier GPU(SetDevice) counts for nothing.
 int choose_device(const Kokkos::InitializationSettings &settings) {
   const char *variable = std::getenv("KOKKOS_DEVICE_ID");
   if (variable != nullptr && std::getenv("KOKKOS_MAP_DEVICE_ID_BY") != nullptr)
@@ -82,7 +117,7 @@ int choose_device(const Kokkos::InitializationSettings &settings) {
   const std::vector<int> devices = visible_devices();
   std::size_t id = local_rank() % devices.size();
   if (variable != nullptr)
-    id = static_cast<std::size_t>(parse_device_id(variable));
+    id = static_cast<std::size_t>(parse_count(variable));
   if (settings.has_device_id())
     id = static_cast<std::size_t>(settings.get_device_id());
   if (id >= devices.size())
@@ -103,18 +138,22 @@ void initialize(const InitializationSettings &settings) {
   if (state != State::fresh)
     stop("initialized twice");
   chosen_device = choose_device(settings);
-  require(cudaSetDevice(chosen_device));
-  require(cudaDeviceSynchronize());
+  require(GPU(SetDevice)(chosen_device));
+  require(GPU(DeviceSynchronize)());
   state = State::running;
   mark("Kokkos::initialize");
+  scratch = kokkos_malloc("scratch", header_bytes); // so a full device stops it, like the real one
 }
 
 void initialize(int &argc, char **argv) {
   const std::string id_flag = "--kokkos-device-id=";
+  const std::string threads_flag = "--kokkos-num-threads=";
   InitializationSettings settings;
   char **end = std::remove_if(argv, argv + argc, [&](const std::string &argument) {
     if (argument.rfind(id_flag, 0) == 0)
-      settings.set_device_id(parse_device_id(argument.c_str() + id_flag.size()));
+      settings.set_device_id(parse_count(argument.c_str() + id_flag.size()));
+    if (argument.rfind(threads_flag, 0) == 0)
+      parse_count(argument.c_str() + threads_flag.size());
     return argument.rfind("--kokkos-", 0) == 0;
   });
   if (end != argv + argc)
@@ -133,33 +172,30 @@ bool is_finalized() noexcept {
 
 void finalize() {
   require_running();
+  kokkos_free(scratch);
   mark("Kokkos::finalize");
   state = State::ended;
 }
 
 void fence(const std::string & /*label*/) {
-  require(cudaDeviceSynchronize());
+  require(GPU(DeviceSynchronize)());
 }
 
-Cuda::Cuda() : device(chosen_device) {
+DefaultExecutionSpace::DefaultExecutionSpace() : device(chosen_device) {
   require_running();
 }
 
 void *Impl::allocate(Memory memory, std::size_t bytes) {
   require_running();
-  require(cudaSetDevice(chosen_device));
+  require(GPU(SetDevice)(chosen_device));
   bytes += header_bytes;
   void *block = nullptr;
   if (memory == Memory::host)
     block = std::malloc(bytes);
-  else if (memory == Memory::pinned)
-    cudaMallocHost(&block, bytes);
-  else if (bytes >= pool_threshold)
-    cudaMallocAsync(&block, bytes, nullptr);
   else
-    cudaMalloc(&block, bytes);
+    block = allocate_from_runtime(memory == Memory::pinned, bytes);
   if (block == nullptr) {
-    cudaGetLastError();
+    (void)GPU(GetLastError)();
     throw std::runtime_error("Kokkos failed to allocate memory");
   }
   return static_cast<char *>(block) + header_bytes;
@@ -173,11 +209,11 @@ void Impl::release(Memory memory, void *pointer) {
   if (memory == Memory::host)
     std::free(block);
   else
-    require(memory == Memory::pinned ? cudaFreeHost(block) : cudaFree(block));
+    require(memory == Memory::pinned ? free_pinned(block) : GPU(Free)(block));
 }
 
 void Impl::copy(void *to, const void *from, std::size_t bytes) {
-  require(cudaMemcpy(to, from, bytes, cudaMemcpyDefault));
+  require(GPU(Memcpy)(to, from, bytes, GPU(MemcpyDefault)));
   fence();
 }
 

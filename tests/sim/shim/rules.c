@@ -18,7 +18,7 @@ typedef struct rule {
 static const char *const effect_names[] = {
     "correct", "host-copy", "own-block",  "touch",      "segfault", "abort",   "mpi-abort",
     "hang",    "slow",      "post-error", "wait-error", "zeros",    "nothing", "flip",
-    "overrun", "wrap",      "late",       "pin",        "exit",     NULL};
+    "overrun", "wrap",      "late",       "pin",        "exit",     "stale",   NULL};
 static const char *const operation_names[] = {
     "p2p", "allreduce", "bcast", "alltoall", "iallreduce", "ireduce", "ibcast", "put", "get", NULL};
 static const char *const route_names[] = {"self", "on-node", "between-nodes", NULL};

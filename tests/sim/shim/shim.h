@@ -25,6 +25,7 @@ typedef enum shim_effect {
   SHIM_LATE,
   SHIM_PIN,
   SHIM_EXIT,
+  SHIM_STALE,
 } shim_effect;
 
 typedef enum shim_operation {

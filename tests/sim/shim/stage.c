@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { PAGE = 4096, MAX_LATE = 64 };
+enum { PAGE = 4096, MAX_LATE = 64, MAX_HANDLES = 256 };
 
 static _Thread_local shim_stage late[MAX_LATE];
 static _Thread_local int late_count;
@@ -62,7 +62,21 @@ static void spoil(const shim_stage *stage, char *bytes) {
          bytes)[stage->fault.at < 0 ? stage->size - 1 : (size_t)stage->fault.at % stage->size]++;
 }
 
+/* Whether MPI has seen an earlier allocation at this address. */
+static bool has_stale_handle(const sim_allocation *memory) {
+  static sim_allocation seen[MAX_HANDLES];
+  for (sim_allocation *each = seen; each < seen + MAX_HANDLES; each++) {
+    if (!each->base)
+      *each = *memory;
+    if (each->base == memory->base)
+      return each->event != memory->event;
+  }
+  shim_die("too many allocations", "stale");
+}
+
 static void apply_at_start(shim_stage *stage) {
+  if (stage->fault.effect == SHIM_STALE)
+    stage->fault.effect = has_stale_handle(&stage->memory) ? SHIM_ZEROS : SHIM_CORRECT;
   switch (stage->fault.effect) {
   case SHIM_HOST_COPY:
     stage->wire = (void *)stage->buffer;

@@ -85,9 +85,11 @@ static void act_at_init(void) {
     shim_die("MPI_Init", "GPU support is requested, but no GTL library is linked");
   if (asks_for("SHIM_INIT", "context"))
     sim_open_context(sim_current_device() < 0 ? 0 : sim_current_device());
-  if (asks_for("SHIM_INIT", "context-everywhere"))
+  if (asks_for("SHIM_INIT", "context-everywhere") || asks_for("SHIM_INIT", "leave-on-device-0"))
     for (int device = 0; sim_open_context(device) == 0;)
       device++;
+  if (asks_for("SHIM_INIT", "leave-on-device-0"))
+    sim_select(0);
 }
 
 static int start(int *argc, char ***argv, int required) {

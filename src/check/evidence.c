@@ -1,0 +1,59 @@
+#include "check/evidence.h"
+
+#include "comm/comm.h"
+#include "util/host.h"
+#include "util/text.h"
+
+#include <unistd.h>
+
+static bool has_peer_memory_module(void) {
+  static const char *const paths[] = {"/sys/module/nvidia_peermem", "/sys/module/nv_peer_mem",
+                                      "/sys/module/efa_nv_peermem",
+                                      "/sys/kernel/mm/memory_peers/nv_mem"};
+  for (int i = 0; i < RU_COUNT(paths); i++)
+    if (access(paths[i], F_OK) == 0)
+      return true;
+  return false;
+}
+
+ru_evidence ru_gather_evidence(const ru_mpi_library *mpi) {
+  bool amd = ru_backend.vendor == RU_VENDOR_AMD;
+  return (ru_evidence){.env = ru_environ(),
+                       .mpi = *mpi,
+                       .vendor = ru_backend.vendor,
+                       .gtl = ru_cray_gtl_loaded(),
+                       .mpi_built_for_gpu = amd ? ru_comm_built_for.rocm : ru_comm_built_for.cuda,
+                       .ucx_loaded = ru_library_is_loaded("libucp."),
+                       .ucx_gpu_module_loaded =
+                           ru_library_is_loaded(amd ? "libuct_rocm" : "libuct_cuda"),
+                       .ucx_selected = ru_mpi_is_open_mpi(mpi) && ru_open_mpi_selected_ucx(),
+                       .peer_memory_module = has_peer_memory_module()};
+}
+
+bool ru_list_leaves_out(ru_env env, const char *name, const char *part, const char *alias) {
+  const char *list = ru_env_value(env, name);
+  if (!list)
+    return false;
+  list = ru_trim(list).start;
+  bool excludes = *list == '^';
+  bool named = false;
+  list += excludes;
+  for (ru_span item; ru_next_item(&list, &item);)
+    named = named || ru_span_is(item, part) || ru_span_is(item, alias) || ru_span_is(item, "all");
+  return named == excludes;
+}
+
+bool ru_ucx_gpu_transport_is_off(const ru_evidence *seen) {
+  bool amd = seen->vendor == RU_VENDOR_AMD;
+  return ru_list_leaves_out(seen->env, "UCX_TLS", amd ? "rocm_copy" : "cuda_copy",
+                            amd ? "rocm" : "cuda");
+}
+
+/* Open MPI hands UCX the program's pointer, and its own claim says nothing of what UCX can do. */
+runup_claim ru_likely_support(const ru_evidence *seen) {
+  if (!seen->ucx_selected || !seen->ucx_loaded)
+    return seen->claim;
+  if (seen->ucx_gpu_module_loaded && !ru_ucx_gpu_transport_is_off(seen))
+    return RUNUP_CLAIM_YES;
+  return seen->claim == RUNUP_CLAIM_YES ? RUNUP_CLAIM_NONE : seen->claim;
+}

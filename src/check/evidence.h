@@ -1,0 +1,31 @@
+/* What is known of the process and its MPI before any device transfer. */
+#pragma once
+
+#include "check/mpi_library.h"
+
+typedef struct ru_evidence {
+  ru_env env;
+  ru_mpi_library mpi;
+  ru_vendor vendor;
+  runup_claim claim;
+  runup_thread_level thread_level;
+  ru_vendor gtl;
+  bool mpi_built_for_gpu; /* as Open MPI's header says */
+  bool ucx_loaded, ucx_gpu_module_loaded;
+  bool ucx_selected; /* Open MPI sends its messages through UCX */
+  bool peers_hidden;
+  bool peer_memory_module;        /* the kernel's, for GPUDirect RDMA */
+  const char *kokkos_pool_option; /* if the program's memory is Kokkos's, and from a pool */
+} ru_evidence;
+
+/* Looks at the loaded libraries and kernel modules. MPI must be running. */
+ru_evidence ru_gather_evidence(const ru_mpi_library *mpi);
+
+/* Whether the variable `name`, a list of components that a leading ^ turns into exclusions, leaves
+ * out the one that goes by `part` or `alias`. */
+bool ru_list_leaves_out(ru_env env, const char *name, const char *part, const char *alias);
+
+bool ru_ucx_gpu_transport_is_off(const ru_evidence *seen);
+
+/* MPI's claim, corrected by what is known of the UCX that carries its messages. */
+runup_claim ru_likely_support(const ru_evidence *seen);

@@ -1,0 +1,32 @@
+/* In a build with a CUDA Kokkos, the command that users call has no Kokkos: see CMakeLists.txt. */
+#include "cli/commands.h"
+
+#ifdef KOKKOS_COMMAND
+#include "util/text.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+void become_command_with_kokkos(char **argv) {
+  if (!dlopen("libcuda.so.1", RTLD_LAZY))
+    return;
+  char self[PATH_MAX] = "";
+  char path[PATH_MAX] = KOKKOS_COMMAND;
+  if (readlink("/proc/self/exe", self, sizeof self - 1) > 0) {
+    RU_FORMAT(path, "%s/%s", dirname(self), KOKKOS_COMMAND);
+    execv(path, argv);
+  }
+  const char *cause = strerror(errno);
+  ru_make_printable(path);
+  (void)fprintf(stderr, "runup: %s cannot be run (%s), so Kokkos is left out.\n", path, cause);
+}
+#else
+void become_command_with_kokkos(char **argv) {
+  (void)argv;
+}
+#endif

@@ -1,0 +1,38 @@
+# The manual's recipe for Parthenon, in a program that uses MPI and Kokkos as Parthenon does.
+
+function(add_program name)
+  runup_add_plain_program(${name} like_parthenon.cpp runup MPI::MPI_C)
+  runup_link_kokkos(test_${name})
+  target_include_directories(test_${name} PRIVATE "${PROJECT_SOURCE_DIR}/docs/examples")
+  target_compile_definitions(test_${name} PRIVATE ${ARGN})
+endfunction()
+
+add_program(parthenon)
+set(silent EXPECT finished REJECT runup)
+set(adaptive parthenon/mesh/refinement=adaptive)
+if(NOT RUNUP_TEST_GPU_KOKKOS)
+  runup_add_job(NAME parthenon.cpu-build RANKS 2 ENV CUDA_VISIBLE_DEVICES=-1 ${silent}
+    COMMAND test_parthenon ${adaptive})
+  return()
+endif()
+
+runup_add_job(NAME parthenon.gpu-aware-mpi RANKS 2 SIM SHIM ${silent} COMMAND test_parthenon ${adaptive})
+runup_add_job(NAME parthenon.one-rank-under-plain-mpi SIM ${silent} COMMAND test_parthenon ${adaptive})
+runup_add_job(NAME parthenon.self-route-is-unused RANKS 2 SIM SHIM ENV SHIM_FAULT=segfault,route=self
+  ${silent} COMMAND test_parthenon)
+if(RUNUP_TEST_KOKKOS_POOL)
+  runup_add_job(NAME parthenon.pool RANKS 2 SIM SHIM ENV SHIM_FAULT=host-copy,kind=pool
+    EXPECT "from Kokkos.*MALLOC_ASYNC=OFF" "stopped in time" COMMAND test_parthenon)
+endif()
+
+set(plain_mpi RANKS 2 SIM SHIM ENV SHIM_CLAIM=no SHIM_FAULT=host-copy)
+set(stops EXPECT "device-mpi-broken.*HOST_COMM_BUFFERS.*adaptive refinement" "stopped in time")
+runup_add_job(NAME parthenon.plain-mpi ${plain_mpi} ${stops} COMMAND test_parthenon)
+
+add_program(parthenon_host_buffers PARTHENON_ENABLE_HOST_COMM_BUFFERS)
+runup_add_job(NAME parthenon.host-buffers.static ${plain_mpi} ${silent}
+  COMMAND test_parthenon_host_buffers parthenon/mesh/refinement=static)
+runup_add_job(NAME parthenon.host-buffers.adaptive ${plain_mpi} ${stops}
+  COMMAND test_parthenon_host_buffers ${adaptive})
+runup_add_job(NAME parthenon.host-buffers.balanced ${plain_mpi} ${stops}
+  COMMAND test_parthenon_host_buffers parthenon/loadbalancing/balancer=manual)
