@@ -90,7 +90,7 @@ static const ru_setting table[] = {
       "off, but self in the hook and all-routes in runup doctor",
       "Where the check also tries memory from cudaMallocAsync, which only the decoy makes safe."},
      RU_SETTING_CHOICE,
-     RU_SETTING_FROM_RANK_0,
+     RU_SETTING_PER_RANK,
      FIELD(check_pool),
      {"off", "self", "all-routes"}},
 };

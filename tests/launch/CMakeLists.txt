@@ -23,6 +23,10 @@ if(RUNUP_HAVE_MPI AND NOT RUNUP_TEST_SMOKE)
     COMMAND whereabouts ALL ONE STAR SPARE RUNUP_GPU)
   set_tests_properties(${RUNUP_TEST_PREFIX}launch.environment PROPERTIES
     ENVIRONMENT "RUNUP_GPU=off;SPARE=1")
+  runup_add_job(NAME launch.two-ranks RANKS 2 EXPECT "^0: [^ ]+/2\n1: [^ ]+/2\n$" COMMAND whereabouts)
+  runup_add_job(NAME launch.like-a-container NO_LAUNCHER
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/like_a_container.sh"
+      "${CMAKE_CURRENT_BINARY_DIR}/jobs/$<CONFIG>/launch.two-ranks.job")
   runup_add_job(NAME launch.no-launcher NO_LAUNCHER EXPECT "^0: [^ ]+/1\n$" COMMAND whereabouts)
 endif()
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# job.sh JOB_FILE: launches one job that runup_add_job described, and judges it.
+# job.sh JOB_FILE [no-namespaces]: launches one job that runup_add_job described, and judges it.
 set -eu
 here=$(dirname "$(readlink -f "$0")")
 job_file=$1
@@ -19,6 +19,7 @@ isolate() {
 }
 
 furnish_namespaces() {
+  export JOB_IS_ISOLATED=yes
   ip link set lo up
   mount -t tmpfs tmpfs /dev/shm
   echo "127.0.0.1 localhost $HOSTNAME" >"$TMPDIR/hosts"
@@ -44,7 +45,8 @@ use_open_mpi() {
   if [[ $MPI == openmpi4 ]]; then
     export OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_plm_rsh_agent=$here/agent.sh
   else
-    export PRTE_MCA_prte_if_include=lo PRTE_MCA_plm_ssh_agent=$here/agent.sh
+    # This launcher refuses loopback where there is another interface. On one node it uses neither.
+    export PRTE_MCA_plm_ssh_agent=$here/agent.sh
   fi
   launch+=(--bind-to none)
   if [[ -z $JOB_NODES ]]; then
@@ -116,7 +118,7 @@ judge() {
 
 # A site's own launcher (MPI is `other`) needs the real network and the allocation's variables.
 if [[ ${2:-} != isolated ]]; then
-  [[ $MPI == none || $MPI == other ]] || isolate
+  [[ $MPI == none || $MPI == other || ${2:-} == no-namespaces ]] || isolate
   [[ -z $JOB_NODES ]] ||
     exec "$here/skip.sh" "made-up nodes need user namespaces, iproute2, and Open MPI or Hydra"
 fi

@@ -7,6 +7,8 @@ check(pool.needs-the-decoy SHIM ENV SHIM_FAULT=segfault,kind=pool RUNUP_CHECK_PO
   SIM_HOST_SIDE=closed-file ARGS yes quiet pool/self=untested)
 check(pool.on-request SHIM ENV SHIM_FAULT=flip,kind=pool,route=on-node "RUNUP_CHECK_POOL= All-Routes"
   RUNUP_DEVICE_MPI=require EXPECT "warning.*${advice}" ARGS yes pool/self=works pool/on-node=broken)
+check(pool.ranks-differ SHIM ENV SHIM_FAULT=segfault,kind=pool RANK_ENV 0:RUNUP_CHECK_POOL=self
+  ARGS yes quiet)
 check(pool.crash-names-the-way-past SHIM FAILS ENV SHIM_FAULT=abort,kind=pool RUNUP_CHECK_POOL=self
   EXPECT "device-mpi-crash.*pool device buffers.*RUNUP_CHECK_POOL=off")
 
