@@ -1,6 +1,5 @@
 # Turns the options into facts, or stops with the reason:
 #   RUNUP_DEVICE            host, cuda or hip
-#   RUNUP_GPU_IS_OPTIONAL   a job of this build needs no GPU unless it says so
 #   RUNUP_HAVE_MPI          with the target MPI::MPI_C
 #   RUNUP_HAVE_HWLOC        with runup_dep::hwloc
 #   RUNUP_HAVE_KOKKOS       with Kokkos::kokkos, Kokkos_VERSION and RUNUP_KOKKOS_DEVICE
@@ -67,9 +66,9 @@ runup_settle(FORTRAN "${CMAKE_Fortran_COMPILER_LOADED}"
 
 # Kokkos
 set(kokkos_found OFF)
-set(kokkos_is_parents OFF)
+set(parent_has_kokkos OFF)
 if(TARGET Kokkos::kokkos)
-  set(kokkos_is_parents ON)
+  set(parent_has_kokkos ON)
 endif()
 if(RUNUP_WITH_KOKKOS)
   runup_locate_kokkos(RUNUP_KOKKOS_FOLDER)
@@ -91,12 +90,7 @@ if(RUNUP_HAVE_KOKKOS)
   if(Kokkos_COMPILE_LANGUAGE MATCHES "^(CUDA|HIP)$")
     enable_language(${Kokkos_COMPILE_LANGUAGE})
   endif()
-  # An installed Kokkos lists its back ends; one built by the parent project has only its options.
-  foreach(device CUDA HIP SYCL OPENMPTARGET OPENACC)
-    if(device IN_LIST Kokkos_DEVICES OR (NOT Kokkos_DEVICES AND Kokkos_ENABLE_${device}))
-      string(TOLOWER ${device} RUNUP_KOKKOS_DEVICE)
-    endif()
-  endforeach()
+  runup_kokkos_device(RUNUP_KOKKOS_DEVICE)
   foreach(core Kokkos::kokkos Kokkos::kokkoscore kokkoscore trilinos_kokkoscore)
     if(TARGET ${core})
       get_target_property(type ${core} TYPE)
@@ -105,6 +99,10 @@ if(RUNUP_HAVE_KOKKOS)
       endif()
     endif()
   endforeach()
+endif()
+
+if(NOT PROJECT_IS_TOP_LEVEL)
+  runup_compare_with_parent(${parent_has_kokkos})
 endif()
 
 # Shared or static. BUILD_SHARED_LIBS is only read: a cached default would reach a parent project.
@@ -129,21 +127,6 @@ if(NOT RUNUP_KOKKOS_DEVICE STREQUAL "host")
     message(FATAL_ERROR "RUNUP_BACKEND is ${RUNUP_BACKEND}, but Kokkos was built for "
       "${RUNUP_KOKKOS_DEVICE}. Use -DRUNUP_BACKEND=${RUNUP_DEVICE}, another Kokkos_ROOT, or "
       "-DRUNUP_WITH_KOKKOS=OFF.")
-  endif()
-endif()
-
-# A toolkit on the machine does not make a GPU code of a parent whose Kokkos is for the host. If the
-# parent has not shown that it uses this Kokkos, the back end stays, and only a GPU is not required.
-set(RUNUP_GPU_IS_OPTIONAL OFF)
-if(NOT PROJECT_IS_TOP_LEVEL)
-  runup_compare_with_parent(${kokkos_is_parents})
-  runup_parent_uses_gpu(parent_uses_gpu)
-  if(RUNUP_DEVICE STREQUAL "auto" AND NOT parent_uses_gpu AND RUNUP_HAVE_KOKKOS)
-    if(kokkos_is_parents)
-      set(RUNUP_DEVICE host)
-    else()
-      set(RUNUP_GPU_IS_OPTIONAL ON)
-    endif()
   endif()
 endif()
 

@@ -79,3 +79,23 @@ function(runup_load_kokkos folder)
     set(${variable} "${${variable}}" PARENT_SCOPE)
   endforeach()
 endfunction()
+
+# The back end of Kokkos::kokkos in lower case, or `host`. Its package's variables may be out of
+# scope, so the header of an installed Kokkos counts too. One that is being built has its options.
+function(runup_kokkos_device result)
+  set(defined "")
+  get_property(folders TARGET Kokkos::kokkos PROPERTY INTERFACE_INCLUDE_DIRECTORIES)
+  unset(header)
+  find_file(header KokkosCore_config.h NO_CACHE NO_DEFAULT_PATH PATHS ${folders})
+  if(header)
+    file(STRINGS "${header}" defined REGEX "^#define KOKKOS_ENABLE_[A-Z]+$")
+  endif()
+  set(${result} host PARENT_SCOPE)
+  foreach(device CUDA HIP SYCL OPENMPTARGET OPENACC)
+    if(device IN_LIST Kokkos_DEVICES OR "#define KOKKOS_ENABLE_${device}" IN_LIST defined
+        OR (NOT Kokkos_DEVICES AND Kokkos_ENABLE_${device}))
+      string(TOLOWER ${device} device)
+      set(${result} ${device} PARENT_SCOPE)
+    endif()
+  endforeach()
+endfunction()

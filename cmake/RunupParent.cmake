@@ -22,16 +22,6 @@ function(runup_follow_parents_mpi)
   endforeach()
 endfunction()
 
-# Whether the parent shows any sign of using a GPU by other means than Kokkos.
-function(runup_parent_uses_gpu result)
-  get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
-  set(${result} OFF PARENT_SCOPE)
-  if("CUDA" IN_LIST languages OR "HIP" IN_LIST languages OR TARGET CUDA::cudart OR TARGET hip::host
-      OR RUNUP_WITH_OPENACC OR RUNUP_WITH_OPENMP)
-    set(${result} ON PARENT_SCOPE)
-  endif()
-endfunction()
-
 # The real paths of the libraries that FindMPI has cached for a language, in any folder.
 function(_runup_mpi_libraries language result)
   set(libraries "")
@@ -44,17 +34,29 @@ function(_runup_mpi_libraries language result)
   set(${result} "${libraries}" PARENT_SCOPE)
 endfunction()
 
+# Two MPIs whose libraries have one name share FindMPI's cache entry, but not their headers.
 function(_runup_require_one_mpi)
   _runup_mpi_libraries(C ours)
+  set(other "")
   foreach(language CXX Fortran)
     _runup_mpi_libraries(${language} theirs)
     set(apart ${ours})
     list(REMOVE_ITEM apart "" ${theirs})
     if(ours AND theirs AND apart STREQUAL ours)
-      message(FATAL_ERROR "runup uses another MPI (${ours}) than this project's ${language} code "
-        "(${theirs}). Set MPI_C_COMPILER to the mpicc of the project's MPI, in a new build folder.")
+      set(other "${theirs}")
     endif()
   endforeach()
+  if(EXISTS "${MPI_C_HEADER_DIR}/mpi.h" AND EXISTS "${MPI_CXX_HEADER_DIR}/mpi.h")
+    file(SHA1 "${MPI_C_HEADER_DIR}/mpi.h" our_header)
+    file(SHA1 "${MPI_CXX_HEADER_DIR}/mpi.h" their_header)
+    if(NOT our_header STREQUAL their_header)
+      set(other "${MPI_CXX_HEADER_DIR}/mpi.h")
+    endif()
+  endif()
+  if(other)
+    message(FATAL_ERROR "runup uses another MPI (${MPI_C_COMPILER}) than this project (${other}). "
+      "Set MPI_C_COMPILER to the mpicc of the project's MPI, in a new build folder.")
+  endif()
 endfunction()
 
 # `ours` is the folder of the installed Kokkos that runup found for itself.
@@ -62,7 +64,7 @@ function(_runup_require_one_kokkos ours)
   set(theirs "${ours}")
   if(Kokkos_SOURCE_DIR AND TARGET kokkoscore)
     set(theirs "${Kokkos_SOURCE_DIR}")
-  elseif(TARGET Kokkos::kokkos AND EXISTS "${Kokkos_DIR}")
+  elseif(EXISTS "${Kokkos_DIR}/KokkosConfig.cmake") # found in any folder
     file(REAL_PATH "${Kokkos_DIR}" theirs)
   endif()
   if(NOT theirs STREQUAL ours)
@@ -72,21 +74,57 @@ function(_runup_require_one_kokkos ours)
 endfunction()
 
 function(_runup_note_missed_kokkos)
-  if(TARGET Kokkos::kokkos)
+  if(TARGET Kokkos::kokkos OR EXISTS "${Kokkos_DIR}/KokkosConfig.cmake")
     message(WARNING "runup was added before this project's Kokkos, so it will neither start Kokkos nor "
       "check its memory. Add runup after Kokkos, or set RUNUP_WITH_KOKKOS=OFF.")
   endif()
 endfunction()
 
-# The parent may find its MPI and Kokkos after adding runup, so they are compared at its very end.
-function(runup_compare_with_parent kokkos_is_parents)
-  if(RUNUP_HAVE_MPI)
-    cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _runup_require_one_mpi)
+# A toolkit on the machine does not make a GPU code of a parent whose Kokkos is for the host. The back
+# end stays, since the parent may use a GPU in ways that CMake does not see, but none is required.
+function(_runup_judge_need_for_gpu parent_has_kokkos runup_has_kokkos)
+  get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
+  if("CUDA" IN_LIST languages OR "HIP" IN_LIST languages OR CUDAToolkit_BIN_DIR OR CUDA_TOOLKIT_ROOT_DIR
+      OR hip_DIR OR TARGET CUDA::cudart OR TARGET hip::host)
+    return()
   endif()
-  if(RUNUP_HAVE_KOKKOS AND NOT kokkos_is_parents)
-    cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [[${CMAKE_SOURCE_DIR}]]
-      CALL _runup_require_one_kokkos [[${RUNUP_KOKKOS_FOLDER}]])")
+  if(TARGET Kokkos::kokkos)
+    runup_kokkos_device(device)
+    if(NOT device STREQUAL "host")
+      return()
+    endif()
+    set(parent_has_kokkos ON)
+  endif()
+  if(parent_has_kokkos)
+    target_compile_definitions(runup_objects PRIVATE RU_GPU_NEED=RU_GPU_UNLIKELY)
+  elseif(runup_has_kokkos)
+    target_compile_definitions(runup_objects PRIVATE RU_GPU_NEED=RU_GPU_POSSIBLE)
+  endif()
+endfunction()
+
+# A deferred call would read its arguments too late, so they are written into it.
+function(_runup_at_end function)
+  list(JOIN ARGN "]] [[" arguments)
+  cmake_language(EVAL CODE
+    "cmake_language(DEFER DIRECTORY [[${CMAKE_SOURCE_DIR}]] CALL ${function} [[${arguments}]])")
+endfunction()
+
+# The parent may find its MPI, Kokkos and GPU runtime after adding runup, so this waits for its end.
+function(runup_compare_with_parent parent_has_kokkos)
+  if(RUNUP_HAVE_MPI)
+    _runup_at_end(_runup_require_one_mpi)
+  endif()
+  if(RUNUP_HAVE_KOKKOS AND NOT parent_has_kokkos)
+    _runup_at_end(_runup_require_one_kokkos "${RUNUP_KOKKOS_FOLDER}")
   elseif(RUNUP_WITH_KOKKOS AND NOT RUNUP_HAVE_KOKKOS)
-    cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _runup_note_missed_kokkos)
+    _runup_at_end(_runup_note_missed_kokkos)
+  endif()
+  set(device host)
+  if(TARGET Kokkos::kokkos)
+    runup_kokkos_device(device)
+  endif()
+  if(RUNUP_BACKEND STREQUAL "auto" AND device STREQUAL "host"
+      AND NOT RUNUP_WITH_OPENACC AND NOT RUNUP_WITH_OPENMP)
+    _runup_at_end(_runup_judge_need_for_gpu ${parent_has_kokkos} ${RUNUP_HAVE_KOKKOS})
   endif()
 endfunction()

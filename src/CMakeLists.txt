@@ -16,7 +16,6 @@ set_target_properties(runup_objects PROPERTIES
 target_include_directories(runup_objects PUBLIC
   ${public_include_folders} "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/backends")
 target_compile_definitions(runup_objects PRIVATE
-  RU_GPU_IS_OPTIONAL=$<BOOL:${RUNUP_GPU_IS_OPTIONAL}>
   "RUNUP_COMPILER=\"${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}\"")
 target_link_libraries(runup_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 

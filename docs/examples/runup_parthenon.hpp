@@ -5,6 +5,7 @@
 #include <runup/runup.hpp>
 
 #include <exception>
+#include <string>
 
 namespace runup_parthenon {
 
@@ -32,24 +33,36 @@ inline runup_options options() {
       "If only Kokkos's memory fails, rebuild with -DKokkos_ENABLE_IMPL_CUDA_MALLOC_ASYNC=OFF. "
 #endif
       "With -DPARTHENON_ENABLE_HOST_COMM_BUFFERS=ON, Parthenon needs device buffers only for "
-      "adaptive refinement and load balancing.";
+      "adaptive refinement, load balancing and histograms.";
   return chosen;
+}
+
+template <class Input>
+bool is(Input &input, const std::string &block, const char *name, const char *value) {
+  return input.DoesParameterExist(block, name) && input.GetString(block, name) == value;
 }
 
 // Blocks that move between ranks are sent from device memory, whatever the halos do.
 template <class Input> bool moves_blocks(Input &input) {
-  const auto is = [&input](const char *block, const char *name, const char *value) {
-    return input.DoesParameterExist(block, name) && input.GetString(block, name) == value;
-  };
-  return is("parthenon/mesh", "refinement", "adaptive") ||
-         is("parthenon/loadbalancing", "balancer", "automatic") ||
-         is("parthenon/loadbalancing", "balancer", "manual");
+  return is(input, "parthenon/mesh", "refinement", "adaptive") ||
+         is(input, "parthenon/loadbalancing", "balancer", "automatic") ||
+         is(input, "parthenon/loadbalancing", "balancer", "manual");
+}
+
+// Histograms are summed over the ranks in device memory.
+template <class Input> bool writes_histograms(Input &input) {
+  for (int number = 0; number < 1000; number++)
+    if (is(input, "parthenon/output" + std::to_string(number), "file_type", "histogram"))
+      return true;
+  return false;
 }
 
 // Collective, after ParthenonInitEnv. False on every rank, with the reason printed, if the job
 // would hand MPI device memory that it cannot carry.
 template <class Input> bool can_run(Input &input) {
-  if (!on_gpu || runup_query()->size == 1 || (halos_on_host && !moves_blocks(input)))
+  const bool sends = !halos_on_host || moves_blocks(input);
+  const bool reduces = writes_histograms(input);
+  if (!on_gpu || runup_query()->size == 1 || !(sends || reduces))
     return true;
 
   using Space = Kokkos::DefaultExecutionSpace::memory_space;
@@ -65,8 +78,15 @@ template <class Input> bool can_run(Input &input) {
   allocator.release = [](void *memory, void *) { Kokkos::kokkos_free<Space>(memory); };
   runup_check_options check = RUNUP_CHECK_OPTIONS_INIT;
   check.allocator = &allocator;
+  check.check_ops = reduces ? RUNUP_OPS_COLLECTIVES : RUNUP_OPS_P2P;
+  if (runup_check(&check) != RUNUP_OK)
+    return false;
   // Where trying was not safe the verdict is "untested", and the job may well work.
-  return runup_check(&check) == RUNUP_OK && runup_query()->device_mpi != RUNUP_BROKEN;
+  const runup_verdict sum =
+      runup_verdict_of(RUNUP_MEMORY_PROGRAM, RUNUP_OP_ALLREDUCE, RUNUP_ROUTE_GROUP);
+  if (!sends && sum == RUNUP_WORKS)
+    return true;
+  return runup_query()->device_mpi != RUNUP_BROKEN && !(reduces && sum == RUNUP_BROKEN);
 }
 
 } // namespace runup_parthenon

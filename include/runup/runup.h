@@ -121,7 +121,8 @@ typedef enum runup_severity {
 /* Receives one message, with no final newline. It may call the queries, and nothing else here. */
 typedef void (*runup_log_fn)(runup_severity severity, const char *message, void *context);
 
-/* Where the program's communication buffers come from. */
+/* Where the program's communication buffers come from. Under an MPICH before 4.3.1 with GPU
+ * support, the check does not release its blocks: see docs/device-buffers.md. */
 typedef struct runup_allocator {
   size_t size;
   const char *name;                               /* for messages; may be NULL */

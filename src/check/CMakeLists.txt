@@ -8,7 +8,6 @@ target_sources(runup_objects PRIVATE
   crash_guard.c
   decoy.c
   evidence.c
-  kept_memory.c
   mpi_library.c
   pattern.c
   policy.c
@@ -17,4 +16,5 @@ target_sources(runup_objects PRIVATE
   session.c
   speed.c
   trial.c
+  ucx.c
   watchdog.c)

@@ -1,7 +1,5 @@
 #include "check/block.h"
 
-#include "check/kept_memory.h"
-
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -17,16 +15,9 @@ static ru_allocation runtime_kind(ru_source source) {
   return source.memory == RUNUP_MEMORY_POOL ? RU_ALLOCATE_POOL : RU_ALLOCATE_PLAIN;
 }
 
-/* Managed and pool memory have no IPC handles that MPI could remember. */
-static bool must_keep(ru_source source) {
-  return source.keep && runtime_kind(source) == RU_ALLOCATE_PLAIN;
-}
-
 static void *allocate(ru_source source, size_t bytes, ru_device_error *error) {
   const runup_allocator *own = own_allocator(source);
-  void *memory = must_keep(source) && !own ? ru_take_kept_memory(bytes) : NULL;
-  if (memory)
-    return memory;
+  void *memory = NULL;
   if (!source.on_host && !own)
     return ru_device_allocate(runtime_kind(source), bytes, &memory, error) ? memory : NULL;
   memory = own ? own->allocate(bytes, own->context) : malloc(bytes);
@@ -66,21 +57,34 @@ bool ru_block_copy(const ru_block *block, void *target, const void *source, size
   return true;
 }
 
+/* A kept block is not used again either: the program may reset the device, and own that address by
+ * the next check. So the total is limited, for a program that checks over and over. */
+static bool keep(const ru_block *block) {
+  enum { MOST_BYTES = 512 << 20 };
+  static size_t kept_bytes;
+  /* Managed and pool memory have no IPC handles that MPI could remember. */
+  if (!block->source.keep || runtime_kind(block->source) != RU_ALLOCATE_PLAIN ||
+      kept_bytes + block->bytes > MOST_BYTES)
+    return false;
+  kept_bytes += block->bytes;
+  return true;
+}
+
+static void release(ru_source source, void *memory) {
+  const runup_allocator *own = own_allocator(source);
+  if (own)
+    own->release(memory, own->context);
+  else if (source.on_host)
+    free(memory);
+  else
+    ru_device_release(runtime_kind(source), memory);
+}
+
 void ru_block_release(ru_block *block) {
   if (!block->allocation)
     return;
   ru_decoy_lift(&block->decoy);
-  const runup_allocator *own = own_allocator(block->source);
-  if (must_keep(block->source)) {
-    /* A block of the program's is not used again, since its allocator may be gone by then. */
-    if (!own)
-      ru_keep_memory(block->allocation, block->bytes);
-  } else if (own) {
-    own->release(block->allocation, own->context);
-  } else if (block->source.on_host) {
-    free(block->allocation);
-  } else {
-    ru_device_release(runtime_kind(block->source), block->allocation);
-  }
+  if (!keep(block))
+    release(block->source, block->allocation);
   block->allocation = NULL;
 }

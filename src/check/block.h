@@ -9,7 +9,7 @@ typedef struct ru_source {
   bool on_host; /* the control */
   runup_memory memory;
   const ru_allocator *allocator; /* for RUNUP_MEMORY_PROGRAM; plain memory if it is empty */
-  bool keep;                     /* see kept_memory.h */
+  bool keep;                     /* never freed, because MPI would not notice */
 } ru_source;
 
 typedef struct ru_block {

@@ -76,8 +76,24 @@ static bool passes_control(ru_run *run, runup_memory memory, int path, const ru_
                         ru_try_shapes(&run->session, &run->control, path, shapes));
 }
 
+/* A network driver with a peer-memory module turns to the GPU only for pages that it cannot pin, so
+ * it would take an open decoy for the buffer. A closed one still catches the CPU, but a copy by the
+ * kernel fails on it. So it is closed only on evidence that MPI knows device memory. */
+static void close_decoy_for_peer_memory(const ru_run *run, ru_block *block, int path) {
+  const ru_evidence *seen = &run->session.evidence;
+  runup_verdict so_far =
+      ru_answers_verdict(&run->session.job->answers, block->source.memory, RUNUP_OPS_P2P);
+  /* A rank's message to itself never goes through the kernel, so it needs no evidence. */
+  bool safe = seen->ucx_selected ? run->terms.likely == RUNUP_CLAIM_YES
+                                 : so_far == RUNUP_WORKS || path == RUNUP_ROUTE_SELF;
+  if (seen->peer_memory_module && so_far != RUNUP_BROKEN && safe)
+    ru_decoy_close_until_touched(&block->decoy);
+}
+
 static bool works_for(ru_run *run, ru_block *block, int path, const ru_shape *shapes) {
+  close_decoy_for_peer_memory(run, block, path);
   ru_outcome outcome = ru_try_shapes(&run->session, block, path, shapes);
+  ru_decoy_open(&block->decoy);
   record(run, block->source.memory, path, outcome);
   /* The first control was small, and MPI may be failing at this size on any memory. */
   if (outcome.verdict == RUNUP_BROKEN && outcome.cause < RU_CAUSE_CPU_TOUCH &&
@@ -97,26 +113,11 @@ static void check_burst(ru_run *run, ru_source source, runup_route route) {
                    ru_try_burst(&run->session, run->control.source, route));
 }
 
-/* A network driver with a peer-memory module turns to the GPU only for pages that it cannot pin, so
- * it would take an open decoy for the buffer. A closed one still catches the CPU, but makes the
- * kernel's copies fail. So it is closed only while nothing suggests an MPI without GPU support. */
-static void close_decoy_for_peer_memory(const ru_run *run, ru_block *block, int path) {
-  runup_verdict so_far =
-      ru_answers_verdict(&run->session.job->answers, block->source.memory, RUNUP_OPS_P2P);
-  /* Within a node, the first small message is copied by the CPU, if it is copied wrongly at all. */
-  bool trusted = so_far == RUNUP_WORKS || run->terms.likely == RUNUP_CLAIM_YES ||
-                 path != RUNUP_ROUTE_BETWEEN_NODES;
-  if (run->session.evidence.peer_memory_module && so_far != RUNUP_BROKEN && trusted)
-    ru_decoy_close_until_touched(&block->decoy);
-}
-
 static void check_route(ru_run *run, ru_block *block, runup_route route) {
   int path = (int)route;
-  close_decoy_for_peer_memory(run, block, path);
   if (works_for(run, block, path, smallest) && works_for(run, block, path, larger) &&
       run->terms.deep && works_for(run, block, path, largest))
     check_burst(run, block->source, route);
-  ru_decoy_open(&block->decoy);
   trace_result(run, block->source.memory, path);
 }
 
@@ -131,10 +132,8 @@ static void check_other_operations(ru_run *run, ru_block *block) {
         job->group.size == 1 && (operation == RUNUP_OP_BCAST || operation == RUNUP_OP_IBCAST);
     if (!(ru_path_ops(path) & run->terms.ops) || moves_nothing)
       continue;
-    close_decoy_for_peer_memory(run, block, path);
     if (passes_control(run, memory, path, for_groups))
       works_for(run, block, path, for_groups);
-    ru_decoy_open(&block->decoy);
     trace_result(run, memory, path);
   }
 }
@@ -276,6 +275,7 @@ static void check_in_earnest(ru_job *job, const ru_check_request *request, ru_te
   /* No deadline here: a rank that arrives late has not hung. */
   ru_comm_reduce(job->group, &run.terms, sizeof run.terms, merge_terms);
 
+  run.session.pool_is_extra = is_extra_pool(&run, RUNUP_MEMORY_POOL);
   job->answers.claim = run.session.evidence.claim = run.terms.claim;
   run.session.evidence.peers_hidden = run.terms.peers_hidden;
   job->answers.program_memory = run.terms.has_allocator ? RUNUP_MEMORY_PROGRAM : RUNUP_MEMORY_PLAIN;

@@ -2,6 +2,7 @@
 
 #include "check/guard.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,12 +49,13 @@ ru_host_side ru_host_side_in(FILE *maps, uintptr_t start, size_t bytes) {
   return covered >= start + bytes ? side : RU_SIDE_CLOSED;
 }
 
-/* MPI libraries copy large messages between the ranks of a node with this same call. */
+/* MPI libraries copy large messages between the ranks of a node with this same call. Where a
+ * sandbox forbids it, they cannot use it either. */
 static bool kernel_can_pin(const void *address) {
   char byte = 0;
   struct iovec to = {&byte, 1};
   struct iovec from = {(void *)address, 1};
-  return process_vm_readv(getpid(), &to, 1, &from, 1, 0) == 1;
+  return process_vm_readv(getpid(), &to, 1, &from, 1, 0) == 1 || errno != EFAULT;
 }
 
 ru_host_side ru_host_side_of(const void *start, size_t bytes) {

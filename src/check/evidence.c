@@ -1,5 +1,6 @@
 #include "check/evidence.h"
 
+#include "check/ucx.h"
 #include "comm/comm.h"
 #include "util/host.h"
 #include "util/text.h"
@@ -18,20 +19,22 @@ static bool has_peer_memory_module(void) {
 
 ru_evidence ru_gather_evidence(const ru_mpi_library *mpi) {
   bool amd = ru_backend.vendor == RU_VENDOR_AMD;
-  return (ru_evidence){.env = ru_environ(),
-                       .mpi = *mpi,
-                       .vendor = ru_backend.vendor,
-                       .gtl = ru_cray_gtl_loaded(),
-                       .mpi_built_for_gpu = amd ? ru_comm_built_for.rocm : ru_comm_built_for.cuda,
-                       .ucx_loaded = ru_library_is_loaded("libucp."),
-                       .ucx_gpu_module_loaded =
-                           ru_library_is_loaded(amd ? "libuct_rocm" : "libuct_cuda"),
-                       .ucx_selected = ru_mpi_is_open_mpi(mpi) && ru_open_mpi_selected_ucx(),
-                       .peer_memory_module = has_peer_memory_module()};
+  ru_evidence seen = {.env = ru_environ(),
+                      .mpi = *mpi,
+                      .vendor = ru_backend.vendor,
+                      .gtl = ru_cray_gtl_loaded(),
+                      .mpi_built_for_gpu = amd ? ru_comm_built_for.rocm : ru_comm_built_for.cuda,
+                      .ucx_loaded = ru_library_is_loaded("libucp."),
+                      .ucx_gpu_module_loaded =
+                          ru_library_is_loaded(amd ? "libuct_rocm" : "libuct_cuda"),
+                      .ucx_selected = ru_mpi_is_open_mpi(mpi) && ru_open_mpi_selected_ucx(),
+                      .peer_memory_module = has_peer_memory_module()};
+  if (seen.ucx_selected && seen.ucx_gpu_module_loaded)
+    ru_ucx_read_transports(seen.ucx_transports, sizeof seen.ucx_transports);
+  return seen;
 }
 
-bool ru_list_leaves_out(ru_env env, const char *name, const char *part, const char *alias) {
-  const char *list = ru_env_value(env, name);
+bool ru_list_leaves_out(const char *list, const char *part, const char *alias) {
   if (!list)
     return false;
   list = ru_trim(list).start;
@@ -45,8 +48,9 @@ bool ru_list_leaves_out(ru_env env, const char *name, const char *part, const ch
 
 bool ru_ucx_gpu_transport_is_off(const ru_evidence *seen) {
   bool amd = seen->vendor == RU_VENDOR_AMD;
-  return ru_list_leaves_out(seen->env, "UCX_TLS", amd ? "rocm_copy" : "cuda_copy",
-                            amd ? "rocm" : "cuda");
+  const char *list =
+      seen->ucx_transports[0] ? seen->ucx_transports : ru_env_value(seen->env, "UCX_TLS");
+  return ru_list_leaves_out(list, amd ? "rocm_copy" : "cuda_copy", amd ? "rocm" : "cuda");
 }
 
 /* Open MPI hands UCX the program's pointer, and its own claim says nothing of what UCX can do. */

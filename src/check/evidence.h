@@ -12,7 +12,8 @@ typedef struct ru_evidence {
   ru_vendor gtl;
   bool mpi_built_for_gpu; /* as Open MPI's header says */
   bool ucx_loaded, ucx_gpu_module_loaded;
-  bool ucx_selected; /* Open MPI sends its messages through UCX */
+  bool ucx_selected;        /* Open MPI sends its messages through UCX */
+  char ucx_transports[256]; /* UCX_TLS as UCX has read it, or "" */
   bool peers_hidden;
   bool peer_memory_module;        /* the kernel's, for GPUDirect RDMA */
   const char *kokkos_pool_option; /* if the program's memory is Kokkos's, and from a pool */
@@ -21,9 +22,9 @@ typedef struct ru_evidence {
 /* Looks at the loaded libraries and kernel modules. MPI must be running. */
 ru_evidence ru_gather_evidence(const ru_mpi_library *mpi);
 
-/* Whether the variable `name`, a list of components that a leading ^ turns into exclusions, leaves
- * out the one that goes by `part` or `alias`. */
-bool ru_list_leaves_out(ru_env env, const char *name, const char *part, const char *alias);
+/* Whether a list of components, which a leading ^ turns into exclusions, leaves out the one that
+ * goes by `part` or `alias`. A NULL list leaves out nothing. */
+bool ru_list_leaves_out(const char *list, const char *part, const char *alias);
 
 bool ru_ucx_gpu_transport_is_off(const ru_evidence *seen);
 

@@ -9,7 +9,7 @@ enum {
   ON_NODE_FAILS = 1 << 4,
   ALLOCATOR_FAILS = 1 << 5, /* where plain memory works */
   OPERATION_FAILS = 1 << 6, /* where point-to-point works */
-  CLAIMS_NO = 1 << 7,
+  LACKS_SUPPORT = 1 << 7,   /* MPI says so, or says nothing and has failed */
   CLAIMS_YES = 1 << 8,
   POOL_MEMORY = 1 << 9,
   OTHER_KIND_FAILS = 1 << 10 /* managed or pool memory, where plain memory works */
@@ -76,13 +76,13 @@ static bool open_mpi_lacks_gpu(const ru_evidence *seen) {
 }
 
 static bool cuda_collectives_off(const ru_evidence *seen) {
-  return ru_list_leaves_out(seen->env, "OMPI_MCA_coll", "cuda", "accelerator");
+  return ru_list_leaves_out(ru_env_value(seen->env, "OMPI_MCA_coll"), "cuda", "accelerator");
 }
 
 /* Open MPI unloads a UCX that it finds unfit, so there its absence proves nothing. */
 static bool may_use_ucx(const ru_evidence *seen) {
   return ru_mpi_is_open_mpi(&seen->mpi)
-             ? !ru_list_leaves_out(seen->env, "OMPI_MCA_pml", "ucx", "ucx")
+             ? !ru_list_leaves_out(ru_env_value(seen->env, "OMPI_MCA_pml"), "ucx", "ucx")
              : seen->ucx_loaded;
 }
 
@@ -175,9 +175,9 @@ static const remedy_row rows[] = {
      "UCX has not loaded its module for this GPU: use a UCX that was built with it (see ucx_info "
      "-d), or under Open MPI go round UCX with --mca pml ob1."},
     {RU_MPI_MPICH, PLAIN_FAILS, mpich_switch_off, "MPIR_CVAR_ENABLE_GPU is 0: set it to 1."},
-    {RU_MPI_MPICH, NOTHING_WORKS | CLAIMS_NO | NVIDIA, mpich_switch_not_off,
+    {RU_MPI_MPICH, NOTHING_WORKS | LACKS_SUPPORT | NVIDIA, mpich_switch_not_off,
      "Use an MPICH that was configured --with-cuda."},
-    {RU_MPI_MPICH, NOTHING_WORKS | CLAIMS_NO | AMD, mpich_switch_not_off,
+    {RU_MPI_MPICH, NOTHING_WORKS | LACKS_SUPPORT | AMD, mpich_switch_not_off,
      "Use an MPICH that was configured --with-hip."},
     {RU_MPI_MVAPICH, NOTHING_WORKS | NVIDIA, mvapich2_cuda_off, "Set MV2_USE_CUDA=1."},
     {RU_MPI_MVAPICH, NOTHING_WORKS | AMD, mvapich2_rocm_off, "Set MV2_USE_ROCM=1."},
@@ -217,6 +217,8 @@ static unsigned facts_of(const ru_evidence *seen, const ru_failure *failure) {
   bool plain_fails = p2p && !failure->plain_works;
   /* An MPI that takes the buffer for host memory never got as far as IPC. */
   bool ipc_suspect = failure->path == RUNUP_ROUTE_ON_NODE && failure->cause != RU_CAUSE_CPU_TOUCH;
+  bool lacks_support = seen->claim == RUNUP_CLAIM_NO ||
+                       (seen->claim == RUNUP_CLAIM_NONE && failure->cause == RU_CAUSE_CPU_TOUCH);
   unsigned kind_fails =
       failure->memory == RUNUP_MEMORY_PROGRAM ? ALLOCATOR_FAILS : OTHER_KIND_FAILS;
   return (seen->vendor == RU_VENDOR_AMD ? AMD : NVIDIA) |
@@ -224,8 +226,7 @@ static unsigned facts_of(const ru_evidence *seen, const ru_failure *failure) {
          (plain_fails ? PLAIN_FAILS : 0) | (plain_fails && ipc_suspect ? ON_NODE_FAILS : 0) |
          (p2p && failure->plain_works ? kind_fails : 0) |
          (!p2p && failure->plain_works ? OPERATION_FAILS : 0) |
-         (seen->claim == RUNUP_CLAIM_NO ? CLAIMS_NO : 0) |
-         (seen->claim == RUNUP_CLAIM_YES ? CLAIMS_YES : 0) |
+         (lacks_support ? LACKS_SUPPORT : 0) | (seen->claim == RUNUP_CLAIM_YES ? CLAIMS_YES : 0) |
          (failure->memory == RUNUP_MEMORY_POOL ? POOL_MEMORY : 0);
 }
 

@@ -99,10 +99,10 @@ void ru_session_announce(ru_session *session, ru_source source, int path, size_t
   ru_barrier(job->group);
 }
 
-static const char *setting_that_skips(const ru_job *job, ru_source source, int path) {
+static const char *setting_that_skips(const ru_session *session, ru_source source, int path) {
   if (path >= RU_P2P_PATHS)
     return "RUNUP_CHECK_OPS=p2p leaves this operation out of the check.";
-  if (source.memory == RUNUP_MEMORY_POOL && job->settings.options.check_pool != RUNUP_POOL_OFF)
+  if (source.memory == RUNUP_MEMORY_POOL && session->pool_is_extra)
     return "RUNUP_CHECK_POOL=off leaves pool memory out of the check.";
   return "RUNUP_DEVICE_MPI=off skips the check, and answers no.";
 }
@@ -117,7 +117,7 @@ static void write_way_past(ru_session *session, ru_source source, int path, ru_c
   else
     append_remedies(session, source, path, cause, remedy, capacity - 160);
   ru_append(remedy, capacity, "%s%s", remedy[0] ? " " : "",
-            setting_that_skips(session->job, source, path));
+            setting_that_skips(session, source, path));
   if (!source.on_host && session->job->settings.remedy[0])
     ru_append(remedy, capacity, " The program says: %s", session->job->settings.remedy);
   if (cause == RU_CAUSE_HANG)

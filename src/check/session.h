@@ -14,6 +14,7 @@ typedef struct ru_session {
   bool some_works;        /* some point-to-point transfer of plain memory has worked */
   bool failed_here;       /* this rank has seen one fail */
   bool keeps_memory;      /* freeing device memory that MPI has seen could corrupt later messages */
+  bool pool_is_extra;     /* pool memory is tried only because RUNUP_CHECK_POOL asks */
 } ru_session;
 
 /* Starts the watchdog and the crash guard; false if it cannot. End it even then. */

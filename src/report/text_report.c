@@ -41,7 +41,8 @@ static void write_software(writer *out, const runup_info *info) {
         info->thread_level_name);
   end_line(out);
   add_label(out, "Kokkos");
-  ADD(out, "%s", info->kokkos_version[0] ? info->kokkos_version : "not in this build");
+  const char *without = RUNUP_HAVE_KOKKOS ? "not loaded" : "not in this build";
+  ADD(out, "%s", info->kokkos_version[0] ? info->kokkos_version : without);
   end_line(out);
 }
 

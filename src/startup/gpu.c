@@ -105,6 +105,8 @@ bool ru_gpu_start(ru_job *job) {
   ru_device_error error = {0};
   bool listed = list_devices(&job->gpu, &error);
   ru_device_versions(job->gpu.versions, sizeof job->gpu.versions);
+  if (!listed && job->settings.expects_no_gpu)
+    return true;
   if (!listed) {
     ru_gpu_raise(job, RU_NO_DEVICE, "No GPU can be used", &error, NULL);
     return error.fault != RU_FAULT_RUNTIME_DEAD || mode != RUNUP_GPU_REQUIRE;

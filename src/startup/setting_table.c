@@ -88,7 +88,7 @@ static const ru_setting table[] = {
      {"off", "on"}},
     {{"RUNUP_CHECK_POOL", "off, self, all-routes",
       "off, but self in the hook and all-routes in runup doctor",
-      "Where the check also tries memory from cudaMallocAsync, which only the decoy makes safe."},
+      "Where the check also tries memory from cudaMallocAsync. It does so only under the decoy."},
      RU_SETTING_CHOICE,
      RU_SETTING_PER_RANK,
      FIELD(check_pool),

@@ -8,6 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* As a subproject, the build judges from its parent how far the program needs a GPU. */
+enum { RU_GPU_NEEDED, RU_GPU_POSSIBLE, RU_GPU_UNLIKELY };
+#ifndef RU_GPU_NEED
+#define RU_GPU_NEED RU_GPU_NEEDED
+#endif
+
 enum { DEFAULT_TIMEOUT = 60, LONGEST_TIMEOUT = 86400 };
 
 static void *field_of(ru_settings *settings, const ru_setting *setting) {
@@ -150,15 +156,23 @@ static void take_program_fields(ru_settings *settings, ru_findings *findings) {
              "The program gave a bad value for required_thread_level or kokkos.");
     options->required_thread_level = RUNUP_THREAD_DEFAULT;
   }
+  if (options->reserved != 0)
+    ru_raise(findings, RU_BAD_SETTING, RUNUP_SEVERITY_ERROR, "Start from RUNUP_OPTIONS_INIT.",
+             "The reserved field of the program's options is not 0.");
   RU_FORMAT(settings->remedy, "%s", options->remedy ? options->remedy : "");
   options->remedy = NULL;
   options->allocator = NULL;
 }
 
-static void fill_defaults(runup_options *options, bool gpu_build) {
-  runup_gpu_mode in_gpu_build = RU_GPU_IS_OPTIONAL ? RUNUP_GPU_OPTIONAL : RUNUP_GPU_REQUIRE;
-  if (options->gpu == RUNUP_GPU_DEFAULT)
-    options->gpu = gpu_build ? in_gpu_build : RUNUP_GPU_OFF;
+static void fill_defaults(ru_settings *settings, bool gpu_build) {
+  runup_options *options = &settings->options;
+  const int need = RU_GPU_NEED;
+  if (options->gpu == RUNUP_GPU_DEFAULT && gpu_build) {
+    options->gpu = need == RU_GPU_NEEDED ? RUNUP_GPU_REQUIRE : RUNUP_GPU_OPTIONAL;
+    settings->expects_no_gpu = need == RU_GPU_UNLIKELY;
+  } else if (options->gpu == RUNUP_GPU_DEFAULT) {
+    options->gpu = RUNUP_GPU_OFF;
+  }
   if (options->thread_level == RUNUP_THREAD_DEFAULT)
     options->thread_level = RUNUP_THREAD_FUNNELED;
   if (options->thread_level < options->required_thread_level)
@@ -180,7 +194,7 @@ void ru_settings_read(ru_settings *settings, const runup_options *options, ru_en
   take_program_fields(settings, findings);
   for (int i = 0; ru_setting_at(i); i++)
     read_setting(settings, ru_setting_at(i), env, findings);
-  fill_defaults(&settings->options, gpu_build);
+  fill_defaults(settings, gpu_build);
   settings->check_ops_are_operators = ru_env_value(env, "RUNUP_CHECK_OPS") != NULL;
   ru_warn_of_unknown_settings(env, findings);
 }

@@ -26,6 +26,7 @@ typedef struct ru_settings {
   char remedy[256];
   ru_allocator allocator;
   bool check_ops_are_operators; /* so they beat those of runup_check too */
+  bool expects_no_gpu;          /* so the lack of one is not worth a warning */
 } ru_settings;
 
 /* The caller's options (or NULL) under the environment. A bad value is raised, and leaves the

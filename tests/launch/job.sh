@@ -68,6 +68,7 @@ use_open_mpi() {
 }
 
 use_hydra() {
+  export UCX_MODULES=^cuda # conda-forge's MPICH is to be a plain one, though its UCX knows CUDA
   launch+=(-localhost 127.0.0.1)
   if [[ -z $JOB_NODES ]]; then
     launch+=(-launcher fork -hosts localhost)
@@ -149,7 +150,7 @@ launch=("$LAUNCHER" -n "$ranks")
 case $MPI in
 openmpi*) use_open_mpi ;;
 mpich) use_hydra ;;
-intel) launch+=(-bootstrap fork -localhost 127.0.0.1 -hosts localhost) ;;
+intel) launch+=(-genv I_MPI_PIN off -bootstrap fork -localhost 127.0.0.1 -hosts localhost) ;;
 esac
 [[ -z $JOB_NO_LAUNCHER ]] || launch=()
 

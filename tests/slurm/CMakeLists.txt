@@ -1,5 +1,6 @@
 # Placement under a real Slurm, with Debian's builds of the MPI libraries.
-if(NOT TARGET test_placed OR NOT RUNUP_TEST_MPI MATCHES "^(openmpi4|mpich)$")
+if(NOT TARGET test_placed OR NOT RUNUP_TEST_MPI MATCHES "^(openmpi4|mpich)$"
+    OR MPI_C_COMPILER MATCHES "_abi$")
   return()
 endif()
 

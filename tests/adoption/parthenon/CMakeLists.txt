@@ -36,3 +36,8 @@ runup_add_job(NAME parthenon.host-buffers.adaptive ${plain_mpi} ${stops}
   COMMAND test_parthenon_host_buffers ${adaptive})
 runup_add_job(NAME parthenon.host-buffers.balanced ${plain_mpi} ${stops}
   COMMAND test_parthenon_host_buffers parthenon/loadbalancing/balancer=manual)
+set(histogram parthenon/output3/file_type=histogram)
+runup_add_job(NAME parthenon.host-buffers.histogram ${plain_mpi} ${stops}
+  COMMAND test_parthenon_host_buffers ${histogram})
+runup_add_job(NAME parthenon.only-reductions-fail RANKS 2 SIM SHIM ENV SHIM_FAULT=flip,op=allreduce
+  EXPECT "MPI_Allreduce" "stopped in time" COMMAND test_parthenon ${histogram})

@@ -33,6 +33,7 @@ set(kokkos -DRUNUP_WITH_KOKKOS=AUTO "-DKokkos_ROOT=${CMAKE_CURRENT_SOURCE_DIR}/k
 set(fake_runtimes -DRUNUP_HIP_INCLUDE_DIR=/ -DRUNUP_HIP_LIBRARY=/libamdhip64.so
   -DRUNUP_CUDA_INCLUDE_DIR=/ -DRUNUP_CUDA_LIBRARY=/libcudart.so)
 expect_configure(follows-kokkos "" "back end: hip" ${kokkos} -DFAKE_DEVICE=HIP ${fake_runtimes})
+expect_configure(follows-kokkos-header "" "back end: hip" ${kokkos} -DFAKE_HEADER=HIP ${fake_runtimes})
 expect_configure(leaves-sycl "" "back end: host" ${kokkos} -DFAKE_DEVICE=SYCL ${fake_runtimes})
 expect_configure(cuda-with-hip-kokkos FAILS "is cuda, but Kokkos was built for hip"
   ${kokkos} -DFAKE_DEVICE=HIP -DRUNUP_BACKEND=cuda)

@@ -9,7 +9,8 @@ target_link_libraries(framework PRIVATE runup_objects)
 function(as_subproject name steps outcome words)
   set(script [["$0" -B "$TMPDIR/build" "$@"]])
   if(outcome STREQUAL "RUNS")
-    string(APPEND script [[ && "$0" --build "$TMPDIR/build" && "$TMPDIR/build/framework"]])
+    string(APPEND script [[ && "$0" --build "$TMPDIR/build" && echo Now running: &&
+      { "$TMPDIR/build/framework" || echo "It failed."; }]])
   endif()
   string(REGEX MATCH FAILS verdict ${outcome})
   string(REPLACE " " "[ \n]+" pattern "${words}")
@@ -44,8 +45,11 @@ as_subproject(before-the-same-kokkos "runup;installed-kokkos" CONFIGURES "Genera
 as_subproject(before-the-only-kokkos "runup;own-kokkos" CONFIGURES "Warning.*${too_early}"
   -DRUNUP_WITH_MPI=OFF -DCMAKE_DISABLE_FIND_PACKAGE_Kokkos=ON)
 
-as_subproject(cpu-code "installed-kokkos;runup" RUNS "back end: host.*ran on the CPU" ${installed})
-as_subproject(perhaps-a-cpu-code runup RUNS "back end: cuda.*warning .no-device.*ran on the CPU"
-  ${installed})
-as_subproject(gpu-code-with-host-kokkos "cuda;installed-kokkos;runup" CONFIGURES "back end: cuda"
-  ${installed})
+as_subproject(before-a-siblings-kokkos "runup;sibling" FAILS "${too_early}.*took another" -DRUNUP_WITH_MPI=OFF)
+
+set(silent_cpu_job "back end: cuda.*Now running: ran on the CPU")
+as_subproject(cpu-code "installed-kokkos;runup" RUNS "${silent_cpu_job}" ${installed})
+as_subproject(cpu-code-with-kokkos-left-out "runup;installed-kokkos" RUNS "${silent_cpu_job}" ${installed}
+  -DRUNUP_WITH_KOKKOS=OFF)
+as_subproject(perhaps-a-cpu-code runup RUNS "warning .no-device.*ran on the CPU" ${installed})
+as_subproject(gpu-code-with-host-kokkos "installed-kokkos;runup;cuda" RUNS "error .no-device" ${installed})

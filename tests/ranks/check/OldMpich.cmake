@@ -10,7 +10,7 @@ function(send_after_check name version outcome)
     COMMAND test_check_same_address ${outcome})
 endfunction()
 send_after_check(4.3.0 "MPICH Version: 4.3.0" intact)
-send_after_check(mvapich mvapich intact)
+send_after_check(mvapich "MVAPICH Version: 4.0" intact)
 # The shim has the fault under any name, so this shows that the test can see it.
 send_after_check(4.3.1-gets-its-memory-back "MPICH Version: 4.3.1" stale)
 check(old-mpich.programs-allocator SHIM ENV SHIM_VERSION=mpich SHIM_FAULT=stale,route=on-node

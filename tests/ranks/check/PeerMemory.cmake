@@ -32,8 +32,9 @@ endforeach()
 with_module(of-another-device ${pins} TEST_MODULE=other ARGS no)
 with_module(every-size SHIM ENV SHIM_FAULT=pin SHIM_CLAIM=none RUNUP_CHECK_POOL=all-routes
   ARGS allocator=slice yes quiet pool/on-node=works)
-with_module(network-alone SHIM NODES A:1,B:1 ENV SHIM_FAULT=pin
-  ARGS waive-self yes quiet plain/between-nodes=works)
+with_module(network-alone NODES A:1,B:1 ${pins} ARGS waive-self yes quiet plain/between-nodes=works)
+with_module(network-pins-every-size SHIM NODES A:1,B:1 ENV SHIM_FAULT=pin,route=between-nodes
+  ARGS yes quiet plain/between-nodes=works)
 
 with_module(false-claim SHIM NODES A:2,B:1 ENV SHIM_FAULT=host-copy REJECT "RUNUP_DECOY=off"
   ARGS no "plain/self=${touched}" "plain/on-node=${touched}" "plain/between-nodes=${touched}")
@@ -46,3 +47,10 @@ with_module(false-claim-between-nodes SHIM NODES A:1,B:1 ENV SHIM_FAULT=touch,ro
 with_module(one-operation-on-the-cpu ${pins},op=p2p+ibcast SHIM_FAULT2=host-copy,op=iallreduce
   RUNUP_CHECK_OPS=nonblocking-collectives ARGS yes "plain/iallreduce=${touched}" plain/ibcast=works)
 with_module(other-faults-still-crash SHIM FAILS ENV SHIM_FAULT=segfault EXPECT "device-mpi-crash")
+with_module(false-claim-on-the-first-route SHIM NODES A:1,B:1 ENV SHIM_FAULT=host-copy
+  ARGS waive-self no "plain/between-nodes=${touched}")
+if(RUNUP_TEST_MPI MATCHES "^openmpi")
+  with_module(real.tcp-within-a-node ENV OMPI_MCA_btl=self,tcp ARGS waive-self no "plain/on-node=${touched}")
+  with_module(false-claim-over-ucx-without-cuda SHIM ENV ${over_ucx} UCX_TLS=self,sm
+    SHIM_FAULT=host-copy,min=16384,route=on-node ARGS no "plain/on-node=${touched}")
+endif()

@@ -10,6 +10,11 @@ elseif(RUNUP_TEST_MPI_CUDA AND RUNUP_TEST_MPI STREQUAL "openmpi5")
   check(real.ucx-without-cuda-transport ${ucx} UCX_TLS=self,sm
     EXPECT "UCX_TLS has no CUDA transport" REJECT "has not loaded its module|opal_cuda_support"
     ARGS no "plain/on-node=${touched}")
+  file(CONFIGURE OUTPUT site/ucx.conf CONTENT "UCX_TLS=self,sm\n")
+  check(real.ucx-transports-from-a-file ${ucx} RUNUP_DECOY=off "UCX_CONFIG_DIR=${CMAKE_CURRENT_BINARY_DIR}/site"
+    EXPECT "UCX_TLS has no CUDA transport" ARGS no verdict=untested)
+  check(real.ucx-knows-cuda-and-open-mpi-does-not ${ucx} OMPI_MCA_opal_cuda_support=0 RUNUP_DECOY=off
+    UCX_TLS=self,sm,cuda_copy ARGS yes finding=device-mpi-unclaimed)
   check(real.two-nodes NODES A:2,B:1 ENV ${cuda_on} ARGS yes quiet plain/between-nodes=works)
   # Open MPI 5 reduces device memory on the CPU in its non-blocking collectives.
   check(real.deep ENV ${cuda_on} TIMEOUT 180
@@ -25,6 +30,6 @@ else()
       "plain/allreduce=${touched}" "plain/alltoall=${touched}" "plain/ibcast=${touched}")
 endif()
 if(RUNUP_TEST_MPI STREQUAL "mpich")
-  check(shim-over-mpich SHIM ENV "SHIM_VERSION=MPICH Version: 4.3.1" ${all_ops} SHIM_FAULT=flip,op=ibcast
+  check(shim-over-mpich SHIM ENV ${all_ops} SHIM_FAULT=flip,op=ibcast
     ARGS yes has=collectives has=one-sided lacks=nonblocking plain/ibcast=broken)
 endif()

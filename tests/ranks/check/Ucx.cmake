@@ -10,7 +10,7 @@ check(ucx.without-rocm ${large_bar} ${ucx} EXPECT "UCX that has no transport.*--
   ARGS ${not_tried})
 # What that caution is for.
 check(ucx.without-rocm.forced ${large_bar} ${ucx} RUNUP_DEVICE_MPI=require FAILS
-  EXPECT "device-mpi-crash.*on-node")
+  EXPECT "process_vm_readv.*12288")
 check(ucx.without-rocm.claim-yes SHIM ${large_bar} ${ucx} SHIM_VERSION=openmpi5 SHIM_FAULT=host-copy
   EXPECT "UCX_TLS has no ROCm transport" ARGS ${not_tried})
 

@@ -6,21 +6,18 @@
 
 #include <mpi.h>
 
-static void use_the_check_again(void) {
-  runup_speed speed = RUNUP_SPEED_INIT;
-  EXPECT(runup_check(NULL) == RUNUP_OK && runup_has(RUNUP_CAP_DEVICE_MPI));
-  EXPECT(runup_measure(RUNUP_ROUTE_ON_NODE, &speed) == RUNUP_OK);
+static void expect_a_limit_on_kept_memory(void) {
+  enum { CHECKS = 90, BLOCKS_IN_THE_LIMIT = 86 };
+  for (int i = 0; i < CHECKS; i++)
+    (void)runup_check(NULL);
+  EXPECT(sim_live_allocations(SIM_PLAIN) <= BLOCKS_IN_THE_LIMIT);
 }
 
 int main(int argc, char **argv) {
   bool intact = same(argv[argc - 1], "intact");
   EXPECT(runup_init(NULL, NULL, NULL) == RUNUP_OK && runup_has(RUNUP_CAP_DEVICE_MPI));
-  if (intact) {
-    use_the_check_again();
-    int kept = sim_live_allocations(SIM_PLAIN);
-    use_the_check_again();
-    EXPECT(sim_live_allocations(SIM_PLAIN) == kept);
-  }
+  runup_speed speed = RUNUP_SPEED_INIT;
+  EXPECT(!intact || runup_measure(RUNUP_ROUTE_ON_NODE, &speed) == RUNUP_OK);
 
   int peer = 1 - runup_query()->self->rank;
   int *sent = gpu_allocate(SIM_PLAIN, sizeof *sent);
@@ -30,6 +27,8 @@ int main(int argc, char **argv) {
                MPI_STATUS_IGNORE);
   EXPECT((received == 42) == intact);
   gpu_free(sent);
+  if (intact)
+    expect_a_limit_on_kept_memory();
   EXPECT(runup_finalize() == RUNUP_OK);
   return test_status();
 }

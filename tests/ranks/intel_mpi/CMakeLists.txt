@@ -21,5 +21,7 @@ under_intel_mpi(offload-off RANKS 4 EXPECT "Set I_MPI_OFFLOAD=1"
   COMMAND test_start --library "Intel MPI" --devices 0,1,2,3 --early --source MPI_LOCALRANKID
     --verdict broken --finding device-mpi-broken)
 under_intel_mpi(halo RANKS 3 EXPECT "checksum df14f67a with host" COMMAND $<TARGET_FILE:halo>)
-under_intel_mpi(offload-on RANKS 4 ENV I_MPI_OFFLOAD=1 I_MPI_OFFLOAD_MODE=cuda RUNUP_DEVICE_MPI=off
-  COMMAND test_start --devices 0,1,2,3 --early --finding stray-context)
+# Its MPI_Init makes a context on every device, and leaves device 0 current. IPC is not simulated.
+under_intel_mpi(offload-on RANKS 4
+  ENV I_MPI_OFFLOAD=1 I_MPI_OFFLOAD_MODE=cuda I_MPI_OFFLOAD_IPC=0 SIM_CREATE_CONTEXTS=1
+  COMMAND test_start --devices 0,1,2,3 --early --verdict works --finding stray-context)

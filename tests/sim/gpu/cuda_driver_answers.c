@@ -1,5 +1,5 @@
-/* Driver calls that Open MPI and UCX link, and that need only a fixed answer. They ignore their
- * arguments, so they are defined apart from cuda.h. */
+/* Driver calls that MPI libraries and UCX link, and that need only a fixed answer. They ignore
+ * their arguments, so they are defined apart from cuda.h. */
 enum { SUCCESS = 0, INVALID_VALUE = 1, NOT_SUPPORTED = 801 };
 
 #define ANSWER(call, result)                                                                       \
@@ -16,6 +16,12 @@ ANSWER(cuStreamSynchronize, SUCCESS)
 ANSWER(cuMemHostRegister_v2, SUCCESS)
 ANSWER(cuMemHostUnregister, SUCCESS)
 ANSWER(cuPointerSetAttribute, SUCCESS)
+
+/* Intel MPI refuses a driver without these. */
+ANSWER(cuDevicePrimaryCtxRelease, SUCCESS)
+ANSWER(cuMemsetD8_v2, NOT_SUPPORTED)
+ANSWER(cuModuleLoadFatBinary, NOT_SUPPORTED)
+ANSWER(cuOccupancyMaxPotentialBlockSize, NOT_SUPPORTED)
 
 /* No pointer comes from the virtual memory calls. */
 ANSWER(cuMemRetainAllocationHandle, INVALID_VALUE)

@@ -10,9 +10,17 @@ enum { NOT_SUPPORTED = 801 };
     return result;                                                                                 \
   }
 
-/* Only primary contexts are simulated: a runtime that does not share the rank's fails. */
-ANSWER(cuCtxCreate_v2, NOT_SUPPORTED)
-ANSWER(cuCtxDestroy_v2, NOT_SUPPORTED)
+/* Only primary contexts are simulated. A runtime that does not share the rank's fails, unless the
+ * test lets the primary one stand in. */
+int cuCtxCreate_v2(struct CUctx_st **context, unsigned flags, int device);
+int cuCtxCreate_v2(struct CUctx_st **context, unsigned flags, int device) {
+  (void)flags;
+  int error = sim_number("SIM_CREATE_CONTEXTS", 0) ? sim_open_context(device) : NOT_SUPPORTED;
+  *context = sim_context_handle(device);
+  return error ? error : sim_select(device);
+}
+
+ANSWER(cuCtxDestroy_v2, SIM_OK)
 
 /* No kernel runs. */
 ANSWER(cuEventElapsedTime, NOT_SUPPORTED)

@@ -30,6 +30,10 @@ static const char *version_text(const char *setting) {
 
 int MPI_Get_library_version(char *text, int *length) {
   const char *setting = sim_setting("SHIM_VERSION");
+#ifdef MPICH_VERSION
+  if (!setting) /* unless it is asked to, the shim has none of the faults of older versions */
+    setting = "MPICH Version: 4.3.1";
+#endif
   if (!setting)
     return PMPI_Get_library_version(text, length);
   snprintf(text, MPI_MAX_LIBRARY_VERSION_STRING, "%s", version_text(setting));

@@ -8,3 +8,8 @@ endif()
 set_property(TARGET Kokkos::kokkoscore PROPERTY IMPORTED_LOCATION /nonexistent/libkokkoscore)
 add_library(Kokkos::kokkos INTERFACE IMPORTED)
 target_link_libraries(Kokkos::kokkos INTERFACE Kokkos::kokkoscore)
+if(FAKE_HEADER) # as if the package had been found in a function, whose variables are gone
+  file(WRITE "${CMAKE_BINARY_DIR}/fake/KokkosCore_config.h" "#define KOKKOS_ENABLE_${FAKE_HEADER}\n")
+  target_include_directories(Kokkos::kokkos INTERFACE "${CMAKE_BINARY_DIR}/fake")
+  unset(Kokkos_DEVICES)
+endif()
