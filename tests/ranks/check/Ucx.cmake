@@ -5,14 +5,15 @@ endif()
 
 set(large_bar ENV SIM_HOST_SIDE=open-file)
 set(ucx ENV ${over_ucx} UCX_TLS=self,sm)
-set(not_tried no verdict=untested plain/self=untested)
-check(ucx.without-rocm ${large_bar} ${ucx} EXPECT "UCX that has no transport.*--with-rocm"
-  ARGS ${not_tried})
+set(not_tried no plain/self=untested)
+# Open MPI 4 makes no claim, and 5 says no.
+check(ucx.without-rocm ${large_bar} ${ucx}
+  EXPECT "(UCX that has no transport|says that it has no HIP support).*--with-rocm" ARGS ${not_tried})
 # What that caution is for.
 check(ucx.without-rocm.forced ${large_bar} ${ucx} RUNUP_DEVICE_MPI=require FAILS
-  EXPECT "process_vm_readv.*12288")
+  EXPECT "process_vm_readv.*Bad address")
 check(ucx.without-rocm.claim-yes SHIM ${large_bar} ${ucx} SHIM_VERSION=openmpi5 SHIM_FAULT=host-copy
-  EXPECT "UCX_TLS has no ROCm transport" ARGS ${not_tried})
+  EXPECT "UCX_TLS has no ROCm transport" ARGS ${not_tried} verdict=untested)
 
 # No package has a UCX with ROCm. An empty library has its module's name, and the shim does its work.
 add_library(uct_rocm SHARED ../../sim/shim/gtl.c)
