@@ -81,8 +81,11 @@ from_conda_forge() {
     have "$client" || continue
     say "installing $what from conda-forge into $folder"
     rm -rf "$folder"
-    "$client" create -y -q -p "$folder" --override-channels -c conda-forge "$@" >/dev/null &&
-      touch "$folder/.complete"
+    if ! "$client" create -y -q -p "$folder" --override-channels -c conda-forge "$@" >/dev/null; then
+      say "$client could not install $what"
+      return 1
+    fi
+    touch "$folder/.complete"
     return
   done
   say "$what comes from conda-forge: put micromamba on the path to have it"

@@ -53,7 +53,7 @@ prepare() {
 
 # provide_cuda [PACKAGE...]: without a toolkit, the runtime and its headers are enough.
 provide_cuda() {
-  local folder=$PWD/build/conda/cuda${1:+-$1} platform=linux-64
+  local folder=$PWD/build/conda/${1:-cuda} platform=linux-64
   if have nvcc || have_header cuda_runtime_api.h || [[ -d /usr/local/cuda/include ||
     -n ${CUDAToolkit_ROOT:-}${CUDA_HOME:-}${CUDA_PATH:-} ]]; then
     return
