@@ -32,7 +32,7 @@ endif()
 runup_settle(MPI "${MPI_C_FOUND}" "Set MPI_C_COMPILER to your mpicc, or install libopenmpi-dev.")
 
 if(RUNUP_WITH_HWLOC)
-  runup_find_package(hwloc)
+  runup_find_package(hwloc HWLOC)
 endif()
 if(RUNUP_HWLOC_FOUND)
   file(STRINGS "${RUNUP_HWLOC_INCLUDE_DIR}/hwloc.h" hwloc_api REGEX "^#define HWLOC_API_VERSION ")
@@ -46,7 +46,7 @@ runup_settle(HWLOC "${RUNUP_HWLOC_FOUND}"
   "Set HWLOC_ROOT to hwloc 2.1 or later, or install libhwloc-dev.")
 
 if(RUNUP_BUILD_TOOLS)
-  runup_find_package(jansson)
+  runup_find_package(jansson JANSSON)
   if(NOT RUNUP_JANSSON_FOUND)
     message(FATAL_ERROR "The runup command needs Jansson. Set JANSSON_ROOT, install libjansson-dev, "
       "or build the library alone with -DRUNUP_BUILD_TOOLS=OFF.")

@@ -29,14 +29,14 @@ function(runup_find_library name header library)
 endfunction()
 
 # For hwloc and Jansson, whose cluster modules may set nothing but PKG_CONFIG_PATH.
-macro(runup_find_package name)
+macro(runup_find_package name NAME)
   find_package(PkgConfig QUIET)
   set(pkg_config_prefix "")
   if(PKG_CONFIG_FOUND)
     pkg_get_variable(pkg_config_prefix ${name} prefix)
   endif()
-  runup_find_library(${name} ${name}.h ${name} ${${name}_ROOT} $ENV{${name}_ROOT}
-    ${pkg_config_prefix})
+  runup_find_library(${name} ${name}.h ${name} ${${NAME}_ROOT} $ENV{${NAME}_ROOT} ${${name}_ROOT}
+    $ENV{${name}_ROOT} ${pkg_config_prefix})
 endmacro()
 
 # FindCUDAToolkit insists on nvcc, which a C caller of the runtime does not need.

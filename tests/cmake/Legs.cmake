@@ -18,7 +18,7 @@ include(ExternalProject)
 # What the legs can need. Each is true where it was found.
 runup_find_cuda()
 runup_find_hip()
-runup_find_package(hwloc)
+runup_find_package(hwloc HWLOC)
 runup_locate_kokkos(have_kokkos)
 find_program(have_openmpi mpicc.openmpi NO_CACHE)
 find_program(have_mpich mpicc.mpich NO_CACHE)

@@ -25,9 +25,10 @@ expect_configure(missing-cuda FAILS "Set CUDAToolkit_ROOT" ${nothing_installed} 
 expect_configure(missing-hip FAILS "Set ROCM_PATH" ${nothing_installed} -DRUNUP_BACKEND=hip)
 expect_configure(missing-jansson FAILS "needs Jansson" ${nothing_installed} -DRUNUP_BUILD_TOOLS=ON)
 
-file(CONFIGURE OUTPUT old/hwloc.h CONTENT "#define HWLOC_API_VERSION 0x00020000\n")
+# HWLOC_ROOT must also win over the hwloc that pkg-config knows.
+file(CONFIGURE OUTPUT old/include/hwloc.h CONTENT "#define HWLOC_API_VERSION 0x00020000\n")
 expect_configure(old-hwloc FAILS "runup needs 2.1 or later" -DRUNUP_WITH_HWLOC=ON
-  "-DRUNUP_HWLOC_INCLUDE_DIR=${CMAKE_CURRENT_BINARY_DIR}/old" -DRUNUP_HWLOC_LIBRARY=/libhwloc.so)
+  "-DHWLOC_ROOT=${CMAKE_CURRENT_BINARY_DIR}/old")
 
 set(kokkos -DRUNUP_WITH_KOKKOS=AUTO "-DKokkos_ROOT=${CMAKE_CURRENT_SOURCE_DIR}/kokkos")
 set(fake_runtimes -DRUNUP_HIP_INCLUDE_DIR=/ -DRUNUP_HIP_LIBRARY=/libamdhip64.so
