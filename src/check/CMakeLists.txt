@@ -15,6 +15,7 @@ target_sources(runup_objects PRIVATE
   routes.c
   session.c
   speed.c
+  terms.c
   trial.c
   ucx.c
   watchdog.c)

@@ -214,41 +214,6 @@ static void run_transfers(ru_run *run) {
     check_memory(run, RUNUP_MEMORY_POOL);
 }
 
-static runup_claim weaker_claim(runup_claim first, runup_claim second) {
-  return first == RUNUP_CLAIM_NO || second == RUNUP_CLAIM_YES ? first : second;
-}
-
-static void merge_terms(const void *lower, void *higher, size_t bytes) {
-  (void)bytes;
-  const ru_terms *other = lower;
-  ru_terms *terms = higher;
-  terms->ops |= other->ops;
-  terms->claim = weaker_claim(other->claim, terms->claim);
-  terms->likely = weaker_claim(other->likely, terms->likely);
-  terms->pool = other->pool < terms->pool ? other->pool : terms->pool;
-  terms->deep = terms->deep && other->deep;
-  terms->waive_self = terms->waive_self && other->waive_self;
-  terms->has_allocator = terms->has_allocator || other->has_allocator;
-  terms->peers_hidden = terms->peers_hidden || other->peers_hidden;
-  terms->ready = terms->ready && other->ready;
-}
-
-static unsigned ops_wanted(const ru_job *job, const ru_check_request *request) {
-  if (job->settings.check_ops_are_operators || (!request->ops && !request->deep))
-    return job->settings.options.check_ops;
-  return request->ops ? request->ops | RUNUP_OPS_P2P : RU_ALL_OPS;
-}
-
-static runup_pool_check pool_check_wanted(const ru_job *job) {
-  const runup_options *options = &job->settings.options;
-  if (!ru_backend.takes_decoy || options->decoy == RUNUP_DECOY_OFF)
-    return RUNUP_POOL_OFF;
-  /* Cray MPICH is known to abort when it asks for the IPC handle of pool memory. */
-  if (job->mpi.family == RU_MPI_CRAY && options->check_pool == RUNUP_POOL_ALL_ROUTES)
-    return RUNUP_POOL_SELF;
-  return options->check_pool;
-}
-
 static void choose_allocator(ru_run *run, const ru_check_request *request) {
   const ru_allocator *from_init = &run->session.job->settings.allocator;
   run->allocator = request->allocator.calls.allocate ? request->allocator : *from_init;
@@ -273,7 +238,7 @@ static void check_in_earnest(ru_job *job, const ru_check_request *request, ru_te
   run.terms.has_allocator = run.allocator.calls.allocate != NULL;
   run.terms.ready = run.terms.ready && !ru_raised_error(&job->findings);
   /* No deadline here: a rank that arrives late has not hung. */
-  ru_comm_reduce(job->group, &run.terms, sizeof run.terms, merge_terms);
+  ru_comm_reduce(job->group, &run.terms, sizeof run.terms, ru_merge_terms);
 
   run.session.pool_is_extra = is_extra_pool(&run, RUNUP_MEMORY_POOL);
   job->answers.claim = run.session.evidence.claim = run.terms.claim;
@@ -297,7 +262,7 @@ static void answer_unchecked(ru_job *job, ru_terms terms) {
       [RUNUP_DEVICE_MPI_OFF] = "they are switched off (RUNUP_DEVICE_MPI=off)"};
   ru_answers *answers = &job->answers;
   runup_device_mpi_mode mode = job->settings.options.device_mpi;
-  ru_comm_reduce(job->group, &terms, sizeof terms, merge_terms);
+  ru_comm_reduce(job->group, &terms, sizeof terms, ru_merge_terms);
   answers->claim = terms.claim;
   RU_FORMAT(answers->reason, "%s", reasons[mode]);
   answers->plain_is_usable = mode == RUNUP_DEVICE_MPI_ASSUME;
@@ -311,8 +276,7 @@ static void answer_unchecked(ru_job *job, ru_terms terms) {
 }
 
 void ru_check_device_buffers(ru_job *job, const ru_check_request *request) {
-  const runup_options *options = &job->settings.options;
-  runup_device_mpi_mode mode = options->device_mpi;
+  runup_device_mpi_mode mode = job->settings.options.device_mpi;
   memset(&job->answers, 0, sizeof job->answers);
   if (job->binding.ordinal < 0 || !RUNUP_HAVE_MPI) {
     RU_FORMAT(job->answers.reason, "%s",
@@ -323,12 +287,7 @@ void ru_check_device_buffers(ru_job *job, const ru_check_request *request) {
                "Device buffers are required, but %s.", job->answers.reason);
     return;
   }
-  ru_terms terms = {.ops = ops_wanted(job, request),
-                    .claim = ru_mpi_claim(&job->mpi, ru_backend.vendor),
-                    .pool = pool_check_wanted(job),
-                    .deep = request->deep,
-                    .peers_hidden = job->binding.peers_hidden,
-                    .waive_self = options->waive_self != 0};
+  ru_terms terms = ru_terms_of(job, request);
   if (mode == RUNUP_DEVICE_MPI_OFF || mode == RUNUP_DEVICE_MPI_ASSUME ||
       (mode == RUNUP_DEVICE_MPI_LATER && request->in_init))
     answer_unchecked(job, terms);

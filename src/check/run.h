@@ -2,17 +2,7 @@
 #pragma once
 
 #include "check/session.h"
-
-/* All ranks go by the same terms. */
-typedef struct ru_terms {
-  unsigned ops;
-  runup_claim claim;
-  runup_claim likely; /* the claim, corrected by other evidence */
-  runup_pool_check pool;
-  bool deep, waive_self, has_allocator;
-  bool peers_hidden; /* on any rank, since any may be the one that speaks */
-  bool ready;        /* every rank has its memory and its watchdog */
-} ru_terms;
+#include "check/terms.h"
 
 typedef struct ru_run {
   ru_session session;
