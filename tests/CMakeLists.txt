@@ -4,7 +4,7 @@
 #   RUNUP_TEST_FULL      this build carries the unit tests and the cases that any MPI would do for
 #   RUNUP_TEST_GPU_KOKKOS, RUNUP_TEST_STAND_IN_KOKKOS   see cmake/Kokkos.cmake
 #   RUNUP_TEST_PREFIX    what goes before a test's name: "<leg>/" or nothing
-#   RUNUP_SHARED_DIR     an optional folder of recorded launches and topologies
+#   RUNUP_SHARED_DIR     an optional folder of real nodes' topologies
 set(RUNUP_SHARED_DIR "" CACHE PATH "Optional folder of extra test data")
 
 enable_language(CXX)

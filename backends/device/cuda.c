@@ -1,12 +1,12 @@
 /* The CUDA runtime, 11 to 13. */
 #include "device/device.h"
 
+#include "util/symbol.h"
 #include "util/text.h"
 
 #include <ctype.h>
 #include <cuda.h>
 #include <cuda_runtime_api.h>
-#include <dlfcn.h>
 #include <string.h>
 
 static const char *const masks[] = {"CUDA_VISIBLE_DEVICES", NULL};
@@ -60,19 +60,20 @@ static bool succeeded(const char *call, cudaError_t code, ru_device_error *error
 #define CALL(function, error, ...) succeeded(#function, function(__VA_ARGS__), error)
 
 /* The runtime has loaded the driver. Linking it would stop programs on nodes that have none. */
-static bool find_in_driver(const char *name, void *function_pointer) {
+static ru_function driver_function(const char *name) {
   void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
   if (!driver)
-    return false;
-  void *address = dlsym(driver, name);
+    return NULL;
+  ru_function function = ru_find_function(driver, name);
   dlclose(driver);
-  memcpy(function_pointer, &address, sizeof address);
-  return address != NULL;
+  return function;
 }
+
+#define FIND_IN_DRIVER(pointer, name) ((pointer) = (__typeof__(pointer))driver_function(name))
 
 static bool driver_handle(int ordinal, CUdevice *handle) {
   CUresult (*get)(CUdevice *, int);
-  return find_in_driver("cuDeviceGet", &get) && get(handle, ordinal) == CUDA_SUCCESS;
+  return FIND_IN_DRIVER(get, "cuDeviceGet") && get(handle, ordinal) == CUDA_SUCCESS;
 }
 
 bool ru_device_start(int *count, ru_device_error *error) {
@@ -86,7 +87,7 @@ static void describe_uuid(int ordinal, const struct cudaDeviceProp *properties, 
   CUuuid uuid = properties->uuid;
   CUdevice handle;
   CUresult (*get_uuid)(CUuuid *, CUdevice);
-  if (driver_handle(ordinal, &handle) && find_in_driver("cuDeviceGetUuid_v2", &get_uuid) &&
+  if (driver_handle(ordinal, &handle) && FIND_IN_DRIVER(get_uuid, "cuDeviceGetUuid_v2") &&
       get_uuid(&uuid, handle) != CUDA_SUCCESS)
     uuid = properties->uuid;
   bool slice = memcmp(&uuid, &properties->uuid, sizeof uuid) != 0 || strstr(device->name, " MIG ");
@@ -133,7 +134,7 @@ int ru_device_current(void) {
     return -1;
   CUcontext context = NULL;
   CUresult (*get_context)(CUcontext *);
-  if (ordinal == 0 && find_in_driver("cuCtxGetCurrent", &get_context))
+  if (ordinal == 0 && FIND_IN_DRIVER(get_context, "cuCtxGetCurrent"))
     get_context(&context);
   return ordinal > 0 || context ? ordinal : -1;
 }
@@ -144,7 +145,7 @@ bool ru_device_has_context(int ordinal) {
   unsigned flags = 0;
   int active = 0;
   return driver_handle(ordinal, &handle) &&
-         find_in_driver("cuDevicePrimaryCtxGetState", &get_state) &&
+         FIND_IN_DRIVER(get_state, "cuDevicePrimaryCtxGetState") &&
          get_state(handle, &flags, &active) == CUDA_SUCCESS && active;
 }
 

@@ -1,8 +1,5 @@
 #include "offload/offload.h"
 
-#include <dlfcn.h>
-#include <string.h>
-
 const ru_offload *const ru_offloads[] = {
 #ifdef WITH_OPENACC
     &ru_openacc,
@@ -15,9 +12,6 @@ const ru_offload *const ru_offloads[] = {
 ru_function ru_program_function(const char *name, ru_function linked) {
   /* The weak reference is needed for a static runtime, and comes second: where Kokkos brings
    * libgomp, it carries libgomp's symbol version and passes over another compiler's runtime. */
-  void *address = dlsym(RTLD_DEFAULT, name);
-  ru_function found = linked;
-  if (address)
-    memcpy(&found, &address, sizeof address);
-  return found;
+  ru_function found = ru_find_function(RTLD_DEFAULT, name);
+  return found ? found : linked;
 }

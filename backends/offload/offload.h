@@ -2,6 +2,8 @@
  * calls the one that the program brought. */
 #pragma once
 
+#include "util/symbol.h"
+
 #include <runup/runup.h>
 #include <stdbool.h>
 
@@ -17,8 +19,6 @@ extern const ru_offload ru_openacc, ru_openmp;
 
 /* Those of this build, ending with NULL. */
 extern const ru_offload *const ru_offloads[];
-
-typedef void (*ru_function)(void);
 
 /* The program's function of that name, or NULL. `linked` is a weak reference to it. */
 ru_function ru_program_function(const char *name, ru_function linked);

@@ -3,6 +3,22 @@ if(NOT RUNUP_HAVE_MPI)
   return()
 endif()
 
+# The README's example is taken from the README itself.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md")
+file(READ "${PROJECT_SOURCE_DIR}/README.md" readme)
+string(REGEX MATCH "```c\n([^`]*)```" example "${readme}")
+file(CONFIGURE OUTPUT readme.c CONTENT "@CMAKE_MATCH_1@" @ONLY)
+add_executable(readme_example "${CMAKE_CURRENT_BINARY_DIR}/readme.c")
+target_link_libraries(readme_example PRIVATE runup)
+if(NOT RUNUP_TEST_MPI STREQUAL "other")
+  runup_add_job(NAME example.readme.plain-mpi RANKS 2 SIM EXPECT "rank 1 sends from host memory"
+    COMMAND readme_example)
+  if(NOT RUNUP_DEVICE STREQUAL "host")
+    runup_add_job(NAME example.readme.gpu-aware-mpi RANKS 2 SIM SHIM
+      EXPECT "rank 1 sends from device memory" COMMAND readme_example)
+  endif()
+endif()
+
 add_executable(halo halo.c)
 target_link_libraries(halo PRIVATE runup MPI::MPI_C)
 set(examples halo)

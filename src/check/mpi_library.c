@@ -1,9 +1,9 @@
 #include "check/mpi_library.h"
 
 #include "util/host.h"
+#include "util/symbol.h"
 #include "util/text.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
 /* A library's text may name the one that it was made from, so derivatives come first. */
@@ -87,22 +87,16 @@ const char *ru_cray_gtl_advice(ru_vendor vendor) {
   return vendor == RU_VENDOR_AMD ? RU_LINK_HSA_GTL : RU_LINK_CUDA_GTL;
 }
 
-/* Looked up by name, since no MPI has all of these and the headers can be wrong. */
-static bool find_query(const char *name, void *function_pointer) {
-  void *address = dlsym(RTLD_DEFAULT, name);
-  memcpy(function_pointer, &address, sizeof address);
-  return address != NULL;
-}
-
 static runup_claim claim_of(bool yes) {
   return yes ? RUNUP_CLAIM_YES : RUNUP_CLAIM_NO;
 }
 
+/* The queries are looked up by name, since no MPI has them all and its headers can be wrong. */
 static runup_claim ask_open_mpi(ru_vendor vendor) {
   int (*query)(void);
   const char *name =
       vendor == RU_VENDOR_AMD ? "MPIX_Query_rocm_support" : "MPIX_Query_cuda_support";
-  return find_query(name, &query) ? claim_of(query()) : RUNUP_CLAIM_NONE;
+  return RU_FIND_FUNCTION(query, RTLD_DEFAULT, name) ? claim_of(query()) : RUNUP_CLAIM_NONE;
 }
 
 /* Never MPIX_Query_cuda_support, which aborts on success in MPICH 3.4. */
@@ -112,7 +106,7 @@ static runup_claim ask_mpich(const ru_mpi_library *library, ru_vendor vendor) {
   int yes = 0;
   /* An unknown type is an error on MPI_COMM_WORLD, and so fatal. */
   if ((vendor == RU_VENDOR_AMD && library->major < FIRST_WITH_HIP) ||
-      !find_query("MPIX_GPU_query_support", &query) ||
+      !RU_FIND_FUNCTION(query, RTLD_DEFAULT, "MPIX_GPU_query_support") ||
       query(vendor == RU_VENDOR_AMD ? GPU_SUPPORT_HIP : GPU_SUPPORT_CUDA, &yes) != 0)
     return RUNUP_CLAIM_NONE;
   return claim_of(yes);

@@ -1,17 +1,11 @@
 #include "check/ucx.h"
 
+#include "util/symbol.h"
 #include "util/text.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-static bool find(void *library, const char *name, void *function_pointer) {
-  void *address = dlsym(library, name);
-  memcpy(function_pointer, &address, sizeof address);
-  return address != NULL;
-}
 
 /* UCX has no call that returns one setting, but it prints all of them, one to a line. */
 static void print_settings(void *library, FILE *stream) {
@@ -20,9 +14,9 @@ static void print_settings(void *library, FILE *stream) {
   void (*print)(const void *config, FILE *stream, const char *title, int flags);
   void (*release)(void *config);
   void *config = NULL;
-  if (!find(library, "ucp_config_read", &read_config) ||
-      !find(library, "ucp_config_print", &print) ||
-      !find(library, "ucp_config_release", &release) ||
+  if (!RU_FIND_FUNCTION(read_config, library, "ucp_config_read") ||
+      !RU_FIND_FUNCTION(print, library, "ucp_config_print") ||
+      !RU_FIND_FUNCTION(release, library, "ucp_config_release") ||
       (signed char)read_config("MPI", NULL, &config) != 0) /* the status is one byte */
     return;
   print(config, stream, "", PRINT_VALUES);

@@ -4,8 +4,8 @@
  * wrapped. Each call goes on to the next library that has it, which keeps profilers working. */
 #include "hook/yield.h"
 #include "startup/lifecycle.h"
+#include "util/symbol.h"
 
-#include <dlfcn.h>
 #include <link.h>
 #include <mpi.h>
 #include <stdatomic.h>
@@ -35,15 +35,13 @@ bool runup_hook_yield(const char *finding) {
 }
 
 static int pass_on(const init_call *call) {
-  void *next = dlsym(RTLD_NEXT, call->name);
   int (*plain)(int *, char ***);
   int (*threaded)(int *, char ***, int, int *);
-  memcpy(&plain, &next, sizeof next);
-  memcpy(&threaded, &next, sizeof next);
-  if (!next)
-    return MPI_ERR_OTHER;
-  return call->with_threads ? threaded(call->argc, call->argv, call->required, call->provided)
-                            : plain(call->argc, call->argv);
+  if (call->with_threads && RU_FIND_FUNCTION(threaded, RTLD_NEXT, call->name))
+    return threaded(call->argc, call->argv, call->required, call->provided);
+  if (!call->with_threads && RU_FIND_FUNCTION(plain, RTLD_NEXT, call->name))
+    return plain(call->argc, call->argv);
+  return MPI_ERR_OTHER;
 }
 
 static bool start_programs_mpi(void) {

@@ -1,10 +1,10 @@
 #include "placement/affinity.h"
 
 #include "util/env.h"
+#include "util/symbol.h"
 #include "util/text.h"
 
 #include <dirent.h>
-#include <dlfcn.h>
 #include <errno.h>
 #include <sched.h>
 #include <string.h>
@@ -13,12 +13,6 @@
 typedef struct {
   cpu_set_t parts[RU_MAX_CPUS / CPU_SETSIZE];
 } kernel_mask;
-
-#define FIND(function, name)                                                                       \
-  do {                                                                                             \
-    void *address = dlsym(RTLD_DEFAULT, name);                                                     \
-    memcpy((void *)&(function), (void *)&address, sizeof address);                                 \
-  } while (0)
 
 /* GNU's runtime reads the CPUs before main, and under OMP_PROC_BIND pins the main thread then.
  * LLVM's and Intel's wait for their first use, which asking them anything would be. */
@@ -33,9 +27,9 @@ static ru_cpus openmp_places(void) {
   ru_cpus cpus = {{0}};
   if (!gnu_openmp_is_loaded())
     return cpus;
-  FIND(place_count, "omp_get_num_places");
-  FIND(place_size, "omp_get_place_num_procs");
-  FIND(place_cpus, "omp_get_place_proc_ids");
+  RU_FIND_FUNCTION(place_count, RTLD_DEFAULT, "omp_get_num_places");
+  RU_FIND_FUNCTION(place_size, RTLD_DEFAULT, "omp_get_place_num_procs");
+  RU_FIND_FUNCTION(place_cpus, RTLD_DEFAULT, "omp_get_place_proc_ids");
   for (int place = 0; place_count && place_size && place_cpus && place < place_count(); place++) {
     int ids[RU_MAX_CPUS];
     int size = place_size(place);
@@ -66,8 +60,8 @@ static void resize_openmp_team(int cpus_before, int cpus_now) {
   void (*set_team_size)(int) = NULL;
   if (!gnu_openmp_is_loaded() || ru_env_value(ru_environ(), "OMP_NUM_THREADS"))
     return;
-  FIND(team_size, "omp_get_max_threads");
-  FIND(set_team_size, "omp_set_num_threads");
+  RU_FIND_FUNCTION(team_size, RTLD_DEFAULT, "omp_get_max_threads");
+  RU_FIND_FUNCTION(set_team_size, RTLD_DEFAULT, "omp_set_num_threads");
   if (team_size && set_team_size && team_size() == cpus_before)
     set_team_size(cpus_now);
 }

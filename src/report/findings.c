@@ -6,49 +6,16 @@
 #include <stdio.h>
 #include <string.h>
 
+#define KIND(name, id, phase, status) [RU_##name] = {id, RU_PHASE_##phase, RUNUP_ERR_##status},
 static const struct {
   const char *name;
-  runup_status status; /* when it is an error */
-} kinds[RU_FINDING_COUNT] = {
-    [RU_BAD_SETTING] = {"bad-setting", RUNUP_ERR_SETTING},
-    [RU_UNKNOWN_SETTING] = {"unknown-setting", RUNUP_ERR_SETTING},
-    [RU_SETTINGS_DIFFER] = {"settings-differ", RUNUP_ERR_SETTING},
-    [RU_LAUNCHER_GARBLED] = {"launcher-garbled", RUNUP_ERR_SETTING},
-    [RU_ALREADY_ENDED] = {"already-ended", RUNUP_ERR_STATE},
-    [RU_NO_DEVICE] = {"no-device", RUNUP_ERR_DEVICE},
-    [RU_BAD_DEVICE_MAP] = {"bad-device-map", RUNUP_ERR_PLACEMENT},
-    [RU_MAP_IGNORED] = {"map-ignored", RUNUP_ERR_PLACEMENT},
-    [RU_DEVICE_UNAVAILABLE] = {"device-unavailable", RUNUP_ERR_DEVICE},
-    [RU_GTL_MISSING] = {"gtl-missing", RUNUP_ERR_MPI},
-    [RU_MPI_FAILED] = {"mpi-failed", RUNUP_ERR_MPI},
-    [RU_OUT_OF_MEMORY] = {"out-of-memory", RUNUP_ERR_MEMORY},
-    [RU_THREAD_LEVEL] = {"thread-level", RUNUP_ERR_MPI},
-    [RU_SEPARATE_WORLDS] = {"separate-worlds", RUNUP_ERR_MPI},
-    [RU_NODE_SPLIT] = {"node-split", RUNUP_ERR_PLACEMENT},
-    [RU_LAUNCHER_MISMATCH] = {"launcher-mismatch", RUNUP_ERR_PLACEMENT},
-    [RU_BOUND_LATE] = {"bound-late", RUNUP_ERR_PLACEMENT},
-    [RU_DEVICE_SHARED] = {"device-shared", RUNUP_ERR_PLACEMENT},
-    [RU_MEETING_FAILED] = {"meeting-failed", RUNUP_ERR_PLACEMENT},
-    [RU_DEVICE_PASSED_OVER] = {"device-passed-over", RUNUP_ERR_PLACEMENT},
-    [RU_DEVICE_IDLE] = {"device-idle", RUNUP_ERR_PLACEMENT},
-    [RU_STRAY_CONTEXT] = {"stray-context", RUNUP_ERR_PLACEMENT},
-    [RU_XNACK_OFF] = {"xnack-off", RUNUP_ERR_PLACEMENT},
-    [RU_CPU_BIND_FAILED] = {"cpu-bind-failed", RUNUP_ERR_PLACEMENT},
-    [RU_DEVICE_FAR] = {"device-far", RUNUP_ERR_PLACEMENT},
-    [RU_CORE_SHARED] = {"core-shared", RUNUP_ERR_PLACEMENT},
-    [RU_TOO_MANY_THREADS] = {"too-many-threads", RUNUP_ERR_PLACEMENT},
-    [RU_KOKKOS_FAILED] = {"kokkos-failed", RUNUP_ERR_KOKKOS},
-    [RU_OFFLOAD_MISMATCH] = {"offload-mismatch", RUNUP_ERR_PLACEMENT},
-    [RU_DEVICE_MOVED] = {"device-moved", RUNUP_ERR_PLACEMENT},
-    [RU_HOST_MPI_BROKEN] = {"host-mpi-broken", RUNUP_ERR_MPI},
-    [RU_DEVICE_MPI_BROKEN] = {"device-mpi-broken", RUNUP_ERR_DEVICE_MPI},
-    [RU_DEVICE_MPI_UNTESTED] = {"device-mpi-untested", RUNUP_ERR_DEVICE_MPI},
-    [RU_DEVICE_MPI_UNCLAIMED] = {"device-mpi-unclaimed", RUNUP_ERR_DEVICE_MPI},
-    [RU_DEVICE_MPI_SLOW] = {"device-mpi-slow", RUNUP_ERR_DEVICE_MPI},
-    [RU_START_CRASH] = {"start-crash", RUNUP_ERR_STATE},
-    [RU_DEVICE_MPI_CRASH] = {"device-mpi-crash", RUNUP_ERR_DEVICE_MPI},
-    [RU_DEVICE_MPI_HANG] = {"device-mpi-hang", RUNUP_ERR_DEVICE_MPI},
-};
+  ru_phase phase;
+  runup_status status;
+} kinds[RU_FINDING_COUNT] = {RU_FINDINGS(KIND)};
+
+ru_phase ru_finding_phase(ru_finding_id id) {
+  return kinds[id].phase;
+}
 
 const char *ru_finding_name(ru_finding_id id) {
   return kinds[id].name;
@@ -94,10 +61,12 @@ void ru_raise_out_of_memory(ru_findings *findings) {
 }
 
 static ru_finding_id first_error_in(const ru_finding *list) {
-  int id = 0;
-  while (id < RU_FINDING_COUNT && list[id].severity != RUNUP_SEVERITY_ERROR)
-    id++;
-  return (ru_finding_id)id;
+  ru_finding_id first = RU_FINDING_COUNT;
+  for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++)
+    if (list[id].severity == RUNUP_SEVERITY_ERROR &&
+        (first == RU_FINDING_COUNT || kinds[id].phase < kinds[first].phase))
+      first = id;
+  return first;
 }
 
 bool ru_raised_error(const ru_findings *findings) {

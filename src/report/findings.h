@@ -2,55 +2,12 @@
 #pragma once
 
 #include "comm/comm.h"
+#include "report/finding_list.h"
 #include "report/rank_set.h"
 #include "util/host.h"
 #include "util/text.h"
 
 #include <runup/runup.h>
-
-/* In the order of the sequence, so that the first error is the root cause. */
-typedef enum ru_finding_id {
-  RU_BAD_SETTING,
-  RU_UNKNOWN_SETTING,
-  RU_SETTINGS_DIFFER,
-  RU_LAUNCHER_GARBLED,
-  RU_ALREADY_ENDED,
-  RU_NO_DEVICE,
-  RU_BAD_DEVICE_MAP,
-  RU_MAP_IGNORED,
-  RU_DEVICE_UNAVAILABLE,
-  RU_GTL_MISSING,
-  RU_MPI_FAILED,
-  RU_OUT_OF_MEMORY,
-  RU_THREAD_LEVEL,
-  RU_SEPARATE_WORLDS,
-  RU_NODE_SPLIT,
-  RU_LAUNCHER_MISMATCH,
-  RU_BOUND_LATE,
-  RU_DEVICE_SHARED,
-  RU_MEETING_FAILED,
-  RU_DEVICE_PASSED_OVER,
-  RU_DEVICE_IDLE,
-  RU_STRAY_CONTEXT,
-  RU_XNACK_OFF,
-  RU_CPU_BIND_FAILED,
-  RU_DEVICE_FAR,
-  RU_CORE_SHARED,
-  RU_TOO_MANY_THREADS,
-  RU_KOKKOS_FAILED,
-  RU_OFFLOAD_MISMATCH,
-  RU_DEVICE_MOVED,
-  RU_HOST_MPI_BROKEN,
-  RU_DEVICE_MPI_BROKEN,
-  RU_DEVICE_MPI_UNTESTED,
-  RU_DEVICE_MPI_UNCLAIMED,
-  RU_DEVICE_MPI_SLOW,
-  /* A dying rank prints these itself. */
-  RU_START_CRASH,
-  RU_DEVICE_MPI_CRASH,
-  RU_DEVICE_MPI_HANG,
-  RU_FINDING_COUNT
-} ru_finding_id;
 
 enum { RU_SENTENCES_SIZE = 768, RU_MESSAGE_SIZE = 2048 };
 
@@ -78,6 +35,7 @@ typedef struct ru_findings {
 } ru_findings;
 
 const char *ru_finding_name(ru_finding_id id);
+ru_phase ru_finding_phase(ru_finding_id id);
 const char *ru_severity_name(runup_severity severity);
 
 static inline bool ru_finding_exists(const ru_finding *finding) {
@@ -104,7 +62,7 @@ void ru_agree_on_findings(ru_findings *findings, ru_group job);
 /* The same for a rank that has no MPI to agree through. */
 void ru_accept_findings_alone(ru_findings *findings, int rank);
 
-/* The first agreed error, or RU_FINDING_COUNT. */
+/* The agreed error of the earliest phase, or RU_FINDING_COUNT. */
 ru_finding_id ru_first_error(const ru_findings *findings);
 runup_status ru_finding_status(ru_finding_id id);
 

@@ -6,20 +6,19 @@
 #include "runtime/kokkos.h"
 #include "startup/gpu.h"
 #include "startup/kokkos_failure.h"
+#include "util/symbol.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
 void ru_take_over_from_hook(ru_findings *findings) {
-  void *address = dlsym(RTLD_DEFAULT, "runup_hook_yield");
-  if (!address)
-    return;
   __typeof__(&runup_hook_yield) yield;
-  memcpy(&yield, &address, sizeof address);
+  if (!RU_FIND_FUNCTION(yield, RTLD_DEFAULT, "runup_hook_yield"))
+    return;
   /* The check runs again on the program's terms, so what it finds is new. */
-  for (ru_finding_id id = 0; id < RU_HOST_MPI_BROKEN; id++)
-    findings->printed_by_hook[id] = yield(ru_finding_name(id));
+  for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++)
+    if (ru_finding_phase(id) < RU_PHASE_CHECK)
+      findings->printed_by_hook[id] = yield(ru_finding_name(id));
 }
 
 /* A bit for each of ru_offloads that has the rank's device. */

@@ -225,8 +225,8 @@ void ru_sequence_choose(ru_job *job, const ru_init_call *call) {
 void ru_sequence_check(ru_job *job, const ru_check_request *request) {
   /* An earlier check's errors were returned then, and must not decide this one. Sharing stays
    * until a rank moves. */
-  for (int id = 0; id < RU_FINDING_COUNT; id++)
-    if (id >= RU_HOST_MPI_BROKEN ||
+  for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++)
+    if (ru_finding_phase(id) == RU_PHASE_CHECK ||
         (id != RU_DEVICE_SHARED && job->findings.agreed[id].severity == RUNUP_SEVERITY_ERROR))
       job->findings.agreed[id] = (ru_finding){0};
   job->findings.step = ru_step_name(RU_STEP_CHECK);

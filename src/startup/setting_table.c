@@ -48,8 +48,9 @@ static const ru_setting table[] = {
      FIELD(thread_level),
      {NULL, "single", "funneled", "serialized", "multiple"}},
     {{"RUNUP_DEVICE_MPI", "auto, require, later, assume, off", "auto",
-      "Check device buffers; check, and fail without them; leave it to runup_check; say yes "
-      "unchecked; say no unchecked."},
+      "Whether runup_init checks device buffers. auto warns if they fail, and require makes that "
+      "an error. later leaves the check to runup_check. Without a check, assume answers yes and "
+      "off answers no."},
      RU_SETTING_CHOICE,
      RU_SETTING_FROM_RANK_0,
      FIELD(device_mpi),
@@ -75,7 +76,8 @@ static const ru_setting table[] = {
      FIELD(decoy),
      {"on", "off"}},
     {{"RUNUP_REPORT", "findings, off, summary, ranks", "findings",
-      "What rank 0 prints: findings, nothing, a summary too, or a line for each rank as well."},
+      "What rank 0 prints. summary adds an overview to the findings, and ranks also adds a line "
+      "for each rank."},
      RU_SETTING_CHOICE,
      RU_SETTING_FROM_RANK_0,
      FIELD(report),

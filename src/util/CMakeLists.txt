@@ -3,4 +3,5 @@ target_sources(runup_objects PRIVATE
   env.c
   host.c
   sized.c
+  symbol.c
   text.c)

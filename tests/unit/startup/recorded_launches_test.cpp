@@ -48,9 +48,7 @@ void expect_right(const std::string &name, json_t *rank) {
 }
 
 TEST(RecordedLaunches, AreRightOrUntrusted) {
-  if (std::string(RUNUP_SHARED_DIR).empty())
-    GTEST_SKIP() << "RUNUP_SHARED_DIR is not set";
-  json_t *launches = json_load_file(RUNUP_SHARED_DIR "/facts/launcher-envs.json", 0, nullptr);
+  json_t *launches = json_load_file(RECORDED_LAUNCHES, 0, nullptr);
   EXPECT_GT(json_array_size(launches), 0U);
   for (size_t i = 0; i < json_array_size(launches); i++) {
     json_t *launch = json_array_get(launches, i);
