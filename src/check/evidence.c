@@ -17,6 +17,13 @@ static bool has_peer_memory_module(void) {
   return false;
 }
 
+/* Another module may load the library although UCX_MODULES leaves it out. */
+static bool ucx_uses_gpu_module(bool amd) {
+  const char *name = amd ? "rocm" : "cuda";
+  return ru_library_is_loaded(amd ? "libuct_rocm" : "libuct_cuda") &&
+         !ru_list_leaves_out(ru_env_value(ru_environ(), "UCX_MODULES"), name, name);
+}
+
 ru_evidence ru_gather_evidence(const ru_mpi_library *mpi) {
   bool amd = ru_backend.vendor == RU_VENDOR_AMD;
   ru_evidence seen = {.env = ru_environ(),
@@ -25,8 +32,7 @@ ru_evidence ru_gather_evidence(const ru_mpi_library *mpi) {
                       .gtl = ru_cray_gtl_loaded(),
                       .mpi_built_for_gpu = amd ? ru_comm_built_for.rocm : ru_comm_built_for.cuda,
                       .ucx_loaded = ru_library_is_loaded("libucp."),
-                      .ucx_gpu_module_loaded =
-                          ru_library_is_loaded(amd ? "libuct_rocm" : "libuct_cuda"),
+                      .ucx_gpu_module_loaded = ucx_uses_gpu_module(amd),
                       .ucx_selected = ru_mpi_is_open_mpi(mpi) && ru_open_mpi_selected_ucx(),
                       .peer_memory_module = has_peer_memory_module()};
   if (seen.ucx_selected && seen.ucx_gpu_module_loaded)

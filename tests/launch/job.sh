@@ -68,7 +68,8 @@ use_open_mpi() {
 }
 
 use_hydra() {
-  export UCX_MODULES=^cuda # conda-forge's MPICH is to be a plain one, though its UCX knows CUDA
+  # conda-forge's MPICH is to be a plain one, though its UCX and libfabric know CUDA.
+  export UCX_MODULES=^cuda,mlx5 FI_HMEM=system
   launch+=(-localhost 127.0.0.1)
   if [[ -z $JOB_NODES ]]; then
     launch+=(-launcher fork -hosts localhost)
