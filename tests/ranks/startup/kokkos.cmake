@@ -18,6 +18,13 @@ endif()
 runup_add_job(NAME startup.kokkos.bad-flag SIM FAILS EXPECT "kokkos-failed.*It got:[^\n]* ${bad_flag}"
   REJECT "compiler" COMMAND test_start ${bad_flag})
 
+# With a host Kokkos this is not built, but it gives clang-tidy flags that are not nvcc's.
+if(RUNUP_HAVE_MPI)
+  runup_add_rank_program(views views.cpp runup_sim MPI::MPI_C)
+  runup_link_kokkos(test_views)
+  set_property(TARGET test_views PROPERTY EXCLUDE_FROM_ALL $<NOT:${RUNUP_TEST_GPU_KOKKOS}>)
+endif()
+
 if(NOT RUNUP_TEST_GPU_KOKKOS)
   return()
 endif()
@@ -35,8 +42,6 @@ runup_add_job(NAME startup.kokkos.out-of-memory SIM ENV SIM_MEMORY_MIB=0 FAILS
   COMMAND test_start)
 
 if(RUNUP_HAVE_MPI)
-  runup_add_rank_program(views views.cpp runup_sim MPI::MPI_C)
-  runup_link_kokkos(test_views)
   runup_add_job(NAME startup.kokkos.views.plain-mpi RANKS 4 SIM COMMAND test_views host)
   set(gpu_aware SHIM)
   if(RUNUP_DEVICE STREQUAL "cuda" AND RUNUP_TEST_MPI_CUDA)
