@@ -57,8 +57,8 @@ bool ru_block_copy(const ru_block *block, void *target, const void *source, size
   return true;
 }
 
-/* A kept block is not used again either: the program may reset the device, and own that address by
- * the next check. So the total is limited, for a program that checks over and over. */
+/* A kept block is never used again, since the program may reset the device and own that address by
+ * the next check. The total is limited, for the sake of a program that checks over and over. */
 static bool keep(const ru_block *block) {
   enum { MOST_BYTES = 512 << 20 };
   static size_t kept_bytes;

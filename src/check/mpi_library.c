@@ -50,7 +50,7 @@ bool ru_mpi_is_open_mpi(const ru_mpi_library *library) {
 
 /* No public call tells. MPI_T does not either, since starting it reopens every component. */
 bool ru_open_mpi_selected_ucx(void) {
-  /* How every component of Open MPI 2 to 5 begins. */
+  /* How every component of Open MPI 4 and 5 begins. */
   const struct {
     int layout_version[3];
     char project[16];

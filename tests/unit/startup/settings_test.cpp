@@ -100,6 +100,16 @@ TEST_F(Settings, RefusesBadNumbers) {
   }
 }
 
+TEST_F(Settings, ReservedFieldMustBeZeroInAStructThatHasIt) {
+  runup_options given = RUNUP_OPTIONS_INIT;
+  given.reserved = 1;
+  read({}, &given);
+  EXPECT_THAT(words(RU_BAD_SETTING), HasSubstr("reserved"));
+  given.size = offsetof(runup_options, check_pool);
+  read({}, &given);
+  EXPECT_EQ(words(RU_BAD_SETTING), "");
+}
+
 TEST_F(Settings, EnvironmentBeatsStructExceptForARequiredThreadLevel) {
   runup_options given = RUNUP_OPTIONS_INIT;
   given.sharing = RUNUP_SHARING_REFUSE;
