@@ -79,21 +79,23 @@ static bool passes_control(ru_run *run, runup_memory memory, int path, const ru_
 /* A network driver with a peer-memory module turns to the GPU only for pages that it cannot pin, so
  * it would take an open decoy for the buffer. A closed one still catches the CPU, but a copy by the
  * kernel fails on it. So it is closed only on evidence that MPI knows device memory. */
-static void close_decoy_for_peer_memory(const ru_run *run, ru_block *block, int path) {
+static bool needs_closed_decoy(const ru_run *run, const ru_block *block, int path) {
   const ru_evidence *seen = &run->session.evidence;
   runup_verdict so_far =
       ru_answers_verdict(&run->session.job->answers, block->source.memory, RUNUP_OPS_P2P);
   /* A rank's message to itself never goes through the kernel, so it needs no evidence. */
   bool safe = seen->ucx_selected ? run->terms.likely == RUNUP_CLAIM_YES
                                  : so_far == RUNUP_WORKS || path == RUNUP_ROUTE_SELF;
-  if (seen->peer_memory_module && so_far != RUNUP_BROKEN && safe)
-    ru_decoy_close_until_touched(&block->decoy);
+  return seen->peer_memory_module && so_far != RUNUP_BROKEN && safe;
 }
 
 static bool works_for(ru_run *run, ru_block *block, int path, const ru_shape *shapes) {
-  close_decoy_for_peer_memory(run, block, path);
+  bool closed = needs_closed_decoy(run, block, path);
+  if (closed)
+    ru_decoy_close_until_touched(&block->decoy);
   ru_outcome outcome = ru_try_shapes(&run->session, block, path, shapes);
-  ru_decoy_open(&block->decoy);
+  if (closed)
+    ru_decoy_open(&block->decoy);
   record(run, block->source.memory, path, outcome);
   /* The first control was small, and MPI may be failing at this size on any memory. */
   if (outcome.verdict == RUNUP_BROKEN && outcome.cause < RU_CAUSE_CPU_TOUCH &&

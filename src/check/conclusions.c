@@ -147,9 +147,7 @@ static void raise_broken(ru_run *run, cell first) {
     append_other_failures(run, first, seen, sizeof seen);
 
   char remedy[RU_SENTENCES_SIZE] = "";
-  ru_failure failure = ru_session_failure(&run->session, at.memory, at.path, cause);
-  run->session.evidence.env = ru_environ();
-  ru_append_remedies(&run->session.evidence, &failure, remedy, sizeof remedy);
+  ru_session_append_remedies(&run->session, at.memory, at.path, cause, remedy, sizeof remedy);
   if (!remedy[0])
     RU_FORMAT(remedy, "Use host buffers, and show the output of `runup doctor --deep` to whoever "
                       "looks after this MPI.");
@@ -176,10 +174,8 @@ static void raise_untested(ru_run *run) {
   if (answers->decisions[RUNUP_MEMORY_PLAIN] == RU_TOO_RISKY) {
     if (run->session.evidence.ucx_selected && run->terms.likely != RUNUP_CLAIM_YES)
       RU_APPEND(seen, " It sends through a UCX that has no transport for this GPU.");
-    ru_failure failure =
-        ru_session_failure(&run->session, RUNUP_MEMORY_PLAIN, RUNUP_ROUTE_SELF, RU_CAUSE_NONE);
-    run->session.evidence.env = ru_environ();
-    ru_append_remedies(&run->session.evidence, &failure, remedy, sizeof remedy);
+    ru_session_append_remedies(&run->session, RUNUP_MEMORY_PLAIN, RUNUP_ROUTE_SELF, RU_CAUSE_NONE,
+                               remedy, sizeof remedy);
   }
   RU_APPEND(remedy,
             "%sRUNUP_DEVICE_MPI=require forces the check, and RUNUP_DEVICE_MPI=assume says yes "

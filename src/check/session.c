@@ -34,11 +34,13 @@ void ru_session_end(ru_session *session) {
   free(session->scratch);
 }
 
-ru_failure ru_session_failure(const ru_session *session, runup_memory memory, int path,
-                              ru_cause cause) {
+void ru_session_append_remedies(ru_session *session, runup_memory memory, int path, ru_cause cause,
+                                char *text, size_t capacity) {
   bool about_plain = memory == RUNUP_MEMORY_PLAIN && path < RU_P2P_PATHS;
-  return (ru_failure){memory, path, cause, session->some_works,
-                      !about_plain && session->job->answers.plain_is_usable};
+  ru_failure failure = {memory, path, cause, session->some_works,
+                        !about_plain && session->job->answers.plain_is_usable};
+  session->evidence.env = ru_environ();
+  ru_append_remedies(&session->evidence, &failure, text, capacity);
 }
 
 void ru_describe_source(ru_source source, char *text, size_t capacity) {
@@ -56,13 +58,6 @@ static void describe_transfer(ru_source source, int path, size_t bytes, char *te
                               size_t capacity) {
   ru_describe_source(source, text, capacity);
   ru_append(text, capacity, ", %s, %s", ru_path_name(path), ru_size_to_text(bytes).text);
-}
-
-static void append_remedies(ru_session *session, ru_source source, int path, ru_cause cause,
-                            char *text, size_t capacity) {
-  ru_failure failure = ru_session_failure(session, source.memory, path, cause);
-  session->evidence.env = ru_environ();
-  ru_append_remedies(&session->evidence, &failure, text, capacity);
 }
 
 /* In timeouts. The first lets the rank that is stuck speak first; the second leaves room for a slow
@@ -90,7 +85,8 @@ void ru_session_announce(ru_session *session, ru_source source, int path, size_t
   char warning[RU_SENTENCES_SIZE] = "";
   if (!source.on_host && path == RUNUP_ROUTE_ON_NODE && session->evidence.peers_hidden &&
       job->answers.outcomes[source.memory][path].verdict == RUNUP_UNTESTED)
-    append_remedies(session, source, path, RU_CAUSE_CRASH, warning, sizeof warning);
+    ru_session_append_remedies(session, source.memory, path, RU_CAUSE_CRASH, warning,
+                               sizeof warning);
   /* Only once all have come through the last transfer is this one the next to fail. */
   await_others(job, AFTER_TRANSFER);
   ru_barrier(job->group);
@@ -115,7 +111,7 @@ static void write_way_past(ru_session *session, ru_source source, int path, ru_c
               "MPI itself is at fault, since no GPU memory was involved: check it with a plain "
               "MPI program.");
   else
-    append_remedies(session, source, path, cause, remedy, capacity - 160);
+    ru_session_append_remedies(session, source.memory, path, cause, remedy, capacity - 160);
   ru_append(remedy, capacity, "%s%s", remedy[0] ? " " : "",
             setting_that_skips(session, source, path));
   if (!source.on_host && session->job->settings.remedy[0])

@@ -21,8 +21,8 @@ typedef struct ru_session {
 bool ru_session_begin(ru_session *session, ru_job *job, size_t scratch_bytes);
 void ru_session_end(ru_session *session);
 
-ru_failure ru_session_failure(const ru_session *session, runup_memory memory, int path,
-                              ru_cause cause);
+void ru_session_append_remedies(ru_session *session, runup_memory memory, int path, ru_cause cause,
+                                char *text, size_t capacity);
 
 /* Collective under RUNUP_TRACE, so that the line is out before any rank can abort. */
 void ru_session_announce(ru_session *session, ru_source source, int path, size_t bytes);
