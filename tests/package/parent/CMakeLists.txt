@@ -4,13 +4,13 @@
 add_library(framework OBJECT EXCLUDE_FROM_ALL project/main.cpp)
 target_link_libraries(framework PRIVATE runup_objects)
 
-# as_subproject(name steps CONFIGURES|FAILS|RUNS words option...). A blank in `words` stands for any
-# white space, since CMake wraps its messages. No job has the simulated GPU, or can see a real one.
+# as_subproject(name steps CONFIGURES|FAILS|RUNS|RUN_FAILS words option...). A blank in `words` stands
+# for any white space, since CMake wraps its messages. No job has the simulated GPU, or can see a real one.
 function(as_subproject name steps outcome words)
   set(script [["$0" -B "$TMPDIR/build" "$@"]])
-  if(outcome STREQUAL "RUNS")
+  if(outcome MATCHES "^RUN")
     string(APPEND script [[ && "$0" --build "$TMPDIR/build" && echo Now running: &&
-      { "$TMPDIR/build/framework" || echo "It failed."; }]])
+      "$TMPDIR/build/framework"]])
   endif()
   string(REGEX MATCH FAILS verdict ${outcome})
   string(REPLACE " " "[ \n]+" pattern "${words}")
@@ -52,4 +52,5 @@ as_subproject(cpu-code "installed-kokkos;runup" RUNS "${silent_cpu_job}" ${insta
 as_subproject(cpu-code-with-kokkos-left-out "runup;installed-kokkos" RUNS "${silent_cpu_job}" ${installed}
   -DRUNUP_WITH_KOKKOS=OFF)
 as_subproject(perhaps-a-cpu-code runup RUNS "warning .no-device.*ran on the CPU" ${installed})
-as_subproject(gpu-code-with-host-kokkos "installed-kokkos;runup;cuda" RUNS "error .no-device" ${installed})
+as_subproject(gpu-code-with-host-kokkos "installed-kokkos;runup;cuda" RUN_FAILS "Now running:.*error .no-device"
+  ${installed})

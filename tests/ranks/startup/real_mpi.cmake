@@ -16,7 +16,11 @@ endfunction()
 
 set(tcp OMPI_MCA_btl=self,tcp)
 if(RUNUP_TEST_MPI STREQUAL "mpich")
-  add_stack(mpich broken broken EXPECT "MPICH .* no (claim of )?CUDA support.*--with-cuda")
+  set(claim "no CUDA support")
+  if(MPI_C_COMPILER MATCHES "_abi$") # the standard ABI's header declares no query for GPU support
+    set(claim "no claim of CUDA support")
+  endif()
+  add_stack(mpich broken broken EXPECT "MPICH .* ${claim}.*--with-cuda")
   runup_add_job(NAME startup.real.two-nodes NODES A:2,B:2 SIM COMMAND test_operations broken broken)
 elseif(RUNUP_TEST_MPI STREQUAL "openmpi4" AND NOT RUNUP_TEST_MPI_CUDA)
   add_stack(shared-memory broken broken EXPECT "Open MPI 4.* no CUDA support.*--with-cuda")
