@@ -103,7 +103,7 @@ show_main_job() {
     say "no MPI was found, so that was one process, and the halo example is left out"
     return
   fi
-  show_job "The halo example, $1" "${@:2}" build/run/tests/examples/halo
+  show_job "The halo example, $1" "${@:2}" build/run/tests/example/halo
 }
 
 show_simulated_job() {
@@ -115,7 +115,7 @@ show_simulated_job() {
   show_main_job "on 4 SIMULATED GPUs" "${simulated[@]}" "LD_PRELOAD=$library"
   [[ $(cached runup_HAVE_MPI) == ON ]] || return 0
   show_job "The same, under a SIMULATED GPU-aware MPI" "${simulated[@]}" \
-    "LD_PRELOAD=librunup_shim.so $library" build/run/tests/examples/halo
+    "LD_PRELOAD=librunup_shim.so $library" build/run/tests/example/halo
 }
 
 run_main_job() {

@@ -1,4 +1,3 @@
 # Benchmarks are built with the tests, and run by hand.
-add_executable(planner_bench planner_bench.c)
-target_link_libraries(planner_bench PRIVATE runup_objects)
+runup_add_test_program(planner_bench planner_bench.c LINK runup_objects)
 add_subdirectory(startup)

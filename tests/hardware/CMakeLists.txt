@@ -3,10 +3,8 @@ if(NOT RUNUP_DEVICE STREQUAL "cuda")
   return()
 endif()
 
-add_executable(driver_probe driver_probe.c)
-target_link_libraries(driver_probe PRIVATE runup_objects)
-add_executable(verdict_probe verdict_probe.c)
-target_link_libraries(verdict_probe PRIVATE runup)
+runup_add_test_program(driver_probe driver_probe.c LINK runup_objects)
+runup_add_test_program(verdict_probe verdict_probe.c LINK runup)
 
 # On the simulated GPU these show only that the probes can pass, and can fail.
 if(RUNUP_TEST_FULL)

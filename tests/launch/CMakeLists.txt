@@ -1,33 +1,21 @@
-# Every build's smoke test, and tests of runup_add_job itself: the other tests rest on it.
+# Tests of runup_add_job and its scripts, on which all other jobs rely.
 
-if(RUNUP_BUILD_TOOLS)
-  set(ranks 1)
-  if(RUNUP_HAVE_MPI)
-    set(ranks 2)
-  endif()
-  runup_add_job(NAME smoke.version NO_LAUNCHER EXPECT "${PROJECT_VERSION}" "${RUNUP_DEVICE}"
-    COMMAND runup_cli --version)
-  runup_add_job(NAME smoke.doctor RANKS ${ranks} SIM EXPECT "${RUNUP_DEVICE}" COMMAND runup_cli doctor)
-endif()
-
-if(RUNUP_HAVE_MPI AND NOT RUNUP_TEST_SMOKE)
-  add_executable(whereabouts whereabouts.c)
-  target_link_libraries(whereabouts PRIVATE MPI::MPI_C)
+if(RUNUP_HAVE_MPI)
   runup_add_job(NAME launch.nodes NODES A:3,B:1
-    EXPECT "^0: A/3\n1: A/3\n2: A/3\n3: B/1\n$" COMMAND whereabouts)
+    EXPECT "^0: A/3\n1: A/3\n2: A/3\n3: B/1\n$" COMMAND test_print_ranks)
   runup_add_job(NAME launch.cyclic NODES A:2,B:2 CYCLIC
-    EXPECT "^0: A/2\n1: B/2\n2: A/2\n3: B/2\n$" COMMAND whereabouts)
+    EXPECT "^0: A/2\n1: B/2\n2: A/2\n3: B/2\n$" COMMAND test_print_ranks)
   runup_add_job(NAME launch.environment RANKS 3
     ENV "ALL=r%r; it's [" RANK_ENV 1:ONE=only "*:STAR=%r" UNSET "SPA*"
     EXPECT "0: [^ ]+/3 r0; it's \\[ unset 0 unset unset\n1: [^ ]+/3 r1; it's \\[ only 1 unset unset\n"
-    COMMAND whereabouts ALL ONE STAR SPARE RUNUP_GPU)
+    COMMAND test_print_ranks ALL ONE STAR SPARE RUNUP_GPU)
   set_tests_properties(${RUNUP_TEST_PREFIX}launch.environment PROPERTIES
     ENVIRONMENT "RUNUP_GPU=off;SPARE=1")
-  runup_add_job(NAME launch.two-ranks RANKS 2 EXPECT "^0: [^ ]+/2\n1: [^ ]+/2\n$" COMMAND whereabouts)
+  runup_add_job(NAME launch.two-ranks RANKS 2 EXPECT "^0: [^ ]+/2\n1: [^ ]+/2\n$" COMMAND test_print_ranks)
   runup_add_job(NAME launch.like-a-container NO_LAUNCHER
     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/like_a_container.sh"
       "${CMAKE_CURRENT_BINARY_DIR}/jobs/$<CONFIG>/launch.two-ranks.job")
-  runup_add_job(NAME launch.no-launcher NO_LAUNCHER EXPECT "^0: [^ ]+/1\n$" COMMAND whereabouts)
+  runup_add_job(NAME launch.no-launcher NO_LAUNCHER EXPECT "^0: [^ ]+/1\n$" COMMAND test_print_ranks)
 endif()
 
 if(RUNUP_TEST_FULL)

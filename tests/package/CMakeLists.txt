@@ -1,8 +1,9 @@
 # Users' projects that take runup in every supported way, from outside the checkout, and run a job.
+if(RUNUP_SANITIZE OR NOT (RUNUP_TEST_FULL OR RUNUP_TEST_GPU_KOKKOS OR RUNUP_LIBRARY_TYPE STREQUAL "STATIC"))
+  return()
+endif()
 
 if(RUNUP_TEST_FULL)
-  add_subdirectory(configure)
-  add_subdirectory(parent)
   # Never built: it puts the consumers into compile_commands.json, for editors and clang-tidy.
   add_library(consumers OBJECT EXCLUDE_FROM_ALL consumer/main.c consumer/main.cpp)
   target_link_libraries(consumers PRIVATE runup_objects)
@@ -50,18 +51,14 @@ add_step(clean clean)
 set_tests_properties(${fixture}.install PROPERTIES FIXTURES_SETUP ${fixture})
 set_tests_properties(${fixture}.clean PROPERTIES FIXTURES_CLEANUP ${fixture})
 
-set(ranks 1)
-if(RUNUP_HAVE_MPI)
-  set(ranks 2)
-endif()
 set(expected "")
-foreach(count RANGE 1 ${ranks})
+foreach(count RANGE 1 ${up_to_two})
   math(EXPR rank "${count} - 1")
   set(device ${rank})
   if(RUNUP_DEVICE STREQUAL "host")
     set(device -1)
   endif()
-  list(APPEND expected "rank ${rank} of ${ranks} on ${RUNUP_DEVICE} device ${device}\n")
+  list(APPEND expected "rank ${rank} of ${up_to_two} on ${RUNUP_DEVICE} device ${device}\n")
 endforeach()
 
 function(add_consumer way language)
@@ -80,7 +77,7 @@ function(add_consumer way language)
     return()
   endif()
   add_step(${name}.build ${way} ${language})
-  runup_add_job(NAME package.${name} RANKS ${ranks} SIM EXPECT ${expected}
+  runup_add_job(NAME package.${name} RANKS ${up_to_two} SIM EXPECT ${expected}
     COMMAND ${work}/${name}/consumer)
   set_tests_properties(${fixture}.${name}.build PROPERTIES
     FIXTURES_REQUIRED ${fixture} FIXTURES_SETUP ${fixture}.${name})
@@ -118,7 +115,7 @@ if(RUNUP_TEST_MPI MATCHES "^openmpi" AND other_mpi)
   list(APPEND users_of_prefix ${fixture}.other-mpi ${fixture}.same-mpi)
 endif()
 if(RUNUP_BUILD_TOOLS)
-  runup_add_job(NAME package.command RANKS ${ranks} SIM EXPECT ${RUNUP_DEVICE}
+  runup_add_job(NAME package.command RANKS ${up_to_two} SIM EXPECT ${RUNUP_DEVICE}
     COMMAND ${work}/moved/${CMAKE_INSTALL_BINDIR}/runup doctor)
   list(APPEND users_of_prefix ${fixture}.command)
   if(RUNUP_TEST_GPU_KOKKOS AND RUNUP_HAVE_MPI)
@@ -127,10 +124,10 @@ if(RUNUP_BUILD_TOOLS)
     list(APPEND users_of_prefix ${fixture}.command-has-kokkos)
   endif()
 endif()
-if(TARGET runup_hook AND TARGET whereabouts)
+if(TARGET runup_hook AND TARGET test_print_ranks)
   runup_add_job(NAME package.hook RANKS 2 SIM ENV RUNUP_REPORT=ranks EXPECT "rank 1 on"
     COMMAND sh -c "LD_PRELOAD=$0:$LD_PRELOAD exec \"$1\""
-      ${work}/moved/${CMAKE_INSTALL_LIBDIR}/librunup_hook.so $<TARGET_FILE:whereabouts>)
+      ${work}/moved/${CMAKE_INSTALL_LIBDIR}/librunup_hook.so $<TARGET_FILE:test_print_ranks>)
   list(APPEND users_of_prefix ${fixture}.hook)
 endif()
 set_tests_properties(${users_of_prefix} PROPERTIES FIXTURES_REQUIRED ${fixture})

@@ -4,9 +4,8 @@ if(NOT RUNUP_TEST_FULL)
 endif()
 
 set(cli "${PROJECT_SOURCE_DIR}/src/cli")
-add_executable(report_bench report_bench.c
-  "${cli}/node_map.c" "${cli}/node_map_svg.c" "${cli}/node_map_text.c")
-target_link_libraries(report_bench PRIVATE runup_objects)
+runup_add_test_program(report_bench report_bench.c
+  "${cli}/node_map.c" "${cli}/node_map_svg.c" "${cli}/node_map_text.c" LINK runup_objects)
 target_link_options(report_bench PRIVATE LINKER:--wrap=ru_comm_reduce)
 # Only its answers are judged, and not its times.
 runup_add_job(NAME scale.reports NO_LAUNCHER COMMAND report_bench 10000)
@@ -14,7 +13,7 @@ runup_add_job(NAME scale.reports NO_LAUNCHER COMMAND report_bench 10000)
 if(RUNUP_DEVICE STREQUAL "host" OR NOT RUNUP_TEST_MPI MATCHES "^(openmpi|mpich)")
   return()
 endif()
-runup_add_rank_program(scale_traffic traffic.c MPI::MPI_C ${CMAKE_DL_LIBS})
+runup_add_test_program(test_scale_traffic traffic.c LINK runup MPI::MPI_C ${CMAKE_DL_LIBS})
 runup_add_job(NAME scale.traffic RANKS 2 SIM SHIM EXPECT "traffic: " COMMAND test_scale_traffic)
 if(NOT RUNUP_SANITIZE)
   set(name "${RUNUP_TEST_PREFIX}scale.same-traffic")

@@ -6,7 +6,7 @@ job=$(find "$1/tests/scale/jobs" -name scale.traffic.job)
 first=""
 for ranks in "${@:2}"; do
   nodes=$(seq -s, -f 'node%g:2' $((ranks / 2)))
-  output=$("$(dirname "$0")/../soak/vary.sh" "$job" "JOB_NODES=$nodes" JOB_TIMEOUT=240) ||
+  output=$("$(dirname "$0")/../support/vary.sh" "$job" "JOB_NODES=$nodes" JOB_TIMEOUT=240) ||
     { status=$? && echo "$output" && exit $status; }
   traffic=$(grep '^traffic: ' <<<"$output")
   echo "$ranks ranks, $traffic"

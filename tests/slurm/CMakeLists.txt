@@ -13,7 +13,7 @@ function(under_slurm name expected)
   if(job_BINDS)
     set(binds 1)
     set(ranks_get HWLOC_THISSYSTEM=1
-      "HWLOC_XMLFILE=${PROJECT_SOURCE_DIR}/tests/ranks/placement/two-domains.xml")
+      "HWLOC_XMLFILE=${two_domains_xml}")
   endif()
   set(preload "${RUNUP_TEST_SANITIZER_RUNTIME} $<TARGET_FILE:runup_sim>")
   runup_add_job(NAME slurm.${name} NO_LAUNCHER TIMEOUT 120 ENV CLUSTER_BINDS=${binds}

@@ -3,22 +3,13 @@ if(RUNUP_DEVICE STREQUAL "host" OR NOT RUNUP_TEST_MPI MATCHES "^(openmpi|mpich)"
   return()
 endif()
 
-function(add_soak_program name)
-  add_executable(test_soak_${name} ${name}.c ${ARGN})
-  target_include_directories(test_soak_${name} PRIVATE ../ranks "${CMAKE_CURRENT_BINARY_DIR}")
-  target_link_libraries(test_soak_${name} PRIVATE runup_objects)
-endfunction()
-
-include(Calls.cmake)
-add_soak_program(victim mishap.c)
-target_link_libraries(test_soak_victim PRIVATE runup_sim)
+include(calls.cmake)
+runup_add_test_program(test_soak_victim victim.c mishap.c LINK runup_objects runup_sim)
+target_include_directories(test_soak_victim PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 # The wrappers' references are weak, and would not keep a library on the link line.
 target_link_options(test_soak_victim PRIVATE LINKER:--no-as-needed ${wraps})
 
-set(usual SIM SHIM ENV WORLD_RANK=%r)
-if(RUNUP_TEST_MPI STREQUAL "openmpi4")
-  list(APPEND usual OMPI_MCA_osc=sm,pt2pt)
-endif()
+set(usual SIM SHIM ENV WORLD_RANK=%r ${one_sided_over_tcp})
 runup_add_job(NAME soak.healthy NODES A:2,B:1 ${usual}
   EXPECT "counted [0-9]{3} calls" COMMAND test_soak_victim works everything)
 foreach(call MPI_Comm_dup MPI_Allgather)
@@ -42,10 +33,10 @@ set_tests_properties("${RUNUP_TEST_PREFIX}soak.launches" PROPERTIES TIMEOUT 300 
 runup_add_job(NAME soak.MPI_Ireduce-fails-on-one-rank RANKS 3 ${usual}
   EXPECT "mishap at call" COMMAND test_soak_victim works everything fail 0 MPI_Ireduce)
 
-add_soak_program(threads)
+runup_add_test_program(test_soak_threads threads.c LINK runup_objects)
 runup_add_job(NAME soak.threads RANKS 2 ${usual} COMMAND test_soak_threads)
 
-runup_add_rank_program(soak_odd_level odd_level.c)
+runup_add_test_program(test_soak_odd_level odd_level.c LINK runup)
 runup_add_job(NAME soak.one-rank-has-another-level RANKS 2 ${usual} COMMAND test_soak_odd_level)
 
 if(RUNUP_BUILD_TOOLS)
@@ -55,10 +46,9 @@ if(RUNUP_BUILD_TOOLS)
 
   set(writers json_report.c node_map.c node_map_svg.c node_map_text.c)
   list(TRANSFORM writers PREPEND "${PROJECT_SOURCE_DIR}/src/cli/")
-  add_soak_program(names ${writers})
-  target_link_libraries(test_soak_names PRIVATE runup_dep::jansson)
+  runup_add_test_program(test_soak_names names.c ${writers} LINK runup_objects runup_dep::jansson)
   target_link_options(test_soak_names PRIVATE LINKER:--wrap=gethostname,--wrap=ru_device_describe)
   runup_add_job(NAME soak.names-stay-text SIM
-    ENV "HWLOC_XMLFILE=${PROJECT_SOURCE_DIR}/tests/ranks/placement/two-domains.xml"
+    ENV "HWLOC_XMLFILE=${two_domains_xml}"
     COMMAND test_soak_names)
 endif()

@@ -12,7 +12,7 @@ wrong=0
 run() {
   local job
   job=$(find "$1/tests/soak/jobs" -name soak.healthy.job)
-  output=$("$here/vary.sh" "$job" JOB_TIMEOUT=40 "JOB_EXPECT=()" "${@:2}" 2>&1)
+  output=$("$here/../support/vary.sh" "$job" JOB_TIMEOUT=40 "JOB_EXPECT=()" "${@:2}" 2>&1)
 }
 
 report() {

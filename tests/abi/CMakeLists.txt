@@ -1,0 +1,12 @@
+# The exported symbols, and C callers built against other versions of the header.
+
+runup_add_test_program(short_options short_options.c LINK runup)
+if(RUNUP_KOKKOS_DEVICE STREQUAL "host") # the program turns the GPU off
+  runup_add_job(NAME abi.short-options SIM COMMAND short_options)
+endif()
+
+if(RUNUP_LIBRARY_TYPE STREQUAL "SHARED")
+  runup_add_job(NAME abi.exports NO_LAUNCHER
+    EXPECT "^(RUNUP_[0-9.]+\n|runup_[a-z0-9_]+@@RUNUP_[0-9.]+\n)+$" "runup_init@@RUNUP_0\n"
+    COMMAND sh -c "'${CMAKE_NM}' -D --defined-only '$<TARGET_FILE:runup>' | cut -d ' ' -f 3")
+endif()

@@ -1,0 +1,43 @@
+# The device-buffer check, against faults that the simulated GPU and the shim inject.
+if(RUNUP_DEVICE STREQUAL "host" OR NOT RUNUP_HAVE_MPI OR RUNUP_TEST_MPI STREQUAL "other")
+  return()
+endif()
+
+# check(name [keywords of runup_add_job] ARGS ...) runs verdict.c.
+function(check name)
+  cmake_parse_arguments(PARSE_ARGV 1 job "" "" ARGS)
+  runup_add_job(NAME check.${name} RANKS 2 SIM ${job_UNPARSED_ARGUMENTS} ENV ${one_sided_over_tcp}
+    COMMAND test_check_verdict ${job_ARGS})
+endfunction()
+
+find_package(Threads REQUIRED)
+set(check_libraries runup MPI::MPI_C runup_sim runup_device_headers runup_dep::${RUNUP_DEVICE}
+  Threads::Threads)
+add_compile_definitions($<$<STREQUAL:${RUNUP_DEVICE},hip>:TEST_HIP>)
+runup_add_test_program(test_check_verdict verdict.c LINK ${check_libraries})
+set(all_ops RUNUP_CHECK_OPS=collectives,nonblocking-collectives,one-sided)
+set(hang_limit RUNUP_TIMEOUT=2)
+
+if(RUNUP_TEST_GPU_KOKKOS)
+  include(kokkos.cmake)
+  return()
+endif()
+include(real_mpi.cmake)
+if(NOT RUNUP_SANITIZE AND (RUNUP_DEVICE STREQUAL "hip" OR RUNUP_TEST_FULL))
+  include(host_sides.cmake)
+  include(old_mpich.cmake)
+endif()
+if(RUNUP_DEVICE STREQUAL "hip")
+  include(ucx.cmake)
+else()
+  include(peer_memory.cmake)
+endif()
+if(RUNUP_TEST_FULL AND RUNUP_DEVICE STREQUAL "cuda")
+  include(pool.cmake)
+endif()
+if(RUNUP_TEST_FULL)
+  include(faults.cmake)
+  include(remedies.cmake)
+  include(guards.cmake)
+  include(modes.cmake)
+endif()

@@ -1,0 +1,25 @@
+# Pool memory, tried for a program whose allocator is unknown.
+set(pool_fails SIM SHIM ENV SHIM_FAULT=host-copy,kind=pool)
+set(advice "cannot carry pool device buffers.*-DKokkos_ENABLE_IMPL_CUDA_MALLOC_ASYNC=OFF")
+
+check(pool.left-alone-by-default SHIM ENV SHIM_FAULT=segfault,kind=pool ARGS yes quiet)
+check(pool.needs-the-decoy SHIM ENV SHIM_FAULT=segfault,kind=pool RUNUP_CHECK_POOL=all-routes
+  SIM_HOST_SIDE=closed-file ARGS yes quiet pool/self=untested)
+check(pool.on-request SHIM ENV SHIM_FAULT=flip,kind=pool,route=on-node "RUNUP_CHECK_POOL= All-Routes"
+  RUNUP_DEVICE_MPI=require EXPECT "warning.*${advice}" ARGS yes pool/self=works pool/on-node=broken)
+check(pool.ranks-differ SHIM ENV SHIM_FAULT=segfault,kind=pool RANK_ENV 0:RUNUP_CHECK_POOL=self
+  ARGS yes quiet)
+check(pool.crash-names-the-way-past SHIM FAILS ENV SHIM_FAULT=abort,kind=pool RUNUP_CHECK_POOL=self
+  EXPECT "device-mpi-crash.*pool device buffers.*RUNUP_CHECK_POOL=off")
+
+runup_add_job(NAME check.pool.doctor RANKS 2 ${pool_fails}
+  EXPECT "${advice}" "plain +on-node +works" "pool +on-node +broken" COMMAND runup_cli doctor)
+runup_add_job(NAME check.pool.doctor-under-cray RANKS 2 SIM SHIM PRELOAD runup_sim_gtl_cuda
+  ENV SHIM_VERSION=cray MPICH_GPU_SUPPORT_ENABLED=1 SHIM_FAULT=abort,kind=pool,route=on-node
+  EXPECT "pool +self +works" COMMAND runup_cli doctor)
+if(TARGET runup_hook)
+  runup_add_job(NAME check.pool.hook RANKS 2 ${pool_fails} PRELOAD runup_hook EXPECT "${advice}"
+    COMMAND test_print_ranks)
+  runup_add_job(NAME check.pool.hook-keeps-off-ipc RANKS 2 SIM SHIM PRELOAD runup_hook
+    ENV SHIM_FAULT=abort,kind=pool,route=on-node REJECT "runup" COMMAND test_print_ranks)
+endif()

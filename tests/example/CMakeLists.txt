@@ -1,0 +1,51 @@
+# The README's program, and the manual's, whose sources are in docs/examples.
+if(NOT RUNUP_HAVE_MPI)
+  return()
+endif()
+
+# The README's example is taken from the README itself.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md")
+file(READ "${PROJECT_SOURCE_DIR}/README.md" readme)
+string(REGEX MATCH "```c\n([^`]*)```" example "${readme}")
+file(CONFIGURE OUTPUT readme.c CONTENT "@CMAKE_MATCH_1@" @ONLY)
+runup_add_test_program(readme_example "${CMAKE_CURRENT_BINARY_DIR}/readme.c" LINK runup)
+if(NOT RUNUP_TEST_MPI STREQUAL "other")
+  runup_add_job(NAME example.readme.plain-mpi RANKS 2 SIM EXPECT "rank 1 sends from host memory"
+    COMMAND readme_example)
+  if(NOT RUNUP_DEVICE STREQUAL "host")
+    runup_add_job(NAME example.readme.gpu-aware-mpi RANKS 2 SIM SHIM
+      EXPECT "rank 1 sends from device memory" COMMAND readme_example)
+  endif()
+endif()
+
+set(sources "${PROJECT_SOURCE_DIR}/docs/examples")
+runup_add_test_program(halo "${sources}/halo.c" LINK runup MPI::MPI_C)
+set(examples halo)
+if(RUNUP_HAVE_KOKKOS)
+  runup_add_test_program(halo_kokkos "${sources}/halo_kokkos.cpp")
+  runup_link_kokkos(halo_kokkos)
+  target_link_libraries(halo_kokkos PRIVATE runup MPI::MPI_C)
+  if(NOT RUNUP_TEST_GPU_KOKKOS OR RUNUP_TEST_STAND_IN_KOKKOS) # the simulated GPU runs no kernel
+    list(APPEND examples halo_kokkos)
+  endif()
+endif()
+
+# What the stencil gives on the undivided ring.
+set(checksum "checksum df14f67a with")
+foreach(example IN LISTS examples)
+  set(name NAME example.${example})
+  if(RUNUP_TEST_FULL OR RUNUP_TEST_GPU_KOKKOS)
+    runup_add_job(${name}.one-rank SIM EXPECT "${checksum}" COMMAND ${example})
+  endif()
+  if(RUNUP_TEST_MPI STREQUAL "other")
+    continue()
+  endif()
+  runup_add_job(${name}.plain-mpi RANKS 3 SIM EXPECT "${checksum} host" COMMAND ${example})
+  if(RUNUP_DEVICE STREQUAL "cuda" AND RUNUP_TEST_MPI_CUDA)
+    runup_add_job(${name}.gpu-aware-mpi RANKS 4 SIM ENV OMPI_MCA_opal_cuda_support=1
+      EXPECT "${checksum} device" COMMAND ${example})
+  elseif(NOT RUNUP_DEVICE STREQUAL "host")
+    runup_add_job(${name}.gpu-aware-mpi RANKS 4 SIM SHIM
+      EXPECT "${checksum} device" COMMAND ${example})
+  endif()
+endforeach()

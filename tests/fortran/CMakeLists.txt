@@ -1,0 +1,37 @@
+# The Fortran module.
+if(NOT RUNUP_HAVE_FORTRAN)
+  if(RUNUP_TEST_FULL AND RUNUP_WITH_FORTRAN)
+    runup_add_skip(fortran "no Fortran compiler was found (gfortran)")
+  endif()
+  return()
+endif()
+
+runup_add_test_program(fortran_queries queries.f90 queries_in_c.c LINK runup::fortran)
+runup_add_job(NAME fortran.queries RANKS ${up_to_two} SIM ENV SIM_DEVICES=1 COMMAND fortran_queries)
+if(RUNUP_KOKKOS_DEVICE STREQUAL "host")
+  runup_add_job(NAME fortran.queries-without-device SIM ENV RUNUP_GPU=off COMMAND fortran_queries)
+endif()
+
+if(RUNUP_LIBRARY_TYPE STREQUAL "SHARED")
+  runup_add_test_program(fortran_options options.f90 options_in_c.c LINK runup::fortran)
+  runup_add_job(NAME fortran.options NO_LAUNCHER COMMAND fortran_options --kokkos-threads=1 "" "a b")
+endif()
+
+if(RUNUP_HAVE_MPI)
+  string(REGEX REPLACE "mpicc([^/]*)$" "mpif90\\1" wrapper "${MPI_C_COMPILER}")
+  if(NOT MPI_Fortran_COMPILER AND NOT wrapper STREQUAL MPI_C_COMPILER)
+    set(MPI_Fortran_COMPILER "${wrapper}") # the same MPI's, where there are several
+  endif()
+  find_package(MPI QUIET COMPONENTS Fortran)
+  foreach(module mpi mpi_f08)
+    if(NOT MPI_Fortran_HAVE_F08_MODULE)
+      runup_add_skip(fortran.${module} "this MPI has no mpi_f08 module for this compiler")
+      continue()
+    endif()
+    runup_add_test_program(fortran_${module} communicators.F90 LINK runup::fortran MPI::MPI_Fortran
+      DEFINE USE_${module})
+    foreach(case world split too-early)
+      runup_add_job(NAME fortran.${module}.${case} RANKS 3 SIM COMMAND fortran_${module} ${case})
+    endforeach()
+  endforeach()
+endif()

@@ -1,0 +1,88 @@
+# The library that starts runup from inside MPI_Init, for programs that are not changed.
+if(NOT TARGET runup_hook OR RUNUP_DEVICE STREQUAL "host")
+  return()
+endif()
+
+runup_add_test_program(test_unchanged unchanged.c LINK runup_sim MPI::MPI_C ${CMAKE_DL_LIBS})
+runup_add_test_program(test_linked_hook unchanged.c
+  LINK runup::hook runup_sim MPI::MPI_C ${CMAKE_DL_LIBS})
+runup_add_test_program(test_hook_with_runup with_runup.c LINK runup runup_sim MPI::MPI_C)
+add_dependencies(test_unchanged runup_hook)
+
+set(hooked RANKS 2 SIM SHIM PRELOAD runup_hook)
+set(rank_0 "rank 0: device 0, contexts 1, KOKKOS_DEVICE_ID 0, KOKKOS_MAP_DEVICE_ID_BY unset")
+set(rank_1 "rank 1: device 1, contexts 1, KOKKOS_DEVICE_ID 1, KOKKOS_MAP_DEVICE_ID_BY unset")
+
+runup_add_job(NAME hook.mpi-init ${hooked} ENV KOKKOS_MAP_DEVICE_ID_BY=mpi_rank REJECT "runup:"
+  EXPECT "${rank_0}, bound before MPI" "${rank_1}, bound before MPI, threads single, arguments 3"
+  COMMAND test_unchanged MPI_Init --kokkos-num-threads=1)
+runup_add_job(NAME hook.program-calls-runup-init ${hooked} REJECT "runup:"
+  COMMAND test_hook_with_runup)
+
+# Each MPI's Fortran bindings reach C in their own way.
+if(RUNUP_HAVE_FORTRAN)
+  find_package(MPI QUIET COMPONENTS Fortran) # as ../fortran has found it
+endif()
+if(TARGET MPI::MPI_Fortran AND MPI_Fortran_HAVE_F08_MODULE)
+  set(placed "rank 0 of 2: device 0, KOKKOS_DEVICE_ID 0" "rank 1 of 2: device 1, KOKKOS_DEVICE_ID 1")
+  foreach(binding MPIF_H USE_MPI USE_MPI_F08)
+    string(TOLOWER ${binding} name)
+    runup_add_test_program(test_${name} unchanged.F90 LINK runup_sim MPI::MPI_Fortran DEFINE ${binding})
+  endforeach()
+  set(fortran RANKS 2 SIM ENV RUNUP_DEVICE_MPI=off EXPECT ${placed} REJECT "runup:")
+  runup_add_job(NAME hook.fortran-mpif-h ${fortran} PRELOAD runup_hook COMMAND test_mpif_h)
+  runup_add_job(NAME hook.fortran-mpi ${fortran} PRELOAD runup_hook COMMAND test_use_mpi threads)
+  runup_add_job(NAME hook.fortran-f08 ${fortran} PRELOAD runup_hook COMMAND test_use_mpi_f08)
+
+  runup_add_test_program(test_linked_hook_f08 unchanged.F90 LINK runup_sim MPI::MPI_Fortran runup::hook
+    DEFINE USE_MPI_F08)
+  runup_add_job(NAME hook.fortran-f08-linked ${fortran} COMMAND test_linked_hook_f08 threads)
+elseif(RUNUP_TEST_FULL AND RUNUP_WITH_FORTRAN)
+  runup_add_skip(hook.fortran "a Fortran compiler for this MPI is missing (gfortran)")
+endif()
+
+if(NOT RUNUP_TEST_FULL)
+  return()
+endif()
+
+runup_add_job(NAME hook.mpi-init-thread ${hooked} REJECT "runup:"
+  EXPECT "${rank_1}, bound before MPI, threads multiple" COMMAND test_unchanged MPI_Init_thread)
+runup_add_job(NAME hook.thread-level-not-granted ${hooked} ENV SHIM_THREAD_LEVEL=single
+  EXPECT "${rank_1}, bound before MPI, threads single" COMMAND test_unchanged MPI_Init_thread)
+runup_add_job(NAME hook.mpi-first ${hooked} ENV RUNUP_ORDER=mpi-first SIM_ABORT_BEFORE_MPI=1
+  EXPECT "${rank_1}, bound after MPI" COMMAND test_unchanged no-arguments)
+runup_add_job(NAME hook.linked RANKS 2 SIM ENV RUNUP_DEVICE_MPI=off
+  EXPECT "${rank_0}" "${rank_1}" COMMAND test_linked_hook)
+runup_add_job(NAME hook.behind-a-profiler RANKS 2 SIM PRELOAD runup_shim runup_hook REJECT "runup:"
+  ENV RUNUP_DEVICE_MPI=off SHIM_CLAIM=none EXPECT "${rank_0}" "${rank_1}" COMMAND test_unchanged)
+runup_add_job(NAME hook.follows-settings ${hooked} ENV RUNUP_DEVICE_MAP=3,2 RUNUP_REPORT=summary
+  EXPECT "rank 0: device 3, contexts 1, KOKKOS_DEVICE_ID 3" "Device buffers +works" COMMAND test_unchanged)
+
+runup_add_job(NAME hook.promises-no-fallback ${hooked} ENV SHIM_FAULT=zeros,op=p2p
+  EXPECT "warning .device-mpi-broken" "Turn off the program's use of GPU-aware MPI" "${rank_1}"
+  REJECT "falls? back" COMMAND test_unchanged)
+runup_add_job(NAME hook.required-and-broken ${hooked} FAILS
+  ENV SHIM_FAULT=zeros,op=p2p RUNUP_DEVICE_MPI=require
+  EXPECT "error .device-mpi-broken" REJECT "contexts" "broken.*mpi-broken" COMMAND test_unchanged)
+runup_add_job(NAME hook.one-rank-without-gpu ${hooked} FAILS
+  ENV SIM_DEVICES_RANK1=0 RUNUP_REPORT=off
+  EXPECT "error .no-device.*rank 1" REJECT "contexts" "no-device.*no-device" COMMAND test_unchanged)
+runup_add_job(NAME hook.optional-gpu ${hooked} ENV SIM_DEVICES=0 RUNUP_GPU=optional
+  EXPECT "rank 1: device -1, contexts 0, KOKKOS_DEVICE_ID unset" COMMAND test_unchanged)
+
+runup_add_job(NAME hook.runup-init-after-mpi-init ${hooked} ENV SIM_DEVICES=1
+  EXPECT "device-shared" REJECT "device-shared.*device-shared" COMMAND test_hook_with_runup own-mpi)
+runup_add_job(NAME hook.no-mpi-at-all NO_LAUNCHER SIM PRELOAD runup_hook
+  ENV SIM_LOG=1 RUNUP_GPU=nonsense EXPECT "^id=[[:space:]]*$"
+  COMMAND sh -c "env true && echo id=$KOKKOS_DEVICE_ID")
+
+find_program(mpich_compiler mpicc.mpich)
+if(RUNUP_TEST_MPI STREQUAL "openmpi4" AND mpich_compiler AND NOT RUNUP_SANITIZE)
+  add_custom_command(OUTPUT with_mpich DEPENDS unchanged.c runup_sim VERBATIM
+    COMMAND "${mpich_compiler}" -D_GNU_SOURCE "-I${PROJECT_SOURCE_DIR}/tests/sim" -o with_mpich
+      "${CMAKE_CURRENT_SOURCE_DIR}/unchanged.c" $<TARGET_FILE:runup_sim>)
+  add_custom_target(test_hook_with_mpich ALL DEPENDS with_mpich)
+  runup_add_job(NAME hook.other-mpi NO_LAUNCHER SIM PRELOAD runup_hook
+    EXPECT "hook-other-mpi.*libmpich" "rank 0: device -1, contexts 0"
+    COMMAND "${CMAKE_CURRENT_BINARY_DIR}/with_mpich")
+endif()

@@ -1,0 +1,33 @@
+# The start-up sequence, from settings to shutdown.
+
+set(gpu_build ON)
+if(RUNUP_DEVICE STREQUAL "host")
+  set(gpu_build OFF)
+endif()
+
+# What tells a rank its local rank under the launchers that the tests use.
+set(launcher_variables "OMPI_COMM_WORLD_*" "MPI_LOCAL*")
+
+include(life_cycle.cmake)
+if(RUNUP_HAVE_KOKKOS)
+  include(kokkos.cmake)
+endif()
+if(RUNUP_BUILD_TOOLS)
+  include(command_line.cmake)
+endif()
+if(gpu_build AND NOT RUNUP_TEST_GPU_KOKKOS)
+  include(gpu_errors.cmake)
+endif()
+if(gpu_build AND RUNUP_HAVE_MPI)
+  runup_add_test_program(test_order order.c LINK runup runup_sim)
+  if(NOT RUNUP_TEST_MPI STREQUAL "openmpi5")
+    include(order.cmake)
+  endif()
+  if(RUNUP_TEST_FULL)
+    include(binding.cmake)
+    include(settings.cmake)
+  endif()
+  if(RUNUP_DEVICE STREQUAL "cuda" AND NOT RUNUP_TEST_GPU_KOKKOS)
+    include(real_mpi.cmake)
+  endif()
+endif()

@@ -1,0 +1,24 @@
+# Arguments of runup_add_job that several topics use.
+
+# For RANKS: two where the build has MPI, and otherwise one.
+set(up_to_two 1)
+if(RUNUP_HAVE_MPI)
+  set(up_to_two 2)
+endif()
+
+# For ENV: makes Open MPI send through UCX.
+set(over_ucx OMPI_MCA_pml=ucx OMPI_MCA_pml_ucx_tls=any OMPI_MCA_pml_ucx_devices=any)
+
+# For ENV: Debian's Open MPI 4 leaves out the one-sided component that works over TCP.
+set(one_sided_over_tcp "")
+if(RUNUP_TEST_MPI STREQUAL "openmpi4")
+  set(one_sided_over_tcp OMPI_MCA_osc=sm,pt2pt)
+endif()
+
+# For ENV: a made-up node of two NUMA domains, with one CPU, two GPUs and one network card each.
+set(two_domains_xml "${CMAKE_CURRENT_LIST_DIR}/two-domains.xml")
+set(two_domains "HWLOC_XMLFILE=${two_domains_xml}" HWLOC_THISSYSTEM=1)
+
+# For COMMAND: scripts that go before a program. Each has its usage at its top.
+set(pinned "${CMAKE_CURRENT_LIST_DIR}/pinned.sh")
+set(show_svg "${CMAKE_CURRENT_LIST_DIR}/show_svg.sh")

@@ -1,0 +1,114 @@
+# runup_add_job(NAME name [how many] [what is beneath] [environment] [verdict] COMMAND program args...)
+#
+# Registers one test that starts `program` (a target or a path) under this build's MPI launcher.
+#
+#   RANKS k              k ranks on this machine (default 1)
+#   NODES A:2,B:2        ranks on made-up nodes with these host names; skipped without namespaces
+#   CYCLIC               deal the ranks round the nodes (MPICH needs equal counts for this)
+#   NO_LAUNCHER          start the program directly
+#   SIM, SHIM            preload runup_sim or runup_shim into the ranks
+#   PRELOAD target...    preload these too, ahead of those two
+#   UNSET VAR...         remove variables; a pattern such as OMPI_COMM_* is allowed
+#   ENV VAR=value...     set variables; %r in a value becomes the world rank
+#   RANK_ENV 2:VAR=value...  the same for one rank, or for all with `*`
+#   FAILS                the job must end with a status other than 0, and before its time limit
+#   EXPECT regex...      each must match the output
+#   REJECT regex...      none may match it
+#   TIMEOUT seconds      default 60
+#
+# UNSET, ENV and RANK_ENV act in that order inside each rank, after the launcher has set its own
+# variables. The patterns are POSIX extended expressions, matched against stdout and stderr as one
+# text, so `.` matches a newline too. Generator expressions work everywhere. A program that exits
+# with 77 is skipped. A build without MPI leaves out the jobs that need several ranks, and one
+# without the runup command those that run it.
+#
+# The test's name is "${RUNUP_TEST_PREFIX}name". `ctest -V` shows the command that repeats it.
+#
+# runup_add_skip(name reason) registers a test that is skipped, and that fails under CI=true.
+
+if(RUNUP_SANITIZE MATCHES "address" AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so
+    OUTPUT_VARIABLE RUNUP_TEST_SANITIZER_RUNTIME OUTPUT_STRIP_TRAILING_WHITESPACE)
+endif()
+
+function(runup_add_skip name reason)
+  add_test(NAME "${RUNUP_TEST_PREFIX}${name}"
+    COMMAND "${PROJECT_SOURCE_DIR}/tests/support/skip.sh" "${reason}")
+  set_tests_properties("${RUNUP_TEST_PREFIX}${name}" PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 60)
+endfunction()
+
+function(runup_add_job)
+  if("${ARGV}" MATCHES ";COMMAND;runup_cli;" AND NOT RUNUP_BUILD_TOOLS)
+    return()
+  endif()
+  set(flags CYCLIC NO_LAUNCHER SIM SHIM FAILS)
+  set(values NAME RANKS NODES TIMEOUT)
+  set(lists PRELOAD UNSET ENV RANK_ENV EXPECT REJECT COMMAND)
+  foreach(key IN LISTS flags values lists)
+    set(job_${key} "")
+  endforeach()
+
+  # Lists go straight to shell words: as CMake lists, patterns with ; or [ would be torn apart.
+  set(key "")
+  math(EXPR last "${ARGC} - 1")
+  foreach(index RANGE ${last})
+    set(word "${ARGV${index}}")
+    if(word IN_LIST flags)
+      set(job_${word} yes)
+      set(key "")
+    elseif(word IN_LIST values OR word IN_LIST lists)
+      set(key ${word})
+    elseif(key IN_LIST values)
+      set(job_${key} "${word}")
+      set(key "")
+    elseif(key IN_LIST lists)
+      if(TARGET "${word}" AND (key STREQUAL "PRELOAD" OR (key STREQUAL "COMMAND" AND job_COMMAND STREQUAL "")))
+        set(word "$<TARGET_FILE:${word}>")
+      endif()
+      string(REPLACE "'" "'\\''" word "${word}")
+      string(APPEND job_${key} " '${word}'")
+    else()
+      message(FATAL_ERROR "runup_add_job: \"${word}\" follows no keyword")
+    endif()
+  endforeach()
+  if(job_NAME STREQUAL "" OR job_COMMAND STREQUAL "")
+    message(FATAL_ERROR "runup_add_job needs NAME and COMMAND")
+  endif()
+
+  if(NOT RUNUP_HAVE_MPI)
+    if(job_NODES OR job_RANKS GREATER 1)
+      return()
+    endif()
+    set(job_NO_LAUNCHER yes)
+  endif()
+  if(NOT job_TIMEOUT)
+    set(job_TIMEOUT 60)
+  endif()
+  if(job_SHIM)
+    string(APPEND job_PRELOAD " '$<TARGET_FILE:runup_shim>'")
+  endif()
+  set(sim_folder "")
+  if(job_SIM)
+    string(APPEND job_PRELOAD " '$<TARGET_FILE:runup_sim>'")
+    set(sim_folder "$<TARGET_FILE_DIR:runup_sim>")
+  endif()
+
+  set(text "MPI=${RUNUP_TEST_MPI}\nLAUNCHER='${RUNUP_TEST_LAUNCHER}'\nSIM_FOLDER='${sim_folder}'\n")
+  string(APPEND text "SANITIZER_RUNTIME='${RUNUP_TEST_SANITIZER_RUNTIME}'\n")
+  foreach(key IN LISTS flags values)
+    string(APPEND text "JOB_${key}='${job_${key}}'\n")
+  endforeach()
+  foreach(key IN LISTS lists)
+    string(APPEND text "JOB_${key}=(${job_${key}})\n")
+  endforeach()
+  set(file "${CMAKE_CURRENT_BINARY_DIR}/jobs/$<CONFIG>/${job_NAME}.job")
+  file(GENERATE OUTPUT "${file}" CONTENT "${text}")
+
+  math(EXPR backstop "${job_TIMEOUT} + 30")
+  set(name "${RUNUP_TEST_PREFIX}${job_NAME}")
+  add_test(NAME "${name}" COMMAND "${PROJECT_SOURCE_DIR}/tests/support/job.sh" "${file}")
+  set_tests_properties("${name}" PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT ${backstop})
+  if(job_ENV MATCHES "=open-file") # all of a user's jobs share one limit on locked memory
+    set_tests_properties("${name}" PROPERTIES RESOURCE_LOCK locked-memory)
+  endif()
+endfunction()
