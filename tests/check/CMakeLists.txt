@@ -3,18 +3,15 @@ if(RUNUP_DEVICE STREQUAL "host" OR NOT RUNUP_HAVE_MPI OR RUNUP_TEST_MPI STREQUAL
   return()
 endif()
 
-# check(name [keywords of runup_add_job] ARGS ...) runs verdict.c.
-function(check name)
-  cmake_parse_arguments(PARSE_ARGV 1 job "" "" ARGS)
-  runup_add_job(NAME check.${name} RANKS 2 SIM ${job_UNPARSED_ARGUMENTS} ENV ${one_sided_over_tcp}
-    COMMAND test_check_verdict ${job_ARGS})
-endfunction()
-
 find_package(Threads REQUIRED)
 set(check_libraries runup MPI::MPI_C runup_sim runup_device_headers runup_dep::${RUNUP_DEVICE}
   Threads::Threads)
 add_compile_definitions($<$<STREQUAL:${RUNUP_DEVICE},hip>:TEST_HIP>)
 runup_add_test_program(test_check_verdict verdict.c LINK ${check_libraries})
+
+# Most jobs start with these, and run verdict.c, which explains its arguments at its top.
+# A RANKS or NODES after them takes the place of the two ranks.
+set(check_defaults RANKS 2 SIM ENV ${one_sided_over_tcp})
 set(all_ops RUNUP_CHECK_OPS=collectives,nonblocking-collectives,one-sided)
 set(hang_limit RUNUP_TIMEOUT=2)
 

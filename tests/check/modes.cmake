@@ -1,35 +1,42 @@
 # The values of RUNUP_DEVICE_MPI, the fallback, and `runup doctor --deep`.
 set(faulty SHIM ENV SHIM_FAULT=zeros)
 set(deadly SHIM ENV SHIM_FAULT=segfault)
-check(mode.auto ${faulty} REJECT "falls back" ARGS no verdict=broken)
-check(mode.auto-with-fallback ${faulty} EXPECT "falls back to host buffers.*rebuild with care"
-  ARGS falls-back "remedy=rebuild with care" no)
-check(mode.require ${faulty} RUNUP_DEVICE_MPI=require REJECT "falls back"
-  ARGS falls-back status=device-mpi no)
-check(mode.require-an-operation SHIM ENV SHIM_FAULT=flip,op=bcast RUNUP_DEVICE_MPI=require
-  RUNUP_CHECK_OPS=collectives ARGS status=device-mpi plain/on-node=works plain/bcast=broken)
-check(mode.later ${deadly} RUNUP_DEVICE_MPI=later ARGS no verdict=untested quiet never=allocate)
-check(mode.later-then-check SHIM ENV RUNUP_DEVICE_MPI=later ARGS again yes quiet)
-check(mode.assume ${deadly} RUNUP_DEVICE_MPI=assume ARGS again yes verdict=untested never=allocate)
-check(mode.off ${deadly} RUNUP_DEVICE_MPI=off ARGS again no verdict=untested quiet never=allocate)
+runup_add_job(NAME check.mode.auto ${check_defaults} ${faulty} REJECT "falls back"
+  COMMAND test_check_verdict no verdict=broken)
+runup_add_job(NAME check.mode.auto-with-fallback ${check_defaults} ${faulty}
+  EXPECT "falls back to host buffers.*rebuild with care"
+  COMMAND test_check_verdict falls-back "remedy=rebuild with care" no)
+runup_add_job(NAME check.mode.require ${check_defaults} ${faulty} RUNUP_DEVICE_MPI=require
+  REJECT "falls back" COMMAND test_check_verdict falls-back status=device-mpi no)
+runup_add_job(NAME check.mode.require-an-operation ${check_defaults} SHIM
+  ENV SHIM_FAULT=flip,op=bcast RUNUP_DEVICE_MPI=require RUNUP_CHECK_OPS=collectives
+  COMMAND test_check_verdict status=device-mpi plain/on-node=works plain/bcast=broken)
+runup_add_job(NAME check.mode.later ${check_defaults} ${deadly} RUNUP_DEVICE_MPI=later
+  COMMAND test_check_verdict no verdict=untested quiet never=allocate)
+runup_add_job(NAME check.mode.later-then-check ${check_defaults} SHIM ENV RUNUP_DEVICE_MPI=later
+  COMMAND test_check_verdict again yes quiet)
+runup_add_job(NAME check.mode.assume ${check_defaults} ${deadly} RUNUP_DEVICE_MPI=assume
+  COMMAND test_check_verdict again yes verdict=untested never=allocate)
+runup_add_job(NAME check.mode.off ${check_defaults} ${deadly} RUNUP_DEVICE_MPI=off
+  COMMAND test_check_verdict again no verdict=untested quiet never=allocate)
 
 runup_add_test_program(test_check_buffers buffers.c LINK ${check_libraries})
-set(job RANKS 2 SIM ENV ${one_sided_over_tcp})
-runup_add_job(NAME check.buffers.device ${job} SHIM COMMAND test_check_buffers device)
-runup_add_job(NAME check.buffers.pinned ${job} COMMAND test_check_buffers pinned)
+runup_add_job(NAME check.buffers.device ${check_defaults} SHIM COMMAND test_check_buffers device)
+runup_add_job(NAME check.buffers.pinned ${check_defaults} COMMAND test_check_buffers pinned)
 runup_add_test_program(test_check_unsynchronised unsynchronised.c LINK ${check_libraries})
-runup_add_job(NAME check.delayed-copies ${job} SHIM COMMAND test_check_unsynchronised)
+runup_add_job(NAME check.delayed-copies ${check_defaults} SHIM COMMAND test_check_unsynchronised)
 
 if(RUNUP_SANITIZE)
   return() # these are slow there, and check.under-load.deep runs the same code
 endif()
-runup_add_job(NAME check.doctor-deep ${job} SHIM TIMEOUT 180 ENV SHIM_FAULT=flip,kind=pool+managed,route=self
+runup_add_job(NAME check.doctor-deep ${check_defaults} SHIM TIMEOUT 180
+  ENV SHIM_FAULT=flip,kind=pool+managed,route=self
   EXPECT "built with [A-Za-z]+ [0-9]" "trying device buffers, on-node, 64 MiB"
-    "result for device buffers, on-node: works up to 64 MiB" "managed +on-node +works" "pool +self +broken"
-    "plain +get +works" "keep this kind of memory out"
+    "result for device buffers, on-node: works up to 64 MiB" "managed +on-node +works"
+    "pool +self +broken" "plain +get +works" "keep this kind of memory out"
     "speed on-node: direct [0-9.]+ us, [0-9.]+ GB/s. staged [0-9.]+ us, [0-9.]+ GB/s. Use (direct|staged)"
   REJECT "speed between-nodes" COMMAND runup_cli doctor --deep)
-runup_add_job(NAME check.doctor-deep-crash ${job} SHIM FAILS TIMEOUT 180
+runup_add_job(NAME check.doctor-deep-crash ${check_defaults} SHIM FAILS TIMEOUT 180
   ENV SHIM_FAULT=segfault,route=on-node,min=3000000
   EXPECT "rank 1 on" "result for device buffers, self: works up to 64 MiB" "device-mpi-crash.*on-node, 8 MiB"
   COMMAND runup_cli doctor --deep)

@@ -33,19 +33,18 @@ endif()
 # What the stencil gives on the undivided ring.
 set(checksum "checksum df14f67a with")
 foreach(example IN LISTS examples)
-  set(name NAME example.${example})
   if(RUNUP_TEST_FULL OR RUNUP_TEST_GPU_KOKKOS)
-    runup_add_job(${name}.one-rank SIM EXPECT "${checksum}" COMMAND ${example})
+    runup_add_job(NAME example.${example}.one-rank SIM EXPECT "${checksum}" COMMAND ${example})
   endif()
   if(RUNUP_TEST_MPI STREQUAL "other")
     continue()
   endif()
-  runup_add_job(${name}.plain-mpi RANKS 3 SIM EXPECT "${checksum} host" COMMAND ${example})
+  runup_add_job(NAME example.${example}.plain-mpi RANKS 3 SIM EXPECT "${checksum} host" COMMAND ${example})
   if(RUNUP_DEVICE STREQUAL "cuda" AND RUNUP_TEST_MPI_CUDA)
-    runup_add_job(${name}.gpu-aware-mpi RANKS 4 SIM ENV OMPI_MCA_opal_cuda_support=1
+    runup_add_job(NAME example.${example}.gpu-aware-mpi RANKS 4 SIM ENV OMPI_MCA_opal_cuda_support=1
       EXPECT "${checksum} device" COMMAND ${example})
   elseif(NOT RUNUP_DEVICE STREQUAL "host")
-    runup_add_job(${name}.gpu-aware-mpi RANKS 4 SIM SHIM
+    runup_add_job(NAME example.${example}.gpu-aware-mpi RANKS 4 SIM SHIM
       EXPECT "${checksum} device" COMMAND ${example})
   endif()
 endforeach()

@@ -64,41 +64,51 @@ endif()
 # On a made-up node with two NUMA domains, each with one CPU and two GPUs.
 if(RUNUP_HAVE_HWLOC)
   set(on_two_domains RANKS 2 SIM ENV RANK=%r ${two_domains})
-  runup_add_job(NAME exec.nearest-device ${on_two_domains} EXPECT "rank 0 sees 2 3 0 1" "rank 1 sees 0 1 2 3"
+  runup_add_job(NAME exec.nearest-device ${on_two_domains}
+    EXPECT "rank 0 sees 2 3 0 1" "rank 1 sees 0 1 2 3"
     COMMAND ${pinned} 1:0 $<TARGET_FILE:runup_cli> exec --keep-peers -- ${print_devices})
-  runup_add_job(NAME exec.moves-near-the-device ${on_two_domains} RUNUP_CPU_BIND=near-device RUNUP_DEVICE_MAP=3,0
-    EXPECT "rank 0 on 1" "rank 1 on 0"
-    COMMAND ${pinned} 0-1:0-1 $<TARGET_FILE:runup_cli> exec --
-      sh -c [[echo "rank $RANK on $(grep Cpus_allowed_list /proc/self/status | cut -f2)"]])
+  runup_add_job(NAME exec.moves-near-the-device ${on_two_domains}
+    RUNUP_CPU_BIND=near-device RUNUP_DEVICE_MAP=3,0 EXPECT "rank 0 on 1" "rank 1 on 0"
+    COMMAND ${pinned} 0-1:0-1 $<TARGET_FILE:runup_cli> exec -- sh -c
+      [[echo "rank $RANK on $(grep Cpus_allowed_list /proc/self/status | cut -f2)"]])
 endif()
 
-# Shell lines, in which $0 is runup and $1 the program above.
-function(runup_add_exec_line name line)
-  runup_add_job(NAME exec.${name} NO_LAUNCHER SIM ${ARGN}
-    COMMAND sh -c "${line}" $<TARGET_FILE:runup_cli> ${print_devices})
-endfunction()
-runup_add_exec_line(becomes-the-program [[exec "$0" exec -- sh -c "test \$\$ = $$"]])
-runup_add_exec_line(passes-words-and-status [[STATUS=7 "$0" exec "$1" --help 'a $b' --; test $? = 7]]
-  EXPECT "--help=unset. a [$]b=unset. --=unset")
-runup_add_exec_line(keeps-the-cpus
-  [[test "$(grep Cpus_allowed: /proc/self/status)" = "$("$0" exec grep Cpus_allowed: /proc/self/status)"]]
-  ENV OMP_PROC_BIND=spread OMP_PLACES=threads PRELOAD libgomp.so.1)
-runup_add_exec_line(no-device [["$0" exec -- "$1"; test $? = 125]] ENV SIM_DEVICES=0 RUNUP_REPORT=off
-  EXPECT "error .no-device" REJECT "sees[ .]")
-runup_add_exec_line(bad-map [["$0" exec -- "$1"; test $? = 125]] ENV RUNUP_DEVICE_MAP=9
-  EXPECT "bad-device-map" REJECT "device-map.*bad-device-map")
-runup_add_exec_line(not-found [["$0" exec -- ./absent; test $? = 127]] EXPECT "cannot run './absent'")
-runup_add_exec_line(not-a-program [["$0" exec -- /; test $? = 126]] EXPECT "cannot run '/'")
-runup_add_exec_line(no-program [["$0" exec --keep-peers --; test $? = 2]] EXPECT "a program must follow")
-runup_add_exec_line(bad-option [["$0" exec --peers "$1"; test $? = 2]] EXPECT "no option '--peers'")
-runup_add_exec_line(help [["$0" exec --help]] EXPECT "--keep-peers  Hide none")
+# Shell lines, in which $0 is runup and $1 is print_devices.
+set(shell_arguments $<TARGET_FILE:runup_cli> ${print_devices})
+runup_add_job(NAME exec.becomes-the-program NO_LAUNCHER SIM
+  COMMAND sh -c [[exec "$0" exec -- sh -c "test \$\$ = $$"]] ${shell_arguments})
+runup_add_job(NAME exec.passes-words-and-status NO_LAUNCHER SIM
+  EXPECT "--help=unset. a [$]b=unset. --=unset"
+  COMMAND sh -c [[STATUS=7 "$0" exec "$1" --help 'a $b' --; test $? = 7]] ${shell_arguments})
+runup_add_job(NAME exec.keeps-the-cpus NO_LAUNCHER SIM ENV OMP_PROC_BIND=spread OMP_PLACES=threads
+  PRELOAD libgomp.so.1
+  COMMAND sh -c
+    [[test "$(grep Cpus_allowed: /proc/self/status)" = "$("$0" exec grep Cpus_allowed: /proc/self/status)"]]
+    ${shell_arguments})
+runup_add_job(NAME exec.no-device NO_LAUNCHER SIM ENV SIM_DEVICES=0 RUNUP_REPORT=off
+  EXPECT "error .no-device" REJECT "sees[ .]"
+  COMMAND sh -c [["$0" exec -- "$1"; test $? = 125]] ${shell_arguments})
+runup_add_job(NAME exec.bad-map NO_LAUNCHER SIM ENV RUNUP_DEVICE_MAP=9 EXPECT "bad-device-map"
+  REJECT "device-map.*bad-device-map"
+  COMMAND sh -c [["$0" exec -- "$1"; test $? = 125]] ${shell_arguments})
+runup_add_job(NAME exec.not-found NO_LAUNCHER SIM EXPECT "cannot run './absent'"
+  COMMAND sh -c [["$0" exec -- ./absent; test $? = 127]] ${shell_arguments})
+runup_add_job(NAME exec.not-a-program NO_LAUNCHER SIM EXPECT "cannot run '/'"
+  COMMAND sh -c [["$0" exec -- /; test $? = 126]] ${shell_arguments})
+runup_add_job(NAME exec.no-program NO_LAUNCHER SIM EXPECT "a program must follow"
+  COMMAND sh -c [["$0" exec --keep-peers --; test $? = 2]] ${shell_arguments})
+runup_add_job(NAME exec.bad-option NO_LAUNCHER SIM EXPECT "no option '--peers'"
+  COMMAND sh -c [["$0" exec --peers "$1"; test $? = 2]] ${shell_arguments})
+runup_add_job(NAME exec.help NO_LAUNCHER SIM EXPECT "--keep-peers  Hide none"
+  COMMAND sh -c [["$0" exec --help]] ${shell_arguments})
 
 runup_add_job(NAME exec.misspelt-local-rank NO_LAUNCHER SIM ENV SEAT=3 RUNUP_LOCAL_RANK_VAR=SAET
   FAILS EXPECT "bound-late.*from SAET" COMMAND ${exec} -- ${print_devices})
 runup_add_job(NAME exec.first-rank-of-unknown-launcher NO_LAUNCHER SIM ENV PMIX_RANK=0
   FAILS EXPECT "bound-late" COMMAND ${exec} -- ${print_devices})
 runup_add_job(NAME exec.refuses-sharing-without-meeting NO_LAUNCHER SIM
-  ENV FLUX_TASK_LOCAL_ID=5 RUNUP_SHARING=refuse FAILS EXPECT "device-shared" COMMAND ${exec} -- ${print_devices})
+  ENV FLUX_TASK_LOCAL_ID=5 RUNUP_SHARING=refuse FAILS EXPECT "device-shared"
+  COMMAND ${exec} -- ${print_devices})
 runup_add_job(NAME exec.no-cores-without-meeting NO_LAUNCHER SIM
   ENV FLUX_TASK_LOCAL_ID=0 RUNUP_CPU_BIND=near-device EXPECT "cpu-bind-failed"
   COMMAND ${exec} -- ${print_devices})

@@ -12,16 +12,17 @@ file(CREATE_LINK "${RUNUP_TEST_INTEL_MPI_ROOT}/lib/libmpi.so.12"
 set(RUNUP_TEST_MPI intel)
 set(RUNUP_TEST_LAUNCHER "${RUNUP_TEST_INTEL_MPI_ROOT}/bin/mpiexec.hydra")
 
-function(under_intel_mpi name)
-  runup_add_job(NAME intel-mpi.${name} SIM ENV I_MPI_FABRICS=shm
-    "LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}:$<TARGET_FILE_DIR:runup_sim>" ${ARGN})
-endfunction()
+set(intel_environment I_MPI_FABRICS=shm
+  "LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}:$<TARGET_FILE_DIR:runup_sim>")
 
-under_intel_mpi(offload-off RANKS 4 EXPECT "Set I_MPI_OFFLOAD=1"
-  COMMAND test_start --library "Intel MPI" --devices 0,1,2,3 --early --source MPI_LOCALRANKID
-    --verdict broken --finding device-mpi-broken)
-under_intel_mpi(halo RANKS 3 EXPECT "checksum df14f67a with host" COMMAND $<TARGET_FILE:halo>)
+runup_add_job(NAME intel-mpi.offload-off RANKS 4 SIM ENV ${intel_environment}
+  EXPECT "Set I_MPI_OFFLOAD=1"
+  COMMAND test_start --library "Intel MPI" --devices 0,1,2,3 --early --source MPI_LOCALRANKID --verdict
+    broken --finding device-mpi-broken)
+runup_add_job(NAME intel-mpi.halo RANKS 3 SIM ENV ${intel_environment}
+  EXPECT "checksum df14f67a with host" COMMAND $<TARGET_FILE:halo>)
 # Its MPI_Init makes a context on every device, and leaves device 0 current. IPC is not simulated.
-under_intel_mpi(offload-on RANKS 4
-  ENV I_MPI_OFFLOAD=1 I_MPI_OFFLOAD_MODE=cuda I_MPI_OFFLOAD_IPC=0 SIM_CREATE_CONTEXTS=1
+runup_add_job(NAME intel-mpi.offload-on RANKS 4 SIM
+  ENV ${intel_environment} I_MPI_OFFLOAD=1 I_MPI_OFFLOAD_MODE=cuda I_MPI_OFFLOAD_IPC=0
+    SIM_CREATE_CONTEXTS=1
   COMMAND test_start --devices 0,1,2,3 --early --verdict works --finding stray-context)

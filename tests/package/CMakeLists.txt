@@ -37,19 +37,17 @@ file(CONFIGURE OUTPUT cache.cmake CONTENT "${cache}")
 find_package(Git QUIET)
 find_package(PkgConfig QUIET)
 find_program(fortran NAMES ${CMAKE_Fortran_COMPILER} gfortran NO_CACHE)
-set(environment WORK=${work} "BUILD=${PROJECT_BINARY_DIR}" "CMAKE=${CMAKE_COMMAND}"
-  "CMAKE_GENERATOR=${CMAKE_GENERATOR}" "LIBDIR=${CMAKE_INSTALL_LIBDIR}" "CC=${CMAKE_C_COMPILER}"
-  "FC=${fortran}")
+set(steps "${CMAKE_CURRENT_SOURCE_DIR}/steps.sh")
+set(step_defaults NO_LAUNCHER TIMEOUT 900
+  ENV WORK=${work} "BUILD=${PROJECT_BINARY_DIR}" "CMAKE=${CMAKE_COMMAND}"
+    "CMAKE_GENERATOR=${CMAKE_GENERATOR}" "LIBDIR=${CMAKE_INSTALL_LIBDIR}" "CC=${CMAKE_C_COMPILER}"
+    "FC=${fortran}")
 
-function(add_step name)
-  add_test(NAME ${fixture}.${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/steps.sh" ${ARGN})
-  set_tests_properties(${fixture}.${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
-endfunction()
-
-add_step(install install)
-add_step(clean clean)
-set_tests_properties(${fixture}.install PROPERTIES FIXTURES_SETUP ${fixture})
-set_tests_properties(${fixture}.clean PROPERTIES FIXTURES_CLEANUP ${fixture})
+runup_add_job(NAME package.install ${step_defaults} PROPERTY FIXTURES_SETUP ${fixture}
+  COMMAND ${steps} install)
+runup_add_job(NAME package.clean ${step_defaults} PROPERTY FIXTURES_CLEANUP ${fixture}
+  COMMAND ${steps} clean)
+set(after_install PROPERTY FIXTURES_REQUIRED ${fixture})
 
 set(expected "")
 foreach(count RANGE 1 ${up_to_two})
@@ -61,8 +59,15 @@ foreach(count RANGE 1 ${up_to_two})
   list(APPEND expected "rank ${rank} of ${up_to_two} on ${RUNUP_DEVICE} device ${device}\n")
 endforeach()
 
-function(add_consumer way language)
-  set(name ${way}.${language})
+# Each consumer is <way>.<language>. One job builds it, and another runs it.
+set(consumers find.C find.CXX pkg-config.C)
+if(NOT RUNUP_TEST_GPU_KOKKOS) # these would only repeat, slowly, what other builds show
+  list(APPEND consumers find.Fortran pkg-config.Fortran subdirectory.C fetch.Fortran tarball.C deb.C)
+endif()
+foreach(consumer IN LISTS consumers)
+  string(REGEX MATCH "^[^.]+" way ${consumer})
+  string(REGEX MATCH "[^.]+$" language ${consumer})
+  set(missing "")
   if(language STREQUAL "Fortran" AND NOT fortran)
     set(missing gfortran)
   elseif(way STREQUAL "fetch" AND NOT GIT_FOUND)
@@ -72,62 +77,44 @@ function(add_consumer way language)
   elseif(way STREQUAL "deb" AND NOT RUNUP_DPKG_SHLIBDEPS)
     set(missing dpkg-dev)
   endif()
-  if(DEFINED missing)
-    runup_add_skip(package.${name} "this needs ${missing}")
-    return()
+  if(missing)
+    runup_add_skip(package.${consumer} "this needs ${missing}")
+    continue()
   endif()
-  add_step(${name}.build ${way} ${language})
-  runup_add_job(NAME package.${name} RANKS ${up_to_two} SIM EXPECT ${expected}
-    COMMAND ${work}/${name}/consumer)
-  set_tests_properties(${fixture}.${name}.build PROPERTIES
-    FIXTURES_REQUIRED ${fixture} FIXTURES_SETUP ${fixture}.${name})
-  set_tests_properties(${fixture}.${name} PROPERTIES FIXTURES_REQUIRED "${fixture};${fixture}.${name}")
+  set(lock "")
   if(way MATCHES "tarball|deb") # CPack stages its files in the build folder
-    set_tests_properties(${fixture}.${name}.build PROPERTIES RESOURCE_LOCK ${fixture}.cpack)
+    set(lock PROPERTY RESOURCE_LOCK ${fixture}.cpack)
   endif()
-endfunction()
-
-add_consumer(find C)
-add_consumer(find CXX)
-add_consumer(pkg-config C)
-if(NOT RUNUP_TEST_GPU_KOKKOS) # these would only repeat, slowly, what other builds show
-  add_consumer(find Fortran)
-  add_consumer(pkg-config Fortran)
-  add_consumer(subdirectory C)
-  add_consumer(fetch Fortran)
-  add_consumer(tarball C)
-  add_consumer(deb C)
-endif()
+  runup_add_job(NAME package.${consumer}.build ${step_defaults} ${after_install} ${lock}
+    PROPERTY FIXTURES_SETUP ${fixture}.${consumer} COMMAND ${steps} ${way} ${language})
+  runup_add_job(NAME package.${consumer} RANKS ${up_to_two} SIM EXPECT ${expected}
+    PROPERTY FIXTURES_REQUIRED ${fixture} ${fixture}.${consumer} COMMAND ${work}/${consumer}/consumer)
+endforeach()
 
 set(find_again "${CMAKE_COMMAND}" -S ${work}/consumer -DWAY=find -DLANGUAGE=C
   -DCMAKE_PREFIX_PATH=${work}/moved)
-runup_add_job(NAME package.lacks-component NO_LAUNCHER FAILS
+runup_add_job(NAME package.lacks-component ${after_install} NO_LAUNCHER FAILS
   EXPECT "Wanted: +sycl" "back[ \n]+end[ \n]+${RUNUP_DEVICE}"
   COMMAND ${find_again} -B ${work}/lacks-component -DRUNUP_BACKEND=sycl)
-set(users_of_prefix ${fixture}.lacks-component)
 
 find_program(other_mpi mpicc.mpich NO_CACHE)
 if(RUNUP_TEST_MPI MATCHES "^openmpi" AND other_mpi)
-  runup_add_job(NAME package.other-mpi NO_LAUNCHER EXPECT "runup uses another MPI"
+  runup_add_job(NAME package.other-mpi ${after_install} NO_LAUNCHER EXPECT "runup uses another MPI"
     COMMAND ${find_again} -B ${work}/other-mpi -DUSES_MPI=ON -DMPI_C_COMPILER=${other_mpi})
-  runup_add_job(NAME package.same-mpi NO_LAUNCHER REJECT "Warning"
+  runup_add_job(NAME package.same-mpi ${after_install} NO_LAUNCHER REJECT "Warning"
     COMMAND ${find_again} -B ${work}/same-mpi -DUSES_MPI=ON -DMPI_C_COMPILER=${MPI_C_COMPILER})
-  list(APPEND users_of_prefix ${fixture}.other-mpi ${fixture}.same-mpi)
 endif()
 if(RUNUP_BUILD_TOOLS)
-  runup_add_job(NAME package.command RANKS ${up_to_two} SIM EXPECT ${RUNUP_DEVICE}
+  runup_add_job(NAME package.command ${after_install} RANKS ${up_to_two} SIM EXPECT ${RUNUP_DEVICE}
     COMMAND ${work}/moved/${CMAKE_INSTALL_BINDIR}/runup doctor)
-  list(APPEND users_of_prefix ${fixture}.command)
   if(RUNUP_TEST_GPU_KOKKOS AND RUNUP_HAVE_MPI)
-    runup_add_job(NAME package.command-has-kokkos RANKS 2 SIM SHIM EXPECT "from Kokkos"
-      COMMAND ${work}/moved/${CMAKE_INSTALL_BINDIR}/runup doctor)
-    list(APPEND users_of_prefix ${fixture}.command-has-kokkos)
+    runup_add_job(NAME package.command-has-kokkos ${after_install} RANKS 2 SIM SHIM
+      EXPECT "from Kokkos" COMMAND ${work}/moved/${CMAKE_INSTALL_BINDIR}/runup doctor)
   endif()
 endif()
 if(TARGET runup_hook AND TARGET test_print_ranks)
-  runup_add_job(NAME package.hook RANKS 2 SIM ENV RUNUP_REPORT=ranks EXPECT "rank 1 on"
+  runup_add_job(NAME package.hook ${after_install} RANKS 2 SIM ENV RUNUP_REPORT=ranks
+    EXPECT "rank 1 on"
     COMMAND sh -c "LD_PRELOAD=$0:$LD_PRELOAD exec \"$1\""
       ${work}/moved/${CMAKE_INSTALL_LIBDIR}/librunup_hook.so $<TARGET_FILE:test_print_ranks>)
-  list(APPEND users_of_prefix ${fixture}.hook)
 endif()
-set_tests_properties(${users_of_prefix} PROPERTIES FIXTURES_REQUIRED ${fixture})

@@ -3,30 +3,18 @@ if(NOT TARGET test_placed)
   return()
 endif()
 
+# A job that runs `${pinned} 1:0 ${placed}` has rank 0 on CPU 1, and rank 1 on CPU 0.
 set(placed $<TARGET_FILE:test_placed>)
 set(no_launcher_variables "OMPI_COMM_WORLD_LOCAL_*" "MPI_LOCAL*")
 
-# place(name pins ...) runs test_placed on the made-up node, with one rank for each CPU list in pins.
-function(place name pins)
-  string(REPLACE ":" ";" lists "${pins}")
-  list(LENGTH lists ranks)
-  runup_add_job(NAME placement.${name} RANKS ${ranks} SIM ENV ${two_domains} ${ARGN}
-    COMMAND ${pinned} ${pins} ${placed})
-endfunction()
-
-# finds(name ranks ...) runs test_start with no device-buffer check; end the arguments with its flags.
-function(finds name ranks)
-  cmake_parse_arguments(PARSE_ARGV 2 job "" "" FLAGS)
-  runup_add_job(NAME placement.${name} RANKS ${ranks} SIM ENV RUNUP_DEVICE_MPI=off
-    ${job_UNPARSED_ARGUMENTS} COMMAND test_start ${job_FLAGS})
-endfunction()
-
 # ---- What depends on the launcher ----
 
-place(nearest 0:1 EXPECT
-  "gpus=0:2 cpus=0:1 numa=0:1 cards=mlx5_0:mlx5_1 planning=meeting:meeting .* loads=1 .*findings=\n")
-place(nearest-reversed 1:0 EXPECT
-  "gpus=2:1 cpus=1:0 numa=1:0 cards=mlx5_1:mlx5_0 planning=meeting:meeting .* loads=1 .*findings=\n")
+runup_add_job(NAME placement.nearest RANKS 2 SIM ENV ${two_domains}
+  EXPECT "gpus=0:2 cpus=0:1 numa=0:1 cards=mlx5_0:mlx5_1 planning=meeting:meeting .* loads=1 .*findings=\n"
+  COMMAND ${pinned} 0:1 ${placed})
+runup_add_job(NAME placement.nearest-reversed RANKS 2 SIM ENV ${two_domains}
+  EXPECT "gpus=2:1 cpus=1:0 numa=1:0 cards=mlx5_1:mlx5_0 planning=meeting:meeting .* loads=1 .*findings=\n"
+  COMMAND ${pinned} 1:0 ${placed})
 runup_add_job(NAME placement.uneven-nodes NODES A:2,B:3 SIM ENV ${two_domains}
   EXPECT "gpus=2:1:0:2:1 .*planning=(meeting:){4}meeting .* loads=2 "
   COMMAND ${pinned} 1:0:0:1:0 ${placed})
@@ -49,28 +37,38 @@ endif()
 
 # ---- The plan ----
 
-place(balance-first 0:0:0:0 EXPECT "gpus=0:1:2:3 .*findings=device-far,core-shared\n"
-  "runs on CPUs 0, far from its device 2 .0000:a2:00.0., which is in NUMA domain 1" "ranks 2-3")
-place(more-ranks-than-devices 1:1:1:0:0:0 ENV RUNUP_SHARING=allow
-  EXPECT "gpus=[23]:[23]:[23]:[01]:[01]:[01] .*findings=core-shared\n" REJECT "sharers=[^ ]*3")
-place(alternating-masks 0-1:0-1:0-1:0-1
+runup_add_job(NAME placement.balance-first RANKS 4 SIM ENV ${two_domains}
+  EXPECT "gpus=0:1:2:3 .*findings=device-far,core-shared\n"
+    "runs on CPUs 0, far from its device 2 .0000:a2:00.0., which is in NUMA domain 1" "ranks 2-3"
+  COMMAND ${pinned} 0:0:0:0 ${placed})
+runup_add_job(NAME placement.more-ranks-than-devices RANKS 6 SIM ENV ${two_domains} RUNUP_SHARING=allow
+  EXPECT "gpus=[23]:[23]:[23]:[01]:[01]:[01] .*findings=core-shared\n" REJECT "sharers=[^ ]*3"
+  COMMAND ${pinned} 1:1:1:0:0:0 ${placed})
+runup_add_job(NAME placement.alternating-masks RANKS 4 SIM ENV ${two_domains}
   RANK_ENV 0:CUDA_VISIBLE_DEVICES=0,1 1:CUDA_VISIBLE_DEVICES=2,3 2:CUDA_VISIBLE_DEVICES=0,1
-           3:CUDA_VISIBLE_DEVICES=2,3
-  EXPECT "sharers=1:1:1:1 .*findings=\n")
-place(around-a-mapped-rank 0-1:0-1 RANK_ENV 1:RUNUP_DEVICE_MAP=0 EXPECT "gpus=1:0 .*findings=\n")
-place(after-mpi 1:0 UNSET ${no_launcher_variables}
-  EXPECT "gpus=2:1 .*planning=mpi:mpi .* loads=1 .*findings=bound-late\n")
-place(alone 1:0 ENV RUNUP_LOCAL_RANK_VAR=OWN_RANK OWN_RANK=%r
-  EXPECT "gpus=0:1 .*planning=none:none .* loads=1 .*findings=device-far\n")
+    3:CUDA_VISIBLE_DEVICES=2,3
+  EXPECT "sharers=1:1:1:1 .*findings=\n" COMMAND ${pinned} 0-1:0-1:0-1:0-1 ${placed})
+runup_add_job(NAME placement.around-a-mapped-rank RANKS 2 SIM ENV ${two_domains}
+  RANK_ENV 1:RUNUP_DEVICE_MAP=0 EXPECT "gpus=1:0 .*findings=\n" COMMAND ${pinned} 0-1:0-1 ${placed})
+runup_add_job(NAME placement.after-mpi RANKS 2 SIM ENV ${two_domains} UNSET ${no_launcher_variables}
+  EXPECT "gpus=2:1 .*planning=mpi:mpi .* loads=1 .*findings=bound-late\n"
+  COMMAND ${pinned} 1:0 ${placed})
+runup_add_job(NAME placement.alone RANKS 2 SIM
+  ENV ${two_domains} RUNUP_LOCAL_RANK_VAR=OWN_RANK OWN_RANK=%r
+  EXPECT "gpus=0:1 .*planning=none:none .* loads=1 .*findings=device-far\n"
+  COMMAND ${pinned} 1:0 ${placed})
 runup_add_job(NAME placement.unpinned-reads-no-topology RANKS 4 SIM
   EXPECT "gpus=0:1:2:3 .*planning=(meeting:){3}meeting .*findings=\n" COMMAND test_placed)
 
 # ---- The meeting. An hour's deadline turns any wait for it into a failure. ----
 
-place(mixed-orders 0:1:0-1 ENV RUNUP_TIMEOUT=21600 RANK_ENV 1:RUNUP_ORDER=mpi-first
-  EXPECT "gpus=0:[23]:[123] .*planning=meeting:mpi:meeting sharers=1:1:1 .* loads=1 ")
-finds(a-failing-rank-attends 3 ENV RUNUP_TIMEOUT=21600 RANK_ENV 1:SIM_START_ERROR=100 2:RUNUP_GPU=off
-  FLAGS --status setting --finding no-device --finding settings-differ)
+runup_add_job(NAME placement.mixed-orders RANKS 3 SIM ENV ${two_domains} RUNUP_TIMEOUT=21600
+  RANK_ENV 1:RUNUP_ORDER=mpi-first
+  EXPECT "gpus=0:[23]:[123] .*planning=meeting:mpi:meeting sharers=1:1:1 .* loads=1 "
+  COMMAND ${pinned} 0:1:0-1 ${placed})
+runup_add_job(NAME placement.a-failing-rank-attends RANKS 3 SIM
+  ENV RUNUP_DEVICE_MPI=off RUNUP_TIMEOUT=21600 RANK_ENV 1:SIM_START_ERROR=100 2:RUNUP_GPU=off
+  COMMAND test_start --status setting --finding no-device --finding settings-differ)
 
 runup_add_test_program(test_late_rank late_rank.c LINK runup MPI::MPI_C)
 runup_add_job(NAME placement.a-rank-never-comes RANKS 3 SIM ENV RUNUP_TIMEOUT=1 RUNUP_DEVICE_MPI=off
@@ -88,44 +86,57 @@ runup_add_job(NAME placement.choose-without-local-rank NO_LAUNCHER SIM ENV ALPS_
 
 # ---- CPUs ----
 
-set(near ENV RUNUP_CPU_BIND=near-device)
-place(near-device 0-1:0-1 ${near} EXPECT "gpus=0:2 cpus=0:1 .* loads=1 .*findings=\n")
-place(near-device-moves-pinned-ranks 0:1 ${near} RUNUP_DEVICE_MAP=3,0
-  EXPECT "gpus=3:0 cpus=1:0 .*findings=\n")
-place(near-device-after-mpi 0-1:0-1 ${near} RUNUP_ORDER=mpi-first RUNUP_DEVICE_MAP=3,0
-  EXPECT "gpus=3:0 cpus=1:0 numa=1:0 .*findings=\n")
-place(near-device-stays-inside 0 ${near} RUNUP_DEVICE_MAP=3 EXPECT "cpus=0 .*findings=device-far\n")
-place(near-device-lacks-cpus 0-1:0-1:0-1 ${near}
-  EXPECT "cpus=0-1:0-1:0-1 .*findings=cpu-bind-failed\n" "too few CPUs")
+set(near RUNUP_CPU_BIND=near-device)
+runup_add_job(NAME placement.near-device RANKS 2 SIM ENV ${two_domains} ${near}
+  EXPECT "gpus=0:2 cpus=0:1 .* loads=1 .*findings=\n" COMMAND ${pinned} 0-1:0-1 ${placed})
+runup_add_job(NAME placement.near-device-moves-pinned-ranks RANKS 2 SIM
+  ENV ${two_domains} ${near} RUNUP_DEVICE_MAP=3,0 EXPECT "gpus=3:0 cpus=1:0 .*findings=\n"
+  COMMAND ${pinned} 0:1 ${placed})
+runup_add_job(NAME placement.near-device-after-mpi RANKS 2 SIM
+  ENV ${two_domains} ${near} RUNUP_ORDER=mpi-first RUNUP_DEVICE_MAP=3,0
+  EXPECT "gpus=3:0 cpus=1:0 numa=1:0 .*findings=\n" COMMAND ${pinned} 0-1:0-1 ${placed})
+runup_add_job(NAME placement.near-device-stays-inside RANKS 1 SIM
+  ENV ${two_domains} ${near} RUNUP_DEVICE_MAP=3 EXPECT "cpus=0 .*findings=device-far\n"
+  COMMAND ${pinned} 0 ${placed})
+runup_add_job(NAME placement.near-device-lacks-cpus RANKS 3 SIM ENV ${two_domains} ${near}
+  EXPECT "cpus=0-1:0-1:0-1 .*findings=cpu-bind-failed\n" "too few CPUs"
+  COMMAND ${pinned} 0-1:0-1:0-1 ${placed})
 runup_add_job(NAME placement.two-threads-of-one-core RANKS 2 SIM ENV "HWLOC_SYNTHETIC=core:1 pu:2"
   EXPECT "pinned to one core .CPU 0-1." COMMAND ${pinned} 0-1:0-1 ${placed})
-place(too-many-threads 0-1:0-1 ENV OMP_NUM_THREADS=2,1
-  EXPECT "findings=too-many-threads\n" "4 threads of 2 ranks have only 2 CPUs")
+runup_add_job(NAME placement.too-many-threads RANKS 2 SIM ENV ${two_domains} OMP_NUM_THREADS=2,1
+  EXPECT "findings=too-many-threads\n" "4 threads of 2 ranks have only 2 CPUs"
+  COMMAND ${pinned} 0-1:0-1 ${placed})
 
 find_package(OpenMP QUIET COMPONENTS C)
 if(OpenMP_C_FOUND AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
   runup_add_test_program(test_placed_openmp ../support/placed.c
     LINK runup runup_sim MPI::MPI_C Threads::Threads ${CMAKE_DL_LIBS} OpenMP::OpenMP_C)
-  set(placed $<TARGET_FILE:test_placed_openmp>)
-  set(spread ENV OMP_PROC_BIND=spread OMP_PLACES=threads)
-  place(openmp-piles-up 0-1:0-1 ${spread}
-    EXPECT "findings=core-shared\n" "Ranks 0-1 are pinned to one core .CPU 0." OMP_PROC_BIND)
-  place(openmp-on-own-cores 0:1 ${spread} EXPECT "findings=\n")
-  place(openmp-team-follows 0-1:0-1 ${near} EXPECT "cpus=0:1 .*findings=\n")
-  place(openmp-keeps-its-places 0-1 ${spread} ${near} OMP_NUM_THREADS=2
-    EXPECT "cpus=0-1 .*findings=cpu-bind-failed\n")
-  set(placed $<TARGET_FILE:test_placed>)
+  set(placed_openmp $<TARGET_FILE:test_placed_openmp>)
+  set(spread OMP_PROC_BIND=spread OMP_PLACES=threads)
+  runup_add_job(NAME placement.openmp-piles-up RANKS 2 SIM ENV ${two_domains} ${spread}
+    EXPECT "findings=core-shared\n" "Ranks 0-1 are pinned to one core .CPU 0." OMP_PROC_BIND
+    COMMAND ${pinned} 0-1:0-1 ${placed_openmp})
+  runup_add_job(NAME placement.openmp-on-own-cores RANKS 2 SIM ENV ${two_domains} ${spread}
+    EXPECT "findings=\n" COMMAND ${pinned} 0:1 ${placed_openmp})
+  runup_add_job(NAME placement.openmp-team-follows RANKS 2 SIM ENV ${two_domains} ${near}
+    EXPECT "cpus=0:1 .*findings=\n" COMMAND ${pinned} 0-1:0-1 ${placed_openmp})
+  runup_add_job(NAME placement.openmp-keeps-its-places RANKS 1 SIM
+    ENV ${two_domains} ${spread} ${near} OMP_NUM_THREADS=2
+    EXPECT "cpus=0-1 .*findings=cpu-bind-failed\n" COMMAND ${pinned} 0-1 ${placed_openmp})
 endif()
 
 # ---- Devices ----
 
-finds(idle-is-quiet 2 REJECT runup: FLAGS --devices 0,1)
-finds(idle-in-a-report 2 ENV RUNUP_REPORT=summary EXPECT "No rank uses devices 2,3, of the 4"
-  FLAGS --finding device-idle)
-finds(sharing-refused 3 ENV SIM_DEVICES=2 RUNUP_SHARING=refuse
-  FLAGS --status placement --finding device-shared)
-finds(mask-hides-all 1 ENV CUDA_VISIBLE_DEVICES=-1 EXPECT "hides every device"
-  FLAGS --status device --finding no-device)
+runup_add_job(NAME placement.idle-is-quiet RANKS 2 SIM ENV RUNUP_DEVICE_MPI=off REJECT runup:
+  COMMAND test_start --devices 0,1)
+runup_add_job(NAME placement.idle-in-a-report RANKS 2 SIM ENV RUNUP_DEVICE_MPI=off RUNUP_REPORT=summary
+  EXPECT "No rank uses devices 2,3, of the 4" COMMAND test_start --finding device-idle)
+runup_add_job(NAME placement.sharing-refused RANKS 3 SIM
+  ENV RUNUP_DEVICE_MPI=off SIM_DEVICES=2 RUNUP_SHARING=refuse
+  COMMAND test_start --status placement --finding device-shared)
+runup_add_job(NAME placement.mask-hides-all RANKS 1 SIM
+  ENV RUNUP_DEVICE_MPI=off CUDA_VISIBLE_DEVICES=-1 EXPECT "hides every device"
+  COMMAND test_start --status device --finding no-device)
 
 if(RUNUP_DEVICE STREQUAL "cuda")
   include(nvidia.cmake)

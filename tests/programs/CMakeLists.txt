@@ -5,32 +5,20 @@ if(NOT RUNUP_TEST_FULL OR NOT RUNUP_BUILD_TOOLS OR NOT RUNUP_TEST_MPI STREQUAL "
   return()
 endif()
 
-function(runup_add_real_program name)
-  set(record "${CMAKE_CURRENT_SOURCE_DIR}/record.sh")
-  set(file "${CMAKE_CURRENT_BINARY_DIR}/${name}.result")
-  runup_add_job(NAME programs.${name}.plain RANKS 2 EXPECT "result -?[0-9]"
-    COMMAND "${record}" write "${file}" ${ARGN})
-  runup_add_job(NAME programs.${name}.hook RANKS 2 SIM PRELOAD runup_hook ENV RUNUP_REPORT=summary
-    EXPECT "unchanged" "2 ranks on 1 node" "before MPI_Init" "warning .device-mpi-broken"
-    COMMAND "${record}" compare "${file}" ${ARGN})
-  runup_add_job(NAME programs.${name}.exec RANKS 2 SIM EXPECT "unchanged" "shown 0" "shown 1"
-    REJECT "runup:" COMMAND runup_cli exec --
-      sh -c [[echo "shown $CUDA_VISIBLE_DEVICES$ROCR_VISIBLE_DEVICES" && exec "$@"]] sh
-      "${record}" compare "${file}" ${ARGN})
-  set(test ${RUNUP_TEST_PREFIX}programs.${name})
-  set_tests_properties(${test}.plain PROPERTIES FIXTURES_SETUP ${test})
-  set_tests_properties(${test}.hook ${test}.exec PROPERTIES FIXTURES_REQUIRED ${test})
-endfunction()
+# Each entry of `programs` has its command line in `command_<entry>`.
+set(programs "")
 
 find_program(lammps lmp)
 if(lammps)
-  runup_add_real_program(lammps "${lammps}" -log none -in "${CMAKE_CURRENT_SOURCE_DIR}/melt.lmp")
+  list(APPEND programs lammps)
+  set(command_lammps "${lammps}" -log none -in "${CMAKE_CURRENT_SOURCE_DIR}/melt.lmp")
 else()
   runup_add_skip(programs.lammps "LAMMPS is missing (lammps)")
 endif()
 
 if(EXISTS /usr/lib/python3/dist-packages/mpi4py)
-  runup_add_real_program(mpi4py /usr/bin/python3 "${CMAKE_CURRENT_SOURCE_DIR}/pi.py")
+  list(APPEND programs mpi4py)
+  set(command_mpi4py /usr/bin/python3 "${CMAKE_CURRENT_SOURCE_DIR}/pi.py")
 else()
   runup_add_skip(programs.mpi4py "mpi4py is missing (python3-mpi4py)")
 endif()
@@ -39,15 +27,34 @@ find_package(PkgConfig QUIET)
 if(PkgConfig_FOUND)
   pkg_check_modules(petsc QUIET IMPORTED_TARGET PETSc)
 endif()
-if(NOT petsc_FOUND)
-  runup_add_skip(programs.petsc "PETSc is missing (libpetsc-real-dev)")
-  return()
-endif()
-runup_add_test_program(test_petsc laplace.c LINK PkgConfig::petsc MPI::MPI_C)
-runup_add_real_program(petsc $<TARGET_FILE:test_petsc>)
+if(petsc_FOUND)
+  runup_add_test_program(test_petsc laplace.c LINK PkgConfig::petsc MPI::MPI_C)
+  list(APPEND programs petsc)
+  set(command_petsc $<TARGET_FILE:test_petsc>)
 
-runup_add_test_program(test_petsc_recipe laplace.c LINK runup PkgConfig::petsc MPI::MPI_C
-  DEFINE WITH_RUNUP)
-runup_add_job(NAME programs.petsc.recipe RANKS 2 SIM ENV RUNUP_DEVICE_MAP=3,2
-  EXPECT "result [0-9]" "-device_select 3" "-device_select 2" "-use_gpu_aware_mpi 0" "falls back"
-  COMMAND test_petsc_recipe)
+  runup_add_test_program(test_petsc_recipe laplace.c LINK runup PkgConfig::petsc MPI::MPI_C
+    DEFINE WITH_RUNUP)
+  runup_add_job(NAME programs.petsc.recipe RANKS 2 SIM ENV RUNUP_DEVICE_MAP=3,2
+    EXPECT "result [0-9]" "-device_select 3" "-device_select 2" "-use_gpu_aware_mpi 0" "falls back"
+    COMMAND test_petsc_recipe)
+else()
+  runup_add_skip(programs.petsc "PETSc is missing (libpetsc-real-dev)")
+endif()
+
+set(record "${CMAKE_CURRENT_SOURCE_DIR}/record.sh")
+foreach(program IN LISTS programs)
+  set(result "${CMAKE_CURRENT_BINARY_DIR}/${program}.result")
+  set(recorded ${RUNUP_TEST_PREFIX}programs.${program})
+  runup_add_job(NAME programs.${program}.plain RANKS 2 EXPECT "result -?[0-9]"
+    PROPERTY FIXTURES_SETUP ${recorded}
+    COMMAND "${record}" write "${result}" ${command_${program}})
+  runup_add_job(NAME programs.${program}.hook RANKS 2 SIM PRELOAD runup_hook ENV RUNUP_REPORT=summary
+    EXPECT "unchanged" "2 ranks on 1 node" "before MPI_Init" "warning .device-mpi-broken"
+    PROPERTY FIXTURES_REQUIRED ${recorded}
+    COMMAND "${record}" compare "${result}" ${command_${program}})
+  runup_add_job(NAME programs.${program}.exec RANKS 2 SIM EXPECT "unchanged" "shown 0" "shown 1"
+    REJECT "runup:" PROPERTY FIXTURES_REQUIRED ${recorded}
+    COMMAND runup_cli exec --
+      sh -c [[echo "shown $CUDA_VISIBLE_DEVICES$ROCR_VISIBLE_DEVICES" && exec "$@"]] sh
+      "${record}" compare "${result}" ${command_${program}})
+endforeach()

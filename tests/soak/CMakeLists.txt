@@ -9,35 +9,34 @@ target_include_directories(test_soak_victim PRIVATE "${CMAKE_CURRENT_BINARY_DIR}
 # The wrappers' references are weak, and would not keep a library on the link line.
 target_link_options(test_soak_victim PRIVATE LINKER:--no-as-needed ${wraps})
 
-set(usual SIM SHIM ENV WORLD_RANK=%r ${one_sided_over_tcp})
-runup_add_job(NAME soak.healthy NODES A:2,B:1 ${usual}
+set(soak_defaults SIM SHIM ENV WORLD_RANK=%r ${one_sided_over_tcp})
+runup_add_job(NAME soak.healthy NODES A:2,B:1 ${soak_defaults}
   EXPECT "counted [0-9]{3} calls" COMMAND test_soak_victim works everything)
 foreach(call MPI_Comm_dup MPI_Allgather)
-  runup_add_job(NAME soak.${call}-fails-on-one-rank RANKS 2 ${usual} RUNUP_TIMEOUT=10 FAILS
+  runup_add_job(NAME soak.${call}-fails-on-one-rank RANKS 2 ${soak_defaults} RUNUP_TIMEOUT=10 FAILS
     EXPECT "error \\[mpi-failed\\][^\n]*${call}[^\n]*not on every rank.*Where: rank 1 on"
     COMMAND test_soak_victim works fail 1 ${call})
 endforeach()
-runup_add_job(NAME soak.mpi-fails-on-all-ranks RANKS 3 ${usual} RUNUP_TIMEOUT=300
+runup_add_job(NAME soak.mpi-fails-on-all-ranks RANKS 3 ${soak_defaults} RUNUP_TIMEOUT=300
   EXPECT "error \\[mpi-failed\\][^\n]*MPI_Comm_split_type" REJECT "not on every rank"
   COMMAND test_soak_victim works fail all MPI_Comm_split_type)
 if(NOT RUNUP_TEST_FULL)
   return()
 endif()
 
-runup_add_job(NAME soak.each-call-fails RANKS 2 ${usual} RUNUP_REPORT=off TIMEOUT 180
+runup_add_job(NAME soak.each-call-fails RANKS 2 ${soak_defaults} RUNUP_REPORT=off TIMEOUT 180
   EXPECT "swept [0-9]{2,} calls" COMMAND test_soak_victim works sweep 0)
-add_test(NAME "${RUNUP_TEST_PREFIX}soak.launches"
+runup_add_job(NAME soak.launches NO_LAUNCHER TIMEOUT 300
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/soak.sh" launches 4 1 "${PROJECT_BINARY_DIR}")
-set_tests_properties("${RUNUP_TEST_PREFIX}soak.launches" PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77)
 
-runup_add_job(NAME soak.MPI_Ireduce-fails-on-one-rank RANKS 3 ${usual}
+runup_add_job(NAME soak.MPI_Ireduce-fails-on-one-rank RANKS 3 ${soak_defaults}
   EXPECT "mishap at call" COMMAND test_soak_victim works everything fail 0 MPI_Ireduce)
 
 runup_add_test_program(test_soak_threads threads.c LINK runup_objects)
-runup_add_job(NAME soak.threads RANKS 2 ${usual} COMMAND test_soak_threads)
+runup_add_job(NAME soak.threads RANKS 2 ${soak_defaults} COMMAND test_soak_threads)
 
 runup_add_test_program(test_soak_odd_level odd_level.c LINK runup)
-runup_add_job(NAME soak.one-rank-has-another-level RANKS 2 ${usual} COMMAND test_soak_odd_level)
+runup_add_job(NAME soak.one-rank-has-another-level RANKS 2 ${soak_defaults} COMMAND test_soak_odd_level)
 
 if(RUNUP_BUILD_TOOLS)
   runup_add_job(NAME soak.one-report-without-mpi RANKS 3 SIM SHIM
@@ -48,7 +47,6 @@ if(RUNUP_BUILD_TOOLS)
   list(TRANSFORM writers PREPEND "${PROJECT_SOURCE_DIR}/src/cli/")
   runup_add_test_program(test_soak_names names.c ${writers} LINK runup_objects runup_dep::jansson)
   target_link_options(test_soak_names PRIVATE LINKER:--wrap=gethostname,--wrap=ru_device_describe)
-  runup_add_job(NAME soak.names-stay-text SIM
-    ENV "HWLOC_XMLFILE=${two_domains_xml}"
+  runup_add_job(NAME soak.names-stay-text SIM ENV "HWLOC_XMLFILE=${two_domains_xml}"
     COMMAND test_soak_names)
 endif()

@@ -1,4 +1,4 @@
-# A GPU that cannot be used. The error is held until every rank can hear it.
+# A GPU that cannot be used. The error is held until it can be sent to every rank.
 
 # The vendor's real runtime, told to see nothing.
 runup_add_job(NAME startup.gpu.real-runtime RANKS ${up_to_two}
@@ -12,16 +12,21 @@ if(NOT RUNUP_TEST_FULL AND NOT RUNUP_DEVICE STREQUAL "hip")
   return()
 endif()
 
-function(add_fault_on_rank_2 name setting words)
-  runup_add_job(NAME startup.gpu.${name} RANKS 4 SIM RANK_ENV 2:${setting}
-    EXPECT "${words}" "Where: rank 2 on" COMMAND test_start --status device --finding no-device)
-endfunction()
-add_fault_on_rank_2(no-device SIM_DEVICES=0 "no device is visible.*Ask the scheduler")
-add_fault_on_rank_2(all-hidden CUDA_VISIBLE_DEVICES=-1 "hides devices: CUDA_VISIBLE_DEVICES=\"-1\"")
+runup_add_job(NAME startup.gpu.no-device RANKS 4 SIM RANK_ENV 2:SIM_DEVICES=0
+  EXPECT "no device is visible.*Ask the scheduler" "Where: rank 2 on"
+  COMMAND test_start --status device --finding no-device)
+runup_add_job(NAME startup.gpu.all-hidden RANKS 4 SIM RANK_ENV 2:CUDA_VISIBLE_DEVICES=-1
+  EXPECT "hides devices: CUDA_VISIBLE_DEVICES=\"-1\"" "Where: rank 2 on"
+  COMMAND test_start --status device --finding no-device)
 if(RUNUP_DEVICE STREQUAL "cuda")
-  add_fault_on_rank_2(no-driver SIM_DRIVER_VERSION=0 "no GPU driver is installed")
-  add_fault_on_rank_2(stub-driver SIM_START_ERROR=34 "is a stub")
-  add_fault_on_rank_2(old-driver SIM_DRIVER_VERSION=10020 "older than the runtime.*driver 10\\.2")
+  runup_add_job(NAME startup.gpu.no-driver RANKS 4 SIM RANK_ENV 2:SIM_DRIVER_VERSION=0
+    EXPECT "no GPU driver is installed" "Where: rank 2 on"
+    COMMAND test_start --status device --finding no-device)
+  runup_add_job(NAME startup.gpu.stub-driver RANKS 4 SIM RANK_ENV 2:SIM_START_ERROR=34
+    EXPECT "is a stub" "Where: rank 2 on" COMMAND test_start --status device --finding no-device)
+  runup_add_job(NAME startup.gpu.old-driver RANKS 4 SIM RANK_ENV 2:SIM_DRIVER_VERSION=10020
+    EXPECT "older than the runtime.*driver 10\\.2" "Where: rank 2 on"
+    COMMAND test_start --status device --finding no-device)
 endif()
 
 runup_add_job(NAME startup.gpu.optional RANKS 4 SIM ENV RUNUP_GPU=optional RANK_ENV 2:SIM_DEVICES=0

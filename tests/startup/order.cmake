@@ -1,4 +1,4 @@
-# The order of GPU and MPI, at both ends of a job. The shim punishes each wrong order.
+# The order of GPU and MPI, at both ends of a job. The shim makes each wrong order fail.
 
 runup_add_job(NAME startup.order.context-before-mpi RANKS 2 SIM SHIM
   ENV SIM_DEVICES=2 SHIM_FAULT=post-error,when=other-device SHIM_FAULT2=host-copy,when=early

@@ -3,28 +3,33 @@
 runup_add_test_program(test_one_call one_call.c LINK runup runup_sim MPI::MPI_C)
 runup_add_test_program(test_operations operations.c LINK runup)
 
-# add_stack(name p2p allreduce [EXPECT ...] [ENV ...]): a whole program, and then each answer.
-function(add_stack name p2p allreduce)
-  set(answer yes)
-  if(p2p STREQUAL "broken")
-    set(answer no "on the CPU")
-  endif()
-  runup_add_job(NAME startup.real.${name} RANKS 4 SIM ${ARGN} COMMAND test_one_call ${answer})
-  runup_add_job(NAME startup.real.${name}.operations RANKS 2 SIM ${ARGN}
-    COMMAND test_operations ${p2p} ${allreduce})
-endfunction()
-
+# Each set-up of MPI has two jobs: a whole program, and the answers for point-to-point and allreduce.
 set(tcp OMPI_MCA_btl=self,tcp)
 if(RUNUP_TEST_MPI STREQUAL "mpich")
   set(claim "no CUDA support")
   if(MPI_C_COMPILER MATCHES "_abi$") # the standard ABI's header declares no query for GPU support
     set(claim "no claim of CUDA support")
   endif()
-  add_stack(mpich broken broken EXPECT "MPICH .* ${claim}.*--with-cuda")
+
+  set(setup_mpich EXPECT "MPICH .* ${claim}.*--with-cuda")
+  runup_add_job(NAME startup.real.mpich RANKS 4 SIM ${setup_mpich}
+    COMMAND test_one_call no "on the CPU")
+  runup_add_job(NAME startup.real.mpich.operations RANKS 2 SIM ${setup_mpich}
+    COMMAND test_operations broken broken)
+
   runup_add_job(NAME startup.real.two-nodes NODES A:2,B:2 SIM COMMAND test_operations broken broken)
 elseif(RUNUP_TEST_MPI STREQUAL "openmpi4" AND NOT RUNUP_TEST_MPI_CUDA)
-  add_stack(shared-memory broken broken EXPECT "Open MPI 4.* no CUDA support.*--with-cuda")
-  add_stack(tcp broken broken ENV ${tcp})
+  set(setup_shared_memory EXPECT "Open MPI 4.* no CUDA support.*--with-cuda")
+  runup_add_job(NAME startup.real.shared-memory RANKS 4 SIM ${setup_shared_memory}
+    COMMAND test_one_call no "on the CPU")
+  runup_add_job(NAME startup.real.shared-memory.operations RANKS 2 SIM ${setup_shared_memory}
+    COMMAND test_operations broken broken)
+
+  set(setup_tcp ENV ${tcp})
+  runup_add_job(NAME startup.real.tcp RANKS 4 SIM ${setup_tcp} COMMAND test_one_call no "on the CPU")
+  runup_add_job(NAME startup.real.tcp.operations RANKS 2 SIM ${setup_tcp}
+    COMMAND test_operations broken broken)
+
   runup_add_job(NAME startup.real.two-nodes NODES A:2,B:2 SIM COMMAND test_operations broken broken)
   # What the decoy is for.
   runup_add_job(NAME startup.real.no-decoy RANKS 2 SIM ENV RUNUP_DECOY=off RUNUP_DEVICE_MPI=require
@@ -32,17 +37,56 @@ elseif(RUNUP_TEST_MPI STREQUAL "openmpi4" AND NOT RUNUP_TEST_MPI_CUDA)
 elseif(RUNUP_TEST_MPI STREQUAL "openmpi5" AND RUNUP_TEST_MPI_CUDA)
   set(on OMPI_MCA_opal_cuda_support=1)
   set(ucx ${on} ${over_ucx})
-  add_stack(support-off broken broken EXPECT "opal_cuda_support 1" ENV OMPI_MCA_opal_cuda_support=0)
-  add_stack(shared-memory works works REJECT "runup" ENV ${on})
-  add_stack(tcp works works REJECT "runup" ENV ${on} ${tcp})
-  add_stack(no-cuda-collectives works broken ENV ${on} OMPI_MCA_coll=^cuda)
-  add_stack(ucx-without-module broken works PRELOAD runup_sim_nvml
+
+  set(setup_support_off EXPECT "opal_cuda_support 1" ENV OMPI_MCA_opal_cuda_support=0)
+  runup_add_job(NAME startup.real.support-off RANKS 4 SIM ${setup_support_off}
+    COMMAND test_one_call no "on the CPU")
+  runup_add_job(NAME startup.real.support-off.operations RANKS 2 SIM ${setup_support_off}
+    COMMAND test_operations broken broken)
+
+  set(setup_shared_memory REJECT "runup" ENV ${on})
+  runup_add_job(NAME startup.real.shared-memory RANKS 4 SIM ${setup_shared_memory}
+    COMMAND test_one_call yes)
+  runup_add_job(NAME startup.real.shared-memory.operations RANKS 2 SIM ${setup_shared_memory}
+    COMMAND test_operations works works)
+
+  set(setup_tcp REJECT "runup" ENV ${on} ${tcp})
+  runup_add_job(NAME startup.real.tcp RANKS 4 SIM ${setup_tcp} COMMAND test_one_call yes)
+  runup_add_job(NAME startup.real.tcp.operations RANKS 2 SIM ${setup_tcp}
+    COMMAND test_operations works works)
+
+  set(setup_no_cuda_collectives ENV ${on} OMPI_MCA_coll=^cuda)
+  runup_add_job(NAME startup.real.no-cuda-collectives RANKS 4 SIM ${setup_no_cuda_collectives}
+    COMMAND test_one_call yes)
+  runup_add_job(NAME startup.real.no-cuda-collectives.operations RANKS 2 SIM
+    ${setup_no_cuda_collectives} COMMAND test_operations works broken)
+
+  set(setup_ucx_without_module PRELOAD runup_sim_nvml
     EXPECT "although Open MPI 5.* claims CUDA support.*UCX" ENV ${ucx} UCX_MODULES=^cuda)
-  add_stack(ucx-without-transport broken works PRELOAD runup_sim_nvml
-    EXPECT "UCX_TLS.*cuda_copy" ENV ${ucx} UCX_TLS=self,sm)
-  add_stack(ucx works works PRELOAD runup_sim_nvml ENV ${ucx} UCX_TLS=self,sm,cuda_copy)
-  add_stack(ucx-without-cache works works PRELOAD runup_sim_nvml
+  runup_add_job(NAME startup.real.ucx-without-module RANKS 4 SIM ${setup_ucx_without_module}
+    COMMAND test_one_call no "on the CPU")
+  runup_add_job(NAME startup.real.ucx-without-module.operations RANKS 2 SIM ${setup_ucx_without_module}
+    COMMAND test_operations broken works)
+
+  set(setup_ucx_without_transport PRELOAD runup_sim_nvml EXPECT "UCX_TLS.*cuda_copy"
+    ENV ${ucx} UCX_TLS=self,sm)
+  runup_add_job(NAME startup.real.ucx-without-transport RANKS 4 SIM ${setup_ucx_without_transport}
+    COMMAND test_one_call no "on the CPU")
+  runup_add_job(NAME startup.real.ucx-without-transport.operations RANKS 2 SIM
+    ${setup_ucx_without_transport} COMMAND test_operations broken works)
+
+  set(setup_ucx PRELOAD runup_sim_nvml ENV ${ucx} UCX_TLS=self,sm,cuda_copy)
+  runup_add_job(NAME startup.real.ucx RANKS 4 SIM ${setup_ucx} COMMAND test_one_call yes)
+  runup_add_job(NAME startup.real.ucx.operations RANKS 2 SIM ${setup_ucx}
+    COMMAND test_operations works works)
+
+  set(setup_ucx_without_cache PRELOAD runup_sim_nvml
     ENV ${ucx} UCX_TLS=self,sm,cuda_copy UCX_MEMTYPE_CACHE=n)
+  runup_add_job(NAME startup.real.ucx-without-cache RANKS 4 SIM ${setup_ucx_without_cache}
+    COMMAND test_one_call yes)
+  runup_add_job(NAME startup.real.ucx-without-cache.operations RANKS 2 SIM ${setup_ucx_without_cache}
+    COMMAND test_operations works works)
+
   runup_add_job(NAME startup.real.two-nodes NODES A:2,B:2 SIM ENV ${on}
     COMMAND test_operations works works)
 endif()

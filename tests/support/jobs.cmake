@@ -1,10 +1,12 @@
-# runup_add_job(NAME name [how many] [what is beneath] [environment] [verdict] COMMAND program args...)
+# runup_add_job(NAME topic.case [keywords...] COMMAND program args...)
 #
 # Registers one test that starts `program` (a target or a path) under this build's MPI launcher.
+# It must be called from the folder tests/<topic>.
 #
 #   RANKS k              k ranks on this machine (default 1)
-#   NODES A:2,B:2        ranks on made-up nodes with these host names; skipped without namespaces
-#   CYCLIC               deal the ranks round the nodes (MPICH needs equal counts for this)
+#   NODES A:2,B:2        ranks on made-up nodes with these host names, whatever RANKS says;
+#                        skipped without namespaces
+#   CYCLIC               give the nodes one rank each in turn (MPICH needs equal counts for this)
 #   NO_LAUNCHER          start the program directly
 #   SIM, SHIM            preload runup_sim or runup_shim into the ranks
 #   PRELOAD target...    preload these too, ahead of those two
@@ -13,8 +15,14 @@
 #   RANK_ENV 2:VAR=value...  the same for one rank, or for all with `*`
 #   FAILS                the job must end with a status other than 0, and before its time limit
 #   EXPECT regex...      each must match the output
-#   REJECT regex...      none may match it
+#   EXPECT_WRAPPED regex...  the same, but a blank stands for any run of blanks and line breaks
+#   REJECT regex...      none may match the output
 #   TIMEOUT seconds      default 60
+#   PROPERTY name value...   sets a CTest property of the test, such as a fixture
+#
+# A keyword may repeat: lists are joined, and for RANKS, NODES and TIMEOUT the last value counts.
+# So jobs can share arguments through a list variable. Keep a word with ; or with an unmatched [ or ]
+# out of such a variable, because CMake would split the list in the wrong places.
 #
 # UNSET, ENV and RANK_ENV act in that order inside each rank, after the launcher has set its own
 # variables. The patterns are POSIX extended expressions, matched against stdout and stderr as one
@@ -31,16 +39,31 @@ if(RUNUP_SANITIZE MATCHES "address" AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
     OUTPUT_VARIABLE RUNUP_TEST_SANITIZER_RUNTIME OUTPUT_STRIP_TRAILING_WHITESPACE)
 endif()
 
+function(runup_require_topic_folder name)
+  file(RELATIVE_PATH folder "${PROJECT_SOURCE_DIR}/tests" "${CMAKE_CURRENT_SOURCE_DIR}")
+  if(NOT name MATCHES "^([^.]+)\\..")
+    message(FATAL_ERROR "The test \"${name}\" needs a name of the form <topic>.<case>.")
+  elseif(NOT CMAKE_MATCH_1 STREQUAL folder)
+    message(FATAL_ERROR "The test \"${name}\" is registered in tests/${folder}, "
+      "but its name belongs in tests/${CMAKE_MATCH_1}.")
+  endif()
+endfunction()
+
 function(runup_add_skip name reason)
+  if(name MATCHES "\\.") # the others stand for a whole topic or configuration
+    runup_require_topic_folder("${name}")
+  endif()
   add_test(NAME "${RUNUP_TEST_PREFIX}${name}"
     COMMAND "${PROJECT_SOURCE_DIR}/tests/support/skip.sh" "${reason}")
   set_tests_properties("${RUNUP_TEST_PREFIX}${name}" PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 60)
 endfunction()
 
+function(runup_append_shell_word variable word)
+  string(REPLACE "'" "'\\''" word "${word}")
+  set(${variable} "${${variable}} '${word}'" PARENT_SCOPE)
+endfunction()
+
 function(runup_add_job)
-  if("${ARGV}" MATCHES ";COMMAND;runup_cli;" AND NOT RUNUP_BUILD_TOOLS)
-    return()
-  endif()
   set(flags CYCLIC NO_LAUNCHER SIM SHIM FAILS)
   set(values NAME RANKS NODES TIMEOUT)
   set(lists PRELOAD UNSET ENV RANK_ENV EXPECT REJECT COMMAND)
@@ -48,16 +71,25 @@ function(runup_add_job)
     set(job_${key} "")
   endforeach()
 
-  # Lists go straight to shell words: as CMake lists, patterns with ; or [ would be torn apart.
+  # Lists go straight to shell words: as CMake lists, patterns with ; or [ would be split.
   set(key "")
+  set(properties "")
   math(EXPR last "${ARGC} - 1")
   foreach(index RANGE ${last})
     set(word "${ARGV${index}}")
     if(word IN_LIST flags)
       set(job_${word} yes)
       set(key "")
-    elseif(word IN_LIST values OR word IN_LIST lists)
+    elseif(word IN_LIST values OR word IN_LIST lists OR word MATCHES "^(EXPECT_WRAPPED|PROPERTY)$")
       set(key ${word})
+    elseif(key STREQUAL "PROPERTY")
+      list(APPEND properties ${word})
+      set(key values_of_${word})
+    elseif(key MATCHES "^values_of_")
+      list(APPEND ${key} "${word}")
+    elseif(key STREQUAL "EXPECT_WRAPPED")
+      string(REPLACE " " "[ \n]+" word "${word}")
+      runup_append_shell_word(job_EXPECT "${word}")
     elseif(key IN_LIST values)
       set(job_${key} "${word}")
       set(key "")
@@ -65,8 +97,7 @@ function(runup_add_job)
       if(TARGET "${word}" AND (key STREQUAL "PRELOAD" OR (key STREQUAL "COMMAND" AND job_COMMAND STREQUAL "")))
         set(word "$<TARGET_FILE:${word}>")
       endif()
-      string(REPLACE "'" "'\\''" word "${word}")
-      string(APPEND job_${key} " '${word}'")
+      runup_append_shell_word(job_${key} "${word}")
     else()
       message(FATAL_ERROR "runup_add_job: \"${word}\" follows no keyword")
     endif()
@@ -74,7 +105,11 @@ function(runup_add_job)
   if(job_NAME STREQUAL "" OR job_COMMAND STREQUAL "")
     message(FATAL_ERROR "runup_add_job needs NAME and COMMAND")
   endif()
+  runup_require_topic_folder("${job_NAME}")
 
+  if("${ARGV}" MATCHES ";COMMAND;runup_cli;" AND NOT RUNUP_BUILD_TOOLS)
+    return()
+  endif()
   if(NOT RUNUP_HAVE_MPI)
     if(job_NODES OR job_RANKS GREATER 1)
       return()
@@ -104,11 +139,14 @@ function(runup_add_job)
   set(file "${CMAKE_CURRENT_BINARY_DIR}/jobs/$<CONFIG>/${job_NAME}.job")
   file(GENERATE OUTPUT "${file}" CONTENT "${text}")
 
-  math(EXPR backstop "${job_TIMEOUT} + 30")
+  math(EXPR ctest_timeout "${job_TIMEOUT} + 30")
   set(name "${RUNUP_TEST_PREFIX}${job_NAME}")
   add_test(NAME "${name}" COMMAND "${PROJECT_SOURCE_DIR}/tests/support/job.sh" "${file}")
-  set_tests_properties("${name}" PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT ${backstop})
+  set_tests_properties("${name}" PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT ${ctest_timeout})
   if(job_ENV MATCHES "=open-file") # all of a user's jobs share one limit on locked memory
     set_tests_properties("${name}" PROPERTIES RESOURCE_LOCK locked-memory)
   endif()
+  foreach(property IN LISTS properties)
+    set_property(TEST "${name}" PROPERTY ${property} ${values_of_${property}})
+  endforeach()
 endfunction()
