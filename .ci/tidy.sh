@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # tidy.sh BUILD [FILE...]: runs clang-tidy on these files, or on all. Each is checked once, with the
-# flags of the first leg that compiles it, so that every back end is covered.
+# flags of the first configuration that compiles it, so that every back end is covered.
 set -euo pipefail
 shopt -s nullglob
 build=$(readlink -f "$1")
@@ -9,9 +9,9 @@ files=("${@:2}")
 ((${#files[@]})) || mapfile -t files < <(git ls-files '*.cpp' && git ls-files '*.c')
 
 for file in "${files[@]}"; do
-  # For a file that no leg compiles, clang-tidy borrows a neighbour's flags.
+  # For a file that no configuration compiles, clang-tidy borrows a neighbour's flags.
   folder=$build
-  for database in "$build"/compile_commands.json "$build"/legs/*/compile_commands.json; do
+  for database in "$build"/compile_commands.json "$build"/configurations/*/compile_commands.json; do
     if grep -qF "\"$PWD/$file\"" "$database"; then
       folder=${database%/*}
       break

@@ -155,7 +155,7 @@ provide_mpi() {
 }
 
 run_tests() {
-  local options=(-DRUNUP_TEST_LEGS=)
+  local options=(-DRUNUP_TEST_CONFIGURATIONS=)
   start_log build/test
   prepare libopenmpi-dev openmpi-bin libmpich-dev mpich libtrilinos-kokkos-dev libgtest-dev \
     libgmock-dev iproute2 gfortran git dpkg-dev file
@@ -165,7 +165,7 @@ run_tests() {
   fi
   if [[ ${1:-} == --all ]]; then
     shift
-    options=(-DRUNUP_TEST_LEGS=all)
+    options=(-DRUNUP_TEST_CONFIGURATIONS=all)
     install_packages libamdhip64-dev hipcc rocm-device-libs libgomp-plugin-nvptx1
     provide_cuda cuda-nvcc || true
     provide_mpi OPENMPI5 "CUDA-aware Open MPI 5" openmpi=5 ucx

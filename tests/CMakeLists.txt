@@ -1,9 +1,10 @@
 # Each build registers the tests that its own configuration can run. Test folders can read:
 #   RUNUP_TEST_MPI       openmpi4, openmpi5 (or later), mpich, other or none
 #   RUNUP_TEST_MPI_CUDA  this Open MPI was built with CUDA support
-#   RUNUP_TEST_FULL      this build carries the unit tests and the cases that any MPI would do for
+#   RUNUP_TEST_FULL      this build has the unit tests, and the jobs that do not depend on the MPI
+#   RUNUP_TEST_SMOKE     this build has only the smoke tests and, if it is static, the package tests
 #   RUNUP_TEST_GPU_KOKKOS, RUNUP_TEST_STAND_IN_KOKKOS   see support/kokkos.cmake
-#   RUNUP_TEST_PREFIX    what goes before a test's name: "<leg>/" or nothing
+#   RUNUP_TEST_PREFIX    what goes before a test's name: "<configuration>/" or nothing
 #   RUNUP_SHARED_DIR     an optional folder of real nodes' topologies
 set(RUNUP_SHARED_DIR "" CACHE PATH "Optional folder of extra test data")
 

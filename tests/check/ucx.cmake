@@ -13,8 +13,8 @@ runup_add_job(NAME check.ucx.without-rocm ${check_defaults} ${large_bar} ${ucx}
 # What that caution is for.
 runup_add_job(NAME check.ucx.without-rocm.forced ${check_defaults} ${large_bar} ${ucx}
   RUNUP_DEVICE_MPI=require FAILS EXPECT "process_vm_readv.*Bad address" COMMAND test_check_verdict)
-runup_add_job(NAME check.ucx.without-rocm.claim-yes ${check_defaults}
-  SHIM ${large_bar} ${ucx} SHIM_VERSION=openmpi5 SHIM_FAULT=host-copy
+runup_add_job(NAME check.ucx.without-rocm.claim-yes ${check_defaults} SHIM
+  ${large_bar} ${ucx} SHIM_VERSION=openmpi5 SHIM_FAULT=host-copy
   EXPECT "UCX_TLS has no ROCm transport" COMMAND test_check_verdict ${not_tried} verdict=untested)
 
 # No package has a UCX with ROCm. An empty library has its module's name, and the shim does its work.

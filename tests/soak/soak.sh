@@ -16,7 +16,7 @@ run() {
 }
 
 report() {
-  echo "$1: $2 $(sed -n 's/^mishap at call [0-9]*: //p' <<<"$output" | head -n 1)"
+  echo "$1: $2 $(sed -n 's/^fault injected at call [0-9]*: //p' <<<"$output" | head -n 1)"
   [[ $1 != WRONG ]] || { echo "$output" && wrong=$((wrong + 1)); }
 }
 
@@ -27,21 +27,21 @@ count_calls() {
 }
 
 ended_early() {
-  [[ $output == *"mishap at call"* && $output == *"FAILED: the job ended with status"* &&
+  [[ $output == *"fault injected at call"* && $output == *"FAILED: the job ended with status"* &&
     ! $output =~ Sanitizer|runtime\ error:|Segmentation|-crash\] ]]
 }
 
 launch_once() {
   local layouts=("JOB_NODES='' JOB_RANKS=2" "JOB_NODES='' JOB_RANKS=3" "JOB_NODES=A:2,B:1")
-  local layout=${layouts[RANDOM % 3]} truth=works mishap shim=""
+  local layout=${layouts[RANDOM % 3]} truth=works fault shim=""
   # Without the shim these MPIs read device buffers on the CPU.
   ((RANDOM % 4)) || truth=broken shim='unset "JOB_PRELOAD[0]"'
-  mishap="$((RANDOM % 2)) $((1 + RANDOM % calls))"
-  if ((RANDOM % 2)); then mishap="kill $mishap"; else mishap="delay $mishap $((RANDOM % 300))"; fi
-  local name="$1 ${layout##*=} $truth $mishap"
-  if run "$1" "$layout" "$shim" "JOB_COMMAND=(\"\$JOB_COMMAND\" $truth $mishap)"; then
+  fault="$((RANDOM % 2)) $((1 + RANDOM % calls))"
+  if ((RANDOM % 2)); then fault="kill $fault"; else fault="delay $fault $((RANDOM % 300))"; fi
+  local name="$1 ${layout##*=} $truth $fault"
+  if run "$1" "$layout" "$shim" "JOB_COMMAND=(\"\$JOB_COMMAND\" $truth $fault)"; then
     report finished "$name"
-  elif [[ $mishap == kill* && $output != *": expected "* ]] && ended_early; then
+  elif [[ $fault == kill* && $output != *": expected "* ]] && ended_early; then
     report ended "$name"
   else
     report WRONG "$name"

@@ -1,21 +1,22 @@
-# Legs: builds of this project in other configurations, nested in this one. Their tests join this
-# build's ctest run as "<leg>/<test>". RUNUP_TEST_LEGS picks them: names, or `all` for every leg but
-# the sanitizers. The target leg-<name> builds one.
-set(RUNUP_TEST_LEGS "" CACHE STRING "Other configurations to build and test: all, or their names")
-set(RUNUP_TEST_OPENMPI5_ROOT "" CACHE PATH "Prefix of a CUDA-aware Open MPI 5, for its leg")
-set(RUNUP_TEST_MPICH5_ROOT "" CACHE PATH "Prefix of an MPICH with the standard ABI, for its leg")
-set(RUNUP_TEST_INTEL_MPI_ROOT "" CACHE PATH "Prefix of Intel MPI, which runs the cuda-mpich leg's programs")
+# Builds of this project in other configurations, nested in this one. Their tests join this build's
+# ctest run as "<configuration>/<test>". RUNUP_TEST_CONFIGURATIONS picks them: names, or `all` for
+# every one but the sanitizers. The target configuration-<name> builds one.
+set(RUNUP_TEST_CONFIGURATIONS "" CACHE STRING
+  "Other configurations to build and test: all, or their names")
+set(RUNUP_TEST_OPENMPI5_ROOT "" CACHE PATH "Prefix of a CUDA-aware Open MPI 5, for cuda-openmpi5")
+set(RUNUP_TEST_MPICH5_ROOT "" CACHE PATH "Prefix of an MPICH with the standard ABI, for cuda-mpich5-abi")
+set(RUNUP_TEST_INTEL_MPI_ROOT "" CACHE PATH "Prefix of Intel MPI, which runs the programs of cuda-mpich")
 
 if(NOT DEFINED RUNUP_TEST_FULL)
   set(RUNUP_TEST_FULL ON)
 endif()
-if(NOT RUNUP_TEST_LEGS)
+if(NOT RUNUP_TEST_CONFIGURATIONS)
   return()
 endif()
 
 include(ExternalProject)
 
-# What the legs can need. Each is true where it was found.
+# What the configurations can need. Each is true where it was found.
 runup_find_cuda()
 runup_find_hip()
 runup_find_package(hwloc HWLOC)
@@ -68,20 +69,20 @@ endforeach()
 
 # Builds take turns at the terminal, each with all the cores; configuring overlaps with them.
 function(runup_nested_build name source)
-  ExternalProject_Add(leg-${name}
+  ExternalProject_Add(configuration-${name}
     SOURCE_DIR "${source}"
-    BINARY_DIR "${PROJECT_BINARY_DIR}/legs/${name}"
-    PREFIX "${PROJECT_BINARY_DIR}/legs/.steps"
+    BINARY_DIR "${PROJECT_BINARY_DIR}/configurations/${name}"
+    PREFIX "${PROJECT_BINARY_DIR}/configurations/.steps"
     LIST_SEPARATOR |
     BUILD_ALWAYS ON
     USES_TERMINAL_BUILD ON
     CMAKE_ARGS --no-warn-unused-cli --log-level=WARNING ${inherited} ${ARGN})
 endfunction()
 
-# Builds the stand-in Kokkos, and gives the options of a leg that uses it through the vendor's compiler.
+# Builds the stand-in Kokkos, and gives the options for using it through the vendor's compiler.
 function(runup_stand_in_kokkos device result)
   string(TOUPPER ${device} DEVICE)
-  set(prefix "${PROJECT_BINARY_DIR}/legs/${device}-kokkos/prefix")
+  set(prefix "${PROJECT_BINARY_DIR}/configurations/${device}-kokkos/prefix")
   set(language CXX)
   set(options -DRUNUP_WITH_KOKKOS=ON "-DKokkos_ROOT=${prefix}")
   if(device STREQUAL "hip")
@@ -94,18 +95,19 @@ function(runup_stand_in_kokkos device result)
   endif()
   runup_nested_build(${device}-kokkos "${PROJECT_SOURCE_DIR}/tests/sim/kokkos" -DDEVICE=${DEVICE}
     -DCOMPILE_LANGUAGE=${language} "-DCMAKE_INSTALL_PREFIX=${prefix}" -DCMAKE_INSTALL_MESSAGE=NEVER)
-  set(${result} ${options} DEPENDS leg-${device}-kokkos PARENT_SCOPE)
+  set(${result} ${options} DEPENDS configuration-${device}-kokkos PARENT_SCOPE)
 endfunction()
 
-# runup_leg(name device mpi [KOKKOS | STANDIN_KOKKOS] [STATIC] [NO_HWLOC] [FORTRAN] [OFFLOAD]
-#           [INTEL_MPI] [SANITIZE] [MAIN | SMOKE])
-# The first MAIN leg that can be built is the full one. A SMOKE leg only runs `runup doctor`, and a
-# STATIC one adds the package tests.
-function(runup_leg name device mpi)
-  cmake_parse_arguments(leg
+# runup_add_configuration(name device mpi [KOKKOS | STANDIN_KOKKOS] [STATIC] [NO_HWLOC] [FORTRAN]
+#                         [OFFLOAD] [INTEL_MPI] [SANITIZE] [MAIN | SMOKE])
+# The first MAIN configuration that can be built gets the full set of tests. A SMOKE one only runs
+# `runup doctor`, and a STATIC one adds the package tests.
+function(runup_add_configuration name device mpi)
+  cmake_parse_arguments(arg
     "KOKKOS;STANDIN_KOKKOS;STATIC;NO_HWLOC;FORTRAN;OFFLOAD;INTEL_MPI;SANITIZE;MAIN;SMOKE" "" "" ${ARGN})
-  set(known_legs ${known_legs} ${name} PARENT_SCOPE)
-  if(NOT name IN_LIST RUNUP_TEST_LEGS AND (leg_SANITIZE OR NOT "all" IN_LIST RUNUP_TEST_LEGS))
+  set(known_configurations ${known_configurations} ${name} PARENT_SCOPE)
+  if(NOT name IN_LIST RUNUP_TEST_CONFIGURATIONS
+      AND (arg_SANITIZE OR NOT "all" IN_LIST RUNUP_TEST_CONFIGURATIONS))
     return()
   endif()
 
@@ -116,19 +118,19 @@ function(runup_leg name device mpi)
   else()
     list(APPEND options -DRUNUP_WITH_MPI=ON "-DMPI_C_COMPILER=${have_${mpi}}")
   endif()
-  if(leg_MAIN AND RUNUP_TEST_GPU_KOKKOS) # the outer build has the Kokkos tests
-    set(leg_KOKKOS OFF)
+  if(arg_MAIN AND RUNUP_TEST_GPU_KOKKOS) # the outer build has the Kokkos tests
+    set(arg_KOKKOS OFF)
   endif()
-  if(leg_KOKKOS)
+  if(arg_KOKKOS)
     list(APPEND needs kokkos)
     list(APPEND options -DRUNUP_WITH_KOKKOS=ON "-DKokkos_DIR=${have_kokkos}")
-  elseif(leg_STANDIN_KOKKOS AND device STREQUAL "hip")
+  elseif(arg_STANDIN_KOKKOS AND device STREQUAL "hip")
     list(APPEND needs hipcc)
-  elseif(NOT leg_STANDIN_KOKKOS)
+  elseif(NOT arg_STANDIN_KOKKOS)
     list(APPEND options -DRUNUP_WITH_KOKKOS=OFF)
   endif()
   string(TOUPPER ${mpi} MPI)
-  if(leg_NO_HWLOC)
+  if(arg_NO_HWLOC)
     list(APPEND options -DRUNUP_WITH_HWLOC=OFF)
   elseif(RUNUP_TEST_${MPI}_ROOT AND EXISTS "${RUNUP_TEST_${MPI}_ROOT}/include/hwloc.h")
     # This MPI brings its own hwloc, and a process can hold only one.
@@ -137,88 +139,90 @@ function(runup_leg name device mpi)
   else()
     list(APPEND needs hwloc)
   endif()
-  if(NOT leg_FORTRAN OR NOT RUNUP_HAVE_FORTRAN)
+  if(NOT arg_FORTRAN OR NOT RUNUP_HAVE_FORTRAN)
     list(APPEND options -DRUNUP_WITH_FORTRAN=OFF)
   endif()
-  if(leg_STATIC)
+  if(arg_STATIC)
     list(APPEND options -DBUILD_SHARED_LIBS=OFF)
   endif()
   foreach(need IN LISTS needs)
     if(NOT have_${need})
-      runup_add_skip(${name} "this leg needs ${hint_${need}}")
+      runup_add_skip(${name} "this configuration needs ${hint_${need}}")
       return()
     endif()
   endforeach()
 
-  set(full ${leg_SANITIZE})
-  if(leg_MAIN AND NOT main_leg)
+  set(full ${arg_SANITIZE})
+  if(arg_MAIN AND NOT main_configuration)
     set(full ON)
-    set(main_leg ${name} PARENT_SCOPE)
-    # The build that holds the legs is often this very configuration; it is then not built twice.
+    set(main_configuration ${name} PARENT_SCOPE)
+    # The outer build is often this very configuration, which is then not built twice.
     if(device STREQUAL RUNUP_DEVICE AND RUNUP_TEST_LAUNCHER MATCHES "\\.${mpi}$" AND RUNUP_HAVE_MPI
         AND RUNUP_HAVE_KOKKOS AND RUNUP_HAVE_HWLOC AND RUNUP_LIBRARY_TYPE STREQUAL "SHARED")
-      set(own_leg ${name} PARENT_SCOPE)
+      set(own_configuration ${name} PARENT_SCOPE)
       return()
     endif()
   endif()
-  if(leg_OFFLOAD AND NOT full) # the full leg keeps the defaults
+  if(arg_OFFLOAD AND NOT full) # the one with all tests keeps the defaults
     list(APPEND options -DRUNUP_WITH_OPENACC=ON -DRUNUP_WITH_OPENMP=ON)
   endif()
-  if(leg_SANITIZE)
+  if(arg_SANITIZE)
     list(APPEND options -DRUNUP_SANITIZE=address,undefined)
-    set(full ${leg_KOKKOS})
+    set(full ${arg_KOKKOS})
   endif()
-  if(leg_STANDIN_KOKKOS)
+  if(arg_STANDIN_KOKKOS)
     runup_stand_in_kokkos(${device} kokkos_options)
     list(APPEND options ${kokkos_options})
   endif()
-  if(leg_INTEL_MPI)
+  if(arg_INTEL_MPI)
     list(PREPEND options "-DRUNUP_TEST_INTEL_MPI_ROOT=${RUNUP_TEST_INTEL_MPI_ROOT}" -DRUNUP_TEST_INTEL_MPI=ON)
   endif()
   runup_nested_build(${name} "${PROJECT_SOURCE_DIR}" -DRUNUP_TEST_PREFIX=${name}/
-    -DRUNUP_TEST_FULL=${full} -DRUNUP_TEST_SMOKE=${leg_SMOKE} ${options} INSTALL_COMMAND ":")
+    -DRUNUP_TEST_FULL=${full} -DRUNUP_TEST_SMOKE=${arg_SMOKE} ${options} INSTALL_COMMAND ":")
 
-  set(folder "${PROJECT_BINARY_DIR}/legs/${name}")
-  file(CONFIGURE OUTPUT leg-${name}.cmake CONTENT [[
+  set(folder "${PROJECT_BINARY_DIR}/configurations/${name}")
+  file(CONFIGURE OUTPUT configuration-${name}.cmake CONTENT [[
 if(EXISTS "@folder@/CTestTestfile.cmake")
   subdirs("@folder@")
 else()
-  add_test(@name@ leg-@name@-is-not-built)
+  add_test(@name@ configuration-@name@-is-not-built)
 endif()
 ]] @ONLY)
   set_property(DIRECTORY APPEND PROPERTY
-    TEST_INCLUDE_FILES "${CMAKE_CURRENT_BINARY_DIR}/leg-${name}.cmake")
+    TEST_INCLUDE_FILES "${CMAKE_CURRENT_BINARY_DIR}/configuration-${name}.cmake")
 endfunction()
 
-runup_leg(cuda-openmpi        cuda openmpi  KOKKOS MAIN FORTRAN)
-runup_leg(cuda-openmpi-static cuda openmpi  KOKKOS STATIC SMOKE FORTRAN)
-runup_leg(cuda-mpich          cuda mpich    FORTRAN OFFLOAD INTEL_MPI)
-runup_leg(cuda-mpich5-abi     cuda mpich5)
-runup_leg(cuda-openmpi5       cuda openmpi5)
-runup_leg(cuda-standin-kokkos cuda openmpi  STANDIN_KOKKOS)
-runup_leg(cuda-serial         cuda serial   FORTRAN)
-runup_leg(cuda-serial-kokkos  cuda serial   KOKKOS SMOKE)
-runup_leg(hip-openmpi         hip  openmpi  KOKKOS MAIN FORTRAN OFFLOAD)
-runup_leg(hip-mpich           hip  mpich    SMOKE)
-runup_leg(hip-standin-kokkos  hip  openmpi  STANDIN_KOKKOS)
-runup_leg(hip-serial          hip  serial   SMOKE)
-runup_leg(hip-serial-kokkos   hip  serial   KOKKOS SMOKE)
-runup_leg(host-openmpi        host openmpi  KOKKOS MAIN FORTRAN)
-runup_leg(host-mpich          host mpich    NO_HWLOC SMOKE)
-runup_leg(host-serial         host serial   NO_HWLOC STATIC)
-runup_leg(host-serial-kokkos  host serial   KOKKOS SMOKE)
-runup_leg(sanitize            cuda openmpi  KOKKOS SANITIZE)
-runup_leg(sanitize-serial     cuda serial   SANITIZE FORTRAN) # MPI leaks, so leaks are looked for here
+runup_add_configuration(cuda-openmpi        cuda openmpi  KOKKOS MAIN FORTRAN)
+runup_add_configuration(cuda-openmpi-static cuda openmpi  KOKKOS STATIC SMOKE FORTRAN)
+runup_add_configuration(cuda-mpich          cuda mpich    FORTRAN OFFLOAD INTEL_MPI)
+runup_add_configuration(cuda-mpich5-abi     cuda mpich5)
+runup_add_configuration(cuda-openmpi5       cuda openmpi5)
+runup_add_configuration(cuda-standin-kokkos cuda openmpi  STANDIN_KOKKOS)
+runup_add_configuration(cuda-serial         cuda serial   FORTRAN)
+runup_add_configuration(cuda-serial-kokkos  cuda serial   KOKKOS SMOKE)
+runup_add_configuration(hip-openmpi         hip  openmpi  KOKKOS MAIN FORTRAN OFFLOAD)
+runup_add_configuration(hip-mpich           hip  mpich    SMOKE)
+runup_add_configuration(hip-standin-kokkos  hip  openmpi  STANDIN_KOKKOS)
+runup_add_configuration(hip-serial          hip  serial   SMOKE)
+runup_add_configuration(hip-serial-kokkos   hip  serial   KOKKOS SMOKE)
+runup_add_configuration(host-openmpi        host openmpi  KOKKOS MAIN FORTRAN)
+runup_add_configuration(host-mpich          host mpich    NO_HWLOC SMOKE)
+runup_add_configuration(host-serial         host serial   NO_HWLOC STATIC)
+runup_add_configuration(host-serial-kokkos  host serial   KOKKOS SMOKE)
+runup_add_configuration(sanitize            cuda openmpi  KOKKOS SANITIZE)
+# MPI leaks, so only this one looks for leaks.
+runup_add_configuration(sanitize-serial     cuda serial   SANITIZE FORTRAN)
 
-foreach(name IN LISTS RUNUP_TEST_LEGS)
-  if(NOT name IN_LIST known_legs AND NOT name STREQUAL "all")
-    list(JOIN known_legs ", " known_legs)
-    message(FATAL_ERROR "RUNUP_TEST_LEGS has \"${name}\"; the legs are: all, ${known_legs}.")
+foreach(name IN LISTS RUNUP_TEST_CONFIGURATIONS)
+  if(NOT name IN_LIST known_configurations AND NOT name STREQUAL "all")
+    list(JOIN known_configurations ", " known_configurations)
+    message(FATAL_ERROR
+      "RUNUP_TEST_CONFIGURATIONS has \"${name}\"; the configurations are: all, ${known_configurations}.")
   endif()
 endforeach()
 
-if(own_leg)
-  set(RUNUP_TEST_PREFIX ${own_leg}/)
-elseif(main_leg)
+if(own_configuration)
+  set(RUNUP_TEST_PREFIX ${own_configuration}/)
+elseif(main_configuration)
   set(RUNUP_TEST_FULL OFF)
 endif()

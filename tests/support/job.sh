@@ -18,7 +18,7 @@ isolate() {
   fi
 }
 
-furnish_namespaces() {
+set_up_namespaces() {
   export JOB_IS_ISOLATED=yes
   ip link set lo up
   mount -t tmpfs tmpfs /dev/shm
@@ -29,7 +29,7 @@ furnish_namespaces() {
   mount --bind "$TMPDIR/hosts" /etc/hosts
 }
 
-forget() {
+unset_matching() {
   for pattern in "$@"; do
     for variable in $(compgen -e -X "!$pattern"); do unset "$variable"; done
   done
@@ -78,7 +78,7 @@ use_hydra() {
   local hosts=$JOB_NODES
   if [[ -n $JOB_CYCLIC ]]; then
     for node in "${nodes[@]}"; do
-      ((${node#*:} * ${#nodes[@]} == ranks)) || fail "Hydra deals ranks round equal nodes only"
+      ((${node#*:} * ${#nodes[@]} == ranks)) || fail "under Hydra, CYCLIC needs nodes with equal counts"
     done
     hosts=$(IFS=, && echo "${nodes[*]/:*/:1}")
   fi
@@ -128,13 +128,14 @@ fi
 TMPDIR=$(mktemp -d /tmp/runup.XXXXXX)
 export TMPDIR
 trap 'rm -rf "$TMPDIR"' EXIT
-[[ ${2:-} != isolated ]] || furnish_namespaces
+[[ ${2:-} != isolated ]] || set_up_namespaces
 
-forget 'RUNUP_*' 'KOKKOS_*' '*_VISIBLE_DEVICES' GPU_DEVICE_ORDINAL CUDA_DEVICE_ORDER 'HWLOC_*' 'OMP_*'
+unset_matching 'RUNUP_*' 'KOKKOS_*' '*_VISIBLE_DEVICES' GPU_DEVICE_ORDINAL CUDA_DEVICE_ORDER \
+  'HWLOC_*' 'OMP_*'
 export KOKKOS_DISABLE_WARNINGS=1 # an OpenMP Kokkos gives advice to every job
 if [[ $MPI != other ]]; then
-  forget 'SLURM*' 'PMI*' 'OMPI_*' 'PRTE_*' 'MPI_LOCAL*' 'MPICH_*' 'MV2_*' 'HYDRA_*' 'UCX_*' 'PALS_*' \
-    'I_MPI_*' 'FLUX_*' 'JSM_*' 'PBS_*' 'LSB_*' 'LOCAL_RANK'
+  unset_matching 'SLURM*' 'PMI*' 'OMPI_*' 'PRTE_*' 'MPI_LOCAL*' 'MPICH_*' 'MV2_*' 'HYDRA_*' \
+    'UCX_*' 'PALS_*' 'I_MPI_*' 'FLUX_*' 'JSM_*' 'PBS_*' 'LSB_*' 'LOCAL_RANK'
   export UCX_NET_DEVICES=lo
 fi
 if [[ $MPI != none ]]; then

@@ -7,8 +7,8 @@
  * `gpus` are the node's numbers, beneath any mask. `loads` counts how often runup read a topology.
  * With the argument needs-host-access it sets that option. */
 #include "expect.h"
-#include "whole_lines.h"
 #include "sim.h"
+#include "whole_lines.h"
 
 #include <dlfcn.h>
 #include <pthread.h>

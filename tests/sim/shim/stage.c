@@ -54,7 +54,7 @@ static void use_scratch(shim_stage *stage) {
 }
 
 /* Adding, unlike exclusive or, is not undone by the same fault on the other side. */
-static void spoil(const shim_stage *stage, char *bytes) {
+static void corrupt(const shim_stage *stage, char *bytes) {
   if (stage->fault.effect == SHIM_ZEROS)
     memset(bytes, 0, stage->size);
   else
@@ -102,7 +102,7 @@ static void apply_at_start(shim_stage *stage) {
   case SHIM_FLIP:
     if (stage->side == SHIM_SEND) {
       use_scratch(stage);
-      spoil(stage, stage->scratch);
+      corrupt(stage, stage->scratch);
     }
     break;
   case SHIM_NOTHING:
@@ -166,7 +166,7 @@ void shim_before_wait(const shim_stage *stages, int count) {
 static void apply_at_arrival(shim_stage *stage) {
   shim_effect effect = stage->fault.effect;
   if (effect == SHIM_ZEROS || effect == SHIM_FLIP)
-    spoil(stage, stage->bytes);
+    corrupt(stage, stage->bytes);
   if (effect == SHIM_OVERRUN && stage->memory.size > 0 &&
       stage->bytes + stage->size < stage->memory.backing + stage->memory.size)
     ((unsigned char *)stage->bytes)[stage->size]++;

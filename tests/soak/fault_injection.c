@@ -1,4 +1,4 @@
-#include "mishap.h"
+#include "fault_injection.h"
 
 #include "util/host.h"
 #include "util/text.h"
@@ -14,23 +14,23 @@
 
 enum { MAX_STACKS = 4096, MAX_HELD = 1024, RUNTIME_ERROR_UNKNOWN = 999 };
 
-static mishap planned;
+static fault_injection planned;
 static uint64_t stacks[MAX_STACKS];
 static int stack_count;
-static const char *victim;
+static const char *target;
 
-void mishap_plan(mishap plan) {
+void fault_injection_plan(fault_injection plan) {
   planned = plan;
   stack_count = 0;
-  victim = NULL;
+  target = NULL;
 }
 
-int mishap_calls_counted(void) {
+int fault_injection_calls_counted(void) {
   return stack_count;
 }
 
-const char *mishap_victim(void) {
-  return victim;
+const char *fault_injection_target(void) {
+  return target;
 }
 
 static bool stack_is_new(void) {
@@ -47,19 +47,19 @@ static bool stack_is_new(void) {
 }
 
 static bool must_fail(const char *call) {
-  bool spared = planned.spares_mpi && strncmp(call, "MPI_", strlen("MPI_")) == 0;
-  if (spared || victim || !stack_is_new())
+  bool skipped = planned.skips_mpi && strncmp(call, "MPI_", strlen("MPI_")) == 0;
+  if (skipped || target || !stack_is_new())
     return false;
   if (stack_count != planned.at && !(planned.name && strcmp(planned.name, call) == 0))
     return false;
-  victim = call;
-  (void)fprintf(stderr, "mishap at call %d: %s\n", stack_count, call);
-  if (planned.act == MISHAP_KILL)
+  target = call;
+  (void)fprintf(stderr, "fault injected at call %d: %s\n", stack_count, call);
+  if (planned.action == FAULT_KILL)
     (void)raise(SIGKILL);
-  if (planned.act == MISHAP_DELAY)
+  if (planned.action == FAULT_DELAY)
     usleep(1000U * (unsigned)planned.delay_ms);
   errno = ENOMEM;
-  return planned.act == MISHAP_FAIL;
+  return planned.action == FAULT_FAIL;
 }
 
 /* Every argument and result of these calls is an integer or a pointer, so one signature forwards
@@ -87,7 +87,7 @@ static word hold(const char *kind, word handle) {
   return handle;
 }
 
-static void let_go(const char *kind, word handle) {
+static void release(const char *kind, word handle) {
   for (int i = 0; i < held_count; i++)
     if (held[i].handle == handle && strcmp(held[i].kind, kind) == 0) {
       held[i] = held[--held_count];
@@ -95,16 +95,16 @@ static void let_go(const char *kind, word handle) {
     }
 }
 
-const char *mishap_leftover(void) {
+const char *fault_injection_leftover(void) {
   return held_count > 0 ? held[0].kind : NULL;
 }
 
-#define REFUSED(name, error)                                                                       \
+#define FAILS_WITHOUT_CALL(name, error)                                                            \
   WRAPPER(name) {                                                                                  \
     return must_fail(#name) ? (error) : REAL(name);                                                \
   }
 /* A wait or a release that fails has still used up its handle. */
-#define SPOILED(name, error)                                                                       \
+#define FAILS_AFTER_CALL(name, error)                                                              \
   WRAPPER(name) {                                                                                  \
     bool fails = must_fail(#name);                                                                 \
     word result = REAL(name);                                                                      \
@@ -129,7 +129,7 @@ const char *mishap_leftover(void) {
   }
 #define RELEASES(name, kind, type)                                                                 \
   WRAPPER(name) {                                                                                  \
-    let_go(kind, (word)(type)a);                                                                   \
+    release(kind, (word)(type)a);                                                                  \
     return REAL(name);                                                                             \
   }
 

@@ -1,13 +1,13 @@
-/* One start-up, or many, with a mishap on one rank. All ranks must end with the same true answers
- * and hold nothing.
+/* One start-up, or many, with a fault injected on one rank. All ranks must end with the same true
+ * answers, and must have released everything.
  *
- *   victim works|broken [everything] [fail|kill RANK CALL | delay RANK CALL MS | sweep RANK]
+ *   fault_target works|broken [everything] [fail|kill RANK CALL | delay RANK CALL MS | sweep RANK]
  *
  * The first word is the truth about device buffers. `everything` adds the other collective calls
  * of the interface. `sweep` starts MPI itself, and fails every other call in turn. RANK may be
  * `all`, and CALL a number or a name. */
 #include "expect.h"
-#include "mishap.h"
+#include "fault_injection.h"
 #include "sim.h"
 
 #include <runup/runup_mpi.h>
@@ -15,7 +15,7 @@
 
 static bool buffers_work, everything, call_fails;
 
-/* Through PMPI, which no mishap reaches. */
+/* Through PMPI, where no fault is injected. */
 static int largest(int value) {
   PMPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
   return value;
@@ -93,19 +93,19 @@ static void start_and_end(void) {
   }
   EXPECT(runup_finalize() == RUNUP_OK);
   EXPECT(sim_live_allocations(SIM_ANY_KIND) == 0);
-  if (!EXPECT(!mishap_leftover()))
-    (void)fprintf(stderr, "  left behind: %s\n", mishap_leftover());
+  if (!EXPECT(!fault_injection_leftover()))
+    (void)fprintf(stderr, "  left behind: %s\n", fault_injection_leftover());
 }
 
-static void sweep(bool is_victim) {
+static void sweep(bool is_fault_target) {
   MPI_Init(NULL, NULL);
   call_fails = true;
   int at = 0;
   do {
-    mishap_plan((mishap){.at = is_victim ? ++at : 0, .spares_mpi = true});
+    fault_injection_plan((fault_injection){.at = is_fault_target ? ++at : 0, .skips_mpi = true});
     start_and_end();
-  } while (largest(mishap_victim() != NULL) && !largest(expect_failures));
-  if (is_victim)
+  } while (largest(fault_injection_target() != NULL) && !largest(expect_failures));
+  if (is_fault_target)
     printf("swept %d calls\n", at - 1);
   MPI_Finalize();
 }
@@ -122,21 +122,22 @@ int main(int argc, char **argv) {
   char **words = argv + 2 + everything;
   const char *act = words[0] ? words[0] : "";
   int rank = number(getenv("WORLD_RANK"));
-  bool is_victim = act[0] ? same(words[1], "all") || rank == number(words[1]) : rank == 0;
+  bool is_fault_target = act[0] ? same(words[1], "all") || rank == number(words[1]) : rank == 0;
   if (same(act, "sweep")) {
-    sweep(is_victim);
+    sweep(is_fault_target);
     return test_status();
   }
   call_fails = same(act, "fail");
-  if (is_victim && same(act, "delay"))
-    mishap_plan((mishap){MISHAP_DELAY, number(words[2]), .delay_ms = number(words[3])});
-  else if (is_victim && act[0])
-    mishap_plan(
-        (mishap){call_fails ? MISHAP_FAIL : MISHAP_KILL, number(words[2]), .name = words[2]});
+  if (is_fault_target && same(act, "delay"))
+    fault_injection_plan(
+        (fault_injection){FAULT_DELAY, number(words[2]), .delay_ms = number(words[3])});
+  else if (is_fault_target && act[0])
+    fault_injection_plan((fault_injection){call_fails ? FAULT_FAIL : FAULT_KILL, number(words[2]),
+                                           .name = words[2]});
   if (call_fails && rank > 0)
     usleep(50000); /* so that rank 0 leads its node's meeting, and the calls keep their numbers */
   start_and_end();
-  if (is_victim && !mishap_victim())
-    printf("counted %d calls\n", mishap_calls_counted());
+  if (is_fault_target && !fault_injection_target())
+    printf("counted %d calls\n", fault_injection_calls_counted());
   return test_status();
 }
