@@ -4,6 +4,7 @@ project(runup VERSION 0.1.0 LANGUAGES C
 
 list(PREPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(GNUInstallDirs)
+include(RunupVendors)
 include(RunupOptions)
 include(RunupDependencies)
 include(RunupOffload)

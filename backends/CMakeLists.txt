@@ -1,4 +1,16 @@
-# One file of each kind is linked, chosen when the build is configured.
+# Every build has all the vendors' facts. From each other folder it has the files that fit its options.
+
+list(TRANSFORM RUNUP_VENDORS TOLOWER OUTPUT_VARIABLE vendors)
+list(JOIN vendors ") ROW(" rows)
+list(JOIN RUNUP_VENDORS " or " companies)
+list(JOIN RUNUP_GPU_BACKENDS " or " backends)
+file(CONFIGURE OUTPUT vendor_list.h @ONLY CONTENT [[
+#define RU_VENDORS(ROW) ROW(@rows@)
+#define RU_VENDOR_NAMES "@companies@"
+#define RU_GPU_BACKENDS "@backends@"
+]])
+file(GLOB facts CONFIGURE_DEPENDS vendor/*.c)
+target_sources(runup_base PRIVATE ${facts})
 
 target_sources(runup_objects PRIVATE device/${RUNUP_DEVICE}.c)
 if(NOT RUNUP_DEVICE STREQUAL "host")
@@ -6,8 +18,7 @@ if(NOT RUNUP_DEVICE STREQUAL "host")
 endif()
 
 if(RUNUP_HAVE_MPI)
-  target_sources(runup_objects PRIVATE comm/mpi.c comm/mpi_transfer.c comm/mpi_api.c
-    comm/mpi_fortran.c)
+  target_sources(runup_objects PRIVATE comm/mpi.c comm/mpi_transfer.c)
   target_link_libraries(runup_objects PUBLIC MPI::MPI_C)
 else()
   target_sources(runup_objects PRIVATE comm/serial.c)
@@ -26,11 +37,13 @@ else()
 endif()
 
 if(RUNUP_HAVE_HWLOC)
+  target_sources(runup_objects PRIVATE topology/hwloc.c)
   target_link_libraries(runup_objects PUBLIC runup_dep::hwloc)
+else()
+  target_sources(runup_objects PRIVATE topology/no_hwloc.c)
 endif()
 
-add_subdirectory(topology)
-add_subdirectory(network)
+add_subdirectory(mesh)
 add_subdirectory(offload)
 
 # Gives a target a hidden copy of the library that has no Kokkos, in static builds too.
@@ -38,7 +51,6 @@ function(runup_embed_without_kokkos target)
   target_sources(${target} PRIVATE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/runtime/no_kokkos.c"
     "$<FILTER:$<TARGET_OBJECTS:runup_objects>,EXCLUDE,/runtime/(no_)?kokkos[.][^/]*$>")
   add_dependencies(${target} runup_objects)
-  target_include_directories(${target} PRIVATE $<TARGET_PROPERTY:runup_objects,INCLUDE_DIRECTORIES>)
   get_target_property(libraries runup_objects LINK_LIBRARIES)
   list(FILTER libraries EXCLUDE REGEX "Kokkos::")
   target_link_libraries(${target} PRIVATE ${libraries})

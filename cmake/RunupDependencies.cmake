@@ -1,13 +1,13 @@
 # Turns the options into facts, or stops with the reason:
-#   RUNUP_DEVICE            host, cuda or hip
+#   RUNUP_DEVICE            host, or one of RUNUP_GPU_BACKENDS
 #   RUNUP_HAVE_MPI          with the target MPI::MPI_C
 #   RUNUP_HAVE_HWLOC        with runup_dep::hwloc
 #   RUNUP_HAVE_KOKKOS       with Kokkos::kokkos, Kokkos_VERSION and RUNUP_KOKKOS_DEVICE
 #                           (host, cuda, hip, or another back end of Kokkos such as sycl)
 #   RUNUP_HAVE_FORTRAN      with that language enabled
 #   RUNUP_LIBRARY_TYPE      SHARED or STATIC
-#   runup_device_headers    the vendor's headers; runup_dep::cuda or runup_dep::hip adds its library
-include(RunupFind)
+#   runup_device_headers    the vendor's headers; runup_dep::${RUNUP_DEVICE} adds its library
+#   RUNUP_KOKKOS_LINKS_DRIVER  a program with this Kokkos cannot be loaded where there is no GPU driver
 include(RunupKokkos)
 include(RunupLinkLine)
 include(RunupParent)
@@ -120,7 +120,7 @@ endif()
 set(RUNUP_DEVICE ${RUNUP_BACKEND})
 if(NOT RUNUP_KOKKOS_DEVICE STREQUAL "host")
   set(RUNUP_DEVICE host)
-  if(RUNUP_KOKKOS_DEVICE MATCHES "^(cuda|hip)$")
+  if(RUNUP_KOKKOS_DEVICE IN_LIST RUNUP_GPU_BACKENDS)
     set(RUNUP_DEVICE ${RUNUP_KOKKOS_DEVICE})
   endif()
   if(NOT RUNUP_BACKEND MATCHES "^(auto|${RUNUP_DEVICE})$")
@@ -130,40 +130,35 @@ if(NOT RUNUP_KOKKOS_DEVICE STREQUAL "host")
   endif()
 endif()
 
-if(RUNUP_DEVICE MATCHES "^(auto|cuda)$")
-  runup_find_cuda()
-  if(RUNUP_CUDA_FOUND)
-    set(RUNUP_DEVICE cuda)
-  elseif(RUNUP_DEVICE STREQUAL "cuda")
-    message(FATAL_ERROR "The cuda back end needs cuda_runtime_api.h and libcudart, which were not "
-      "found. Set CUDAToolkit_ROOT.")
-  endif()
-endif()
-if(RUNUP_DEVICE MATCHES "^(auto|hip)$")
-  runup_find_hip()
-  if(RUNUP_HIP_FOUND)
-    set(RUNUP_DEVICE hip)
-  elseif(RUNUP_DEVICE STREQUAL "hip")
-    message(FATAL_ERROR "The hip back end needs hip/hip_runtime_api.h and libamdhip64, which were "
-      "not found. Set ROCM_PATH, or install libamdhip64-dev.")
-  else()
-    set(RUNUP_DEVICE host)
-  endif()
-endif()
+set(RUNUP_KOKKOS_LINKS_DRIVER ${runup_${RUNUP_KOKKOS_DEVICE}_KOKKOS_LINKS_DRIVER})
 
 add_library(runup_device_headers INTERFACE)
-set(RUNUP_HAVE_CUDA OFF)
-set(RUNUP_HAVE_HIP OFF)
-if(RUNUP_DEVICE STREQUAL "cuda")
-  set(RUNUP_HAVE_CUDA ON)
-  target_include_directories(runup_device_headers SYSTEM INTERFACE "${RUNUP_CUDA_INCLUDE_DIR}")
-  # Once the CUDA language is enabled, CMake leaves the toolkit out of run paths by itself.
-  cmake_path(GET RUNUP_CUDA_LIBRARY PARENT_PATH folder)
-  if(NOT folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
-    list(APPEND CMAKE_BUILD_RPATH "${folder}")
+set(RUNUP_DEVICE_LIBRARY "")
+set(RUNUP_BACKEND_MACROS "")
+foreach(backend IN LISTS RUNUP_GPU_BACKENDS)
+  string(TOUPPER ${backend} BACKEND)
+  string(MAKE_C_IDENTIFIER ${BACKEND} BACKEND)
+  set(RUNUP_HAVE_${BACKEND} 0)
+  if(RUNUP_DEVICE MATCHES "^(auto|${backend})$")
+    cmake_language(CALL runup_find_${backend})
+    if(RUNUP_${BACKEND}_FOUND)
+      set(RUNUP_DEVICE ${backend})
+      set(RUNUP_DEVICE_LIBRARY "${RUNUP_${BACKEND}_LIBRARY}")
+      set(RUNUP_HAVE_${BACKEND} 1)
+      target_include_directories(runup_device_headers SYSTEM INTERFACE "${RUNUP_${BACKEND}_INCLUDE_DIR}")
+      target_compile_definitions(runup_device_headers INTERFACE ${runup_${backend}_DEFINITIONS})
+    elseif(RUNUP_DEVICE STREQUAL backend)
+      message(FATAL_ERROR "The ${backend} back end needs ${runup_${backend}_MISSING}")
+    endif()
   endif()
-elseif(RUNUP_DEVICE STREQUAL "hip")
-  set(RUNUP_HAVE_HIP ON)
-  target_include_directories(runup_device_headers SYSTEM INTERFACE "${RUNUP_HIP_INCLUDE_DIR}")
-  target_compile_definitions(runup_device_headers INTERFACE __HIP_PLATFORM_AMD__=1)
+  string(APPEND RUNUP_BACKEND_MACROS "#define RUNUP_HAVE_${BACKEND} ${RUNUP_HAVE_${BACKEND}}\n")
+endforeach()
+if(RUNUP_DEVICE STREQUAL "auto")
+  set(RUNUP_DEVICE host)
+endif()
+
+# Once the CUDA language is enabled, CMake leaves the toolkit out of run paths by itself.
+cmake_path(GET RUNUP_DEVICE_LIBRARY PARENT_PATH folder)
+if(RUNUP_HAVE_CUDA AND NOT folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
+  list(APPEND CMAKE_BUILD_RPATH "${folder}")
 endif()

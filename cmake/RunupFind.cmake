@@ -5,6 +5,7 @@ include_guard(GLOBAL)
 # The library is looked for beside the header first, so that two installations are not mixed.
 function(runup_find_library name header library)
   string(TOUPPER ${name} NAME)
+  string(MAKE_C_IDENTIFIER ${NAME} NAME)
   find_path(RUNUP_${NAME}_INCLUDE_DIR ${header}
     HINTS ${ARGN} ${${NAME}_ROOT} ENV ${NAME}_ROOT ENV CPATH ENV C_INCLUDE_PATH
     PATH_SUFFIXES include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include targets/sbsa-linux/include)
@@ -37,24 +38,4 @@ macro(runup_find_package name NAME)
   endif()
   runup_find_library(${name} ${name}.h ${name} ${${NAME}_ROOT} $ENV{${NAME}_ROOT} ${${name}_ROOT}
     $ENV{${name}_ROOT} ${pkg_config_prefix})
-endmacro()
-
-# FindCUDAToolkit insists on nvcc, which a C caller of the runtime does not need.
-macro(runup_find_cuda)
-  find_program(RUNUP_NVCC nvcc)
-  mark_as_advanced(RUNUP_NVCC)
-  set(nvcc_prefixes "")
-  if(RUNUP_NVCC)
-    file(REAL_PATH "${RUNUP_NVCC}" nvcc)
-    cmake_path(SET nvcc_prefixes NORMALIZE "${nvcc}/../..")
-    list(APPEND nvcc_prefixes "${nvcc_prefixes}../cuda") # the NVIDIA HPC SDK's layout
-  endif()
-  runup_find_library(cuda cuda_runtime_api.h cudart ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_ROOT}
-    $ENV{CUDAToolkit_ROOT} $ENV{CUDA_HOME} $ENV{CUDA_PATH} ${nvcc_prefixes} /usr/local/cuda)
-endmacro()
-
-# HIP's own package wants hipcc's clang and the device libraries; the runtime alone is enough.
-macro(runup_find_hip)
-  runup_find_library(hip hip/hip_runtime_api.h amdhip64 ${hip_ROOT} ${ROCM_PATH} $ENV{HIP_PATH}
-    $ENV{ROCM_PATH} /opt/rocm)
 endmacro()

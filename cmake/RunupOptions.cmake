@@ -21,7 +21,7 @@ function(runup_choice name help default)
   message(FATAL_ERROR "${name} is \"${${name}}\"; it must be one of: ${choices}.")
 endfunction()
 
-runup_choice(RUNUP_BACKEND "GPU runtime" auto host cuda hip)
+runup_choice(RUNUP_BACKEND "GPU runtime" auto host ${RUNUP_GPU_BACKENDS})
 runup_choice(RUNUP_WITH_MPI "Start MPI" AUTO ON OFF)
 runup_choice(RUNUP_WITH_KOKKOS "Start Kokkos" AUTO ON OFF)
 runup_choice(RUNUP_WITH_HWLOC "Read the node's topology with hwloc" AUTO ON OFF)

@@ -6,18 +6,28 @@ if(RUNUP_HAVE_KOKKOS)
   list(APPEND public_include_folders "${PROJECT_SOURCE_DIR}/backends/runtime/include")
 endif()
 
-# Every folder adds its sources here. Unit tests link this, to reach the internal functions.
-add_library(runup_objects OBJECT)
-set_target_properties(runup_objects PROPERTIES
+# runup_base has the helpers and the vendors' facts, which the runup command uses too. runup_objects
+# has the rest. Tests link that, to reach the internal functions of both.
+file(GLOB base_sources CONFIGURE_DEPENDS base/*.c)
+file(GLOB sources CONFIGURE_DEPENDS api/*.c check/*.c findings/*.c guard/*.c launcher/*.c network/*.c
+  placement/*.c planner/*.c report/*.c settings/*.c startup/*.c)
+if(NOT RUNUP_HAVE_MPI)
+  list(FILTER sources EXCLUDE REGEX "/api/mpi[^/]*$")
+endif()
+add_library(runup_base OBJECT ${base_sources})
+add_library(runup_objects OBJECT ${sources})
+set_target_properties(runup_base runup_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON
   C_VISIBILITY_PRESET hidden
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON)
-target_include_directories(runup_objects PUBLIC
-  ${public_include_folders} "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/backends")
-target_compile_definitions(runup_objects PRIVATE
-  "RUNUP_COMPILER=\"${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}\"")
-target_link_libraries(runup_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+target_include_directories(runup_base PUBLIC ${public_include_folders}
+  "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/backends" "${PROJECT_BINARY_DIR}/backends")
+target_link_libraries(runup_base PUBLIC ${CMAKE_DL_LIBS})
+target_sources(runup_objects INTERFACE $<TARGET_OBJECTS:runup_base>)
+target_compile_definitions(runup_objects PRIVATE "RU_BACKEND_NAME=\"${RUNUP_DEVICE}\""
+  "RU_COMPILER=\"${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}\"")
+target_link_libraries(runup_objects PUBLIC runup_base Threads::Threads)
 
 add_library(runup ${RUNUP_LIBRARY_TYPE})
 add_library(runup::runup ALIAS runup)
@@ -29,15 +39,8 @@ set_target_properties(runup PROPERTIES
   SOVERSION ${PROJECT_VERSION_MAJOR}
   LINK_DEPENDS "${PROJECT_SOURCE_DIR}/cmake/runup.map")
 target_link_options(runup PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/runup.map")
-if(RUNUP_KOKKOS_DEVICE STREQUAL "cuda") # it needs the driver, which a login node lacks
+if(RUNUP_KOKKOS_LINKS_DRIVER) # a login node, where programs are linked, has no driver
   target_link_options(runup INTERFACE LINKER:--allow-shlib-undefined)
 endif()
 
-add_subdirectory(util)
-add_subdirectory(launcher)
-add_subdirectory(startup)
-add_subdirectory(placement)
-add_subdirectory(check)
-add_subdirectory(network)
-add_subdirectory(report)
 add_subdirectory(fortran)

@@ -1,4 +1,4 @@
-/* Communication between ranks. A build links the mpi*.c files or serial.c. */
+/* Communication between ranks. A build links mpi.c and mpi_transfer.c, or serial.c. */
 #pragma once
 
 #include <runup/runup.h>
@@ -7,77 +7,105 @@
 
 typedef enum ru_comm_state { RU_COMM_NOT_STARTED, RU_COMM_RUNNING, RU_COMM_ENDED } ru_comm_state;
 
-/* A communicator. A group that this rank is not in has size 0. */
-typedef struct ru_group {
-  int handle; /* as Fortran has it */
-  int rank, size;
-} ru_group;
-
 enum { RU_COMM_ERROR_SIZE = 128 };
 
-/* What Open MPI's header says that it was built for. Other libraries say nothing. */
-typedef struct ru_comm_gpus {
-  bool cuda, rocm;
-} ru_comm_gpus;
+/* A rank whose MPI call fails waits `seconds` to learn that the call failed on all the other ranks
+ * too. If it did not, they would wait for ever, so the rank prints a message and aborts the job. */
+typedef struct ru_abort_policy {
+  double seconds;
+  void (*print_message)(const void *context, const char *failure);
+  const void *context;
+} ru_abort_policy;
 
-extern const ru_comm_gpus ru_comm_built_for;
+/* Shared by all of a job's communicators. Only the back end writes to it. */
+typedef struct ru_comm_errors {
+  char failure[RU_COMM_ERROR_SIZE]; /* the first one, or "" */
+  ru_abort_policy abort_policy;
+  int job_handle, parent_error_handler;
+} ru_comm_errors;
+
+/* A communicator. One that this rank is not in has size 0. */
+typedef struct ru_comm {
+  int handle; /* as Fortran has it, so that this header needs no mpi.h */
+  int rank, size;
+  ru_comm_errors *errors; /* NULL without MPI */
+} ru_comm;
+
+/* For the reports that work even if MPI did not start, and the job has no communicator. */
+static inline ru_comm ru_comm_or_alone(ru_comm job) {
+  job.size = job.size > 0 ? job.size : 1;
+  return job;
+}
 
 /* ---- Life cycle ---- */
 
 ru_comm_state ru_comm_state_now(void);
 
-/* The library's own description; safe before it starts. "" without MPI. */
+/* MPI's description of itself, which is safe to ask for before it starts. "" without MPI. */
 void ru_comm_library_text(char *text, size_t capacity);
 
-/* False, with ru_comm_failure set, if MPI refuses. */
-bool ru_comm_start(int *argc, char ***argv, runup_thread_level wanted);
-runup_thread_level ru_comm_thread_level(void);
-int ru_comm_world_size(void);
+/* Whether Open MPI's header says that it was built for this kind of GPU: a vendor's
+ * `mpi.component`. Other libraries say nothing. */
+bool ru_comm_is_built_for(const char *component);
 
-/* A private duplicate that returns its errors: of *parent, or of the world for NULL. It clears
- * ru_comm_failure. */
-ru_group ru_comm_open(const int *parent);
-/* Frees what ru_comm_open holds; MPI may have ended already. */
-void ru_comm_close(ru_group *job);
+bool ru_comm_start(int *argc, char ***argv, runup_thread_level wanted,
+                   char error[RU_COMM_ERROR_SIZE]);
+runup_thread_level ru_comm_thread_level(void);
+
+/* A private duplicate of *parent, or of the world for NULL. `errors` must outlive it. */
+ru_comm ru_comm_open(const int *parent, ru_abort_policy policy, ru_comm_errors *errors);
+int ru_comm_world_size(ru_comm job);
+/* Frees what ru_comm_open made; MPI may have ended already. */
+void ru_comm_close(ru_comm *job);
 void ru_comm_end(void);
 
-/* ---- Bookkeeping, on host memory; all collective over their group. ----
- * The first failure is kept for ru_comm_failure. From then on, as for a group of one, each call
- * acts as if this rank were alone. */
+/* ---- runup's own messages, in host memory. All these calls are collective. ----
+ * After the first failure, each acts as if this rank were alone. */
 
-/* A rank whose call fails waits this long to learn that the others' calls have failed too. If they
- * have not, it has its last words and aborts the job. */
-typedef struct ru_comm_distress {
-  double seconds;
-  void (*last_words)(const void *context, const char *failure);
-  const void *context;
-} ru_comm_distress;
+/* That failure, or NULL. */
+static inline const char *ru_comm_failure(ru_comm comm) {
+  return comm.errors && comm.errors->failure[0] ? comm.errors->failure : NULL;
+}
 
-void ru_comm_set_distress(ru_comm_distress plan);
-
-/* NULL while nothing has failed. */
-const char *ru_comm_failure(void);
-
-/* Keeps rank order. A negative colour joins no group. */
-ru_group ru_comm_split(ru_group group, int colour);
+/* Keeps rank order. A negative colour joins no communicator. */
+ru_comm ru_comm_split(ru_comm comm, int colour);
 /* The ranks that MPI believes to share memory with this one. */
-ru_group ru_comm_split_shared(ru_group group);
-void ru_comm_free(ru_group *group);
-/* Gives a group the error handler of the job's parent, before the program gets it. */
-void ru_comm_hand_over(ru_group group);
+ru_comm ru_comm_split_shared(ru_comm comm);
+void ru_comm_free(ru_comm *comm);
+/* Gives it the error handler of the job's parent, which the program expects. */
+void ru_comm_restore_handler(ru_comm comm);
 
-/* Folds the record of lower ranks into that of higher ones. It must be associative. */
+typedef enum ru_reduction { RU_MAX_INT, RU_MAX_DOUBLE, RU_AND_BYTES, RU_OR_BYTES } ru_reduction;
+void ru_comm_reduce(ru_comm comm, void *values, size_t bytes, ru_reduction reduction);
+
+static inline int ru_largest(ru_comm comm, int value) {
+  ru_comm_reduce(comm, &value, sizeof value, RU_MAX_INT);
+  return value;
+}
+
+static inline unsigned ru_common_bits(ru_comm comm, unsigned bits) {
+  ru_comm_reduce(comm, &bits, sizeof bits, RU_AND_BYTES);
+  return bits;
+}
+
+static inline bool ru_all(ru_comm comm, bool value) {
+  return ru_common_bits(comm, value) != 0;
+}
+
+/* A reduction that MPI lacks. `merge` folds the record of lower ranks into that of higher ones, and
+ * must be associative. */
 typedef void (*ru_merge_fn)(const void *lower, void *higher, size_t bytes);
-void ru_comm_reduce(ru_group group, void *record, size_t bytes, ru_merge_fn merge);
-void ru_comm_broadcast(ru_group group, void *record, size_t bytes);
-void ru_comm_gather(ru_group group, const void *record, void *all_at_rank_0, size_t bytes);
-void ru_comm_allgather(ru_group group, const void *record, void *all, size_t bytes);
+void ru_comm_merge(ru_comm comm, void *record, size_t bytes, ru_merge_fn merge);
+
+void ru_comm_broadcast(ru_comm comm, int root, void *record, size_t bytes);
+void ru_comm_gather(ru_comm comm, const void *record, void *all_at_rank_0, size_t bytes);
+void ru_comm_allgather(ru_comm comm, const void *record, void *all, size_t bytes);
 /* Sends to the rank `distance` (1 or -1) ahead in a ring, and receives from the one behind. */
-void ru_comm_shift(ru_group group, int distance, const int *sent, int sent_count, int *received,
+void ru_comm_shift(ru_comm comm, int distance, const int *sent, int sent_count, int *received,
                    int received_count);
 
-/* ---- Transfers under test, on any memory. ----
- * They return false with MPI's words in error, and leave ru_comm_failure alone. */
+/* ---- The transfers that the check tries, on any memory. ----
+ * They return false with MPI's message in `error`, and do not count as a failure of the job. */
 
 typedef struct ru_message {
   const void *send;
@@ -88,12 +116,12 @@ typedef struct ru_message {
 enum { RU_MAX_MESSAGES = 80 };
 
 typedef struct ru_link {
-  ru_group group;
-  int to, from; /* ranks of the group; collectives ignore them */
+  ru_comm comm;
+  int to, from; /* ranks of the communicator; collectives ignore them */
 } ru_link;
 
-/* All messages are in flight at once. A rank whose send is refused sends an empty message in its
- * place, and one whose receive is refused drains it, so that no peer is left waiting. */
+/* All messages are in flight at once. So that no peer is left waiting, a send that MPI refuses is
+ * replaced by an empty one, and a refused receive is repeated into host memory. */
 bool ru_comm_exchange(ru_link link, const ru_message *messages, int count,
                       char error[RU_COMM_ERROR_SIZE]);
 

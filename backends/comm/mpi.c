@@ -1,8 +1,8 @@
-/* MPI's life cycle, and runup's own bookkeeping between ranks. */
-#include "comm/mpi_group.h"
+/* MPI's life cycle, and runup's own messages between ranks. */
+#include "comm/mpi_comm.h"
 
-#include "util/host.h"
-#include "util/text.h"
+#include "base/host.h"
+#include "base/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,76 +18,69 @@
 #define MPIX_ROCM_AWARE_SUPPORT 0
 #endif
 
-const ru_comm_gpus ru_comm_built_for = {MPIX_CUDA_AWARE_SUPPORT, MPIX_ROCM_AWARE_SUPPORT};
-
-/* In the order of runup_thread_level, from RUNUP_THREAD_SINGLE. */
-static const int thread_levels[] = {MPI_THREAD_SINGLE, MPI_THREAD_FUNNELED, MPI_THREAD_SERIALIZED,
-                                    MPI_THREAD_MULTIPLE};
-
-static char failure[RU_COMM_ERROR_SIZE];
-static MPI_Errhandler parent_handler;
-static MPI_Comm whole_job;
-static ru_comm_distress distress;
-static ru_merge_fn current_merge;
-static size_t current_record_bytes;
-
-void ru_comm_set_distress(ru_comm_distress plan) {
-  distress = plan;
+bool ru_comm_is_built_for(const char *component) {
+  return (MPIX_CUDA_AWARE_SUPPORT && strcmp(component, "cuda") == 0) ||
+         (MPIX_ROCM_AWARE_SUPPORT && strcmp(component, "rocm") == 0);
 }
 
-static bool signals_pass(int to, int from, double deadline) {
-  enum { DISTRESS_TAG = 32767 };
+static const int thread_levels[] = {[RUNUP_THREAD_SINGLE] = MPI_THREAD_SINGLE,
+                                    [RUNUP_THREAD_FUNNELED] = MPI_THREAD_FUNNELED,
+                                    [RUNUP_THREAD_SERIALIZED] = MPI_THREAD_SERIALIZED,
+                                    [RUNUP_THREAD_MULTIPLE] = MPI_THREAD_MULTIPLE};
+
+/* Sends an empty message and receives one. False if that is not done by the deadline. */
+static bool exchange_by(MPI_Comm job, int to, int from, double deadline) {
+  enum { FAILURE_TAG = 32767 };
   MPI_Request requests[2];
   MPI_Status statuses[2];
   int done = 0;
-  if (MPI_Irecv(NULL, 0, MPI_CHAR, from, DISTRESS_TAG, whole_job, &requests[0]) != MPI_SUCCESS ||
-      MPI_Isend(NULL, 0, MPI_CHAR, to, DISTRESS_TAG, whole_job, &requests[1]) != MPI_SUCCESS)
+  if (MPI_Irecv(NULL, 0, MPI_CHAR, from, FAILURE_TAG, job, &requests[0]) != MPI_SUCCESS ||
+      MPI_Isend(NULL, 0, MPI_CHAR, to, FAILURE_TAG, job, &requests[1]) != MPI_SUCCESS)
     return false;
   while (MPI_Testall(2, requests, &done, statuses) == MPI_SUCCESS && !done && ru_now() < deadline)
     usleep(1000);
   return done;
 }
 
-/* A barrier with a deadline, to which only failed ranks come. MPI_Ibarrier will not do: it can
- * match a collective that the others are in, as it does inside Open MPI's MPI_Comm_dup. */
-static bool all_ranks_have_failed(void) {
-  double deadline = ru_now() + distress.seconds;
+/* A barrier with a deadline, which only failed ranks enter. MPI_Ibarrier will not do: it can match
+ * a collective that the others are in, as it does inside Open MPI's MPI_Comm_dup. */
+static bool all_ranks_have_failed(MPI_Comm job, double seconds) {
+  double deadline = ru_now() + seconds;
   int rank = 0;
   int size = 0;
-  bool all = MPI_Comm_rank(whole_job, &rank) == MPI_SUCCESS &&
-             MPI_Comm_size(whole_job, &size) == MPI_SUCCESS;
+  bool all = MPI_Comm_rank(job, &rank) == MPI_SUCCESS && MPI_Comm_size(job, &size) == MPI_SUCCESS;
   for (int step = 1; all && step < size; step *= 2)
-    all = signals_pass((rank + step) % size, (rank + size - step) % size, deadline);
+    all = exchange_by(job, (rank + step) % size, (rank + size - step) % size, deadline);
   return all;
 }
 
-/* Ranks whose call succeeded would wait for this one for ever, and nothing can call them back. */
-static bool end_job_unless_shared(bool succeeded) {
-  if (succeeded || !distress.last_words || ru_comm_state_now() != RU_COMM_RUNNING ||
-      all_ranks_have_failed())
+static bool follow_abort_policy(const ru_comm_errors *errors, bool succeeded) {
+  if (succeeded || ru_comm_state_now() != RU_COMM_RUNNING)
     return succeeded;
-  distress.last_words(distress.context, failure);
-  MPI_Abort(whole_job, EXIT_FAILURE);
+  const ru_abort_policy *policy = &errors->abort_policy;
+  MPI_Comm job = RU_FROM_INT(Comm, errors->job_handle);
+  if (all_ranks_have_failed(job, policy->seconds))
+    return false;
+  policy->print_message(policy->context, errors->failure);
+  MPI_Abort(job, EXIT_FAILURE);
   _exit(EXIT_FAILURE);
 }
 
-#define CALL(function, ...)                                                                        \
-  (!failure[0] && end_job_unless_shared(RU_MPI(function, failure, __VA_ARGS__)))
+/* Calls MPI, unless an earlier call has failed. True if it succeeds. */
+#define CALL(errors, function, ...)                                                                \
+  (!(errors)->failure[0] &&                                                                        \
+   follow_abort_policy(errors, RU_MPI(function, (errors)->failure, __VA_ARGS__)))
 
 bool ru_mpi_succeeded(const char *call, int code, char error[RU_COMM_ERROR_SIZE]) {
   if (code == MPI_SUCCESS || error[0])
     return code == MPI_SUCCESS;
-  char words[MPI_MAX_ERROR_STRING] = "";
+  char text[MPI_MAX_ERROR_STRING] = "";
   int length = 0;
   if (ru_comm_state_now() == RU_COMM_RUNNING)
-    MPI_Error_string(code, words, &length);
-  ru_format(error, RU_COMM_ERROR_SIZE, "%s: error %d, %.*s", call, code, (int)strcspn(words, "\n"),
-            words);
+    MPI_Error_string(code, text, &length);
+  ru_format(error, RU_COMM_ERROR_SIZE, "%s: error %d, %.*s", call, code, (int)strcspn(text, "\n"),
+            text);
   return false;
-}
-
-const char *ru_comm_failure(void) {
-  return failure[0] ? failure : NULL;
 }
 
 ru_comm_state ru_comm_state_now(void) {
@@ -107,53 +100,57 @@ void ru_comm_library_text(char *text, size_t capacity) {
   ru_format(text, capacity, "%s", whole);
 }
 
-bool ru_comm_start(int *argc, char ***argv, runup_thread_level wanted) {
+bool ru_comm_start(int *argc, char ***argv, runup_thread_level wanted,
+                   char error[RU_COMM_ERROR_SIZE]) {
   int granted = 0;
-  failure[0] = '\0';
-  return RU_MPI(MPI_Init_thread, failure, argc, argv, thread_levels[wanted - RUNUP_THREAD_SINGLE],
-                &granted);
+  error[0] = '\0';
+  return RU_MPI(MPI_Init_thread, error, argc, argv, thread_levels[wanted], &granted);
 }
 
 runup_thread_level ru_comm_thread_level(void) {
   int granted = MPI_THREAD_SINGLE;
   MPI_Query_thread(&granted);
-  int index = RU_COUNT(thread_levels) - 1;
-  while (index > 0 && thread_levels[index] > granted)
-    index--;
-  return (runup_thread_level)(RUNUP_THREAD_SINGLE + index);
+  runup_thread_level level = RUNUP_THREAD_MULTIPLE;
+  while (level > RUNUP_THREAD_SINGLE && thread_levels[level] > granted)
+    level--;
+  return level;
 }
 
-int ru_comm_world_size(void) {
+static ru_comm wrap(MPI_Comm handle, ru_comm_errors *errors) {
+  ru_comm comm = {.errors = errors};
+  if (handle != MPI_COMM_NULL && CALL(errors, MPI_Comm_rank, handle, &comm.rank) &&
+      CALL(errors, MPI_Comm_size, handle, &comm.size))
+    comm.handle = RU_TO_INT(Comm, handle);
+  /* After a failure the rank is alone, and has nothing to free. */
+  return errors->failure[0] ? (ru_comm){RU_TO_INT(Comm, MPI_COMM_NULL), 0, 1, errors} : comm;
+}
+
+ru_comm ru_comm_open(const int *parent, ru_abort_policy policy, ru_comm_errors *errors) {
+  MPI_Comm original = parent ? RU_FROM_INT(Comm, *parent) : MPI_COMM_WORLD;
+  MPI_Comm copy = MPI_COMM_NULL;
+  MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+  *errors = (ru_comm_errors){.abort_policy = policy, .job_handle = RU_TO_INT(Comm, original)};
+  if (CALL(errors, MPI_Comm_dup, original, &copy))
+    errors->job_handle = RU_TO_INT(Comm, copy);
+  (void)(CALL(errors, MPI_Comm_get_errhandler, copy, &handler) &&
+         CALL(errors, MPI_Comm_set_errhandler, copy, MPI_ERRORS_RETURN));
+  errors->parent_error_handler = RU_TO_INT(Errhandler, handler);
+  return wrap(copy, errors);
+}
+
+int ru_comm_world_size(ru_comm job) {
   int size = 1;
-  end_job_unless_shared(RU_MPI(MPI_Comm_size, failure, MPI_COMM_WORLD, &size));
+  follow_abort_policy(job.errors,
+                      RU_MPI(MPI_Comm_size, job.errors->failure, MPI_COMM_WORLD, &size));
   return size;
 }
 
-static ru_group group_of(MPI_Comm comm) {
-  ru_group group = {0};
-  if (comm != MPI_COMM_NULL && CALL(MPI_Comm_rank, comm, &group.rank) &&
-      CALL(MPI_Comm_size, comm, &group.size))
-    group.handle = RU_HANDLE_OF(comm);
-  /* After a failure the rank is alone, and has nothing to free. */
-  return failure[0] ? (ru_group){.handle = RU_HANDLE_OF(MPI_COMM_NULL), .size = 1} : group;
-}
-
-ru_group ru_comm_open(const int *parent) {
-  MPI_Comm copy = MPI_COMM_NULL;
-  whole_job = parent ? RU_COMM_OF(*parent) : MPI_COMM_WORLD;
-  failure[0] = '\0';
-  parent_handler = MPI_ERRHANDLER_NULL;
-  if (CALL(MPI_Comm_dup, whole_job, &copy))
-    whole_job = copy;
-  (void)(CALL(MPI_Comm_get_errhandler, copy, &parent_handler) &&
-         CALL(MPI_Comm_set_errhandler, copy, MPI_ERRORS_RETURN));
-  return group_of(copy);
-}
-
-void ru_comm_close(ru_group *job) {
-  if (job->size > 0 && ru_comm_state_now() == RU_COMM_RUNNING &&
-      parent_handler != MPI_ERRHANDLER_NULL)
-    MPI_Errhandler_free(&parent_handler);
+void ru_comm_close(ru_comm *job) {
+  if (job->size > 0 && ru_comm_state_now() == RU_COMM_RUNNING) {
+    MPI_Errhandler handler = RU_FROM_INT(Errhandler, job->errors->parent_error_handler);
+    if (handler != MPI_ERRHANDLER_NULL)
+      MPI_Errhandler_free(&handler);
+  }
   ru_comm_free(job);
 }
 
@@ -162,33 +159,52 @@ void ru_comm_end(void) {
     MPI_Finalize();
 }
 
-ru_group ru_comm_split(ru_group group, int colour) {
+ru_comm ru_comm_split(ru_comm comm, int colour) {
   MPI_Comm part = MPI_COMM_NULL;
-  (void)CALL(MPI_Comm_split, ru_mpi_comm(group), colour < 0 ? MPI_UNDEFINED : colour, 0, &part);
-  return group_of(part);
-}
-
-ru_group ru_comm_split_shared(ru_group group) {
-  MPI_Comm part = MPI_COMM_NULL;
-  (void)CALL(MPI_Comm_split_type, ru_mpi_comm(group), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL,
+  (void)CALL(comm.errors, MPI_Comm_split, ru_mpi_comm(comm), colour < 0 ? MPI_UNDEFINED : colour, 0,
              &part);
-  return group_of(part);
+  return wrap(part, comm.errors);
 }
 
-void ru_comm_free(ru_group *group) {
-  if (group->size > 0 && ru_comm_state_now() == RU_COMM_RUNNING) {
-    MPI_Comm comm = ru_mpi_comm(*group);
-    if (comm != MPI_COMM_NULL)
-      MPI_Comm_free(&comm);
+ru_comm ru_comm_split_shared(ru_comm comm) {
+  MPI_Comm part = MPI_COMM_NULL;
+  (void)CALL(comm.errors, MPI_Comm_split_type, ru_mpi_comm(comm), MPI_COMM_TYPE_SHARED, 0,
+             MPI_INFO_NULL, &part);
+  return wrap(part, comm.errors);
+}
+
+void ru_comm_free(ru_comm *comm) {
+  if (comm->size > 0 && ru_comm_state_now() == RU_COMM_RUNNING) {
+    MPI_Comm handle = ru_mpi_comm(*comm);
+    if (handle != MPI_COMM_NULL)
+      MPI_Comm_free(&handle);
   }
-  *group = (ru_group){0};
+  *comm = (ru_comm){0};
 }
 
-void ru_comm_hand_over(ru_group group) {
-  (void)CALL(MPI_Comm_set_errhandler, ru_mpi_comm(group), parent_handler);
+void ru_comm_restore_handler(ru_comm comm) {
+  (void)CALL(comm.errors, MPI_Comm_set_errhandler, ru_mpi_comm(comm),
+             RU_FROM_INT(Errhandler, comm.errors->parent_error_handler));
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature.
+void ru_comm_reduce(ru_comm comm, void *values, size_t bytes, ru_reduction reduction) {
+  const struct {
+    MPI_Datatype type;
+    MPI_Op operation;
+    size_t size;
+  } kinds[] = {[RU_MAX_INT] = {MPI_INT, MPI_MAX, sizeof(int)},
+               [RU_MAX_DOUBLE] = {MPI_DOUBLE, MPI_MAX, sizeof(double)},
+               [RU_AND_BYTES] = {MPI_UNSIGNED_CHAR, MPI_BAND, 1},
+               [RU_OR_BYTES] = {MPI_UNSIGNED_CHAR, MPI_BOR, 1}};
+  (void)(comm.size > 1 && CALL(comm.errors, MPI_Allreduce, MPI_IN_PLACE, values,
+                               (int)(bytes / kinds[reduction].size), kinds[reduction].type,
+                               kinds[reduction].operation, ru_mpi_comm(comm)));
+}
+
+/* These are static because MPI passes no context to the function of a reduction. */
+static ru_merge_fn current_merge;
+static size_t current_record_bytes;
+
 static void apply_merge(void *lower, void *higher, int *count, MPI_Datatype *type) {
   (void)type;
   size_t bytes = current_record_bytes;
@@ -196,49 +212,52 @@ static void apply_merge(void *lower, void *higher, int *count, MPI_Datatype *typ
     current_merge((char *)lower + at, (char *)higher + at, bytes);
 }
 
-void ru_comm_reduce(ru_group group, void *record, size_t bytes, ru_merge_fn merge) {
+void ru_comm_merge(ru_comm comm, void *record, size_t bytes, ru_merge_fn merge) {
   /* One element of a type of its own, so that MPI cannot cut a record in two. */
   MPI_Datatype type = MPI_DATATYPE_NULL;
   MPI_Op operation = MPI_OP_NULL;
   current_merge = merge;
   current_record_bytes = bytes;
-  (void)(group.size > 1 && CALL(MPI_Type_contiguous, (int)bytes, MPI_CHAR, &type) &&
-         CALL(MPI_Type_commit, &type) && CALL(MPI_Op_create, apply_merge, 0, &operation) &&
-         CALL(MPI_Allreduce, MPI_IN_PLACE, record, 1, type, operation, ru_mpi_comm(group)));
+  (void)(comm.size > 1 && CALL(comm.errors, MPI_Type_contiguous, (int)bytes, MPI_CHAR, &type) &&
+         CALL(comm.errors, MPI_Type_commit, &type) &&
+         CALL(comm.errors, MPI_Op_create, apply_merge, 0, &operation) &&
+         CALL(comm.errors, MPI_Allreduce, MPI_IN_PLACE, record, 1, type, operation,
+              ru_mpi_comm(comm)));
   if (operation != MPI_OP_NULL)
     MPI_Op_free(&operation);
   if (type != MPI_DATATYPE_NULL)
     MPI_Type_free(&type);
 }
 
-void ru_comm_broadcast(ru_group group, void *record, size_t bytes) {
-  (void)(group.size > 1 && CALL(MPI_Bcast, record, (int)bytes, MPI_CHAR, 0, ru_mpi_comm(group)));
+void ru_comm_broadcast(ru_comm comm, int root, void *record, size_t bytes) {
+  (void)(comm.size > 1 &&
+         CALL(comm.errors, MPI_Bcast, record, (int)bytes, MPI_CHAR, root, ru_mpi_comm(comm)));
 }
 
-static void copy_to_all(ru_group group, const void *record, void *all, size_t bytes) {
-  for (int rank = 0; rank < group.size; rank++)
+static void copy_to_all(ru_comm comm, const void *record, void *all, size_t bytes) {
+  for (int rank = 0; rank < comm.size; rank++)
     memcpy((char *)all + (size_t)rank * bytes, record, bytes);
 }
 
-void ru_comm_gather(ru_group group, const void *record, void *all_at_rank_0, size_t bytes) {
-  bool gathered = group.size > 1 && CALL(MPI_Gather, record, (int)bytes, MPI_CHAR, all_at_rank_0,
-                                         (int)bytes, MPI_CHAR, 0, ru_mpi_comm(group));
-  if (!gathered && group.rank == 0)
-    copy_to_all(group, record, all_at_rank_0, bytes);
+void ru_comm_gather(ru_comm comm, const void *record, void *all_at_rank_0, size_t bytes) {
+  bool gathered = comm.size > 1 && CALL(comm.errors, MPI_Gather, record, (int)bytes, MPI_CHAR,
+                                        all_at_rank_0, (int)bytes, MPI_CHAR, 0, ru_mpi_comm(comm));
+  if (!gathered && comm.rank == 0)
+    copy_to_all(comm, record, all_at_rank_0, bytes);
 }
 
-void ru_comm_allgather(ru_group group, const void *record, void *all, size_t bytes) {
-  if (group.size == 1 || !CALL(MPI_Allgather, record, (int)bytes, MPI_CHAR, all, (int)bytes,
-                               MPI_CHAR, ru_mpi_comm(group)))
-    copy_to_all(group, record, all, bytes);
+void ru_comm_allgather(ru_comm comm, const void *record, void *all, size_t bytes) {
+  if (comm.size == 1 || !CALL(comm.errors, MPI_Allgather, record, (int)bytes, MPI_CHAR, all,
+                              (int)bytes, MPI_CHAR, ru_mpi_comm(comm)))
+    copy_to_all(comm, record, all, bytes);
 }
 
-void ru_comm_shift(ru_group group, int distance, const int *sent, int sent_count, int *received,
+void ru_comm_shift(ru_comm comm, int distance, const int *sent, int sent_count, int *received,
                    int received_count) {
-  int ahead = (group.rank + group.size + distance) % group.size;
-  int behind = (group.rank + group.size - distance) % group.size;
-  if (!CALL(MPI_Sendrecv, sent, sent_count, MPI_INT, ahead, 0, received, received_count, MPI_INT,
-            behind, 0, ru_mpi_comm(group), MPI_STATUS_IGNORE))
+  int ahead = (comm.rank + comm.size + distance) % comm.size;
+  int behind = (comm.rank + comm.size - distance) % comm.size;
+  if (!CALL(comm.errors, MPI_Sendrecv, sent, sent_count, MPI_INT, ahead, 0, received,
+            received_count, MPI_INT, behind, 0, ru_mpi_comm(comm), MPI_STATUS_IGNORE))
     for (int i = 0; i < received_count; i++)
       received[i] = sent[i % sent_count];
 }

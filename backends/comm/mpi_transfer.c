@@ -1,23 +1,23 @@
 /* The MPI calls that the device-buffer check puts to the test. */
-#include "comm/mpi_group.h"
+#include "comm/mpi_comm.h"
 
 #include <stdlib.h>
 
 bool ru_comm_exchange(ru_link link, const ru_message *messages, int count,
                       char error[RU_COMM_ERROR_SIZE]) {
-  MPI_Comm comm = ru_mpi_comm(link.group);
+  MPI_Comm comm = ru_mpi_comm(link.comm);
   MPI_Request receives[RU_MAX_MESSAGES];
   MPI_Request sends[RU_MAX_MESSAGES];
-  void *drains[RU_MAX_MESSAGES] = {NULL};
+  void *fallbacks[RU_MAX_MESSAGES] = {NULL};
   error[0] = '\0';
   for (int tag = 0; tag < count; tag++) {
     int bytes = (int)messages[tag].bytes;
     if (RU_MPI(MPI_Irecv, error, messages[tag].receive, bytes, MPI_BYTE, link.from, tag, comm,
                &receives[tag]))
       continue;
-    drains[tag] = malloc(messages[tag].bytes);
-    if (!drains[tag] || !RU_MPI(MPI_Irecv, error, drains[tag], bytes, MPI_BYTE, link.from, tag,
-                                comm, &receives[tag]))
+    fallbacks[tag] = malloc(messages[tag].bytes);
+    if (!fallbacks[tag] || !RU_MPI(MPI_Irecv, error, fallbacks[tag], bytes, MPI_BYTE, link.from,
+                                   tag, comm, &receives[tag]))
       receives[tag] = MPI_REQUEST_NULL;
   }
   for (int tag = 0; tag < count; tag++)
@@ -28,16 +28,16 @@ bool ru_comm_exchange(ru_link link, const ru_message *messages, int count,
   for (int tag = 0; tag < count; tag++) {
     (void)RU_MPI(MPI_Wait, error, &receives[tag], MPI_STATUS_IGNORE);
     (void)RU_MPI(MPI_Wait, error, &sends[tag], MPI_STATUS_IGNORE);
-    free(drains[tag]);
+    free(fallbacks[tag]);
   }
   return !error[0];
 }
 
-static bool start_collective(runup_operation operation, ru_group group, ru_message message,
+static bool start_collective(runup_operation operation, ru_comm ranks, ru_message message,
                              MPI_Request *request, char *error) {
-  MPI_Comm comm = ru_mpi_comm(group);
+  MPI_Comm comm = ru_mpi_comm(ranks);
   int words = (int)(message.bytes / sizeof(unsigned));
-  void *broadcast = group.rank == 0 ? (void *)message.send : message.receive;
+  void *broadcast = ranks.rank == 0 ? (void *)message.send : message.receive;
   switch (operation) {
   case RUNUP_OP_ALLREDUCE:
     return RU_MPI(MPI_Allreduce, error, message.send, message.receive, words, MPI_UNSIGNED, MPI_SUM,
@@ -45,8 +45,8 @@ static bool start_collective(runup_operation operation, ru_group group, ru_messa
   case RUNUP_OP_BCAST:
     return RU_MPI(MPI_Bcast, error, broadcast, words, MPI_UNSIGNED, 0, comm);
   case RUNUP_OP_ALLTOALL:
-    return RU_MPI(MPI_Alltoall, error, message.send, words / group.size, MPI_UNSIGNED,
-                  message.receive, words / group.size, MPI_UNSIGNED, comm);
+    return RU_MPI(MPI_Alltoall, error, message.send, words / ranks.size, MPI_UNSIGNED,
+                  message.receive, words / ranks.size, MPI_UNSIGNED, comm);
   case RUNUP_OP_IALLREDUCE:
     return RU_MPI(MPI_Iallreduce, error, message.send, message.receive, words, MPI_UNSIGNED,
                   MPI_SUM, comm, request);
@@ -60,22 +60,23 @@ static bool start_collective(runup_operation operation, ru_group group, ru_messa
 
 /* A rank whose nonblocking call is refused posts it again on host memory. Otherwise its next one
  * would match this one on the other ranks, with another size. */
-static bool run_collective(runup_operation operation, ru_group group, ru_message message,
+static bool run_collective(runup_operation operation, ru_comm ranks, ru_message message,
                            char *error) {
   MPI_Request request = MPI_REQUEST_NULL;
-  char *stand_in = NULL;
-  bool nonblocking = operation >= RUNUP_OP_IALLREDUCE;
-  if (!start_collective(operation, group, message, &request, error)) {
-    stand_in = nonblocking ? calloc(2, message.bytes) : NULL;
-    if (!stand_in ||
-        !start_collective(operation, group,
-                          (ru_message){stand_in, stand_in + message.bytes, message.bytes}, &request,
-                          error))
+  char *host_memory = NULL;
+  bool nonblocking = operation == RUNUP_OP_IALLREDUCE || operation == RUNUP_OP_IREDUCE ||
+                     operation == RUNUP_OP_IBCAST;
+  if (!start_collective(operation, ranks, message, &request, error)) {
+    host_memory = nonblocking ? calloc(2, message.bytes) : NULL;
+    if (!host_memory ||
+        !start_collective(operation, ranks,
+                          (ru_message){host_memory, host_memory + message.bytes, message.bytes},
+                          &request, error))
       request = MPI_REQUEST_NULL;
   }
   if (request != MPI_REQUEST_NULL)
     (void)RU_MPI(MPI_Wait, error, &request, MPI_STATUS_IGNORE);
-  free(stand_in);
+  free(host_memory);
   return !error[0];
 }
 
@@ -89,7 +90,7 @@ static void put_between_fences(ru_link link, ru_message message, MPI_Win window,
 
 static bool run_one_sided(bool put, ru_link link, ru_message message, void (*arrived)(void *),
                           void *context, char *error) {
-  MPI_Comm comm = ru_mpi_comm(link.group);
+  MPI_Comm comm = ru_mpi_comm(link.comm);
   MPI_Win window = MPI_WIN_NULL;
   int bytes = (int)message.bytes;
   int made = RU_MPI(MPI_Win_create, error, put ? message.receive : (void *)message.send, bytes, 1,
@@ -120,7 +121,7 @@ bool ru_comm_transfer(runup_operation operation, ru_link link, ru_message messag
   if (operation == RUNUP_OP_PUT || operation == RUNUP_OP_GET)
     return run_one_sided(operation == RUNUP_OP_PUT, link, message, arrived, context, error);
   bool done = operation == RUNUP_OP_P2P ? ru_comm_exchange(link, &message, 1, error)
-                                        : run_collective(operation, link.group, message, error);
+                                        : run_collective(operation, link.comm, message, error);
   if (done)
     arrived(context);
   return done;

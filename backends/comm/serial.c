@@ -1,13 +1,9 @@
 /* No MPI: a job of one rank, which can always start again. */
 #include "comm/comm.h"
 
-#include "util/text.h"
+#include "base/text.h"
 
 #include <string.h>
-
-const ru_comm_gpus ru_comm_built_for = {0};
-
-static const ru_group alone = {.size = 1};
 
 ru_comm_state ru_comm_state_now(void) {
   return RU_COMM_NOT_STARTED;
@@ -17,9 +13,14 @@ void ru_comm_library_text(char *text, size_t capacity) {
   ru_format(text, capacity, "%s", "");
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): MPI's twin changes them.
-bool ru_comm_start(int *argc, char ***argv, runup_thread_level wanted) {
-  (void)argc, (void)argv, (void)wanted;
+bool ru_comm_is_built_for(const char *component) {
+  (void)component;
+  return false;
+}
+
+bool ru_comm_start(int *argc, char ***argv, runup_thread_level wanted,
+                   char error[RU_COMM_ERROR_SIZE]) {
+  (void)argc, (void)argv, (void)wanted, (void)error;
   return true;
 }
 
@@ -27,65 +28,61 @@ runup_thread_level ru_comm_thread_level(void) {
   return RUNUP_THREAD_MULTIPLE;
 }
 
-int ru_comm_world_size(void) {
-  return 1;
+ru_comm ru_comm_open(const int *parent, ru_abort_policy policy, ru_comm_errors *errors) {
+  (void)parent, (void)policy, (void)errors;
+  return (ru_comm){.size = 1};
 }
 
-ru_group ru_comm_open(const int *parent) {
-  (void)parent;
-  return alone;
+int ru_comm_world_size(ru_comm job) {
+  return job.size;
 }
 
-void ru_comm_close(ru_group *job) {
+void ru_comm_close(ru_comm *job) {
   ru_comm_free(job);
 }
 
 void ru_comm_end(void) {}
 
-void ru_comm_set_distress(ru_comm_distress plan) {
-  (void)plan;
+ru_comm ru_comm_split(ru_comm comm, int colour) {
+  return colour < 0 ? (ru_comm){0} : comm;
 }
 
-const char *ru_comm_failure(void) {
-  return NULL;
+ru_comm ru_comm_split_shared(ru_comm comm) {
+  return comm;
 }
 
-ru_group ru_comm_split(ru_group group, int colour) {
-  return colour < 0 ? (ru_group){0} : group;
+void ru_comm_free(ru_comm *comm) {
+  *comm = (ru_comm){0};
 }
 
-ru_group ru_comm_split_shared(ru_group group) {
-  return group;
+void ru_comm_restore_handler(ru_comm comm) {
+  (void)comm;
 }
 
-void ru_comm_free(ru_group *group) {
-  *group = (ru_group){0};
+void ru_comm_reduce(ru_comm comm, void *values, size_t bytes, ru_reduction reduction) {
+  (void)comm, (void)values, (void)bytes, (void)reduction;
 }
 
-void ru_comm_hand_over(ru_group group) {
-  (void)group;
+void ru_comm_merge(ru_comm comm, void *record, size_t bytes, ru_merge_fn merge) {
+  (void)comm, (void)record, (void)bytes, (void)merge;
 }
 
-void ru_comm_reduce(ru_group group, void *record, size_t bytes, ru_merge_fn merge) {
-  (void)group, (void)record, (void)bytes, (void)merge;
+void ru_comm_broadcast(ru_comm comm, int root, void *record, size_t bytes) {
+  (void)comm, (void)root, (void)record, (void)bytes;
 }
 
-void ru_comm_broadcast(ru_group group, void *record, size_t bytes) {
-  (void)group, (void)record, (void)bytes;
+void ru_comm_gather(ru_comm comm, const void *record, void *all_at_rank_0, size_t bytes) {
+  ru_comm_allgather(comm, record, all_at_rank_0, bytes);
 }
 
-void ru_comm_gather(ru_group group, const void *record, void *all_at_rank_0, size_t bytes) {
-  ru_comm_allgather(group, record, all_at_rank_0, bytes);
-}
-
-void ru_comm_allgather(ru_group group, const void *record, void *all, size_t bytes) {
-  (void)group;
+void ru_comm_allgather(ru_comm comm, const void *record, void *all, size_t bytes) {
+  (void)comm;
   memcpy(all, record, bytes);
 }
 
-void ru_comm_shift(ru_group group, int distance, const int *sent, int sent_count, int *received,
+void ru_comm_shift(ru_comm comm, int distance, const int *sent, int sent_count, int *received,
                    int received_count) {
-  (void)group, (void)distance, (void)received_count;
+  (void)comm, (void)distance, (void)received_count;
   memcpy(received, sent, (size_t)sent_count * sizeof *sent);
 }
 

@@ -1,22 +1,15 @@
 /* The CUDA runtime, 11 to 13. */
 #include "device/device.h"
 
-#include "util/symbol.h"
-#include "util/text.h"
+#include "base/symbol.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <string.h>
 
-static const char *const masks[] = {"CUDA_VISIBLE_DEVICES", NULL};
-
-const ru_device_traits ru_backend = {.vendor = RU_VENDOR_NVIDIA,
-                                     .name = "cuda",
-                                     .label = "CUDA",
-                                     .masks = masks,
-                                     .has_contexts = true,
-                                     .takes_decoy = true};
+const ru_vendor *const ru_backend = &ru_nvidia;
 
 /* Early CUDA 11 headers lack these names. */
 enum { ERROR_STUB_LIBRARY = 34, ERROR_MPS_FIRST = 805, ERROR_MPS_LAST = 810 };
@@ -26,34 +19,52 @@ static int driver_version(void) {
   return cudaDriverGetVersion(&version) == cudaSuccess ? version : 0;
 }
 
-static ru_device_fault classify(int code) {
+static ru_device_error classify(int code) {
+  if (code >= ERROR_MPS_FIRST && code <= ERROR_MPS_LAST)
+    return (ru_device_error){.cause = "the MPS server cannot be used",
+                             .remedy =
+                                 "Point CUDA_MPS_PIPE_DIRECTORY at the folder of a running MPS "
+                                 "daemon that this process can reach, or run without MPS."};
   switch (code) {
   case cudaErrorInsufficientDriver:
-    return driver_version() == 0 ? RU_FAULT_NO_DRIVER : RU_FAULT_OLD_DRIVER;
+    if (driver_version() > 0)
+      return (ru_device_error){.fault = RU_FAULT_OLD_DRIVER};
+    return (ru_device_error){
+        .cause = "no GPU driver is installed",
+        .remedy = "Run on a GPU node. A container needs the host's driver passed in."};
   case ERROR_STUB_LIBRARY:
-    return RU_FAULT_STUB_DRIVER;
+    return (ru_device_error){
+        .cause = "the driver library that was loaded is a stub",
+        .remedy =
+            "Take the toolkit's stubs folder out of LD_LIBRARY_PATH and the program's run path."};
   case cudaErrorSystemDriverMismatch:
   case cudaErrorCompatNotSupportedOnDevice:
-    return RU_FAULT_DRIVER_MISMATCH;
+    return (ru_device_error){.cause = "the driver library does not match the kernel's driver",
+                             .remedy = "Take compatibility libraries out of LD_LIBRARY_PATH; after "
+                                       "a driver update, restart the node."};
   case cudaErrorSystemNotReady:
-    return RU_FAULT_NOT_READY;
+    return (ru_device_error){
+        .cause = "the node's GPUs are not ready",
+        .remedy = "Ask the administrator whether the fabric manager runs on this node."};
   case cudaErrorNoDevice:
-    return RU_FAULT_NO_DEVICE;
+    return (ru_device_error){.fault = RU_FAULT_NO_DEVICE};
   case cudaErrorDevicesUnavailable:
-    return RU_FAULT_UNAVAILABLE;
+    return (ru_device_error){RU_FAULT_UNAVAILABLE,
+                             .remedy =
+                                 "Check its compute mode and its other users with nvidia-smi."};
   case cudaErrorMemoryAllocation:
-    return RU_FAULT_OUT_OF_MEMORY;
+    return (ru_device_error){.fault = RU_FAULT_OUT_OF_MEMORY};
   default:
-    return code >= ERROR_MPS_FIRST && code <= ERROR_MPS_LAST ? RU_FAULT_MPS : RU_FAULT_OTHER;
+    return (ru_device_error){.fault = RU_FAULT_OTHER};
   }
 }
 
 static bool succeeded(const char *call, cudaError_t code, ru_device_error *error) {
   if (code == cudaSuccess)
     return true;
-  error->fault = classify((int)code);
+  *error = classify((int)code);
   RU_FORMAT(error->text, "%s: error %d, %s", call, (int)code, cudaGetErrorString(code));
-  (void)cudaGetLastError(); /* or the program's next look would find our error */
+  (void)cudaGetLastError(); /* clears it, or the program would take it for its own */
   return false;
 }
 
@@ -61,7 +72,7 @@ static bool succeeded(const char *call, cudaError_t code, ru_device_error *error
 
 /* The runtime has loaded the driver. Linking it would stop programs on nodes that have none. */
 static ru_function driver_function(const char *name) {
-  void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  void *driver = dlopen(ru_nvidia.driver_library, RTLD_LAZY | RTLD_NOLOAD);
   if (!driver)
     return NULL;
   ru_function function = ru_find_function(driver, name);

@@ -1,17 +1,13 @@
 /* The HIP runtime on AMD GPUs, 5 to 7. */
 #include "device/device.h"
 
-#include "util/text.h"
+#include "base/text.h"
 
 #include <hip/hip_runtime_api.h>
 
 #define HAVE_HIP_5_2 (HIP_VERSION_MAJOR > 5 || HIP_VERSION_MINOR >= 2)
 
-static const char *const masks[] = {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
-                                    "CUDA_VISIBLE_DEVICES", NULL};
-
-const ru_device_traits ru_backend = {
-    .vendor = RU_VENDOR_AMD, .name = "hip", .label = "HIP", .masks = masks};
+const ru_vendor *const ru_backend = &ru_amd;
 
 static ru_device_fault classify(hipError_t code) {
   if (code == hipErrorNoDevice)
@@ -24,7 +20,7 @@ static ru_device_fault classify(hipError_t code) {
 static bool succeeded(const char *call, hipError_t code, ru_device_error *error) {
   if (code == hipSuccess)
     return true;
-  error->fault = classify(code);
+  *error = (ru_device_error){.fault = classify(code)};
   RU_FORMAT(error->text, "%s: error %d, %s", call, (int)code, hipGetErrorString(code));
   (void)hipGetLastError(); /* HIP 7 keeps an error until someone reads it */
   return false;
@@ -39,6 +35,7 @@ bool ru_device_start(int *count, ru_device_error *error) {
     /* HIP 5 says "invalid device" when there is none. */
     bool none = code == hipErrorNoDevice || code == hipErrorInvalidDevice;
     error->fault = none ? RU_FAULT_NO_DEVICE : RU_FAULT_RUNTIME_DEAD;
+    error->remedy = none ? NULL : "Check the node's GPUs with rocminfo, inside the job.";
     return false;
   }
   return CALL(hipGetDeviceCount, error, count) &&

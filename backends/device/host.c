@@ -1,16 +1,15 @@
 /* No GPU runtime: every request for a device is refused. */
 #include "device/device.h"
 
-#include "util/text.h"
+#include "base/text.h"
 
-static const char *const masks[] = {NULL};
-
-const ru_device_traits ru_backend = {
-    .vendor = RU_VENDOR_NONE, .name = "host", .label = "GPU", .masks = masks};
+static const ru_vendor no_vendor = {.backend = "host", .runtime = "GPU"};
+const ru_vendor *const ru_backend = &no_vendor;
 
 static bool refuse(ru_device_error *error) {
-  error->fault = RU_FAULT_NO_BACKEND;
-  RU_FORMAT(error->text, "RUNUP_BACKEND=host");
+  *error = (ru_device_error){.cause = "this runup was built without a GPU back end",
+                             .remedy = "Use a runup built with RUNUP_BACKEND=" RU_GPU_BACKENDS ".",
+                             .text = "RUNUP_BACKEND=host"};
   return false;
 }
 

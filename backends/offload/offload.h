@@ -1,15 +1,16 @@
-/* The directive runtimes, OpenACC and OpenMP. Each compiler has its own, so runup links none and
- * calls the one that the program brought. */
+/* The runtimes of OpenACC and OpenMP offloading. Each compiler has its own, so runup links none,
+ * and calls the one that the program has linked. */
 #pragma once
 
-#include "util/symbol.h"
+#include "base/symbol.h"
 
 #include <runup/runup.h>
 #include <stdbool.h>
 
 typedef struct ru_offload {
   const char *name;
-  /* 0 if the program has no such runtime, or it would run on the host. The rest needs more. */
+  /* 0 if the program has no such runtime, or if that would run on the host. The other members may
+   * be used only if it gives more than 0. */
   int (*count_devices)(void);
   void (*select)(int ordinal); /* for the calling thread */
   runup_allocator allocator;   /* on the selected device */

@@ -14,7 +14,8 @@ static int device_type(void) {
 }
 
 static bool is_host(int type) {
-  /* This code runs on the host. A runtime may leave the function to its compiler. */
+  /* This code runs on the host, so acc_on_device is true only for the host's type. The function
+   * may be missing, since some compilers expand it inline. */
   return RU_PROGRAM_FUNCTION(acc_on_device) && RU_PROGRAM_FUNCTION(acc_on_device)(type);
 }
 

@@ -23,7 +23,7 @@ bool ru_kokkos_running(void);
 bool ru_kokkos_ended(void);
 
 /* Passes the program's flags on, and removes those that Kokkos takes. argc and argv may be NULL,
- * and device_id -1. False, with Kokkos's words in error, if it throws. */
+ * and device_id -1. False, with Kokkos's message in `error`, if it throws. */
 bool ru_kokkos_start(int *argc, char **argv, int device_id, char *error, size_t capacity);
 
 /* The runtime ordinal of a running Kokkos's GPU, or -1. */

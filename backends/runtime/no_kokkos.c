@@ -1,7 +1,7 @@
 /* A build without Kokkos. */
 #include "runtime/kokkos.h"
 
-#include "util/text.h"
+#include "base/text.h"
 
 const ru_kokkos_traits ru_kokkos = {0};
 
@@ -13,7 +13,6 @@ bool ru_kokkos_ended(void) {
   return false;
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): Kokkos's twin changes them.
 bool ru_kokkos_start(int *argc, char **argv, int device_id, char *error, size_t capacity) {
   (void)argc, (void)argv, (void)device_id;
   ru_format(error, capacity, "this build has no Kokkos");

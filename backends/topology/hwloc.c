@@ -1,7 +1,8 @@
-#include "topology/topology.h"
+#include "topology/reader.h"
 
-#include "util/host.h"
-#include "util/text.h"
+#include "base/host.h"
+#include "base/text.h"
+#include "vendor/vendor.h"
 
 #include <errno.h>
 #include <hwloc.h>
@@ -10,16 +11,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { VENDOR_AMD = 0x1002, VENDOR_NVIDIA = 0x10de, VENDOR_CRAY = 0x17db };
+enum { VENDOR_CRAY = 0x17db };
 enum { CLASS_NETWORK = 0x02, CLASS_DISPLAY = 0x03, CLASS_ACCELERATOR = 0x12 };
 enum { SUBCLASS_INFINIBAND = 0x0207, SUBCLASS_FABRIC = 0x0208, SUBCLASS_INFINIBAND_BUS = 0x0c06 };
 typedef enum { NO_CARD, PLAIN_CARD, RDMA_CARD, FABRIC_CARD } card_class;
 
 bool ru_topology_can_matter(const ru_cpus *cpus) {
-  static const char *const replays[] = {"HWLOC_XMLFILE", "HWLOC_SYNTHETIC", "HWLOC_FSROOT",
-                                        "HWLOC_PCI_LOCALITY"};
-  for (int i = 0; i < RU_COUNT(replays); i++)
-    if (getenv(replays[i]))
+  static const char *const overrides[] = {"HWLOC_XMLFILE", "HWLOC_SYNTHETIC", "HWLOC_FSROOT",
+                                          "HWLOC_PCI_LOCALITY"};
+  for (int i = 0; i < RU_COUNT(overrides); i++)
+    if (getenv(overrides[i]))
       return true;
   if (ru_cpus_count(cpus) >= sysconf(_SC_NPROCESSORS_ONLN))
     return false;
@@ -29,73 +30,72 @@ bool ru_topology_can_matter(const ru_cpus *cpus) {
 }
 
 static ru_cpus cpus_of(hwloc_const_cpuset_t set) {
-  ru_cpus cpus = {{0}};
+  ru_cpus cpus = {0};
   for (int cpu = hwloc_bitmap_first(set); cpu >= 0 && cpu < RU_MAX_CPUS;
        cpu = hwloc_bitmap_next(set, cpu))
     ru_cpus_add(&cpus, cpu);
   return cpus;
 }
 
-static void read_cores(hwloc_topology_t topology, ru_layout *layout) {
+static void read_cores(hwloc_topology_t hwloc, ru_topology *topology) {
   hwloc_obj_t previous = NULL;
-  for (hwloc_obj_t pu = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PU, 0); pu;
-       pu = pu->next_cousin) {
+  for (hwloc_obj_t pu = hwloc_get_obj_by_type(hwloc, HWLOC_OBJ_PU, 0); pu; pu = pu->next_cousin) {
     if (pu->os_index >= RU_MAX_CPUS)
       continue;
-    hwloc_obj_t core = hwloc_get_ancestor_obj_by_type(topology, HWLOC_OBJ_CORE, pu);
+    hwloc_obj_t core = hwloc_get_ancestor_obj_by_type(hwloc, HWLOC_OBJ_CORE, pu);
     if (!core || core != previous)
-      layout->core_count++;
+      topology->core_count++;
     previous = core;
-    ru_cpus_add(&layout->cpus, (int)pu->os_index);
-    layout->core_of[pu->os_index] = layout->core_count - 1;
+    ru_cpus_add(&topology->cpus, (int)pu->os_index);
+    topology->core_of[pu->os_index] = topology->core_count - 1;
   }
 }
 
 /* Memory without CPUs of its own (a GPU's, HBM, CXL) is listed after the ordinary memory of the
  * same CPUs, and is left out. */
-static void read_domains(hwloc_topology_t topology, ru_layout *layout) {
-  ru_cpus covered = {{0}};
-  for (hwloc_obj_t node = hwloc_get_obj_by_type(topology, HWLOC_OBJ_NUMANODE, 0); node;
+static void read_domains(hwloc_topology_t hwloc, ru_topology *topology) {
+  ru_cpus covered = {0};
+  for (hwloc_obj_t node = hwloc_get_obj_by_type(hwloc, HWLOC_OBJ_NUMANODE, 0); node;
        node = node->next_cousin) {
     ru_domain domain = {.number = (int)node->os_index, .cpus = cpus_of(node->cpuset)};
     if (ru_cpus_count(&domain.cpus) == 0 || ru_cpus_overlap(&domain.cpus, &covered))
       continue;
     hwloc_obj_t package =
-        hwloc_get_next_obj_covering_cpuset_by_type(topology, node->cpuset, HWLOC_OBJ_PACKAGE, NULL);
+        hwloc_get_next_obj_covering_cpuset_by_type(hwloc, node->cpuset, HWLOC_OBJ_PACKAGE, NULL);
     domain.package = package ? (int)package->logical_index : 0;
     ru_cpus_add_all(&covered, &domain.cpus);
-    layout->domains[layout->domain_count++] = domain;
+    topology->domains[topology->domain_count++] = domain;
   }
 }
 
-static void read_latencies(hwloc_topology_t topology, ru_layout *layout) {
+static void read_latencies(hwloc_topology_t hwloc, ru_topology *topology) {
   struct hwloc_distances_s *matrix = NULL;
   unsigned found = 1;
-  if (hwloc_distances_get_by_type(topology, HWLOC_OBJ_NUMANODE, &found, &matrix,
+  if (hwloc_distances_get_by_type(hwloc, HWLOC_OBJ_NUMANODE, &found, &matrix,
                                   HWLOC_DISTANCES_KIND_MEANS_LATENCY, 0) != 0 ||
       found == 0)
     return;
   enum { LARGEST_LATENCY = 255 };
-  int count = layout->domain_count;
-  layout->latencies = calloc(((size_t)count * (size_t)count) + 1, sizeof *layout->latencies);
-  for (int pair = 0; layout->latencies && pair < count * count; pair++) {
-    hwloc_obj_t from = hwloc_get_numanode_obj_by_os_index(
-        topology, (unsigned)layout->domains[pair / count].number);
-    hwloc_obj_t to = hwloc_get_numanode_obj_by_os_index(
-        topology, (unsigned)layout->domains[pair % count].number);
+  int count = topology->domain_count;
+  topology->latencies = calloc(((size_t)count * (size_t)count) + 1, sizeof *topology->latencies);
+  for (int pair = 0; topology->latencies && pair < count * count; pair++) {
+    hwloc_obj_t from =
+        hwloc_get_numanode_obj_by_os_index(hwloc, (unsigned)topology->domains[pair / count].number);
+    hwloc_obj_t to =
+        hwloc_get_numanode_obj_by_os_index(hwloc, (unsigned)topology->domains[pair % count].number);
     hwloc_uint64_t there = 0;
     hwloc_uint64_t back = 0;
     if (hwloc_distances_obj_pair_values(matrix, from, to, &there, &back) == 0)
-      layout->latencies[pair] = there < LARGEST_LATENCY ? (int)there : LARGEST_LATENCY;
+      topology->latencies[pair] = there < LARGEST_LATENCY ? (int)there : LARGEST_LATENCY;
   }
-  hwloc_distances_release(topology, matrix);
+  hwloc_distances_release(hwloc, matrix);
 }
 
-/* Counts the system's devices under a PCI device that have a name such as "rsmi3". */
+/* Counts the system's devices under a PCI device whose names start with `prefix`. */
 static int count_children(hwloc_obj_t device, const char *prefix) {
   int count = 0;
   for (hwloc_obj_t child = device->io_first_child; child; child = child->next_sibling)
-    count += child->name && strncmp(child->name, prefix, strlen(prefix)) == 0;
+    count += child->name && ru_starts_with(child->name, prefix);
   return count;
 }
 
@@ -106,10 +106,14 @@ static const char *child_name(hwloc_obj_t device, hwloc_obj_osdev_type_t type) {
   return NULL;
 }
 
-static bool is_gpu(hwloc_obj_t device) {
+/* NULL unless the device is a GPU of a known vendor. */
+static const ru_vendor *gpu_vendor(hwloc_obj_t device) {
   const struct hwloc_pcidev_attr_s *pci = &device->attr->pcidev;
-  return (pci->vendor_id == VENDOR_AMD || pci->vendor_id == VENDOR_NVIDIA) &&
-         (pci->class_id >> 8 == CLASS_DISPLAY || pci->class_id >> 8 == CLASS_ACCELERATOR);
+  bool is_gpu = pci->class_id >> 8 == CLASS_DISPLAY || pci->class_id >> 8 == CLASS_ACCELERATOR;
+  for (const ru_vendor *const *vendor = ru_vendors; is_gpu && *vendor; vendor++)
+    if ((*vendor)->pci_id == pci->vendor_id)
+      return *vendor;
+  return NULL;
 }
 
 static card_class classify_card(hwloc_obj_t device) {
@@ -124,13 +128,13 @@ static card_class classify_card(hwloc_obj_t device) {
   return child_name(device, HWLOC_OBJ_OSDEV_OPENFABRICS) ? RDMA_CARD : PLAIN_CARD;
 }
 
-static ru_part read_part(hwloc_topology_t topology, hwloc_obj_t device, const char *name) {
+static ru_pci_device read_pci_device(hwloc_topology_t hwloc, hwloc_obj_t device, const char *name) {
   const struct hwloc_pcidev_attr_s *pci = &device->attr->pcidev;
-  ru_part part = {.partitions = 1};
+  ru_pci_device part = {.partitions = 1};
   RU_FORMAT(part.pci, "%04x:%02x:%02x.%x", (unsigned)pci->domain, pci->bus, pci->dev, pci->func);
   RU_FORMAT(part.name, "%s", name ? name : part.pci);
   ru_make_printable(part.name);
-  part.cpus = cpus_of(hwloc_get_non_io_ancestor_obj(topology, device)->cpuset);
+  part.cpus = cpus_of(hwloc_get_non_io_ancestor_obj(hwloc, device)->cpuset);
 
   int depth = 0;
   for (hwloc_obj_t up = device->parent; hwloc_obj_type_is_io(up->type); up = up->parent)
@@ -143,114 +147,125 @@ static ru_part read_part(hwloc_topology_t topology, hwloc_obj_t device, const ch
 }
 
 /* Models and partitions are known only where a file was recorded with hwloc's GPU plug-ins. */
-static ru_part read_gpu(hwloc_topology_t topology, hwloc_obj_t device) {
-  const char *name = device->attr->pcidev.vendor_id == VENDOR_AMD ? "AMD GPU" : "NVIDIA GPU";
+static ru_pci_device read_gpu(hwloc_topology_t hwloc, hwloc_obj_t device, const ru_vendor *vendor) {
+  char name[RU_PCI_NAME_SIZE];
+  RU_FORMAT(name, "%s GPU", vendor->name);
   for (hwloc_obj_t child = device->io_first_child; child; child = child->next_sibling) {
     const char *model = hwloc_obj_get_info_by_name(child, "GPUModel");
     if (model && *model)
-      name = model;
+      RU_FORMAT(name, "%s", model);
   }
-  ru_part gpu = read_part(topology, device, name);
-  int partitions = count_children(device, "rsmi");
+  ru_pci_device gpu = read_pci_device(hwloc, device, name);
+  int partitions = vendor->partition_prefix ? count_children(device, vendor->partition_prefix) : 1;
   if (partitions > 1)
     gpu.partitions = partitions;
   return gpu;
 }
 
-static ru_part read_card(hwloc_topology_t topology, hwloc_obj_t device) {
+static ru_pci_device read_card(hwloc_topology_t hwloc, hwloc_obj_t device) {
   const char *name = child_name(device, HWLOC_OBJ_OSDEV_OPENFABRICS);
-  return read_part(topology, device, name ? name : child_name(device, HWLOC_OBJ_OSDEV_NETWORK));
+  return read_pci_device(hwloc, device, name ? name : child_name(device, HWLOC_OBJ_OSDEV_NETWORK));
 }
 
 static int by_pci_id(const void *a, const void *b) {
-  return strcmp(((const ru_part *)a)->pci, ((const ru_part *)b)->pci);
+  return strcmp(((const ru_pci_device *)a)->pci, ((const ru_pci_device *)b)->pci);
 }
 
-static void read_parts(hwloc_topology_t topology, ru_layout *layout) {
+static void read_pci_devices(hwloc_topology_t hwloc, ru_topology *topology) {
   card_class best = PLAIN_CARD;
-  for (hwloc_obj_t device = hwloc_get_next_pcidev(topology, NULL); device;
+  for (hwloc_obj_t device = hwloc_get_next_pcidev(hwloc, NULL); device;
        device = device->next_cousin) {
-    if (is_gpu(device))
-      layout->gpus[layout->gpu_count++] = read_gpu(topology, device);
+    const ru_vendor *vendor = gpu_vendor(device);
+    if (vendor)
+      topology->gpus[topology->gpu_count++] = read_gpu(hwloc, device, vendor);
     card_class kind = classify_card(device);
     if (kind > best) {
       best = kind;
-      layout->card_count = 0;
+      topology->card_count = 0;
     }
     if (kind == best)
-      layout->cards[layout->card_count++] = read_card(topology, device);
+      topology->cards[topology->card_count++] = read_card(hwloc, device);
   }
-  qsort(layout->gpus, (size_t)layout->gpu_count, sizeof *layout->gpus, by_pci_id);
-  qsort(layout->cards, (size_t)layout->card_count, sizeof *layout->cards, by_pci_id);
+  qsort(topology->gpus, (size_t)topology->gpu_count, sizeof *topology->gpus, by_pci_id);
+  qsort(topology->cards, (size_t)topology->card_count, sizeof *topology->cards, by_pci_id);
 }
 
-static size_t room_for(hwloc_topology_t topology, hwloc_obj_type_t type) {
-  int count = hwloc_get_nbobjs_by_type(topology, type);
+static size_t room_for(hwloc_topology_t hwloc, hwloc_obj_type_t type) {
+  int count = hwloc_get_nbobjs_by_type(hwloc, type);
   return count > 0 ? (size_t)count : 1;
 }
 
-static ru_layout *read_layout(hwloc_topology_t topology) {
-  ru_layout *layout = calloc(1, sizeof *layout);
-  if (!layout)
+void ru_topology_free(ru_topology *topology) {
+  if (!topology)
+    return;
+  free(topology->domains);
+  free(topology->latencies);
+  free(topology->gpus);
+  free(topology->cards);
+  free(topology);
+}
+
+static ru_topology *read_topology(hwloc_topology_t hwloc) {
+  ru_topology *topology = calloc(1, sizeof *topology);
+  if (!topology)
     return NULL;
-  size_t domains = room_for(topology, HWLOC_OBJ_NUMANODE);
-  size_t devices = room_for(topology, HWLOC_OBJ_PCI_DEVICE);
-  layout->domains = calloc(domains, sizeof *layout->domains);
-  layout->gpus = calloc(devices, sizeof *layout->gpus);
-  layout->cards = calloc(devices, sizeof *layout->cards);
-  if (!layout->domains || !layout->gpus || !layout->cards) {
-    ru_layout_free(layout);
+  size_t domains = room_for(hwloc, HWLOC_OBJ_NUMANODE);
+  size_t devices = room_for(hwloc, HWLOC_OBJ_PCI_DEVICE);
+  topology->domains = calloc(domains, sizeof *topology->domains);
+  topology->gpus = calloc(devices, sizeof *topology->gpus);
+  topology->cards = calloc(devices, sizeof *topology->cards);
+  if (!topology->domains || !topology->gpus || !topology->cards) {
+    ru_topology_free(topology);
     return NULL;
   }
-  read_cores(topology, layout);
-  read_domains(topology, layout);
-  read_latencies(topology, layout);
-  read_parts(topology, layout);
-  return layout;
+  read_cores(hwloc, topology);
+  read_domains(hwloc, topology);
+  read_latencies(hwloc, topology);
+  read_pci_devices(hwloc, topology);
+  return topology;
 }
 
 /* The GPU plug-ins would start the runtimes and make contexts; "x86" would move this thread over
  * every CPU in turn; "pci" only looks up product names. */
-static void leave_out_costly_discovery(hwloc_topology_t topology) {
+static void leave_out_costly_discovery(hwloc_topology_t hwloc) {
   static const char *const components[] = {"cuda",   "nvml", "rsmi", "levelzero",
                                            "opencl", "gl",   "x86",  "pci"};
   for (int i = 0; i < RU_COUNT(components); i++)
-    hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST,
-                                  components[i]);
-  hwloc_topology_set_cache_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_NONE);
+    hwloc_topology_set_components(hwloc, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, components[i]);
+  hwloc_topology_set_cache_types_filter(hwloc, HWLOC_TYPE_FILTER_KEEP_NONE);
   /* Some nodes hang their devices off an L3 cache. */
-  hwloc_topology_set_type_filter(topology, HWLOC_OBJ_L3CACHE, HWLOC_TYPE_FILTER_KEEP_ALL);
-  hwloc_topology_set_io_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
+  hwloc_topology_set_type_filter(hwloc, HWLOC_OBJ_L3CACHE, HWLOC_TYPE_FILTER_KEEP_ALL);
+  hwloc_topology_set_io_types_filter(hwloc, HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
 }
 
-static const char *load(hwloc_topology_t topology, const char *path) {
-  leave_out_costly_discovery(topology);
+static const char *load(hwloc_topology_t hwloc, const char *path) {
+  leave_out_costly_discovery(hwloc);
   if (!path) {
-    /* The reader's own cgroup may hold fewer CPUs than those of the ranks it plans for. */
-    hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
-    return hwloc_topology_load(topology) == 0 ? NULL : "hwloc could not read this node";
+    /* This rank plans for the whole node, but its own cgroup may hold only some of the CPUs. */
+    hwloc_topology_set_flags(hwloc, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
+    return hwloc_topology_load(hwloc) == 0 ? NULL : "hwloc could not read this node";
   }
   struct stat file;
   if (stat(path, &file) != 0 || access(path, R_OK) != 0)
     return strerror(errno);
   if (S_ISDIR(file.st_mode))
     return strerror(EISDIR);
-  if (hwloc_topology_set_xml(topology, path) != 0 || hwloc_topology_load(topology) != 0)
+  if (hwloc_topology_set_xml(hwloc, path) != 0 || hwloc_topology_load(hwloc) != 0)
     return "it is not an XML topology that hwloc " HWLOC_VERSION
            " can read (record one with 'lstopo node.xml')";
   return NULL;
 }
 
-ru_layout *ru_topology_load(const char *path, const char **problem) {
-  hwloc_topology_t topology = NULL;
-  ru_layout *layout = NULL;
+ru_topology *ru_topology_load(const char *path, const char **problem) {
+  hwloc_topology_t hwloc = NULL;
+  ru_topology *topology = NULL;
   const char *load_problem = NULL;
-  if (hwloc_topology_init(&topology) == 0) {
-    load_problem = load(topology, path);
-    layout = load_problem ? NULL : read_layout(topology);
-    hwloc_topology_destroy(topology);
+  if (hwloc_topology_init(&hwloc) == 0) {
+    load_problem = load(hwloc, path);
+    topology = load_problem ? NULL : read_topology(hwloc);
+    hwloc_topology_destroy(hwloc);
   }
-  if (!layout)
+  if (!topology)
     *problem = load_problem ? load_problem : "memory ran out";
-  return layout;
+  return topology;
 }

@@ -40,13 +40,13 @@ bool ru_block_allocate(ru_block *block, ru_source source, size_t bytes, ru_devic
   return true;
 }
 
-ru_host_side ru_block_protect(ru_block *block, bool decoy_wanted) {
+ru_host_side ru_block_add_decoy(ru_block *block, bool decoy_wanted) {
   ru_host_side side = ru_host_side_of(block->decoy.start, block->decoy.bytes);
   if (side != RU_SIDE_RESERVED)
     return side;
-  if (decoy_wanted && ru_backend.takes_decoy)
-    ru_decoy_lay(&block->decoy);
-  return block->decoy.laid ? RU_SIDE_RESERVED : RU_SIDE_CLOSED;
+  if (decoy_wanted && ru_backend->takes_decoy)
+    ru_decoy_install(&block->decoy);
+  return block->decoy.installed ? RU_SIDE_RESERVED : RU_SIDE_CLOSED;
 }
 
 bool ru_block_copy(const ru_block *block, void *target, const void *source, size_t bytes,
@@ -83,7 +83,7 @@ static void release(ru_source source, void *memory) {
 void ru_block_release(ru_block *block) {
   if (!block->allocation)
     return;
-  ru_decoy_lift(&block->decoy);
+  ru_decoy_remove(&block->decoy);
   if (!keep(block))
     release(block->source, block->allocation);
   block->allocation = NULL;

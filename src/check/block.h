@@ -3,13 +3,14 @@
 
 #include "check/decoy.h"
 #include "device/device.h"
-#include "startup/settings.h"
+#include "settings/settings.h"
 
+/* Where a block comes from. */
 typedef struct ru_source {
-  bool on_host; /* the control */
+  bool on_host; /* host memory, as the control that shows whether MPI works at all */
   runup_memory memory;
   const ru_allocator *allocator; /* for RUNUP_MEMORY_PROGRAM; plain memory if it is empty */
-  bool keep;                     /* never freed, because MPI would not notice */
+  bool keep; /* never free it, since this MPI would go on using its IPC handle */
 } ru_source;
 
 typedef struct ru_block {
@@ -23,8 +24,8 @@ typedef struct ru_block {
 /* Each half gets nearly half of bytes: up to two pages go to alignment. */
 bool ru_block_allocate(ru_block *block, ru_source source, size_t bytes, ru_device_error *error);
 
-/* Lays the decoy where that is possible and wanted. RU_SIDE_RESERVED means that it is laid. */
-ru_host_side ru_block_protect(ru_block *block, bool decoy_wanted);
+/* Installs the decoy where that is possible and wanted, and then returns RU_SIDE_RESERVED. */
+ru_host_side ru_block_add_decoy(ru_block *block, bool decoy_wanted);
 
 /* To or from the block. */
 bool ru_block_copy(const ru_block *block, void *target, const void *source, size_t bytes,

@@ -1,17 +1,14 @@
 /* From the outcomes of a check to its verdict, its reason and its findings. */
 #include "check/run.h"
 
+/* One entry of the table of outcomes. */
 typedef struct cell {
   runup_memory memory;
   int path; /* -1: there is no such cell */
 } cell;
 
-static ru_answers *answers_of(const ru_run *run) {
-  return &run->session.job->answers;
-}
-
 static const ru_outcome *outcome_of(const ru_run *run, cell at) {
-  return &answers_of(run)->outcomes[at.memory][at.path];
+  return &run->results.outcomes[at.memory][at.path];
 }
 
 /* In order of importance: point-to-point first, and plain memory first. */
@@ -20,7 +17,7 @@ static cell next_broken(const ru_run *run, cell after) {
   for (int p2p = 1; p2p >= 0; p2p--) {
     for (int index = 0; index < RU_MEMORY_KINDS * RU_PATH_COUNT; index++) {
       cell at = {(runup_memory)(index / RU_PATH_COUNT), index % RU_PATH_COUNT};
-      if ((at.path < RU_P2P_PATHS) != p2p)
+      if ((ru_is_p2p(at.path)) != p2p)
         continue;
       if (passed && outcome_of(run, at)->verdict == RUNUP_BROKEN)
         return at;
@@ -34,7 +31,7 @@ static void append_failure(const ru_run *run, cell at, char *text, size_t capaci
   const ru_outcome *outcome = outcome_of(run, at);
   char cause[RU_CAUSE_TEXT_SIZE];
   ru_describe_cause(outcome, cause);
-  ru_append(text, capacity, "%s (%s, %s at offset %zu, ", cause, ru_path_name(at.path),
+  ru_append(text, capacity, "%s (%s, %s at offset %zu, ", cause, ru_paths[at.path].name,
             ru_size_to_text(outcome->bytes).text, outcome->offset);
   if (outcome->peer >= 0)
     ru_append(text, capacity, "rank %d to ", outcome->peer);
@@ -45,69 +42,69 @@ static void append_claim(const ru_run *run, char *text, size_t capacity) {
   static const char *const words[] = {[RUNUP_CLAIM_NONE] = "makes no claim of",
                                       [RUNUP_CLAIM_NO] = "says that it has no",
                                       [RUNUP_CLAIM_YES] = "claims"};
-  const ru_mpi_library *mpi = &run->session.job->mpi;
-  ru_append(text, capacity, "%s %s %s %s support", mpi->name, mpi->version, words[run->terms.claim],
-            ru_backend.label);
+  const ru_mpi_library *mpi = run->session.in->mpi;
+  ru_append(text, capacity, "%s %s %s %s support", mpi->name, mpi->version,
+            words[run->config.claim], ru_backend->runtime);
 }
 
 static void append_coverage(const ru_run *run, char *text, size_t capacity) {
-  const ru_outcome *outcomes = answers_of(run)->outcomes[answers_of(run)->program_memory];
+  const ru_outcome *outcomes = run->results.outcomes[run->results.program_memory];
   size_t largest = 0;
   ru_append(text, capacity, "point-to-point (");
-  for (int path = 0; path < RU_P2P_PATHS; path++) {
-    if (outcomes[path].verdict != RUNUP_WORKS)
+  for (int path = 0; path < RU_PATH_COUNT; path++) {
+    if (!ru_is_p2p(path) || outcomes[path].verdict != RUNUP_WORKS)
       continue;
-    ru_append(text, capacity, "%s%s", largest ? ", " : "", ru_path_name(path));
+    ru_append(text, capacity, "%s%s", largest ? ", " : "", ru_paths[path].name);
     largest = outcomes[path].bytes;
   }
   ru_append(text, capacity, ") from 8 B to %s, %s", ru_size_to_text(largest).text,
-            run->terms.deep && !run->burst_skipped ? "and with many messages at once"
-                                                   : "one message at a time");
+            run->config.deep && !run->burst_skipped ? "and with many messages at once"
+                                                    : "one message at a time");
 }
 
 static void write_verdict(ru_run *run) {
-  ru_answers *answers = answers_of(run);
-  runup_memory memory = answers->program_memory;
-  ru_decision decision = answers->decisions[memory];
+  ru_check_results *results = &run->results;
+  runup_memory memory = results->program_memory;
+  ru_probe_policy policy = results->policies[memory];
   cell first = next_broken(run, (cell){.path = -1});
-  answers->verdict = ru_answers_verdict(answers, memory, RUNUP_OPS_P2P);
-  if (decision == RU_UNSUPPORTED)
-    answers->verdict = RUNUP_BROKEN;
+  results->verdict = ru_results_verdict(results, memory, RUNUP_OPS_P2P);
+  if (policy == RU_UNSUPPORTED)
+    results->verdict = RUNUP_BROKEN;
 
-  char *reason = answers->reason;
-  if (answers->verdict == RUNUP_WORKS) {
-    append_coverage(run, reason, sizeof answers->reason);
-  } else if (answers->verdict == RUNUP_BROKEN && first.path >= 0) {
-    append_failure(run, first, reason, sizeof answers->reason);
-  } else if (decision == RU_NOT_ALLOCATED) {
-    RU_FORMAT(answers->reason, "the memory for the check could not be allocated");
+  char *reason = results->reason;
+  if (results->verdict == RUNUP_WORKS) {
+    append_coverage(run, reason, sizeof results->reason);
+  } else if (results->verdict == RUNUP_BROKEN && first.path >= 0) {
+    append_failure(run, first, reason, sizeof results->reason);
+  } else if (policy == RU_NOT_ALLOCATED) {
+    RU_FORMAT(results->reason, "the memory for the check could not be allocated");
   } else {
-    append_claim(run, reason, sizeof answers->reason);
-    RU_APPEND(answers->reason, ", and trying could crash the job");
+    append_claim(run, reason, sizeof results->reason);
+    RU_APPEND(results->reason, ", and trying could crash the job");
   }
-  for (unsigned ops = RUNUP_OPS_P2P; ops <= RUNUP_OPS_ONE_SIDED; ops <<= 1)
-    if (ru_answers_verdict(answers, memory, ops) == RUNUP_WORKS)
-      answers->capabilities |= ru_capabilities_of_ops(ops);
+  for (int path = 0; path < RU_PATH_COUNT; path++)
+    if (ru_results_verdict(results, memory, ru_paths[path].ops) == RUNUP_WORKS)
+      results->capabilities |= 1U << ru_paths[path].capability;
 }
 
 /* Under `require`, everything that was asked for must work. */
 static runup_severity severity_of(const ru_run *run) {
-  const ru_job *job = run->session.job;
-  bool fails = job->settings.options.device_mpi == RUNUP_DEVICE_MPI_REQUIRE &&
-               job->answers.capabilities != ru_capabilities_of_ops(run->terms.ops);
+  const ru_check_input *in = run->session.in;
+  bool fails = in->settings->options.device_mpi == RUNUP_DEVICE_MPI_REQUIRE &&
+               run->results.capabilities != ru_capabilities_of_ops(run->config.ops);
   return fails ? RUNUP_SEVERITY_ERROR : RUNUP_SEVERITY_WARNING;
 }
 
-static void raise_with_programs_words(ru_run *run, ru_finding_id id, const char *seen,
-                                      char remedy[RU_SENTENCES_SIZE]) {
-  ru_job *job = run->session.job;
+static void raise_with_programs_remedy(ru_run *run, ru_finding_id id, const char *seen,
+                                       char remedy[RU_SENTENCES_SIZE]) {
+  const ru_check_input *in = run->session.in;
   runup_severity severity = severity_of(run);
-  bool answered_no = job->answers.verdict != RUNUP_WORKS;
-  if (answered_no && job->settings.remedy[0])
-    ru_append(remedy, RU_SENTENCES_SIZE, "%s%s", remedy[0] ? " Or: " : "", job->settings.remedy);
+  bool answered_no = run->results.verdict != RUNUP_WORKS;
+  if (answered_no && in->settings->remedy[0])
+    ru_append(remedy, RU_SENTENCES_SIZE, "%s%s", remedy[0] ? " Or: " : "", in->settings->remedy);
   bool falls_back =
-      answered_no && severity != RUNUP_SEVERITY_ERROR && job->settings.options.falls_back;
-  ru_raise(&job->findings, id, severity, remedy, "%s%s", seen,
+      answered_no && severity != RUNUP_SEVERITY_ERROR && in->settings->options.falls_back;
+  ru_raise(in->findings, id, severity, remedy, "%s%s", seen,
            falls_back ? " The program falls back to host buffers." : "");
 }
 
@@ -115,12 +112,12 @@ static void append_other_failures(const ru_run *run, cell first, char *text, siz
   const char *separator = " Also broken:";
   for (cell at = next_broken(run, first); at.path >= 0; at = next_broken(run, at)) {
     bool repeats_plain =
-        at.memory != first.memory && at.path < RU_P2P_PATHS &&
+        at.memory != first.memory && ru_is_p2p(at.path) &&
         outcome_of(run, (cell){RUNUP_MEMORY_PLAIN, at.path})->verdict == RUNUP_BROKEN;
     if (repeats_plain || outcome_of(run, at)->host_fails_too)
       continue;
-    ru_append(text, capacity, "%s %s", separator, ru_path_name(at.path));
-    if (at.memory != first.memory && at.path < RU_P2P_PATHS)
+    ru_append(text, capacity, "%s %s", separator, ru_paths[at.path].name);
+    if (at.memory != first.memory && ru_is_p2p(at.path))
       ru_append(text, capacity, " (%s memory)", ru_memory_name(at.memory));
     separator = ",";
   }
@@ -130,7 +127,7 @@ static void append_other_failures(const ru_run *run, cell first, char *text, siz
 
 static void raise_broken(ru_run *run, cell first) {
   bool tried = first.path >= 0;
-  cell at = tried ? first : (cell){RUNUP_MEMORY_PLAIN, RUNUP_ROUTE_SELF};
+  cell at = tried ? first : (cell){RUNUP_MEMORY_PLAIN, RU_PATH_SELF};
   ru_cause cause = outcome_of(run, at)->cause;
   char source[96];
   char seen[RU_SENTENCES_SIZE];
@@ -138,7 +135,7 @@ static void raise_broken(ru_run *run, cell first) {
   RU_FORMAT(seen, "MPI cannot carry %s: ", source);
   if (tried) {
     append_failure(run, at, seen, sizeof seen);
-    RU_APPEND(seen, "%s", run->terms.claim == RUNUP_CLAIM_YES ? ", although " : ". ");
+    RU_APPEND(seen, "%s", run->config.claim == RUNUP_CLAIM_YES ? ", although " : ". ");
   }
   append_claim(run, seen, sizeof seen);
   RU_APPEND(seen, ".%s",
@@ -153,61 +150,61 @@ static void raise_broken(ru_run *run, cell first) {
                       "looks after this MPI.");
   if (!tried)
     RU_APPEND(remedy, " RUNUP_DEVICE_MPI=require tries all the same.");
-  raise_with_programs_words(run, RU_DEVICE_MPI_BROKEN, seen, remedy);
+  raise_with_programs_remedy(run, RU_DEVICE_MPI_BROKEN, seen, remedy);
 }
 
 static void raise_host_failure(ru_run *run, cell at) {
-  ru_job *job = run->session.job;
+  const ru_check_input *in = run->session.in;
   char seen[RU_SENTENCES_SIZE] = "MPI itself is at fault, and not the GPU: ";
   append_failure(run, at, seen, sizeof seen);
-  /* There is no falling back from that. */
-  ru_raise(&job->findings, RU_HOST_MPI_BROKEN,
-           at.path < RU_P2P_PATHS ? RUNUP_SEVERITY_ERROR : severity_of(run),
+  /* A program cannot fall back on anything if point-to-point fails on host memory. */
+  ru_raise(in->findings, RU_HOST_MPI_BROKEN,
+           ru_is_p2p(at.path) ? RUNUP_SEVERITY_ERROR : severity_of(run),
            "Check this MPI and its network with a plain MPI program.", "%s.", seen);
 }
 
 static void raise_untested(ru_run *run) {
-  const ru_answers *answers = answers_of(run);
+  const ru_check_results *results = &run->results;
   char seen[RU_SENTENCES_SIZE];
   char remedy[RU_SENTENCES_SIZE] = "";
-  RU_FORMAT(seen, "Device buffers were not tried, so the answer is no: %s.", answers->reason);
-  if (answers->decisions[RUNUP_MEMORY_PLAIN] == RU_TOO_RISKY) {
-    if (run->session.evidence.ucx_selected && run->terms.likely != RUNUP_CLAIM_YES)
+  RU_FORMAT(seen, "Device buffers were not tried, so the answer is no: %s.", results->reason);
+  if (results->policies[RUNUP_MEMORY_PLAIN] == RU_TOO_RISKY) {
+    if (run->session.evidence.ucx_selected && run->config.likely != RUNUP_CLAIM_YES)
       RU_APPEND(seen, " It sends through a UCX that has no transport for this GPU.");
-    ru_session_append_remedies(&run->session, RUNUP_MEMORY_PLAIN, RUNUP_ROUTE_SELF, RU_CAUSE_NONE,
+    ru_session_append_remedies(&run->session, RUNUP_MEMORY_PLAIN, RU_PATH_SELF, RU_CAUSE_NONE,
                                remedy, sizeof remedy);
   }
   RU_APPEND(remedy,
             "%sRUNUP_DEVICE_MPI=require forces the check, and RUNUP_DEVICE_MPI=assume says yes "
             "without it.",
             remedy[0] ? " " : "");
-  if (answers->decisions[answers->program_memory] == RU_NOT_ALLOCATED) {
+  if (results->policies[results->program_memory] == RU_NOT_ALLOCATED) {
     if (!run->allocation_error[0])
       return; /* the rank that it happened to will say so */
     RU_APPEND(seen, " The cause: %s.", run->allocation_error);
     RU_FORMAT(remedy, "Leave some device memory free, or set RUNUP_DEVICE_MPI=assume or off.");
   }
-  raise_with_programs_words(run, RU_DEVICE_MPI_UNTESTED, seen, remedy);
+  raise_with_programs_remedy(run, RU_DEVICE_MPI_UNTESTED, seen, remedy);
 }
 
 static void note_surprising_success(ru_run *run) {
-  ru_findings *findings = &run->session.job->findings;
+  ru_findings *findings = run->session.in->findings;
   char claim[160] = "";
   append_claim(run, claim, sizeof claim);
-  if (answers_of(run)->decisions[answers_of(run)->program_memory] == RU_TRY_MAY_BE_SLOW)
+  if (run->results.policies[run->results.program_memory] == RU_TRY_MAY_BE_SLOW)
     ru_raise(findings, RU_DEVICE_MPI_SLOW, RUNUP_SEVERITY_NOTE,
              "`runup doctor --deep` compares direct and staged transfers.",
              "Device buffers work, but may be slow: %s, and the CPU can reach this memory, so MPI "
              "may be copying it with the CPU.",
              claim);
-  else if (run->terms.claim == RUNUP_CLAIM_NO)
+  else if (run->config.claim == RUNUP_CLAIM_NO)
     ru_raise(findings, RU_DEVICE_MPI_UNCLAIMED, RUNUP_SEVERITY_NOTE,
              "Trust runup_has over MPI's own query.", "Device buffers work, although %s.", claim);
 }
 
-void ru_draw_conclusions(ru_run *run) {
+void ru_conclude_check(ru_run *run) {
   write_verdict(run);
-  runup_verdict verdict = answers_of(run)->verdict;
+  runup_verdict verdict = run->results.verdict;
   cell on_host = {.path = -1};
   cell on_device = {.path = -1};
   for (cell at = next_broken(run, on_host); at.path >= 0; at = next_broken(run, at)) {

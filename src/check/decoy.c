@@ -1,6 +1,6 @@
 #include "check/decoy.h"
 
-#include "check/guard.h"
+#include "guard/guard.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -83,24 +83,24 @@ static bool any_page_is_resident(const ru_decoy *decoy) {
   return false;
 }
 
-void ru_decoy_lay(ru_decoy *decoy) {
-  decoy->laid = mprotect(decoy->start, decoy->bytes, PROT_READ | PROT_WRITE) == 0;
-  decoy->sees_touches = decoy->laid && !any_page_is_resident(decoy);
+void ru_decoy_install(ru_decoy *decoy) {
+  decoy->installed = mprotect(decoy->start, decoy->bytes, PROT_READ | PROT_WRITE) == 0;
+  decoy->sees_touches = decoy->installed && !any_page_is_resident(decoy);
 }
 
 void ru_decoy_close_until_touched(ru_decoy *decoy) {
-  if (decoy->laid && ru_crash_guard_open_on_fault(decoy->start, decoy->bytes))
+  if (decoy->installed && ru_crash_guard_open_on_fault(decoy->start, decoy->bytes))
     mprotect(decoy->start, decoy->bytes, PROT_NONE);
 }
 
 void ru_decoy_open(ru_decoy *decoy) {
-  if (decoy->laid)
+  if (decoy->installed)
     mprotect(decoy->start, decoy->bytes, PROT_READ | PROT_WRITE);
   ru_crash_guard_open_on_fault(NULL, 0);
 }
 
 bool ru_decoy_was_touched(ru_decoy *decoy) {
-  if (!decoy->laid || !decoy->sees_touches || !any_page_is_resident(decoy))
+  if (!decoy->installed || !decoy->sees_touches || !any_page_is_resident(decoy))
     return false;
   /* Touched pages would hide the next touch. They are dropped only here, after MPI has failed. */
   madvise(decoy->start, decoy->bytes, MADV_DONTNEED);
@@ -108,8 +108,8 @@ bool ru_decoy_was_touched(ru_decoy *decoy) {
   return true;
 }
 
-void ru_decoy_lift(ru_decoy *decoy) {
-  if (decoy->laid)
+void ru_decoy_remove(ru_decoy *decoy) {
+  if (decoy->installed)
     mprotect(decoy->start, decoy->bytes, PROT_NONE);
-  decoy->laid = false;
+  decoy->installed = false;
 }

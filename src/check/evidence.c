@@ -1,38 +1,34 @@
 #include "check/evidence.h"
 
+#include "base/host.h"
+#include "base/text.h"
 #include "check/ucx.h"
 #include "comm/comm.h"
-#include "util/host.h"
-#include "util/text.h"
 
 #include <unistd.h>
 
 static bool has_peer_memory_module(void) {
-  static const char *const paths[] = {"/sys/module/nvidia_peermem", "/sys/module/nv_peer_mem",
-                                      "/sys/module/efa_nv_peermem",
-                                      "/sys/kernel/mm/memory_peers/nv_mem"};
-  for (int i = 0; i < RU_COUNT(paths); i++)
-    if (access(paths[i], F_OK) == 0)
+  for (const char *const *path = ru_backend->peer_memory_files; *path; path++)
+    if (access(*path, F_OK) == 0)
       return true;
   return false;
 }
 
 /* Another module may load the library although UCX_MODULES leaves it out. */
-static bool ucx_uses_gpu_module(bool amd) {
-  const char *name = amd ? "rocm" : "cuda";
-  return ru_library_is_loaded(amd ? "libuct_rocm" : "libuct_cuda") &&
-         !ru_list_leaves_out(ru_env_value(ru_environ(), "UCX_MODULES"), name, name);
+static bool ucx_uses_gpu_module(const ru_vendor_mpi *names) {
+  return names->ucx_library && ru_library_is_loaded(names->ucx_library) &&
+         !ru_list_leaves_out(ru_env_value(ru_environ(), "UCX_MODULES"), names->component,
+                             names->component);
 }
 
 ru_evidence ru_gather_evidence(const ru_mpi_library *mpi) {
-  bool amd = ru_backend.vendor == RU_VENDOR_AMD;
   ru_evidence seen = {.env = ru_environ(),
                       .mpi = *mpi,
-                      .vendor = ru_backend.vendor,
+                      .vendor = ru_backend,
                       .gtl = ru_cray_gtl_loaded(),
-                      .mpi_built_for_gpu = amd ? ru_comm_built_for.rocm : ru_comm_built_for.cuda,
+                      .mpi_built_for_gpu = ru_comm_is_built_for(ru_backend->mpi.component),
                       .ucx_loaded = ru_library_is_loaded("libucp."),
-                      .ucx_gpu_module_loaded = ucx_uses_gpu_module(amd),
+                      .ucx_gpu_module_loaded = ucx_uses_gpu_module(&ru_backend->mpi),
                       .ucx_selected = ru_mpi_is_open_mpi(mpi) && ru_open_mpi_selected_ucx(),
                       .peer_memory_module = has_peer_memory_module()};
   if (seen.ucx_selected && seen.ucx_gpu_module_loaded)
@@ -53,10 +49,10 @@ bool ru_list_leaves_out(const char *list, const char *part, const char *alias) {
 }
 
 bool ru_ucx_gpu_transport_is_off(const ru_evidence *seen) {
-  bool amd = seen->vendor == RU_VENDOR_AMD;
+  const ru_vendor_mpi *names = &seen->vendor->mpi;
   const char *list =
       seen->ucx_transports[0] ? seen->ucx_transports : ru_env_value(seen->env, "UCX_TLS");
-  return ru_list_leaves_out(list, amd ? "rocm_copy" : "cuda_copy", amd ? "rocm" : "cuda");
+  return names->ucx_transport && ru_list_leaves_out(list, names->ucx_transport, names->component);
 }
 
 /* Open MPI hands UCX the program's pointer, and its own claim says nothing of what UCX can do. */

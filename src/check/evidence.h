@@ -6,10 +6,10 @@
 typedef struct ru_evidence {
   ru_env env;
   ru_mpi_library mpi;
-  ru_vendor vendor;
+  const ru_vendor *vendor;
   runup_claim claim;
   runup_thread_level thread_level;
-  ru_vendor gtl;
+  const ru_vendor *gtl;   /* whose GPU transport library for Cray MPICH is loaded, or NULL */
   bool mpi_built_for_gpu; /* as Open MPI's header says */
   bool ucx_loaded, ucx_gpu_module_loaded;
   bool ucx_selected;        /* Open MPI sends its messages through UCX */

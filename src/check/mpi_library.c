@@ -1,8 +1,8 @@
 #include "check/mpi_library.h"
 
-#include "util/host.h"
-#include "util/symbol.h"
-#include "util/text.h"
+#include "base/host.h"
+#include "base/symbol.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -48,7 +48,8 @@ bool ru_mpi_is_open_mpi(const ru_mpi_library *library) {
   return library->family == RU_MPI_OPEN_MPI || library->family == RU_MPI_SPECTRUM;
 }
 
-/* No public call tells. MPI_T does not either, since starting it reopens every component. */
+/* This reads an internal variable, since no public call tells. MPI_T is no way either: starting it
+ * reopens every component. */
 bool ru_open_mpi_selected_ucx(void) {
   /* How every component of Open MPI 4 and 5 begins. */
   const struct {
@@ -68,23 +69,19 @@ bool ru_open_mpi_selected_ucx(void) {
 bool ru_mpi_reuses_stale_ipc_handles(const ru_mpi_library *library) {
   bool affected = (library->family == RU_MPI_MPICH && strverscmp(library->version, "4.3.1") < 0) ||
                   (library->family == RU_MPI_MVAPICH && library->major >= 3);
-  return affected && ru_mpi_claim(library, ru_backend.vendor) != RUNUP_CLAIM_NO;
+  return affected && ru_mpi_claim(library, ru_backend) != RUNUP_CLAIM_NO;
 }
 
 bool ru_cray_gpu_support_is_on(ru_env env) {
   return ru_env_count(env, "MPICH_GPU_SUPPORT_ENABLED") > 0;
 }
 
-ru_vendor ru_cray_gtl_loaded(void) {
-  bool cuda = ru_library_is_loaded("libmpi_gtl_cuda");
-  bool hsa = ru_library_is_loaded("libmpi_gtl_hsa");
-  if (hsa && (!cuda || ru_backend.vendor == RU_VENDOR_AMD))
-    return RU_VENDOR_AMD;
-  return cuda ? RU_VENDOR_NVIDIA : RU_VENDOR_NONE;
-}
-
-const char *ru_cray_gtl_advice(ru_vendor vendor) {
-  return vendor == RU_VENDOR_AMD ? RU_LINK_HSA_GTL : RU_LINK_CUDA_GTL;
+const ru_vendor *ru_cray_gtl_loaded(void) {
+  const ru_vendor *found = NULL;
+  for (const ru_vendor *const *vendor = ru_vendors; *vendor && found != ru_backend; vendor++)
+    if ((*vendor)->mpi.gtl && ru_library_is_loaded((*vendor)->mpi.gtl))
+      found = *vendor;
+  return found;
 }
 
 static runup_claim claim_of(bool yes) {
@@ -92,34 +89,32 @@ static runup_claim claim_of(bool yes) {
 }
 
 /* The queries are looked up by name, since no MPI has them all and its headers can be wrong. */
-static runup_claim ask_open_mpi(ru_vendor vendor) {
+static runup_claim ask_open_mpi(const ru_vendor *vendor) {
   int (*query)(void);
-  const char *name =
-      vendor == RU_VENDOR_AMD ? "MPIX_Query_rocm_support" : "MPIX_Query_cuda_support";
-  return RU_FIND_FUNCTION(query, RTLD_DEFAULT, name) ? claim_of(query()) : RUNUP_CLAIM_NONE;
+  const char *name = vendor->mpi.open_mpi_query;
+  return name && RU_FIND_FUNCTION(query, RTLD_DEFAULT, name) ? claim_of(query()) : RUNUP_CLAIM_NONE;
 }
 
-/* Never MPIX_Query_cuda_support, which aborts on success in MPICH 3.4. */
-static runup_claim ask_mpich(const ru_mpi_library *library, ru_vendor vendor) {
-  enum { GPU_SUPPORT_CUDA = 0, GPU_SUPPORT_HIP = 2, FIRST_WITH_HIP = 4 };
+/* MPICH has Open MPI's query too, but in MPICH 3.4 that aborts when the answer is yes. */
+static runup_claim ask_mpich(const ru_mpi_library *library, const ru_vendor *vendor) {
   int (*query)(int, int *);
   int yes = 0;
-  /* An unknown type is an error on MPI_COMM_WORLD, and so fatal. */
-  if ((vendor == RU_VENDOR_AMD && library->major < FIRST_WITH_HIP) ||
+  /* A GPU type that it does not know is an error on MPI_COMM_WORLD, and so fatal. */
+  if (library->major < vendor->mpi.first_mpich ||
       !RU_FIND_FUNCTION(query, RTLD_DEFAULT, "MPIX_GPU_query_support") ||
-      query(vendor == RU_VENDOR_AMD ? GPU_SUPPORT_HIP : GPU_SUPPORT_CUDA, &yes) != 0)
+      query(vendor->mpi.mpich_gpu_type, &yes) != 0)
     return RUNUP_CLAIM_NONE;
   return claim_of(yes);
 }
 
-runup_claim ru_mpi_claim(const ru_mpi_library *library, ru_vendor vendor) {
+runup_claim ru_mpi_claim(const ru_mpi_library *library, const ru_vendor *vendor) {
   switch (library->family) {
   case RU_MPI_OPEN_MPI:
     return ask_open_mpi(vendor);
   case RU_MPI_MPICH:
   case RU_MPI_MVAPICH:
     return ask_mpich(library, vendor);
-  case RU_MPI_CRAY: /* its switch and library are documented; what its query tracks is not */
+  case RU_MPI_CRAY: /* its query is not documented, but its variable and its library are */
     return claim_of(ru_cray_gpu_support_is_on(ru_environ()) && ru_cray_gtl_loaded() == vendor);
   default: /* Spectrum's answer is wrong both ways, and Intel does not document its query */
     return RUNUP_CLAIM_NONE;

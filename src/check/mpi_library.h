@@ -1,8 +1,8 @@
 /* Which MPI library this is, and what it says about device buffers. */
 #pragma once
 
+#include "base/env.h"
 #include "device/device.h"
-#include "util/env.h"
 
 #include <runup/runup.h>
 
@@ -30,7 +30,7 @@ ru_mpi_library ru_mpi_identify(const char *text);
 bool ru_mpi_is_open_mpi(const ru_mpi_library *library);
 
 /* Only while MPI runs: before that the queries say no, or end the process. */
-runup_claim ru_mpi_claim(const ru_mpi_library *library, ru_vendor vendor);
+runup_claim ru_mpi_claim(const ru_mpi_library *library, const ru_vendor *vendor);
 
 /* Whether a running Open MPI chose UCX for point-to-point. It loads UCX even if it does not. */
 bool ru_open_mpi_selected_ucx(void);
@@ -40,10 +40,5 @@ bool ru_open_mpi_selected_ucx(void);
 bool ru_mpi_reuses_stale_ipc_handles(const ru_mpi_library *library);
 
 bool ru_cray_gpu_support_is_on(ru_env env);
-/* Whose GPU transport library (GTL) is loaded; this build's vendor if both are. */
-ru_vendor ru_cray_gtl_loaded(void);
-#define RU_LINK_CUDA_GTL                                                                           \
-  "Link the program with a craype-accel-nvidia* module loaded, or with -lmpi_gtl_cuda."
-#define RU_LINK_HSA_GTL                                                                            \
-  "Link the program with a craype-accel-amd-* module loaded, or with -lmpi_gtl_hsa."
-const char *ru_cray_gtl_advice(ru_vendor vendor);
+/* Whose GPU transport library (GTL) is loaded: this build's vendor if several are, or NULL. */
+const ru_vendor *ru_cray_gtl_loaded(void);

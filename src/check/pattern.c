@@ -8,8 +8,8 @@ ru_pattern ru_pattern_of_rank(uint32_t salt, int rank) {
 
 ru_pattern ru_pattern_expected(uint32_t salt, runup_operation operation, ru_link link,
                                size_t bytes) {
-  uint64_t size = (uint64_t)link.group.size;
-  bool is_root = link.group.rank == 0;
+  uint64_t size = (uint64_t)link.comm.size;
+  bool is_root = link.comm.rank == 0;
   ru_pattern nothing = {0};
   ru_pattern sum = {salt, (uint32_t)size, (uint32_t)(size * (size - 1) / 2), 0, 0};
   size_t run_words = bytes / sizeof(uint32_t) / size;
@@ -23,7 +23,7 @@ ru_pattern ru_pattern_expected(uint32_t salt, runup_operation operation, ru_link
   case RUNUP_OP_IBCAST:
     return is_root ? nothing : ru_pattern_of_rank(salt, 0);
   case RUNUP_OP_ALLTOALL:
-    return (ru_pattern){salt, 1, 0, run_words * (size_t)link.group.rank, run_words};
+    return (ru_pattern){salt, 1, 0, run_words * (size_t)link.comm.rank, run_words};
   default:
     return ru_pattern_of_rank(salt, link.from);
   }

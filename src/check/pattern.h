@@ -1,14 +1,15 @@
-/* The bytes that a transfer sends, and the judgement of those that arrive. */
+/* The bytes that a transfer sends, and the comparison with those that arrive. */
 #pragma once
 
-#include "check/answers.h"
+#include "check/results.h"
 
 #include <stdint.h>
 
 enum { RU_GUARD_BYTES_AFTER = 4096 };
 
-/* It differs between ranks, since an MPI that mistakes both addresses may send one rank's guard
- * bytes onto another's. The modulus is prime, so as not to be a node's rank count. */
+/* The byte that surrounds a target. It differs between ranks, or an MPI that has both addresses
+ * wrong could copy one rank's guard bytes over another's unnoticed. The modulus is prime, so that
+ * it is unlikely to be the distance between two ranks that exchange. */
 static inline int ru_guard_byte(int rank) {
   return 0x80 + rank % 127;
 }

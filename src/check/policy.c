@@ -1,6 +1,6 @@
 #include "check/policy.h"
 
-ru_decision ru_decide(ru_host_side side, runup_claim claim, bool forced) {
+ru_probe_policy ru_policy_for_plain(ru_host_side side, runup_claim claim, bool forced) {
   if (side == RU_SIDE_RESERVED || claim == RUNUP_CLAIM_YES)
     return RU_TRY;
   if (forced)
@@ -11,14 +11,15 @@ ru_decision ru_decide(ru_host_side side, runup_claim claim, bool forced) {
   return claim == RUNUP_CLAIM_NO ? RU_UNSUPPORTED : RU_TOO_RISKY;
 }
 
-ru_decision ru_decide_after_plain(ru_host_side side, runup_claim claim, bool forced,
-                                  ru_decision plain_decision, runup_verdict plain_verdict) {
-  /* Forcing cannot be worth a crash once the answer for device memory is known. */
+ru_probe_policy ru_policy_after_plain(ru_host_side side, runup_claim claim, bool forced,
+                                      ru_probe_policy plain_policy, runup_verdict plain_verdict) {
+  /* Plain memory has failed, so even a forced check has no reason to risk a crash. */
   if (plain_verdict == RUNUP_BROKEN)
-    return ru_decide(side, RUNUP_CLAIM_NO, forced && side != RU_SIDE_CLOSED);
-  /* A success that the CPU may have brought about says nothing of memory that it cannot reach. */
-  bool proven = plain_verdict == RUNUP_WORKS && plain_decision == RU_TRY;
+    return ru_policy_for_plain(side, RUNUP_CLAIM_NO, forced && side != RU_SIDE_CLOSED);
+  /* If the CPU can reach plain memory, its success proves nothing about memory that the CPU cannot.
+   */
+  bool proven = plain_verdict == RUNUP_WORKS && plain_policy == RU_TRY;
   if (plain_verdict == RUNUP_WORKS && side == RU_SIDE_ACCESSIBLE && !proven)
     return RU_TRY_MAY_BE_SLOW;
-  return ru_decide(side, proven ? RUNUP_CLAIM_YES : claim, forced);
+  return ru_policy_for_plain(side, proven ? RUNUP_CLAIM_YES : claim, forced);
 }

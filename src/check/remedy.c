@@ -2,24 +2,24 @@
 
 /* Each is a fact about the process or the failure. A row needs all of its bits. */
 enum {
-  NVIDIA = 1 << 0,
-  AMD = 1 << 1,
-  NOTHING_WORKS = 1 << 2,
-  PLAIN_FAILS = 1 << 3,
-  ON_NODE_FAILS = 1 << 4,
-  ALLOCATOR_FAILS = 1 << 5, /* where plain memory works */
-  OPERATION_FAILS = 1 << 6, /* where point-to-point works */
-  LACKS_SUPPORT = 1 << 7,   /* MPI says so, or says nothing and has failed */
-  CLAIMS_YES = 1 << 8,
-  POOL_MEMORY = 1 << 9,
-  OTHER_KIND_FAILS = 1 << 10 /* managed or pool memory, where plain memory works */
+  NOTHING_WORKS = 1 << 0,
+  PLAIN_FAILS = 1 << 1,
+  ON_NODE_FAILS = 1 << 2,
+  ALLOCATOR_FAILS = 1 << 3,  /* where plain memory works */
+  OPERATION_FAILS = 1 << 4,  /* where point-to-point works */
+  OTHER_KIND_FAILS = 1 << 5, /* managed or pool memory, where plain memory works */
+  LACKS_SUPPORT = 1 << 6,    /* MPI says so, or says nothing and has failed */
+  CLAIMS_YES = 1 << 7,
+  POOL_MEMORY = 1 << 8
 };
 
 typedef struct remedy_row {
   ru_mpi_family family; /* RU_MPI_UNKNOWN: any */
   unsigned facts;
   bool (*holds)(const ru_evidence *); /* or NULL */
+  /* The remedy: this text, or else the vendor's advice. A vendor without that advice gets none. */
   const char *text;
+  ru_advice advice;
 } remedy_row;
 
 static bool is_off(const ru_evidence *seen, const char *name) {
@@ -33,11 +33,7 @@ static bool is_not_on(const ru_evidence *seen, const char *name) {
 }
 
 static bool gtl_missing(const ru_evidence *seen) {
-  return seen->gtl == RU_VENDOR_NONE;
-}
-
-static bool gtl_of_other_vendor(const ru_evidence *seen) {
-  return seen->gtl != RU_VENDOR_NONE && seen->gtl != seen->vendor;
+  return !seen->gtl;
 }
 
 static bool cray_switch_unset(const ru_evidence *seen) {
@@ -61,22 +57,23 @@ static bool built_but_unclaimed(const ru_evidence *seen) {
 }
 
 /* A site may have switched it off in a file, which only the claim shows. */
-static bool opal_switch_off(const ru_evidence *seen) {
-  const char *name = "OMPI_MCA_opal_cuda_support";
-  return seen->vendor == RU_VENDOR_NVIDIA &&
+static bool open_mpi_switch_off(const ru_evidence *seen) {
+  const char *name = seen->vendor->mpi.open_mpi_switch;
+  return name &&
          (is_off(seen, name) || (built_but_unclaimed(seen) && !ru_env_value(seen->env, name)));
 }
 
 static bool accelerator_missing(const ru_evidence *seen) {
-  return built_but_unclaimed(seen) && !opal_switch_off(seen);
+  return built_but_unclaimed(seen) && !open_mpi_switch_off(seen);
 }
 
 static bool open_mpi_lacks_gpu(const ru_evidence *seen) {
-  return !seen->mpi_built_for_gpu && seen->claim != RUNUP_CLAIM_YES && !opal_switch_off(seen);
+  return !seen->mpi_built_for_gpu && seen->claim != RUNUP_CLAIM_YES && !open_mpi_switch_off(seen);
 }
 
-static bool cuda_collectives_off(const ru_evidence *seen) {
-  return ru_list_leaves_out(ru_env_value(seen->env, "OMPI_MCA_coll"), "cuda", "accelerator");
+static bool gpu_collectives_off(const ru_evidence *seen) {
+  return ru_list_leaves_out(ru_env_value(seen->env, "OMPI_MCA_coll"), seen->vendor->mpi.component,
+                            "accelerator");
 }
 
 /* Open MPI unloads a UCX that it finds unfit, so there its absence proves nothing. */
@@ -103,12 +100,8 @@ static bool mpich_switch_not_off(const ru_evidence *seen) {
   return !mpich_switch_off(seen);
 }
 
-static bool mvapich2_cuda_off(const ru_evidence *seen) {
-  return seen->mpi.major < 3 && is_not_on(seen, "MV2_USE_CUDA");
-}
-
-static bool mvapich2_rocm_off(const ru_evidence *seen) {
-  return seen->mpi.major < 3 && is_not_on(seen, "MV2_USE_ROCM");
+static bool mvapich2_gpu_off(const ru_evidence *seen) {
+  return seen->mpi.major < 3 && is_not_on(seen, seen->vendor->mpi.mvapich2_switch);
 }
 
 static bool mvapich_gpu_off(const ru_evidence *seen) {
@@ -145,84 +138,62 @@ static bool threads_multiple(const ru_evidence *seen) {
 }
 
 static const remedy_row rows[] = {
-    {RU_MPI_CRAY, PLAIN_FAILS, gtl_missing, "The GPU transport library is not linked."},
-    {RU_MPI_CRAY, PLAIN_FAILS | NVIDIA, gtl_missing, RU_LINK_CUDA_GTL},
-    {RU_MPI_CRAY, PLAIN_FAILS | AMD, gtl_missing, RU_LINK_HSA_GTL},
-    {RU_MPI_CRAY, PLAIN_FAILS | NVIDIA, gtl_of_other_vendor,
-     "AMD's GPU transport library is linked: use -lmpi_gtl_cuda in its place."},
-    {RU_MPI_CRAY, PLAIN_FAILS | AMD, gtl_of_other_vendor,
-     "NVIDIA's GPU transport library is linked: use -lmpi_gtl_hsa in its place."},
-    {RU_MPI_CRAY, PLAIN_FAILS, cray_switch_unset, "Set MPICH_GPU_SUPPORT_ENABLED=1."},
-    {RU_MPI_CRAY, PLAIN_FAILS, cray_switch_misspelt, "MPICH_GPU_SUPPORT is not its name."},
+    {RU_MPI_CRAY, PLAIN_FAILS, gtl_missing, .text = "The GPU transport library is not linked."},
+    {RU_MPI_CRAY, PLAIN_FAILS, gtl_missing, .advice = RU_ADVICE_LINK_GTL},
+    {RU_MPI_CRAY, PLAIN_FAILS, cray_switch_unset, .text = "Set MPICH_GPU_SUPPORT_ENABLED=1."},
+    {RU_MPI_CRAY, PLAIN_FAILS, cray_switch_misspelt, .text = "MPICH_GPU_SUPPORT is not its name."},
     {RU_MPI_CRAY, PLAIN_FAILS, cray_switch_off,
-     "MPICH_GPU_SUPPORT_ENABLED is 0: set it to 1 to use device buffers."},
-    {RU_MPI_OPEN_MPI, NOTHING_WORKS | NVIDIA, opal_switch_off,
-     "CUDA support is switched off: run with --mca opal_cuda_support 1."},
+     .text = "MPICH_GPU_SUPPORT_ENABLED is 0: set it to 1 to use device buffers."},
+    {RU_MPI_OPEN_MPI, NOTHING_WORKS, open_mpi_switch_off, .advice = RU_ADVICE_SWITCH_ON_OPEN_MPI},
     {RU_MPI_OPEN_MPI, NOTHING_WORKS, accelerator_missing,
-     "Open MPI was built for this GPU, but has not selected its accelerator component: --mca "
-     "accelerator_base_verbose 10 says why."},
-    {RU_MPI_OPEN_MPI, NOTHING_WORKS | NVIDIA, open_mpi_lacks_gpu,
-     "Use an Open MPI that was configured --with-cuda."},
-    {RU_MPI_OPEN_MPI, NOTHING_WORKS | AMD, open_mpi_lacks_gpu,
-     "Use an Open MPI 5 that was configured --with-rocm, or one over a UCX with ROCm."},
-    {RU_MPI_OPEN_MPI, OPERATION_FAILS | NVIDIA, cuda_collectives_off,
-     "The coll setting leaves out Open MPI's cuda component: put it back."},
-    {RU_MPI_UNKNOWN, PLAIN_FAILS | NVIDIA, ucx_transport_off,
-     "UCX_TLS has no CUDA transport: add cuda_copy,cuda_ipc."},
-    {RU_MPI_UNKNOWN, PLAIN_FAILS | AMD, ucx_transport_off,
-     "UCX_TLS has no ROCm transport: add rocm_copy,rocm_ipc."},
+     .text = "Open MPI was built for this GPU, but has not selected its accelerator component: "
+             "--mca accelerator_base_verbose 10 says why."},
+    {RU_MPI_OPEN_MPI, NOTHING_WORKS, open_mpi_lacks_gpu, .advice = RU_ADVICE_BUILD_OPEN_MPI},
+    {RU_MPI_OPEN_MPI, OPERATION_FAILS, gpu_collectives_off,
+     .advice = RU_ADVICE_OPEN_MPI_COLLECTIVES},
+    {RU_MPI_UNKNOWN, PLAIN_FAILS, ucx_transport_off, .advice = RU_ADVICE_UCX_TRANSPORTS},
     {RU_MPI_UNKNOWN, NOTHING_WORKS | CLAIMS_YES, ucx_module_missing,
-     "UCX has not loaded its module for this GPU: use a UCX that was built with it (see ucx_info "
-     "-d), or under Open MPI go round UCX with --mca pml ob1."},
-    {RU_MPI_MPICH, PLAIN_FAILS, mpich_switch_off, "MPIR_CVAR_ENABLE_GPU is 0: set it to 1."},
-    {RU_MPI_MPICH, NOTHING_WORKS | LACKS_SUPPORT | NVIDIA, mpich_switch_not_off,
-     "Use an MPICH that was configured --with-cuda."},
-    {RU_MPI_MPICH, NOTHING_WORKS | LACKS_SUPPORT | AMD, mpich_switch_not_off,
-     "Use an MPICH that was configured --with-hip."},
-    {RU_MPI_MVAPICH, NOTHING_WORKS | NVIDIA, mvapich2_cuda_off, "Set MV2_USE_CUDA=1."},
-    {RU_MPI_MVAPICH, NOTHING_WORKS | AMD, mvapich2_rocm_off, "Set MV2_USE_ROCM=1."},
-    {RU_MPI_MVAPICH, NOTHING_WORKS, mvapich_gpu_off, "Set MVP_ENABLE_GPU=1."},
-    {RU_MPI_INTEL, NOTHING_WORKS | NVIDIA, intel_offload_off,
-     "Set I_MPI_OFFLOAD=1 and I_MPI_OFFLOAD_MODE=cuda, with Intel MPI 2021.13 or later."},
-    {RU_MPI_SPECTRUM, NOTHING_WORKS, NULL, "Start the job with jsrun --smpiargs=-gpu."},
+     .text = "UCX has not loaded its module for this GPU: use a UCX that was built with it (see "
+             "ucx_info -d), or under Open MPI go round UCX with --mca pml ob1."},
+    {RU_MPI_MPICH, PLAIN_FAILS, mpich_switch_off,
+     .text = "MPIR_CVAR_ENABLE_GPU is 0: set it to 1."},
+    {RU_MPI_MPICH, NOTHING_WORKS | LACKS_SUPPORT, mpich_switch_not_off,
+     .advice = RU_ADVICE_BUILD_MPICH},
+    {RU_MPI_MVAPICH, NOTHING_WORKS, mvapich2_gpu_off, .advice = RU_ADVICE_SWITCH_ON_MVAPICH2},
+    {RU_MPI_MVAPICH, NOTHING_WORKS, mvapich_gpu_off, .text = "Set MVP_ENABLE_GPU=1."},
+    {RU_MPI_INTEL, NOTHING_WORKS, intel_offload_off, .advice = RU_ADVICE_SWITCH_ON_INTEL_MPI},
+    {RU_MPI_SPECTRUM, NOTHING_WORKS, .text = "Start the job with jsrun --smpiargs=-gpu."},
     {RU_MPI_UNKNOWN, ON_NODE_FAILS, isolated_by_slurm,
-     "The likely cause is Slurm's per-task GPU isolation, which breaks IPC: use --gpus-per-node "
-     "with --gpu-bind=none, or add --gres-flags=allow-task-sharing (Slurm 23.11 and later)."},
+     .text = "The likely cause is Slurm's per-task GPU isolation, which breaks IPC: use "
+             "--gpus-per-node with --gpu-bind=none, or add --gres-flags=allow-task-sharing (Slurm "
+             "23.11 and later)."},
     {RU_MPI_UNKNOWN, ON_NODE_FAILS, isolated_otherwise,
-     "The likely cause is isolation: the ranks cannot see each other's GPUs, which IPC needs. Show "
-     "every rank all of the node's GPUs, and let runup choose."},
+     .text = "The likely cause is isolation: the ranks cannot see each other's GPUs, which IPC "
+             "needs. Show every rank all of the node's GPUs, and let runup choose."},
     {RU_MPI_CRAY, ON_NODE_FAILS | CLAIMS_YES, cray_ipc_on,
-     "MPICH_GPU_IPC_ENABLED=0 avoids IPC, at a cost in speed."},
-    {RU_MPI_UNKNOWN, ALLOCATOR_FAILS | NVIDIA, kokkos_uses_pool,
-     "Plain device memory works: build Kokkos with -DKokkos_ENABLE_IMPL_CUDA_MALLOC_ASYNC=OFF."},
-    {RU_MPI_UNKNOWN, ALLOCATOR_FAILS | AMD, kokkos_uses_pool,
-     "Plain device memory works: build Kokkos with -DKokkos_ENABLE_IMPL_HIP_MALLOC_ASYNC=OFF."},
-    {RU_MPI_UNKNOWN, ALLOCATOR_FAILS, other_allocator,
-     "Plain device memory works: take communication buffers from cudaMalloc or hipMalloc, or from "
-     "runup_buffer_create."},
-    {RU_MPI_UNKNOWN, OTHER_KIND_FAILS, NULL,
-     "Plain device memory works: keep this kind of memory out of MPI calls."},
-    {RU_MPI_UNKNOWN, OTHER_KIND_FAILS | POOL_MEMORY | NVIDIA, NULL,
-     "It comes from cudaMallocAsync, which Kokkos 4.2 to 4.4 use unless they are built with "
-     "-DKokkos_ENABLE_IMPL_CUDA_MALLOC_ASYNC=OFF."},
-    {RU_MPI_UNKNOWN, OPERATION_FAILS, NULL,
-     "Point-to-point works: give this operation host buffers."},
+     .text = "MPICH_GPU_IPC_ENABLED=0 avoids IPC, at a cost in speed."},
+    {RU_MPI_UNKNOWN, ALLOCATOR_FAILS, kokkos_uses_pool, .advice = RU_ADVICE_KOKKOS_POOL},
+    {RU_MPI_UNKNOWN, ALLOCATOR_FAILS, other_allocator, .advice = RU_ADVICE_USE_PLAIN_MEMORY},
+    {RU_MPI_UNKNOWN, OTHER_KIND_FAILS,
+     .text = "Plain device memory works: keep this kind of memory out of MPI calls."},
+    {RU_MPI_UNKNOWN, OTHER_KIND_FAILS | POOL_MEMORY, .advice = RU_ADVICE_POOL_MEMORY},
+    {RU_MPI_UNKNOWN, OPERATION_FAILS,
+     .text = "Point-to-point works: give this operation host buffers."},
     {RU_MPI_UNKNOWN, PLAIN_FAILS | CLAIMS_YES, threads_multiple,
-     "MPI_THREAD_MULTIPLE can rule out the transport that has GPU support: ask for a lower thread "
-     "level."},
+     .text = "MPI_THREAD_MULTIPLE can rule out the transport that has GPU support: ask for a lower "
+             "thread level."},
 };
 
 static unsigned facts_of(const ru_evidence *seen, const ru_failure *failure) {
-  bool p2p = failure->path < RU_P2P_PATHS;
+  bool p2p = ru_is_p2p(failure->path);
   bool plain_fails = p2p && !failure->plain_works;
   /* An MPI that takes the buffer for host memory never got as far as IPC. */
-  bool ipc_suspect = failure->path == RUNUP_ROUTE_ON_NODE && failure->cause != RU_CAUSE_CPU_TOUCH;
+  bool ipc_suspect = failure->path == RU_PATH_ON_NODE && failure->cause != RU_CAUSE_CPU_TOUCH;
   bool lacks_support = seen->claim == RUNUP_CLAIM_NO ||
                        (seen->claim == RUNUP_CLAIM_NONE && failure->cause == RU_CAUSE_CPU_TOUCH);
   unsigned kind_fails =
       failure->memory == RUNUP_MEMORY_PROGRAM ? ALLOCATOR_FAILS : OTHER_KIND_FAILS;
-  return (seen->vendor == RU_VENDOR_AMD ? AMD : NVIDIA) |
-         (plain_fails && !failure->some_works ? NOTHING_WORKS : 0) |
+  return (plain_fails && !failure->some_works ? NOTHING_WORKS : 0) |
          (plain_fails ? PLAIN_FAILS : 0) | (plain_fails && ipc_suspect ? ON_NODE_FAILS : 0) |
          (p2p && failure->plain_works ? kind_fails : 0) |
          (!p2p && failure->plain_works ? OPERATION_FAILS : 0) |
@@ -233,10 +204,17 @@ static unsigned facts_of(const ru_evidence *seen, const ru_failure *failure) {
 void ru_append_remedies(const ru_evidence *evidence, const ru_failure *failure, char *text,
                         size_t capacity) {
   unsigned facts = facts_of(evidence, failure);
+  const ru_vendor *vendor = evidence->vendor;
+  /* This one names two vendors, so it is no row. */
+  if (evidence->mpi.family == RU_MPI_CRAY && (facts & PLAIN_FAILS) && evidence->gtl &&
+      evidence->gtl != vendor && vendor->mpi.gtl)
+    ru_append(text, capacity, "%s%s's GPU transport library is linked: use -l%s in its place.",
+              text[0] ? " " : "", evidence->gtl->name, vendor->mpi.gtl);
   for (int i = 0; i < RU_COUNT(rows); i++) {
     const remedy_row *row = &rows[i];
-    if ((row->family == RU_MPI_UNKNOWN || row->family == evidence->mpi.family) &&
+    const char *remedy = row->text ? row->text : vendor->advice[row->advice];
+    if (remedy && (row->family == RU_MPI_UNKNOWN || row->family == evidence->mpi.family) &&
         (row->facts & facts) == row->facts && (!row->holds || row->holds(evidence)))
-      ru_append(text, capacity, "%s%s", text[0] ? " " : "", row->text);
+      ru_append(text, capacity, "%s%s", text[0] ? " " : "", remedy);
   }
 }

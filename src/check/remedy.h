@@ -1,8 +1,8 @@
 /* What to change when device buffers fail. A remedy appears only with its evidence. */
 #pragma once
 
-#include "check/answers.h"
 #include "check/evidence.h"
+#include "check/results.h"
 
 typedef struct ru_failure {
   runup_memory memory;

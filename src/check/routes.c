@@ -6,15 +6,15 @@ bool ru_route_exists(const ru_node *node, runup_route route) {
   return route != RUNUP_ROUTE_BETWEEN_NODES || node->ring.count > 1;
 }
 
-bool ru_route_link(const ru_node *node, ru_group job, runup_route route, int round, ru_link *link) {
-  int local_rank = node->group.rank;
-  int size = node->group.size;
+bool ru_route_link(const ru_node *node, ru_comm job, runup_route route, int round, ru_link *link) {
+  int local_rank = node->comm.rank;
+  int size = node->comm.size;
   *link = (ru_link){job, job.rank, job.rank};
   if (route == RUNUP_ROUTE_SELF)
     return round == 0;
   if (route == RUNUP_ROUTE_ON_NODE) {
-    link->to = node->seats[(local_rank + 1) % size].rank;
-    link->from = node->seats[(local_rank + size - 1) % size].rank;
+    link->to = node->ranks[(local_rank + 1) % size];
+    link->from = node->ranks[(local_rank + size - 1) % size];
     return round == 0 && size > 1;
   }
   int ring = local_rank + round * size;
@@ -25,10 +25,10 @@ bool ru_route_link(const ru_node *node, ru_group job, runup_route route, int rou
   return true;
 }
 
-int ru_bounded_group_colour(const ru_node *node) {
+int ru_bounded_colour(const ru_node *node) {
   enum { RANKS_PER_NODE = 4 };
   /* An odd last node joins the pair before it. */
   int pairs = node->ring.count > 1 ? node->ring.count / 2 : 1;
   int pair = node->ring.index / 2 < pairs ? node->ring.index / 2 : pairs - 1;
-  return node->group.rank / RANKS_PER_NODE * pairs + pair;
+  return node->comm.rank / RANKS_PER_NODE * pairs + pair;
 }

@@ -1,12 +1,14 @@
-/* The state of one check, shared by the part that runs it and the part that words its result. */
+/* The state of one check, shared by check.c, which runs it, and conclusions.c, which explains it.
+ */
 #pragma once
 
+#include "check/config.h"
 #include "check/session.h"
-#include "check/terms.h"
 
 typedef struct ru_run {
   ru_session session;
-  ru_terms terms;
+  ru_check_config config;
+  ru_check_results results;
   ru_allocator allocator;
   ru_block control;           /* host memory */
   bool burst_skipped;         /* for want of memory */
@@ -19,4 +21,4 @@ static inline ru_source ru_run_source(const ru_run *run, runup_memory memory) {
 }
 
 /* Fills the verdict, reason and capabilities from the outcomes, and raises the findings. */
-void ru_draw_conclusions(ru_run *run);
+void ru_conclude_check(ru_run *run);

@@ -1,14 +1,16 @@
-/* One run of guarded transfers: what they share, and the words that stand ready while they run. */
+/* A series of transfers under the crash guard and the watchdog. Before each one it prepares the
+ * message that a crash or a hang would print. */
 #pragma once
 
 #include "check/block.h"
+#include "check/check.h"
 #include "check/remedy.h"
-#include "startup/job.h"
 
 typedef struct ru_session {
-  ru_job *job;
+  const ru_check_input *in;
+  const ru_check_results *results; /* so far */
   ru_evidence evidence;
-  ru_group bounded_group; /* of size 0 unless an operation needs it */
+  ru_comm bounded_comm;   /* of size 0 unless an operation needs it */
   unsigned char *scratch; /* host memory for the largest region */
   uint32_t salt;          /* counts the transfers, alike on all ranks */
   bool some_works;        /* some point-to-point transfer of plain memory has worked */
@@ -18,25 +20,27 @@ typedef struct ru_session {
 } ru_session;
 
 /* Starts the watchdog and the crash guard; false if it cannot. End it even then. */
-bool ru_session_begin(ru_session *session, ru_job *job, size_t scratch_bytes);
+bool ru_session_begin(ru_session *session, const ru_check_input *in,
+                      const ru_check_results *results, size_t scratch_bytes);
 void ru_session_end(ru_session *session);
 
 void ru_session_append_remedies(ru_session *session, runup_memory memory, int path, ru_cause cause,
                                 char *text, size_t capacity);
 
-/* Collective under RUNUP_TRACE, so that the line is out before any rank can abort. */
+/* Under RUNUP_TRACE it names the next transfer. It is collective then, so that the line is printed
+ * before any rank can abort. */
 void ru_session_announce(ru_session *session, ru_source source, int path, size_t bytes);
 
 /* From here on, a hang or a crash names this transfer. */
 void ru_session_guard(ru_session *session, ru_source source, int path, ru_link link, size_t bytes);
 
-/* Collective, and still guarded. Afterwards no rank is inside a transfer, and the watchdog rests
- * until the next one. */
+/* Collective, and still guarded. Afterwards no rank is inside a transfer, and the watchdog is
+ * disarmed until the next one. */
 ru_outcome ru_session_agree(ru_session *session, ru_outcome own);
 
-/* Collective, with a long deadline, for ranks that come from an allocator. Gives the largest value.
+/* Collective. Gives the largest value. Its deadline is long, since a rank may be in an allocator.
  */
-int ru_session_meet(ru_session *session, int value);
+int ru_session_max(ru_session *session, int value);
 
 /* "host buffers", "device buffers from Kokkos". */
 void ru_describe_source(ru_source source, char *text, size_t capacity);

@@ -23,7 +23,7 @@ static size_t region_bytes(ru_shape shape) {
 }
 
 static int guard_of(const trial *each) {
-  return ru_guard_byte(each->session->job->group.rank);
+  return ru_guard_byte(each->session->in->job.rank);
 }
 
 /* The first size that fails is kept, with the clearest cause seen at that size. */
@@ -35,7 +35,7 @@ static void note_failure(const trial *each, ru_cause cause, const char *detail) 
     return;
   *outcome = (ru_outcome){.verdict = RUNUP_BROKEN,
                           .cause = cause,
-                          .rank = each->session->job->group.rank,
+                          .rank = each->session->in->job.rank,
                           .peer = each->peer,
                           .bytes = each->shape.bytes,
                           .offset = each->shape.offset};
@@ -51,12 +51,12 @@ static bool copy(const trial *each, void *target, const void *source, size_t byt
   return copied;
 }
 
-/* The send buffer lies in its half as the target does in the other. */
+/* The source has the same offset in its half of the block as the target has in the other. */
 static ru_message prepare(trial *each, uint32_t salt, runup_operation operation, ru_link link) {
   unsigned char *scratch = each->session->scratch;
   char *target = each->region + each->shape.offset;
   char *source = each->block->send + (target - each->block->receive);
-  ru_pattern sent = ru_pattern_of_rank(salt, link.group.rank);
+  ru_pattern sent = ru_pattern_of_rank(salt, link.comm.rank);
   each->expected = ru_pattern_expected(salt, operation, link, each->shape.bytes);
   each->peer = operation == RUNUP_OP_P2P ? link.from : -1;
   memset(scratch, guard_of(each), region_bytes(each->shape));
@@ -79,22 +79,21 @@ static void inspect(void *context) {
 }
 
 static bool link_of(const ru_session *session, int path, int round, ru_link *link) {
-  const ru_job *job = session->job;
-  runup_operation operation = ru_path_operation(path);
+  const ru_check_input *in = session->in;
+  runup_operation operation = ru_paths[path].operation;
   if (operation == RUNUP_OP_P2P)
-    return ru_route_link(&job->node, job->group, ru_path_route(path), round, link);
-  bool bounded = operation == RUNUP_OP_ALLTOALL || ru_path_ops(path) == RUNUP_OPS_ONE_SIDED;
-  ru_group group = bounded ? session->bounded_group : job->group;
-  *link =
-      (ru_link){group, (group.rank + 1) % group.size, (group.rank + group.size - 1) % group.size};
+    return ru_route_link(in->node, in->job, ru_paths[path].route, round, link);
+  bool bounded = operation == RUNUP_OP_ALLTOALL || ru_paths[path].ops == RUNUP_OPS_ONE_SIDED;
+  ru_comm comm = bounded ? session->bounded_comm : in->job;
+  *link = (ru_link){comm, (comm.rank + 1) % comm.size, (comm.rank + comm.size - 1) % comm.size};
   return round == 0;
 }
 
 static void transfer(ru_session *session, ru_block *block, int path, ru_shape shape, ru_link link,
                      ru_outcome *outcome) {
-  runup_operation operation = ru_path_operation(path);
+  runup_operation operation = ru_paths[path].operation;
   if (operation == RUNUP_OP_ALLTOALL)
-    shape.bytes -= shape.bytes % (sizeof(uint32_t) * (size_t)link.group.size);
+    shape.bytes -= shape.bytes % (sizeof(uint32_t) * (size_t)link.comm.size);
   trial each = {session, block, block->receive, shape, .outcome = outcome};
   char error[RU_COMM_ERROR_SIZE];
   ru_session_guard(session, block->source, path, link, shape.bytes);
@@ -117,13 +116,13 @@ ru_outcome ru_try_shapes(ru_session *session, ru_block *block, int path, const r
   return ru_session_agree(session, outcome);
 }
 
-static void send_burst(ru_session *session, const ru_block *blocks, runup_route route, ru_link link,
+static void send_burst(ru_session *session, const ru_block *blocks, int path, ru_link link,
                        ru_outcome *outcome) {
   const ru_shape slice = {SLICE_BYTES, 0};
   trial trials[RU_MAX_MESSAGES];
   ru_message messages[RU_MAX_MESSAGES];
   char error[RU_COMM_ERROR_SIZE];
-  ru_session_guard(session, blocks->source, (int)route, link, SLICE_BYTES);
+  ru_session_guard(session, blocks->source, path, link, SLICE_BYTES);
   for (int i = 0; i < RU_MAX_MESSAGES; i++) {
     const ru_block *block = &blocks[i / BURST_SLICES];
     char *region = block->receive + (size_t)(i % BURST_SLICES) * region_bytes(slice);
@@ -139,7 +138,7 @@ static void send_burst(ru_session *session, const ru_block *blocks, runup_route 
               BURST_BLOCKS);
 }
 
-ru_outcome ru_try_burst(ru_session *session, ru_source source, runup_route route) {
+ru_outcome ru_try_burst(ru_session *session, ru_source source, int path) {
   enum { BLOCK_BYTES = 256 << 10 }; /* enough even with 64 KiB pages */
   ru_block blocks[BURST_BLOCKS] = {0};
   bool allocated = true;
@@ -148,12 +147,12 @@ ru_outcome ru_try_burst(ru_session *session, ru_source source, runup_route route
     allocated = ru_block_allocate(&blocks[i], source, BLOCK_BYTES, &error);
 
   ru_outcome outcome = {.verdict = RUNUP_UNTESTED};
-  if (ru_session_meet(session, !allocated) == 0) {
+  if (ru_session_max(session, !allocated) == 0) {
     outcome.verdict = RUNUP_WORKS;
     ru_link link;
-    ru_session_announce(session, source, (int)route, SLICE_BYTES);
-    for (int round = 0; link_of(session, (int)route, round, &link); round++)
-      send_burst(session, blocks, route, link, &outcome);
+    ru_session_announce(session, source, path, SLICE_BYTES);
+    for (int round = 0; link_of(session, path, round, &link); round++)
+      send_burst(session, blocks, path, link, &outcome);
     session->salt += RU_MAX_MESSAGES;
     outcome = ru_session_agree(session, outcome);
   }

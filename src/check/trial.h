@@ -11,6 +11,6 @@ typedef struct ru_shape {
 /* Collective. Tries each shape in turn, up to one of 0 bytes, and agrees on the outcome. */
 ru_outcome ru_try_shapes(ru_session *session, ru_block *block, int path, const ru_shape *shapes);
 
-/* Collective. Tries many small messages at once, from many allocations of the block's kind, on a
- * point-to-point route. RUNUP_UNTESTED if the memory cannot be had. */
-ru_outcome ru_try_burst(ru_session *session, ru_source source, runup_route route);
+/* Collective. Tries many small messages at once, from many allocations, on a point-to-point
+ * path. RUNUP_UNTESTED if the memory cannot be had. */
+ru_outcome ru_try_burst(ru_session *session, ru_source source, int path);

@@ -1,7 +1,7 @@
 #include "check/ucx.h"
 
-#include "util/symbol.h"
-#include "util/text.h"
+#include "base/symbol.h"
+#include "base/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>

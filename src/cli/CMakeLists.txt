@@ -1,27 +1,29 @@
+# All but main, as a library that tests can link too.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/(main|with_kokkos)[.]c$")
+add_library(runup_commands STATIC ${sources})
+target_include_directories(runup_commands PRIVATE $<TARGET_PROPERTY:runup_base,INCLUDE_DIRECTORIES>)
+target_link_libraries(runup_commands PUBLIC runup_dep::jansson)
 
 function(runup_add_command target file_name)
-  add_executable(${target} ${sources})
-  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/src")
-  target_link_libraries(${target} PRIVATE runup_dep::jansson)
+  add_executable(${target} main.c with_kokkos.c)
+  target_link_libraries(${target} PRIVATE runup_commands runup_base)
   set_target_properties(${target} PROPERTIES
     OUTPUT_NAME ${file_name}
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 endfunction()
 
 runup_add_command(runup_cli runup)
-set(linked_to_library runup_cli)
 
-# A CUDA Kokkos links the driver, and a program that has it cannot be loaded on a login node. So the
-# command is built without Kokkos, and `doctor` becomes a second program where there is a driver.
-if(RUNUP_KOKKOS_DEVICE STREQUAL "cuda")
+# A program whose Kokkos links the GPU driver cannot be loaded on a login node. So the command is
+# built without Kokkos, and `doctor` starts a second program that has it, where there is a driver.
+if(RUNUP_KOKKOS_LINKS_DRIVER)
   runup_add_command(runup_cli_kokkos runup-with-kokkos)
-  set(linked_to_library runup_cli_kokkos)
+  target_link_libraries(runup_cli_kokkos PRIVATE runup)
   runup_embed_without_kokkos(runup_cli)
   target_compile_definitions(runup_cli PRIVATE
     "KOKKOS_COMMAND=\"$<TARGET_FILE_NAME:runup_cli_kokkos>\"")
   add_dependencies(runup_cli runup_cli_kokkos)
+else()
+  target_link_libraries(runup_cli PRIVATE runup)
 endif()
-
-target_sources(${linked_to_library} PRIVATE ../util/text.c)
-target_link_libraries(${linked_to_library} PRIVATE runup)

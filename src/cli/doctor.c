@@ -1,8 +1,8 @@
 /* runup doctor */
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/json_report.h"
 #include "cli/node_map.h"
-#include "util/text.h"
 
 #include <getopt.h>
 #include <stdio.h>
@@ -76,14 +76,14 @@ static json_t *measure_routes(doctor *self) {
   return speeds;
 }
 
-/* The node map stands in for the lines of a large job's ranks. */
+/* A large job gets no line for each rank, since the node map shows them. */
 static runup_report_level level_of_detail(void) {
   enum { MOST_RANK_LINES = 16 };
   return runup_query()->size <= MOST_RANK_LINES ? RUNUP_REPORT_RANKS : RUNUP_REPORT_SUMMARY;
 }
 
 /* The speeds, or NULL. */
-static json_t *go_deep(doctor *self) {
+static json_t *run_deep_check(doctor *self) {
   if (!self->json) {
     require_success(self, runup_report(level_of_detail(), show_report, NULL));
     self->progress = stdout;
@@ -121,8 +121,8 @@ static void print_results(doctor *self, json_t *speeds) {
   self->failed = !node_map_show(ranks, self->json ? NULL : stdout, self->svg) || self->failed;
 }
 
-/* MPI cannot start on any rank, so each is alone with the same report. */
-static bool first_rank_speaks_for_us(void) {
+/* If MPI cannot start on any rank, each would print the same report, so only the first does. */
+static bool first_rank_reports_for_us(void) {
   const runup_info *info = runup_query();
   for (const runup_finding *const *finding = info->findings; *finding; finding++)
     if (strcmp((*finding)->id, "gtl-missing") == 0)
@@ -140,8 +140,8 @@ static int examine(doctor *self, int argc, char **argv) {
   options.log_context = self;
   self->failed = runup_init(&argc, &argv, &options) != RUNUP_OK;
 
-  json_t *speeds = self->deep && !self->failed ? go_deep(self) : NULL;
-  if (first_rank_speaks_for_us())
+  json_t *speeds = self->deep && !self->failed ? run_deep_check(self) : NULL;
+  if (first_rank_reports_for_us())
     sleep(2); /* the first failed exit makes the launcher kill the rest */
   else
     print_results(self, speeds);

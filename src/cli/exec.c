@@ -1,9 +1,9 @@
 /* runup exec: plan the rank's device, show it to the program, and become the program. */
-#include "cli/exec.h"
-
 #include "cli/commands.h"
-#include "cli/exec_masks.h"
-#include "util/text.h"
+
+#include "base/text.h"
+#include "runtime/kokkos_variables.h"
+#include "vendor/masks.h"
 
 #include <errno.h>
 #include <runup/runup.h>
@@ -40,15 +40,14 @@ static void restore_cpus(void) {
     (void)sched_setaffinity(0, sizeof launchers_cpus, launchers_cpus);
 }
 
-/* The variables in which the user names devices count among those that runup saw. */
+/* The numbers in these variables count among the devices that runup saw, so the new mask would make
+ * them wrong. */
 static void renumber_choices(int position, bool keep_peers) {
-  static const char *const used_up[] = {"RUNUP_DEVICE_MAP",        "KOKKOS_VISIBLE_DEVICES",
-                                        "KOKKOS_MAP_DEVICE_ID_BY", "KOKKOS_NUM_DEVICES",
-                                        "KOKKOS_RAND_DEVICES",     "KOKKOS_SKIP_DEVICE"};
   static const char *const defaults[] = {"KOKKOS_DEVICE_ID", "ACC_DEVICE_NUM",
                                          "OMP_DEFAULT_DEVICE"};
-  for (int i = 0; i < RU_COUNT(used_up); i++)
-    unsetenv(used_up[i]);
+  unsetenv("RUNUP_DEVICE_MAP");
+  unsetenv("KOKKOS_VISIBLE_DEVICES");
+  ru_unset_kokkos_device_rules();
   char number[16];
   RU_FORMAT(number, "%d", position);
   for (int i = 0; i < RU_COUNT(defaults); i++)
@@ -58,28 +57,22 @@ static void renumber_choices(int position, bool keep_peers) {
 
 static bool show_device(const runup_info *info, bool keep_peers) {
   const runup_device *device = info->self->device;
-  /* On AMD the mask goes to ROCR, since OpenMP and OpenACC runtimes do not all read HIP's. */
-  bool is_hip = strcmp(info->backend, "hip") == 0;
-  const char *variable = is_hip ? "ROCR_VISIBLE_DEVICES" : "CUDA_VISIBLE_DEVICES";
-  exec_view view = {.driver = getenv(variable), .count = device->count, .planned = device->index};
-  if (is_hip)
-    view.runtime =
-        getenv(getenv("HIP_VISIBLE_DEVICES") ? "HIP_VISIBLE_DEVICES" : "CUDA_VISIBLE_DEVICES");
+  const ru_vendor *vendor = ru_vendor_of_backend(info->backend);
+  ru_masks masks = ru_masks_read(vendor, ru_environ());
   int local_rank = info->self->local_rank;
   int position = keep_peers && local_rank > 0 ? local_rank % device->count : 0;
-  char mask[EXEC_MASK_SIZE];
-  if (!exec_compose_mask(&view, keep_peers, position, mask)) {
+  char mask[RU_MASK_SIZE];
+  if (!ru_compose_mask(&masks, device->count, device->index, position, keep_peers, mask)) {
     (void)fprintf(stderr,
                   "runup: the *_VISIBLE_DEVICES variables do not list the %d devices that the "
                   "runtime shows, or need more than %d bytes. Correct or unset them.\n",
-                  device->count, EXEC_MASK_SIZE);
+                  device->count, RU_MASK_SIZE);
     return false;
   }
-  if (is_hip) {
-    unsetenv("HIP_VISIBLE_DEVICES");
-    unsetenv("CUDA_VISIBLE_DEVICES");
-  }
-  setenv(variable, mask, 1);
+  /* Only the driver's mask is left, since OpenMP and OpenACC runtimes may ignore the others. */
+  for (const char *const *name = vendor->masks; *name; name++)
+    unsetenv(*name);
+  setenv(masks.driver_variable, mask, 1);
   renumber_choices(position, keep_peers);
   return true;
 }

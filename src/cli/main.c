@@ -1,7 +1,6 @@
-/* The runup command. It uses only the public API. */
+/* The runup command. It reaches the job only through the public API. */
+#include "base/text.h"
 #include "cli/commands.h"
-#include "cli/exec.h"
-#include "util/text.h"
 
 #include <runup/runup.h>
 #include <stdio.h>

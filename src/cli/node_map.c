@@ -1,6 +1,6 @@
 #include "cli/node_map.h"
 
-#include "util/text.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -133,7 +133,7 @@ static void add_to_row(map_row *row, const runup_rank *rank) {
   mark_cores(rank->cores, row->cores);
 }
 
-/* MIG slices differ in their UUID alone. */
+/* The slices of one GPU may differ in their UUID alone. */
 static bool belongs_in(const map_row *row, const runup_rank *rank) {
   return compare_places(row->first, rank) == 0 &&
          (!rank->device || strcmp(row->first->device->uuid, rank->device->uuid) == 0);

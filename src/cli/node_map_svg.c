@@ -107,8 +107,8 @@ static int part_middle(const drawing *pen, const runup_part *const *parts, const
                    parts_before(pen->kind, band, parts, NULL));
 }
 
-/* `held` is NULL for the cores of a band with no rank. */
-static void draw_cores(const drawing *pen, const map_band *band, const bool *held, int middle) {
+/* `own` is NULL for the cores of a band with no rank. */
+static void draw_cores(const drawing *pen, const map_band *band, const bool *own, int middle) {
   int cell = 12;
   while (cell > 2 && (CORES_WIDTH / cell) * (BOX / cell) < band->core_count)
     cell--;
@@ -117,7 +117,7 @@ static void draw_cores(const drawing *pen, const map_band *band, const bool *hel
   int side = cell > 6 ? cell - 2 : cell - 1;
   for (int core = 0; core < band->core_count; core++)
     fprintf(pen->out, "<rect class=\"%s\" x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\"/>\n",
-            held && held[band->first_core + core] ? "core" : "free",
+            own && own[band->first_core + core] ? "core" : "free",
             CORES_X + cell * (core % per_line), top + cell * (core / per_line), side, side);
 }
 

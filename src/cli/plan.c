@@ -1,8 +1,8 @@
 /* runup plan */
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/json_report.h"
 #include "cli/node_map.h"
-#include "util/text.h"
 
 #include <getopt.h>
 #include <stdio.h>

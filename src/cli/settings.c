@@ -1,6 +1,6 @@
 /* runup settings */
+#include "base/text.h"
 #include "cli/commands.h"
-#include "util/text.h"
 
 #include <runup/runup.h>
 #include <stdio.h>

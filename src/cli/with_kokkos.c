@@ -1,8 +1,10 @@
-/* In a build with a CUDA Kokkos, the command that users call has no Kokkos: see CMakeLists.txt. */
+/* Where Kokkos links the GPU driver, the command that users call has no Kokkos: see CMakeLists.txt.
+ */
 #include "cli/commands.h"
 
 #ifdef KOKKOS_COMMAND
-#include "util/text.h"
+#include "base/text.h"
+#include "device/device.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -13,7 +15,7 @@
 #include <unistd.h>
 
 void become_command_with_kokkos(char **argv) {
-  if (!dlopen("libcuda.so.1", RTLD_LAZY))
+  if (!dlopen(ru_backend->driver_library, RTLD_LAZY))
     return;
   char self[PATH_MAX] = "";
   char path[PATH_MAX] = KOKKOS_COMMAND;

@@ -2,9 +2,10 @@
  *
  * Fortran bindings of every spelling end in MPI_Init or PMPI_Init, so those are all that is
  * wrapped. Each call goes on to the next library that has it, which keeps profilers working. */
-#include "hook/yield.h"
-#include "startup/lifecycle.h"
-#include "util/symbol.h"
+#include "api/hook.h"
+#include "base/symbol.h"
+#include "findings/findings.h"
+#include "launcher/launcher.h"
 
 #include <link.h>
 #include <mpi.h>
@@ -19,18 +20,17 @@ typedef struct init_call {
   char ***argv;
   bool with_threads;
   int required, *provided;
+  int result;
 } init_call;
 
 static atomic_bool passes_through;
-static const init_call *program_call;
-static int program_result;
-static bool printed[RU_FINDING_COUNT];
+static ru_hook_outcome outcome;
 
 bool runup_hook_yield(const char *finding) {
   passes_through = true;
   for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++)
     if (strcmp(ru_finding_name(id), finding) == 0)
-      return printed[id];
+      return outcome.printed[id];
   return false;
 }
 
@@ -44,9 +44,10 @@ static int pass_on(const init_call *call) {
   return MPI_ERR_OTHER;
 }
 
-static bool start_programs_mpi(void) {
-  program_result = pass_on(program_call);
-  return program_result == MPI_SUCCESS;
+static bool start_programs_mpi(void *context) {
+  init_call *call = context;
+  call->result = pass_on(call);
+  return call->result == MPI_SUCCESS;
 }
 
 /* The file of the MPI library that a loaded object is, or depends on; NULL for none. */
@@ -82,38 +83,31 @@ static bool warn_of_second_mpi(void) {
 }
 
 /* The program would not look at a status, and an error in MPI_Init is fatal in MPI too. */
-static _Noreturn void end_job(const ru_job *job) {
-  if (job->settings.options.report == RUNUP_REPORT_OFF && job->group.rank == 0)
+static _Noreturn void end_job(void) {
+  if (outcome.error_is_unprinted)
     (void)fprintf(stderr, "%s\n", runup_last_error());
   runup_finalize();
-  if (!ru_comm_failure())
+  if (!outcome.mpi_failed)
     ru_comm_end();
   exit(EXIT_FAILURE);
 }
 
-static int run_sequence_around(const init_call *call) {
+static int run_sequence_around(init_call *call) {
   if (atomic_exchange(&passes_through, true) || warn_of_second_mpi() ||
       ru_comm_state_now() != RU_COMM_NOT_STARTED)
     return pass_on(call);
 
-  program_call = call;
-  program_result = MPI_SUCCESS;
+  call->result = MPI_SUCCESS;
   runup_options options = RUNUP_OPTIONS_INIT;
   options.kokkos = RUNUP_KOKKOS_LEAVE;
   options.check_pool = RUNUP_POOL_SELF; /* the program's allocator is unknown */
   options.remedy = "Turn off the program's use of GPU-aware MPI.";
-  runup_status status = ru_init_by(&(ru_init_call){.argc = call->argc,
-                                                   .argv = call->argv,
-                                                   .options = &options,
-                                                   .start_mpi = start_programs_mpi});
-  const ru_job *job = ru_job_for_collective(call->name, true);
-  if (status != RUNUP_OK && program_result == MPI_SUCCESS)
-    end_job(job);
-  for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++)
-    printed[id] = job->findings.printed[id] != 0;
-  /* Nobody can ask this copy anything, so it keeps no communicator. MPI and the device stay. */
+  outcome = ru_init_for_hook(call->argc, call->argv, &options, start_programs_mpi, call);
+  if (outcome.status != RUNUP_OK && call->result == MPI_SUCCESS)
+    end_job();
+  /* The program cannot query this copy of runup, so it is ended now. MPI and the device stay. */
   runup_finalize();
-  return program_result;
+  return call->result;
 }
 
 RUNUP_API int MPI_Init(int *argc, char ***argv) {
@@ -125,9 +119,11 @@ RUNUP_API int PMPI_Init(int *argc, char ***argv) {
 }
 
 RUNUP_API int MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
-  return run_sequence_around(&(init_call){__func__, argc, argv, true, required, provided});
+  return run_sequence_around(
+      &(init_call){__func__, argc, argv, true, required, .provided = provided});
 }
 
 RUNUP_API int PMPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
-  return run_sequence_around(&(init_call){__func__, argc, argv, true, required, provided});
+  return run_sequence_around(
+      &(init_call){__func__, argc, argv, true, required, .provided = provided});
 }

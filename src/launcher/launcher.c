@@ -1,18 +1,24 @@
 #include "launcher/launcher.h"
 
-#include "util/text.h"
+#include "base/host.h"
+#include "base/text.h"
 
 #include <string.h>
+#include <sys/socket.h>
 
-typedef struct launcher_row {
-  ru_launcher launcher;
+typedef struct ru_launcher {
   const char *name;
-  const char *local_rank, *local_size, *rank, *size;
+  const char *local_rank, *local_size, *rank, *size; /* its variables, or NULL */
   /* Whether this launcher started the process. By default: if it gives a local rank. */
   bool (*started_us)(ru_env env);
-  /* What the plain variables cannot say. */
+  /* Corrects what was read from those variables. */
   void (*refine)(ru_env env, ru_launch *launch);
-} launcher_row;
+  /* The variables that identify the job. The first must be set, and the rest count if they are. */
+  const char *job_id[6];
+  /* It has one proxy process for each job and node, behind PMI_FD, whose id is used if it can be.
+   */
+  bool has_proxy;
+} ru_launcher;
 
 static void distrust(ru_launch *launch) {
   launch->local_rank = launch->local_size = -1;
@@ -59,7 +65,7 @@ static bool contradicts(ru_env env, const char *name, const char *slurm_name) {
 }
 
 /* A batch script and salloc's shell are tasks too, and all their children inherit local id 0. So
- * do the ranks of an unknown launcher, which gives itself away by a rank of its own. */
+ * do the ranks of an unknown launcher, which shows in a rank that differs from Slurm's. */
 static bool slurm_started_us(ru_env env) {
   bool special_step = ru_env_value(env, "SLURM_STEP_ID") && ru_env_count(env, "SLURM_STEP_ID") < 0;
   return ru_env_value(env, "SLURM_STEP_NUM_TASKS") && !special_step &&
@@ -91,39 +97,39 @@ int ru_slurm_tasks_on_node(const char *list, int node) {
 /* The node's list of ranks comes first, since heterogeneous steps offset the node id. */
 static void refine_slurm(ru_env env, ru_launch *launch) {
   const char *ranks = ru_env_value(env, "SLURM_GTIDS");
-  if (!ranks) {
-    launch->local_size = ru_slurm_tasks_on_node(ru_env_value(env, "SLURM_STEP_TASKS_PER_NODE"),
-                                                ru_env_count(env, "SLURM_NODEID"));
-    return;
-  }
-  ru_span item;
-  for (launch->local_size = 0; ru_next_item(&ranks, &item);)
-    launch->local_size++;
+  launch->is_srun = true;
+  launch->local_size = ranks
+                           ? ru_count_items(ranks)
+                           : ru_slurm_tasks_on_node(ru_env_value(env, "SLURM_STEP_TASKS_PER_NODE"),
+                                                    ru_env_count(env, "SLURM_NODEID"));
 }
 
-static const launcher_row launchers[] = {
-    {RU_LAUNCHER_TORCHRUN, "torchrun", "LOCAL_RANK", "LOCAL_WORLD_SIZE", "RANK", "WORLD_SIZE",
-     torchrun_started_us, NULL},
-    {RU_LAUNCHER_OPEN_MPI, "Open MPI's mpirun", "OMPI_COMM_WORLD_LOCAL_RANK",
-     "OMPI_COMM_WORLD_LOCAL_SIZE", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE",
-     open_mpi_started_us, NULL},
-    {RU_LAUNCHER_MVAPICH2, "MVAPICH2's launcher", "MV2_COMM_WORLD_LOCAL_RANK",
-     "MV2_COMM_WORLD_LOCAL_SIZE", "MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", NULL, NULL},
-    {RU_LAUNCHER_MVAPICH, "MVAPICH's launcher", "MVP_COMM_WORLD_LOCAL_RANK",
-     "MVP_COMM_WORLD_LOCAL_SIZE", "MVP_COMM_WORLD_RANK", "MVP_COMM_WORLD_SIZE", NULL, NULL},
-    {RU_LAUNCHER_HYDRA, "Hydra's mpiexec", "MPI_LOCALRANKID", "MPI_LOCALNRANKS", "PMI_RANK",
-     "PMI_SIZE", NULL, refine_hydra},
-    {RU_LAUNCHER_JSRUN, "jsrun", "JSM_NAMESPACE_LOCAL_RANK", "JSM_NAMESPACE_LOCAL_SIZE",
-     "JSM_NAMESPACE_RANK", "JSM_NAMESPACE_SIZE", NULL, NULL},
-    {RU_LAUNCHER_FLUX, "Flux", "FLUX_TASK_LOCAL_ID", NULL, "FLUX_TASK_RANK", "FLUX_JOB_SIZE", NULL,
-     NULL},
-    {RU_LAUNCHER_PALS, "Cray PALS", "PALS_LOCAL_RANKID", "PALS_LOCAL_SIZE", "PALS_RANKID",
-     "PMI_SIZE", NULL, refine_pals},
-    {RU_LAUNCHER_CRAY_PMI, "Cray PMI", "PMI_LOCAL_RANK", "PMI_LOCAL_SIZE", "PMI_RANK", "PMI_SIZE",
-     NULL, NULL},
-    {RU_LAUNCHER_ALPS, "aprun", NULL, NULL, "ALPS_APP_PE", NULL, alps_started_us, NULL},
-    {RU_LAUNCHER_SLURM, "srun", "SLURM_LOCALID", NULL, "SLURM_PROCID", "SLURM_STEP_NUM_TASKS",
-     slurm_started_us, refine_slurm},
+/* One launcher may run inside another and inherit its variables, so the innermost come first. */
+static const ru_launcher launchers[] = {
+    {"torchrun", "LOCAL_RANK", "LOCAL_WORLD_SIZE", "RANK", "WORLD_SIZE", torchrun_started_us,
+     .job_id = {"MASTER_PORT", "MASTER_ADDR", "TORCHELASTIC_RUN_ID", "TORCHELASTIC_RESTART_COUNT"}},
+    /* Open MPI 4's namespaces differ in only 16 bits, so the server's address and port are added.
+     */
+    {"Open MPI's mpirun", "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE",
+     "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", open_mpi_started_us,
+     .job_id = {"PMIX_NAMESPACE", "PMIX_SERVER_URI2", "PMIX_SERVER_URI4"}},
+    {"MVAPICH2's launcher", "MV2_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_SIZE",
+     "MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", .has_proxy = true},
+    {"MVAPICH's launcher", "MVP_COMM_WORLD_LOCAL_RANK", "MVP_COMM_WORLD_LOCAL_SIZE",
+     "MVP_COMM_WORLD_RANK", "MVP_COMM_WORLD_SIZE", .has_proxy = true},
+    {"Hydra's mpiexec", "MPI_LOCALRANKID", "MPI_LOCALNRANKS", "PMI_RANK", "PMI_SIZE",
+     .refine = refine_hydra, .job_id = {"PMI_PORT"}, .has_proxy = true},
+    {"jsrun", "JSM_NAMESPACE_LOCAL_RANK", "JSM_NAMESPACE_LOCAL_SIZE", "JSM_NAMESPACE_RANK",
+     "JSM_NAMESPACE_SIZE", .job_id = {"PMIX_NAMESPACE", "PMIX_SERVER_URI2", "LSB_JOBID"}},
+    {"Flux", "FLUX_TASK_LOCAL_ID", .rank = "FLUX_TASK_RANK", .size = "FLUX_JOB_SIZE"},
+    {"Cray PALS", "PALS_LOCAL_RANKID", "PALS_LOCAL_SIZE", "PALS_RANKID", "PMI_SIZE",
+     .refine = refine_pals, .job_id = {"PALS_APID"}},
+    {"Cray PMI", "PMI_LOCAL_RANK", "PMI_LOCAL_SIZE", "PMI_RANK", .size = "PMI_SIZE"},
+    {"aprun", .rank = "ALPS_APP_PE", .started_us = alps_started_us},
+    {"srun", "SLURM_LOCALID", NULL, "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", slurm_started_us,
+     refine_slurm,
+     .job_id = {"SLURM_STEP_ID", "SLURM_JOB_ID", "SLURM_RESTART_COUNT", "SLURM_CLUSTER_NAME",
+                "SLURMD_NODENAME"}},
 };
 
 static int read_number(ru_env env, const char *name, ru_launch *launch) {
@@ -134,8 +140,8 @@ static int read_number(ru_env env, const char *name, ru_launch *launch) {
   return number;
 }
 
-static ru_launch read_row(ru_env env, const launcher_row *row) {
-  ru_launch launch = {.launcher = row->launcher, .name = row->name};
+static ru_launch read_row(ru_env env, const ru_launcher *row) {
+  ru_launch launch = {.name = row->name};
   launch.local_rank = read_number(env, row->local_rank, &launch);
   launch.local_size = read_number(env, row->local_size, &launch);
   launch.rank = read_number(env, row->rank, &launch);
@@ -155,11 +161,14 @@ static ru_launch read_row(ru_env env, const launcher_row *row) {
 
 static ru_launch read_innermost(ru_env env) {
   for (int i = 0; i < RU_COUNT(launchers); i++) {
-    const launcher_row *row = &launchers[i];
-    if (row->started_us ? row->started_us(env) : ru_env_value(env, row->local_rank) != NULL)
-      return read_row(env, row);
+    const ru_launcher *row = &launchers[i];
+    if (row->started_us ? !row->started_us(env) : !ru_env_value(env, row->local_rank))
+      continue;
+    ru_launch launch = read_row(env, row);
+    launch.launcher = row;
+    return launch;
   }
-  return read_row(env, &(launcher_row){.launcher = RU_LAUNCHER_NONE, .name = ""});
+  return read_row(env, &(ru_launcher){.name = ""});
 }
 
 ru_launch ru_launch_read(ru_env env, const char *user_variable) {
@@ -172,9 +181,44 @@ ru_launch ru_launch_read(ru_env env, const char *user_variable) {
       RU_FORMAT(known.garbled, "%s, which RUNUP_LOCAL_RANK_VAR names, is not set", user_variable);
     return known;
   }
-  launcher_row row = {RU_LAUNCHER_USER, "the launcher", .local_rank = user_variable};
+  ru_launcher row = {"the launcher", .local_rank = user_variable};
   ru_launch launch = read_row(env, &row);
   launch.rank = known.rank;
   launch.size = known.size;
   return launch;
+}
+
+bool ru_launch_is_lone(ru_env env, const ru_launch *launch) {
+  bool has_rank = ru_env_value(env, "PMI_RANK") || ru_env_value(env, "PMIX_RANK") ||
+                  ru_env_value(env, "OMPI_COMM_WORLD_RANK");
+  bool has_size_one =
+      ru_env_count(env, "PMI_SIZE") == 1 || ru_env_count(env, "OMPI_COMM_WORLD_SIZE") == 1;
+  return !launch->name[0] && (!has_rank || has_size_one);
+}
+
+/* 0 if there is none, or if it is outside this container. */
+static int proxy_process(ru_env env) {
+  struct ucred proxy = {0};
+  socklen_t size = sizeof proxy;
+  int connection = ru_env_count(env, "PMI_FD");
+  bool known =
+      connection >= 0 && getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &proxy, &size) == 0;
+  return known ? proxy.pid : 0;
+}
+
+/* Only the innermost launcher's id will do: two jobs in one allocation share an outer one's. */
+uint64_t ru_meeting_key(ru_env env, const ru_launch *launch, const char *host) {
+  const ru_launcher *row = launch->launcher;
+  if (!row || launch->local_rank < 0 || launch->local_size < 1)
+    return 0;
+  uint64_t key = ru_hash(ru_hash(RU_HASH_START, host), row->name);
+  int proxy = row->has_proxy ? proxy_process(env) : 0;
+  if (proxy > 0) {
+    char id[16];
+    RU_FORMAT(id, "%d", proxy);
+    return ru_hash(key, id) | 1;
+  }
+  for (const char *const *name = row->job_id; *name; name++)
+    key = ru_hash(key, ru_env_value(env, *name) ? ru_env_value(env, *name) : "");
+  return ru_env_value(env, row->job_id[0]) ? key | 1 : 0;
 }

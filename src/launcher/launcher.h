@@ -1,31 +1,16 @@
 /* What the launcher's variables say about this process, before MPI can be asked. */
 #pragma once
 
-#include "util/env.h"
+#include "base/env.h"
 
 #include <stdbool.h>
-
-/* Innermost first. */
-typedef enum ru_launcher {
-  RU_LAUNCHER_NONE,
-  RU_LAUNCHER_USER,
-  RU_LAUNCHER_TORCHRUN,
-  RU_LAUNCHER_OPEN_MPI,
-  RU_LAUNCHER_MVAPICH2,
-  RU_LAUNCHER_MVAPICH,
-  RU_LAUNCHER_HYDRA,
-  RU_LAUNCHER_JSRUN,
-  RU_LAUNCHER_FLUX,
-  RU_LAUNCHER_PALS,
-  RU_LAUNCHER_CRAY_PMI,
-  RU_LAUNCHER_ALPS,
-  RU_LAUNCHER_SLURM
-} ru_launcher;
+#include <stdint.h>
 
 /* Numbers are -1 where they are unknown or cannot be trusted. */
 typedef struct ru_launch {
-  ru_launcher launcher;
-  const char *name; /* "srun"; "" for none */
+  const struct ru_launcher *launcher; /* its row of the table, or NULL if it has none */
+  const char *name;                   /* "srun"; "" for none */
+  bool is_srun;
   int local_rank, local_size;
   int rank, size;
   char variable[64]; /* that gave the local rank */
@@ -34,6 +19,13 @@ typedef struct ru_launch {
 
 /* user_variable, or NULL, names a variable that holds the local rank and beats the known ones. */
 ru_launch ru_launch_read(ru_env env, const char *user_variable);
+
+/* Whether no launcher, known or unknown, seems to have started other ranks beside this process. */
+bool ru_launch_is_lone(ru_env env, const ru_launch *launch);
+
+/* A number that this job's ranks on this host share with no other process, for their meeting. 0 if
+ * the launcher gives no id for the job, or no local rank and size: the ranks cannot meet then. */
+uint64_t ru_meeting_key(ru_env env, const ru_launch *launch, const char *host);
 
 /* Entry `node` of a Slurm list such as "2(x3),1"; -1 if the list is too short or garbled. */
 int ru_slurm_tasks_on_node(const char *list, int node);

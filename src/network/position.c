@@ -1,7 +1,7 @@
 #include "network/position.h"
 
-#include "util/host.h"
-#include "util/text.h"
+#include "base/host.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -20,7 +20,7 @@ const char *ru_level_name(ru_level_kind kind) {
   return names[kind];
 }
 
-static void descend(ru_position *position, ru_level_kind kind, ru_span name) {
+static void add_level(ru_position *position, ru_level_kind kind, ru_span name) {
   char text[256];
   RU_FORMAT(text, "%.*s", (int)name.length, name.start);
   int level = position->level_count++;
@@ -36,7 +36,7 @@ static ru_position cray_position(ru_position_source source, ru_level_kind outer_
   for (int level = 0; level < RU_COUNT(kinds); level++) {
     char name[24];
     RU_FORMAT(name, "%lld", (long long)numbers[level]);
-    descend(&position, kinds[level], ru_trim(name));
+    add_level(&position, kinds[level], ru_trim(name));
   }
   return position;
 }
@@ -99,8 +99,8 @@ ru_position ru_position_from_slurm(const char *address, const char *pattern, con
     if (!(is_switch || same_short_name(pattern, "block")) || !end || !strchr(pattern, '.') ||
         position.level_count == RU_MAX_LEVELS)
       return unknown;
-    descend(&position, is_switch ? RU_LEVEL_SWITCH : RU_LEVEL_BLOCK,
-            (ru_span){address, (size_t)(end - address)});
+    add_level(&position, is_switch ? RU_LEVEL_SWITCH : RU_LEVEL_BLOCK,
+              (ru_span){address, (size_t)(end - address)});
     address = end + 1;
   }
   bool of_this_node = same_short_name(address, host ? host : address);

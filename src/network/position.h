@@ -1,4 +1,4 @@
-/* Where a node sits in the network, from the names that machines give it. Pure. */
+/* Where a node sits in the network, from the names that machines give it. */
 #pragma once
 
 #include <stdbool.h>
@@ -23,8 +23,8 @@ typedef enum {
   RU_LEVEL_BLOCK
 } ru_level_kind;
 
-/* Plain bytes, outermost level first. Two nodes have the same id at a level only if they share that
- * level and all above it. */
+/* Ranks send this as bytes. The outermost level is first. Two nodes have the same id at a level
+ * only if they share that level and all above it. */
 typedef struct {
   uint64_t ids[RU_MAX_LEVELS];
   uint8_t kinds[RU_MAX_LEVELS];

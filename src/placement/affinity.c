@@ -1,21 +1,15 @@
 #include "placement/affinity.h"
 
-#include "util/env.h"
-#include "util/symbol.h"
-#include "util/text.h"
+#include "base/env.h"
+#include "base/symbol.h"
+#include "base/text.h"
 
 #include <dirent.h>
 #include <errno.h>
-#include <sched.h>
-#include <string.h>
 #include <unistd.h>
 
-typedef struct {
-  cpu_set_t parts[RU_MAX_CPUS / CPU_SETSIZE];
-} kernel_mask;
-
 /* GNU's runtime reads the CPUs before main, and under OMP_PROC_BIND pins the main thread then.
- * LLVM's and Intel's wait for their first use, which asking them anything would be. */
+ * LLVM's and Intel's do that at their first use, and any question to them would be that use. */
 static bool gnu_openmp_is_loaded(void) {
   return dlsym(RTLD_DEFAULT, "GOMP_parallel") && !dlsym(RTLD_DEFAULT, "__kmpc_fork_call");
 }
@@ -24,7 +18,7 @@ static ru_cpus openmp_places(void) {
   int (*place_count)(void) = NULL;
   int (*place_size)(int) = NULL;
   void (*place_cpus)(int, int *) = NULL;
-  ru_cpus cpus = {{0}};
+  ru_cpus cpus = {0};
   if (!gnu_openmp_is_loaded())
     return cpus;
   RU_FIND_FUNCTION(place_count, RTLD_DEFAULT, "omp_get_num_places");
@@ -45,16 +39,12 @@ static ru_cpus openmp_places(void) {
 ru_affinity ru_affinity_read(void) {
   ru_affinity affinity = {.given = openmp_places()};
   affinity.openmp_has_places = ru_cpus_count(&affinity.given) > 0;
-  kernel_mask mask;
-  if (sched_getaffinity(getpid(), sizeof mask, mask.parts) == 0)
-    for (size_t cpu = 0; cpu < RU_MAX_CPUS; cpu++)
-      if (CPU_ISSET_S(cpu, sizeof mask, mask.parts))
-        ru_cpus_add(&affinity.running, (int)cpu);
+  (void)sched_getaffinity(getpid(), sizeof affinity.running, affinity.running.mask);
   ru_cpus_add_all(&affinity.given, &affinity.running);
   return affinity;
 }
 
-/* By default it would still start a thread for each CPU that the process began with. */
+/* By default GNU's runtime would still start a thread for each CPU that the process began with. */
 static void resize_openmp_team(int cpus_before, int cpus_now) {
   int (*team_size)(void) = NULL;
   void (*set_team_size)(int) = NULL;
@@ -68,12 +58,7 @@ static void resize_openmp_team(int cpus_before, int cpus_now) {
 
 int ru_affinity_set(const ru_cpus *cpus) {
   ru_affinity before = ru_affinity_read();
-  kernel_mask mask;
-  CPU_ZERO_S(sizeof mask, mask.parts);
-  RU_EACH_CPU(cpu, cpus) {
-    CPU_SET_S((size_t)cpu, sizeof mask, mask.parts);
-  }
-  if (sched_setaffinity(0, sizeof mask, mask.parts) != 0)
+  if (sched_setaffinity(0, sizeof *cpus, cpus->mask) != 0)
     return errno;
   resize_openmp_team(ru_cpus_count(&before.given), ru_cpus_count(cpus));
   DIR *threads = opendir("/proc/self/task");
@@ -82,12 +67,8 @@ int ru_affinity_set(const ru_cpus *cpus) {
   for (struct dirent *entry = readdir(threads); entry; entry = readdir(threads)) {
     int thread = 0;
     if (ru_parse_count(ru_trim(entry->d_name), &thread))
-      (void)sched_setaffinity(thread, sizeof mask, mask.parts); /* it may have ended */
+      (void)sched_setaffinity(thread, sizeof *cpus, cpus->mask); /* it may have ended */
   }
   closedir(threads);
   return 0;
-}
-
-int ru_online_cpu_count(void) {
-  return (int)sysconf(_SC_NPROCESSORS_ONLN);
 }

@@ -1,7 +1,7 @@
 /* Reads and sets the CPUs of this process. */
 #pragma once
 
-#include "placement/cpus.h"
+#include "base/cpus.h"
 
 typedef struct {
   ru_cpus running; /* the main thread's */
@@ -14,5 +14,3 @@ ru_affinity ru_affinity_read(void);
 /* Moves every thread, those of the GPU runtime included, and fits OpenMP's default team to the new
  * CPUs. Returns 0 or an errno value. */
 int ru_affinity_set(const ru_cpus *cpus);
-
-int ru_online_cpu_count(void);

@@ -1,23 +1,19 @@
-/* Comparing what the launcher, MPI and the devices say. It reads the node's seats, and needs no
- * communication. */
+/* The audit compares what the launcher, MPI and the devices say, and raises findings. It changes
+ * nothing, and sends no message. All but the last need ru_bind_after_mpi to have run. */
 #pragma once
 
-#include "startup/job.h"
+#include "placement/placement.h"
 
-/* world_size is that of MPI_COMM_WORLD, of which the job may be a part. */
-void ru_audit_launch(ru_job *job, int world_size);
+/* The launcher's ranks and nodes against MPI's. */
+void ru_audit_launch(const ru_placement *placement, const ru_placement_input *in);
 
-/* Also fills the binding's sharers and peers_hidden. */
-void ru_audit_devices(ru_job *job);
+void ru_audit_sharing(const ru_placement *placement, const ru_placement_input *in);
 
 /* Devices that were refused, passed over or left idle, and contexts that should not be there. */
-void ru_audit_other_devices(ru_job *job);
+void ru_audit_devices(const ru_placement *placement, const ru_placement_input *in);
 
-void ru_audit_distance(ru_job *job);
-void ru_audit_cores(ru_job *job);
+void ru_audit_distance(const ru_placement *placement, const ru_placement_input *in);
+void ru_audit_cores(const ru_placement *placement, const ru_placement_input *in);
 
-/* The node's ranks that have this rank's device `ordinal`, or were refused it. */
-ru_rank_set ru_claimants_of(const ru_job *job, int ordinal);
-
-/* All that can be said of a choice that was made without MPI, and so without seats. */
-void ru_audit_choice(ru_job *job);
+/* The little that can be said after ru_choose_before_mpi, with no MPI to ask. */
+void ru_audit_choice(const ru_placement *placement, const ru_placement_input *in);

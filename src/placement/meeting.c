@@ -1,7 +1,7 @@
 #include "placement/meeting.h"
 
+#include "base/host.h"
 #include "placement/meeting_socket.h"
-#include "util/host.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -9,134 +9,136 @@
 #include <unistd.h>
 
 /* Room for connections that never say who they are. */
-enum { SPARE_PLACES = 16, SILENT = -1 };
+enum { SPARE_SLOTS = 16, UNKNOWN_RANK = -1 };
 
 typedef struct {
   const ru_meeting *meeting;
-  struct pollfd *sockets; /* the listener, then the guests */
-  int *rank_at;           /* for each socket, or SILENT */
+  struct pollfd *sockets; /* the listener, then the clients */
+  int *rank_at;           /* for each socket, or UNKNOWN_RANK */
   int socket_count;
   bool *present; /* by rank */
   int arrivals;
   bool conflict;
   char *requests, *answers, *incoming;
-} room;
+} meeting_server;
 
-static bool furnish(room *hall) {
-  const ru_meeting *meeting = hall->meeting;
+static bool allocate(meeting_server *server) {
+  const ru_meeting *meeting = server->meeting;
   size_t size = (size_t)meeting->size;
-  hall->sockets = calloc(size + SPARE_PLACES, sizeof *hall->sockets);
-  hall->rank_at = calloc(size + SPARE_PLACES, sizeof *hall->rank_at);
-  hall->present = calloc(size, sizeof *hall->present);
-  hall->requests = calloc(size, meeting->request_size);
-  hall->answers = calloc(size, meeting->answer_size);
-  hall->incoming = malloc(meeting->request_size);
-  return hall->sockets && hall->rank_at && hall->present && hall->requests && hall->answers &&
-         hall->incoming;
+  server->sockets = calloc(size + SPARE_SLOTS, sizeof *server->sockets);
+  server->rank_at = calloc(size + SPARE_SLOTS, sizeof *server->rank_at);
+  server->present = calloc(size, sizeof *server->present);
+  server->requests = calloc(size, meeting->request_size);
+  server->answers = calloc(size, meeting->answer_size);
+  server->incoming = malloc(meeting->request_size);
+  return server->sockets && server->rank_at && server->present && server->requests &&
+         server->answers && server->incoming;
 }
 
-static void clear_out(room *hall) {
-  free(hall->sockets);
-  free(hall->rank_at);
-  free(hall->present);
-  free(hall->requests);
-  free(hall->answers);
-  free(hall->incoming);
+static void release(meeting_server *server) {
+  free(server->sockets);
+  free(server->rank_at);
+  free(server->present);
+  free(server->requests);
+  free(server->answers);
+  free(server->incoming);
 }
 
-/* A rank that cannot be seated still counts, so that all hear of the conflict without a wait. */
-static int seat(room *hall, int rank, int size, const void *request) {
-  const ru_meeting *meeting = hall->meeting;
-  hall->arrivals++;
-  if (size != meeting->size || rank < 0 || rank >= size || hall->present[rank]) {
-    hall->conflict = true;
+/* A rank whose numbers conflict still counts as arrived, so that all learn of the conflict at once
+ * and none waits for the deadline. */
+static int record_request(meeting_server *server, int rank, int size, const void *request) {
+  const ru_meeting *meeting = server->meeting;
+  server->arrivals++;
+  if (size != meeting->size || rank < 0 || rank >= size || server->present[rank]) {
+    server->conflict = true;
     return meeting->rank;
   }
-  hall->present[rank] = true;
-  memcpy(hall->requests + ((size_t)rank * meeting->request_size), request, meeting->request_size);
+  server->present[rank] = true;
+  memcpy(server->requests + ((size_t)rank * meeting->request_size), request, meeting->request_size);
   return rank;
 }
 
-static void show_out(room *hall, int place) {
-  close(hall->sockets[place].fd);
-  hall->socket_count--;
-  hall->sockets[place] = hall->sockets[hall->socket_count];
-  hall->rank_at[place] = hall->rank_at[hall->socket_count];
+static void drop_client(meeting_server *server, int slot) {
+  close(server->sockets[slot].fd);
+  server->socket_count--;
+  server->sockets[slot] = server->sockets[server->socket_count];
+  server->rank_at[slot] = server->rank_at[server->socket_count];
 }
 
-static void hear(room *hall, int place) {
+static void read_client(meeting_server *server, int slot) {
   ru_meeting_header header;
-  if (hall->rank_at[place] == SILENT) {
-    if (ru_meeting_receive(hall->sockets[place].fd, &header, hall->incoming,
-                           hall->meeting->request_size)) {
-      hall->rank_at[place] = seat(hall, header.rank, header.size, hall->incoming);
+  if (server->rank_at[slot] == UNKNOWN_RANK) {
+    if (ru_meeting_receive(server->sockets[slot].fd, &header, server->incoming,
+                           server->meeting->request_size)) {
+      server->rank_at[slot] = record_request(server, header.rank, header.size, server->incoming);
       return;
     }
-  } else { /* it has hung up, so its seat is free for a rank that is alive */
-    hall->arrivals--;
-    hall->present[hall->rank_at[place]] = hall->rank_at[place] == hall->meeting->rank;
+  } else { /* it has hung up, so another process may still come as that rank */
+    server->arrivals--;
+    server->present[server->rank_at[slot]] = server->rank_at[slot] == server->meeting->rank;
   }
-  show_out(hall, place);
+  drop_client(server, slot);
 }
 
-static bool admit(room *hall) {
-  int guest = ru_meeting_admit(hall->sockets[0].fd);
-  if (guest < 0)
+static bool accept_client(meeting_server *server) {
+  int client = ru_meeting_accept(server->sockets[0].fd);
+  if (client < 0)
     return errno == EAGAIN;
-  for (int place = 1; hall->socket_count == hall->meeting->size + SPARE_PLACES; place++)
-    if (hall->rank_at[place] == SILENT)
-      show_out(hall, place);
-  hall->rank_at[hall->socket_count] = SILENT;
-  hall->sockets[hall->socket_count++] = (struct pollfd){.fd = guest, .events = POLLIN};
+  for (int slot = 1; server->socket_count == server->meeting->size + SPARE_SLOTS; slot++)
+    if (server->rank_at[slot] == UNKNOWN_RANK)
+      drop_client(server, slot);
+  server->rank_at[server->socket_count] = UNKNOWN_RANK;
+  server->sockets[server->socket_count++] = (struct pollfd){.fd = client, .events = POLLIN};
   return true;
 }
 
-static ru_meeting_outcome gather(room *hall) {
-  double deadline = ru_now() + hall->meeting->seconds;
-  while (hall->arrivals < hall->meeting->size) {
-    if (!ru_meeting_wait(hall->sockets, hall->socket_count, deadline))
-      return hall->conflict ? RU_MEETING_CONFLICT : RU_MEETING_INCOMPLETE;
-    for (int place = hall->socket_count - 1; place > 0; place--)
-      if (hall->sockets[place].revents)
-        hear(hall, place);
-    if (hall->sockets[0].revents && hall->arrivals < hall->meeting->size && !admit(hall))
+static ru_meeting_outcome collect_requests(meeting_server *server) {
+  double deadline = ru_now() + server->meeting->seconds;
+  while (server->arrivals < server->meeting->size) {
+    if (!ru_meeting_wait(server->sockets, server->socket_count, deadline))
+      return server->conflict ? RU_MEETING_CONFLICT : RU_MEETING_INCOMPLETE;
+    for (int slot = server->socket_count - 1; slot > 0; slot--)
+      if (server->sockets[slot].revents)
+        read_client(server, slot);
+    if (server->sockets[0].revents && server->arrivals < server->meeting->size &&
+        !accept_client(server))
       return RU_MEETING_UNAVAILABLE;
   }
-  return hall->conflict ? RU_MEETING_CONFLICT : RU_MEETING_HELD;
+  return server->conflict ? RU_MEETING_CONFLICT : RU_MEETING_HELD;
 }
 
-static const char *answer_for(const room *hall, int rank) {
-  return hall->answers + ((size_t)rank * hall->meeting->answer_size);
+static const char *answer_for(const meeting_server *server, int rank) {
+  return server->answers + ((size_t)rank * server->meeting->answer_size);
 }
 
-static void dismiss(room *hall, ru_meeting_outcome outcome) {
-  for (int place = 1; place < hall->socket_count; place++) {
-    int rank = hall->rank_at[place];
-    if (rank != SILENT)
-      ru_meeting_send(hall->sockets[place].fd, (ru_meeting_header){.outcome = (int32_t)outcome},
-                      answer_for(hall, rank), hall->meeting->answer_size);
-    close(hall->sockets[place].fd);
+static void send_answers(meeting_server *server, ru_meeting_outcome outcome) {
+  for (int slot = 1; slot < server->socket_count; slot++) {
+    int rank = server->rank_at[slot];
+    if (rank != UNKNOWN_RANK)
+      ru_meeting_send(server->sockets[slot].fd, (ru_meeting_header){.outcome = (int32_t)outcome},
+                      answer_for(server, rank), server->meeting->answer_size);
+    close(server->sockets[slot].fd);
   }
 }
 
 static ru_meeting_outcome lead(const ru_meeting *meeting, int listener, const void *request,
                                void *answer) {
-  room hall = {.meeting = meeting};
+  meeting_server server = {.meeting = meeting};
   ru_meeting_outcome outcome = RU_MEETING_UNAVAILABLE;
-  if (furnish(&hall)) {
-    hall.sockets[hall.socket_count++] = (struct pollfd){.fd = listener, .events = POLLIN};
-    seat(&hall, meeting->rank, meeting->size, request);
-    outcome = gather(&hall);
+  if (allocate(&server)) {
+    server.sockets[server.socket_count++] = (struct pollfd){.fd = listener, .events = POLLIN};
+    record_request(&server, meeting->rank, meeting->size, request);
+    outcome = collect_requests(&server);
   }
-  /* Before anyone leaves, so that a rank's next meeting cannot find this one. */
+  /* Closed before any rank gets its answer, so that its next meeting cannot connect to this one. */
   close(listener);
   if (outcome == RU_MEETING_HELD &&
-      !meeting->decide(meeting->context, hall.requests, meeting->size, hall.answers))
+      !meeting->decide(meeting->context, server.requests, meeting->size, server.answers))
     outcome = RU_MEETING_UNAVAILABLE;
-  dismiss(&hall, outcome);
+  send_answers(&server, outcome);
   if (outcome == RU_MEETING_HELD)
-    memcpy(answer, answer_for(&hall, meeting->rank), meeting->answer_size);
-  clear_out(&hall);
+    memcpy(answer, answer_for(&server, meeting->rank), meeting->answer_size);
+  release(&server);
   return outcome;
 }
 
@@ -160,8 +162,9 @@ ru_meeting_outcome ru_meet(const ru_meeting *meeting, const void *request, void 
   if (meeting->rank < 0 || meeting->rank >= meeting->size || meeting->size > RU_MEETING_MAX_SIZE)
     return RU_MEETING_CONFLICT;
   bool leading = false;
-  int door = ru_meeting_enter(meeting->key, &leading);
-  if (door < 0)
+  int connection = ru_meeting_open(meeting->key, &leading);
+  if (connection < 0)
     return RU_MEETING_UNAVAILABLE;
-  return leading ? lead(meeting, door, request, answer) : follow(meeting, door, request, answer);
+  return leading ? lead(meeting, connection, request, answer)
+                 : follow(meeting, connection, request, answer);
 }

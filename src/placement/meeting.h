@@ -1,6 +1,6 @@
-/* The ranks of a node meet before MPI exists: each brings a request, the first to come decides for
- * all, and each leaves with its answer. The place is an abstract Unix socket, which vanishes with
- * its process. */
+/* The ranks of a node meet before MPI exists: each sends a request, and the first to come (the
+ * leader) decides for all and sends each its answer. They use an abstract Unix socket, which
+ * leaves no file behind. */
 #pragma once
 
 #include <stdbool.h>

@@ -1,13 +1,13 @@
 #include "placement/meeting_socket.h"
 
-#include "util/host.h"
+#include "base/host.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
 
-enum { ADDRESS_COUNT = 4, KNOCKS = 250, KNOCK_PAUSE_MS = 1 };
+enum { ADDRESS_COUNT = 4, MAX_RETRIES = 250, RETRY_PAUSE_MS = 1 };
 
 socklen_t ru_meeting_address(uint64_t key, int attempt, struct sockaddr_un *address) {
   *address = (struct sockaddr_un){.sun_family = AF_UNIX};
@@ -22,9 +22,9 @@ static bool same_user(int socket) {
   return getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid();
 }
 
-typedef enum { LEADING, FOLLOWING, NOT_LISTENING, STRANGER, REFUSED } knock_result;
+typedef enum { LEADING, FOLLOWING, NOT_LISTENING, OTHER_USER, REFUSED } attempt_result;
 
-static knock_result knock(int socket, uint64_t key, int attempt) {
+static attempt_result bind_or_connect(int socket, uint64_t key, int attempt) {
   struct sockaddr_un address;
   socklen_t size = ru_meeting_address(key, attempt, &address);
   if (bind(socket, (struct sockaddr *)&address, size) == 0)
@@ -32,40 +32,40 @@ static knock_result knock(int socket, uint64_t key, int attempt) {
   if (errno != EADDRINUSE)
     return REFUSED;
   if (connect(socket, (struct sockaddr *)&address, size) == 0)
-    return same_user(socket) ? FOLLOWING : STRANGER;
-  return errno == ECONNREFUSED || errno == EAGAIN ? NOT_LISTENING : STRANGER;
+    return same_user(socket) ? FOLLOWING : OTHER_USER;
+  return errno == ECONNREFUSED || errno == EAGAIN ? NOT_LISTENING : OTHER_USER;
 }
 
-int ru_meeting_enter(uint64_t key, bool *leading) {
-  int knocks = 0;
+int ru_meeting_open(uint64_t key, bool *leading) {
+  int retries = 0;
   for (int attempt = 0; attempt < ADDRESS_COUNT;) {
-    int door = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (door < 0)
+    int descriptor = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (descriptor < 0)
       return -1;
-    knock_result result = knock(door, key, attempt);
+    attempt_result result = bind_or_connect(descriptor, key, attempt);
     *leading = result == LEADING;
     if (result == LEADING || result == FOLLOWING)
-      return door;
-    close(door);
+      return descriptor;
+    close(descriptor);
     if (result == REFUSED)
       return -1;
-    if (result == NOT_LISTENING && ++knocks < KNOCKS) {
-      poll(NULL, 0, KNOCK_PAUSE_MS); /* the leader is between bind and listen */
+    if (result == NOT_LISTENING && ++retries < MAX_RETRIES) {
+      poll(NULL, 0, RETRY_PAUSE_MS); /* the leader is between bind and listen */
     } else {
       attempt++;
-      knocks = 0;
+      retries = 0;
     }
   }
   return -1;
 }
 
-int ru_meeting_admit(int listener) {
-  int guest = accept4(listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
-  if (guest >= 0 && same_user(guest))
-    return guest;
-  if (guest >= 0)
-    close(guest);
-  if (guest >= 0 || errno == ECONNABORTED || errno == EINTR)
+int ru_meeting_accept(int listener) {
+  int client = accept4(listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+  if (client >= 0 && same_user(client))
+    return client;
+  if (client >= 0)
+    close(client);
+  if (client >= 0 || errno == ECONNABORTED || errno == EINTR)
     errno = EAGAIN;
   return -1;
 }

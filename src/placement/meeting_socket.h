@@ -18,10 +18,10 @@ socklen_t ru_meeting_address(uint64_t key, int attempt, struct sockaddr_un *addr
 
 /* Returns a listening socket (and sets `leading`), or one connected to this user's leader, or -1.
  */
-int ru_meeting_enter(uint64_t key, bool *leading);
+int ru_meeting_open(uint64_t key, bool *leading);
 
 /* Returns a connection from this user; else -1, with errno EAGAIN if there is just none. */
-int ru_meeting_admit(int listener);
+int ru_meeting_accept(int listener);
 
 /* Waits until one of `sockets` is ready. False once `deadline`, by ru_now, has passed. */
 bool ru_meeting_wait(struct pollfd *sockets, int count, double deadline);

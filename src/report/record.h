@@ -1,7 +1,8 @@
-/* One rank's description, as bytes that can travel and as the public struct. */
+/* One rank's description, as a record that ranks can send and as the public struct. */
 #pragma once
 
-#include "startup/job.h"
+#include "planner/choice.h"
+#include "planner/locality.h"
 
 typedef struct ru_rank_record {
   int rank, local_rank, local_size, node;
@@ -11,16 +12,13 @@ typedef struct ru_rank_record {
   ru_binding binding;
   int device_count;
   ru_device device;
-  char xnack[8];
-  ru_site site;
+  ru_locality locality;
 } ru_rank_record;
 
 typedef struct ru_rank_view {
   runup_rank rank;
   runup_device device;
 } ru_rank_view;
-
-void ru_rank_record_fill(ru_rank_record *record, const ru_job *job);
 
 /* The view points into itself and into the record. */
 void ru_rank_view_fill(ru_rank_view *view, const ru_rank_record *record);

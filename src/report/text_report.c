@@ -1,6 +1,6 @@
 #include "report/text_report.h"
 
-#include "report/log.h"
+#include "findings/log.h"
 
 #include <string.h>
 

@@ -1,17 +1,10 @@
-/* Everything that runup knows between runup_init and runup_finalize. */
+/* The job, and the sequence that starts and ends it. Only this folder and api/ may include this. */
 #pragma once
 
-#include "check/answers.h"
-#include "check/mpi_library.h"
-#include "comm/comm.h"
-#include "device/device.h"
-#include "launcher/launcher.h"
-#include "placement/affinity.h"
-#include "placement/choice.h"
-#include "placement/node.h"
-#include "placement/request.h"
-#include "report/findings.h"
-#include "startup/settings.h"
+#include "check/check.h"
+#include "network/network.h"
+#include "placement/placement.h"
+#include "report/ranks.h"
 
 #include <pthread.h>
 
@@ -26,72 +19,65 @@ typedef enum ru_step {
   RU_STEP_COUNT
 } ru_step;
 
-enum { RU_MAX_DEVICES = 128 };
-
-typedef struct ru_gpu {
-  int count; /* 0 if the runtime was not started, or failed */
-  ru_device devices[RU_MAX_DEVICES];
-  int held;                         /* the device that the program had chosen by itself, or -1 */
-  bool had_context[RU_MAX_DEVICES]; /* before runup or MPI_Init could have made one */
-  char versions[64];
-} ru_gpu;
-
-typedef enum ru_planning { RU_NOT_PLANNED, RU_PLANNED_AT_MEETING, RU_PLANNED_BY_MPI } ru_planning;
-
-typedef struct ru_binding {
-  int ordinal; /* -1 without a device */
-  ru_binding_method method;
-  ru_planning planning;
-  bool before_mpi;
-  bool by_launcher; /* the local rank was the launcher's, not MPI's */
-  int sharers;      /* ranks on the device, this one included */
-  bool peers_hidden;
-} ru_binding;
-
-typedef struct ru_placement {
-  ru_ordinals usable; /* the devices that runup would choose by itself */
-  int refused;        /* a device that would not be bound, or -1 */
-  ru_device_error refusal;
-  int busiest; /* the most ranks that the node's plan puts on one device */
-  ru_affinity affinity;
-  bool cores_answered; /* a plan has dealt with the rank's wish for cores near its device */
-  ru_cpus first_cpus;  /* what it had before that */
-  bool layout_tried;
-  ru_layout *layout; /* on one rank of the node at most */
-} ru_placement;
-
 typedef struct ru_job {
   ru_settings settings;
-  bool program_requires_device_mpi; /* whatever the environment has made of that */
   pthread_t init_thread;
   ru_launch launch;
   ru_device_request request;
-  ru_gpu gpu;
-  ru_binding binding;
+  ru_devices devices;
   ru_placement placement;
 
   ru_mpi_library mpi;
-  ru_group group; /* of size 0 until MPI is up */
+  ru_comm comm; /* of size 0 until MPI is up */
+  ru_comm_errors comm_errors;
+  int world_size;
+  ru_node node;
   runup_thread_level thread_level;
   runup_order order;
   bool mpi_adopted, mpi_started, ends_mpi, kokkos_started;
-  ru_node node;
+  unsigned offloads_bound; /* a bit for each of ru_offloads that was given the rank's device */
+  const runup_allocator *offload_allocator; /* of the first of those */
 
-  ru_answers answers;
+  ru_check_results results;
   unsigned capabilities; /* a bit for each runup_capability */
   ru_findings findings;
+  ru_network network;    /* empty until someone asks for it */
+  ru_rank_list gathered; /* the same */
+  ru_step step;          /* that is running, and since when */
+  double step_began;
   double step_seconds[RU_STEP_COUNT];
 } ru_job;
 
+typedef struct ru_init_call {
+  int *argc;
+  char ***argv;
+  const runup_options *options;
+  const int *parent; /* the caller's communicator, or NULL for the world */
+  /* For the hook: makes the program's own call of MPI_Init. The program then ends MPI too. */
+  bool (*start_mpi)(void *context);
+  void *context;
+} ru_init_call;
+
 const char *ru_step_name(ru_step step);
 
-/* The rank in the job; the launcher's word for it while MPI is not up. */
+/* The rank in the job, or the launcher's number for it while MPI is not up. */
 static inline int ru_job_rank(const ru_job *job) {
-  if (job->group.size > 0)
-    return job->group.rank;
+  if (job->comm.size > 0)
+    return job->comm.rank;
   return job->launch.rank > 0 ? job->launch.rank : 0;
 }
 
-static inline const ru_device *ru_job_device(const ru_job *job) {
-  return job->binding.ordinal >= 0 ? &job->gpu.devices[job->binding.ordinal] : NULL;
-}
+ru_check_input ru_job_check_input(ru_job *job);
+
+/* Call this before ru_sequence_start or ru_sequence_choose. */
+void ru_job_reset(ru_job *job);
+
+/* Each leaves its outcome in the job's agreed findings. */
+void ru_sequence_start(ru_job *job, const ru_init_call *call);
+void ru_sequence_choose(ru_job *job, const ru_init_call *call);
+void ru_sequence_check(ru_job *job, const ru_check_request *request);
+
+void ru_sequence_end(ru_job *job);
+
+/* OpenACC and OpenMP keep a device for each thread. */
+void ru_bind_offloads_in_thread(const ru_job *job, int ordinal);

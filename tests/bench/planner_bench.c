@@ -1,6 +1,6 @@
 /* Times the planner on 256 ranks and 64 devices, beside the simplest planner that looks at every
  * pair (each rank takes its nearest device with room), which gives the ratio. */
-#include "placement/planner.h"
+#include "planner/matching.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,8 +8,8 @@
 
 enum { RANKS = 256, DEVICES = 64, DOMAINS = 8, REPEATS = 21 };
 
-static ru_plan_choice choices[RANKS][DEVICES];
-static ru_plan_rank ranks[RANKS];
+static ru_match_choice choices[RANKS][DEVICES];
+static ru_match_rank ranks[RANKS];
 static int chosen[RANKS];
 
 static int unpinned(int rank, int device) {
@@ -33,7 +33,7 @@ static int scattered(int rank, int device) {
 }
 
 static bool plan(void) {
-  return ru_plan(ranks, RANKS, DEVICES, chosen);
+  return ru_match_ranks(ranks, RANKS, DEVICES, chosen);
 }
 
 static bool greedy(void) {
@@ -70,8 +70,8 @@ static double median_milliseconds(bool (*planner)(void)) {
 static void measure(const char *name, int (*distance)(int rank, int device)) {
   for (int rank = 0; rank < RANKS; rank++) {
     for (int device = 0; device < DEVICES; device++)
-      choices[rank][device] = (ru_plan_choice){device, distance(rank, device)};
-    ranks[rank] = (ru_plan_rank){choices[rank], DEVICES};
+      choices[rank][device] = (ru_match_choice){device, distance(rank, device)};
+    ranks[rank] = (ru_match_rank){choices[rank], DEVICES};
   }
   double planned = median_milliseconds(plan);
   printf("%-32s %6.2f ms %6.0f x greedy\n", name, planned, planned / median_milliseconds(greedy));

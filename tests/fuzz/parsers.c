@@ -2,15 +2,12 @@
  * parser, and the lines after it are its text: an environment, or its arguments. */
 #include "parsers.h"
 
-#include "check/mpi_library.h"
+#include "base/cpus.h"
 #include "check/remedy.h"
-#include "cli/exec_masks.h"
 #include "launcher/launcher.h"
 #include "network/position.h"
-#include "placement/cpus.h"
-#include "placement/meeting_key.h"
-#include "placement/offers.h"
-#include "placement/request.h"
+#include "settings/device_request.h"
+#include "vendor/masks.h"
 
 #include <iconv.h>
 #include <stdio.h>
@@ -61,8 +58,8 @@ static void fuzz_settings(ru_env lines) {
   for (int i = 0; i < request.map.count; i++)
     REQUIRE(request.map.at[i] >= 0);
   for (int id = 0; id < RU_FINDING_COUNT; id++)
-    REQUIRE(is_plain_text(findings.raised[id].words.seen) &&
-            is_plain_text(findings.raised[id].words.remedy));
+    REQUIRE(is_plain_text(findings.raised[id].text.seen) &&
+            is_plain_text(findings.raised[id].text.remedy));
 }
 
 static void fuzz_launcher(ru_env lines) {
@@ -106,22 +103,22 @@ static void fuzz_network(ru_env lines) {
 static void fuzz_mpi(ru_env lines) {
   ru_evidence evidence = {.env = lines + 1,
                           .mpi = ru_mpi_identify(lines[0]),
-                          .vendor = strlen(lines[0]) % 2 ? RU_VENDOR_AMD : RU_VENDOR_NVIDIA,
+                          .vendor = strlen(lines[0]) % 2 ? &ru_amd : &ru_nvidia,
                           .ucx_loaded = true};
   REQUIRE(is_plain_text(evidence.mpi.name) && is_plain_text(evidence.mpi.version));
-  for (int path = 0; path < RU_P2P_PATHS; path++) {
+  for (int path = 0; path < RU_PATH_COUNT; path++) {
     char remedy[RU_SENTENCES_SIZE] = "";
     ru_append_remedies(&evidence, &(ru_failure){.path = path, .cause = RU_CAUSE_CPU_TOUCH}, remedy,
                        sizeof remedy);
-    ru_explain_masks(evidence.env, evidence.vendor, remedy, sizeof remedy);
+    ru_explain_masks(evidence.vendor, evidence.env, remedy, sizeof remedy);
   }
 }
 
 static void fuzz_masks(ru_env lines) {
   enum { DEVICES = 3 };
-  char mask[EXEC_MASK_SIZE];
-  exec_view view = {lines[0][0] ? lines[0] : NULL, lines[1], DEVICES, .planned = 1};
-  if (!exec_compose_mask(&view, true, 0, mask))
+  char mask[RU_MASK_SIZE];
+  ru_masks masks = {.driver = lines[0][0] ? lines[0] : NULL, .runtime = lines[1]};
+  if (!ru_compose_mask(&masks, DEVICES, 1, 0, true, mask))
     return;
   int entries = 0;
   ru_span entry;

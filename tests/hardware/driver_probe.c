@@ -1,9 +1,9 @@
 /* Puts runup's assumptions about the CUDA driver to the test, through runup's own code. No MPI. */
 #include "table.h"
 
+#include "base/text.h"
 #include "check/decoy.h"
 #include "device/device.h"
-#include "util/text.h"
 
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
@@ -60,8 +60,8 @@ static void expect_intact(const char *check, const void *block) {
 
 static void try_decoy(void *block) {
   ru_decoy decoy = {.start = block, .bytes = BYTES};
-  ru_decoy_lay(&decoy);
-  if (!print_row("Opening the host pages", decoy.laid, decoy.laid ? "opened" : "refused"))
+  ru_decoy_install(&decoy);
+  if (!print_row("Opening the host pages", decoy.installed, decoy.installed ? "opened" : "refused"))
     return;
   struct cudaPointerAttributes attributes;
   bool on_device = cudaPointerGetAttributes(&attributes, block) == cudaSuccess &&
@@ -81,7 +81,7 @@ static void try_decoy(void *block) {
   bool sees = decoy.sees_touches;
   print_row("The CPU write is noticed", !sees || ru_decoy_was_touched(&decoy),
             sees ? "by mincore" : "mincore cannot tell on this kernel");
-  ru_decoy_lift(&decoy);
+  ru_decoy_remove(&decoy);
   expect_intact("Device data after lifting the decoy", block);
 }
 

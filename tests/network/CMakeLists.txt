@@ -27,8 +27,9 @@ runup_add_job(NAME network.stale-address NODES A:1,B:1 ${tree} SLURM_TOPOLOGY_AD
 # The library once more, as a build that has found Cray's PMI would link it.
 add_library(stand_in_pmi SHARED cray_pmi/pmi.c)
 target_include_directories(stand_in_pmi PUBLIC cray_pmi)
-runup_add_test_program(test_levels_cray_pmi levels.c "${PROJECT_SOURCE_DIR}/backends/network/cray_pmi.c"
-  "$<FILTER:$<TARGET_OBJECTS:runup_objects>,EXCLUDE,no_mesh>")
+target_link_libraries(runup_cray_pmi PRIVATE stand_in_pmi)
+runup_add_test_program(test_levels_cray_pmi levels.c
+  "$<FILTER:$<TARGET_OBJECTS:runup_objects>,EXCLUDE,no_mesh>" LINK runup_cray_pmi)
 target_include_directories(test_levels_cray_pmi PRIVATE
   $<TARGET_PROPERTY:runup_objects,INTERFACE_INCLUDE_DIRECTORIES>)
 get_target_property(needs runup_objects INTERFACE_LINK_LIBRARIES)

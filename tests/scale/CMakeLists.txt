@@ -3,12 +3,12 @@ if(NOT RUNUP_TEST_FULL)
   return()
 endif()
 
-set(cli "${PROJECT_SOURCE_DIR}/src/cli")
-runup_add_test_program(report_bench report_bench.c
-  "${cli}/node_map.c" "${cli}/node_map_svg.c" "${cli}/node_map_text.c" LINK runup_objects)
-target_link_options(report_bench PRIVATE LINKER:--wrap=ru_comm_reduce)
-# Only its answers are judged, and not its times.
-runup_add_job(NAME scale.reports NO_LAUNCHER COMMAND report_bench 10000)
+if(RUNUP_BUILD_TOOLS)
+  runup_add_test_program(report_bench report_bench.c LINK runup_commands runup_objects)
+  target_link_options(report_bench PRIVATE LINKER:--wrap=ru_comm_merge,--wrap=ru_comm_reduce)
+  # Only its answers are judged, and not its times.
+  runup_add_job(NAME scale.reports NO_LAUNCHER COMMAND report_bench 10000)
+endif()
 
 if(RUNUP_DEVICE STREQUAL "host" OR NOT RUNUP_TEST_MPI MATCHES "^(openmpi|mpich)")
   return()

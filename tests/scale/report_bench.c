@@ -12,21 +12,33 @@ enum { PER_NODE = 8, NODES_PER_CABINET = 128, REPEATS = 3 };
 
 /* The ranks agree one after another, and each reduction takes in what the lower ranks left. */
 static struct {
-  ru_finding_words lower[2][RU_FINDING_COUNT];
+  ru_finding_text lower[2][RU_FINDING_COUNT];
   int turn;
   double seconds;
 } reductions;
 
-void __wrap_ru_comm_reduce(ru_group group, void *record, size_t bytes, ru_merge_fn merge);
-void __wrap_ru_comm_reduce(ru_group group, void *record, size_t bytes, ru_merge_fn merge) {
+void __wrap_ru_comm_merge(ru_comm comm, void *record, size_t bytes, ru_merge_fn merge);
+void __wrap_ru_comm_merge(ru_comm comm, void *record, size_t bytes, ru_merge_fn merge) {
   if (reductions.turn == RU_COUNT(reductions.lower) || bytes > sizeof reductions.lower[0])
     abort();
   void *lower = reductions.lower[reductions.turn++];
   double began = ru_now();
-  if (group.rank > 0)
+  if (comm.rank > 0)
     merge(lower, record, bytes);
   reductions.seconds += ru_now() - began;
   memcpy(lower, record, bytes);
+}
+
+static void or_bytes(const void *lower, void *higher, size_t bytes) {
+  for (size_t i = 0; i < bytes; i++)
+    ((unsigned char *)higher)[i] |= ((const unsigned char *)lower)[i];
+}
+
+void __wrap_ru_comm_reduce(ru_comm comm, void *values, size_t bytes, ru_reduction reduction);
+void __wrap_ru_comm_reduce(ru_comm comm, void *values, size_t bytes, ru_reduction reduction) {
+  if (reduction != RU_OR_BYTES)
+    abort();
+  __wrap_ru_comm_merge(comm, values, bytes, or_bytes);
 }
 
 static void require(bool holds, const char *what) {
@@ -47,11 +59,11 @@ static double time_findings(int size) {
     if (rank % 1000 == 0)
       ru_raise(&findings, RU_CORE_SHARED, RUNUP_SEVERITY_NOTE, "", "Shared.");
     reductions.turn = 0;
-    ru_agree_on_findings(&findings, (ru_group){.rank = rank, .size = size});
+    ru_agree_on_findings(&findings, (ru_comm){.rank = rank, .size = size});
   }
   require(findings.agreed[RU_DEVICE_SHARED].ranks.count == size &&
               findings.agreed[RU_DEVICE_FAR].ranks.count == (size + 1) / 2 &&
-              strcmp(findings.agreed[RU_DEVICE_SHARED].words.seen, "Seen by 0.") == 0,
+              strcmp(findings.agreed[RU_DEVICE_SHARED].text.seen, "Seen by 0.") == 0,
           "findings");
   return reductions.seconds;
 }
@@ -65,7 +77,7 @@ static void make_up(int rank, ru_rank_record *record, ru_position *position) {
                              .node = node,
                              .binding = {.ordinal = local, .sharers = 1},
                              .device_count = PER_NODE,
-                             .site = {.numa = -1, .device_numa = -1, .far = rank % 1000 == 0}};
+                             .locality = {.numa = -1, .device_numa = -1, .far = rank % 1000 == 0}};
   RU_FORMAT(record->host, "x%dc%ds%db0n%d", node / NODES_PER_CABINET, node / 16 % 8, node / 2 % 8,
             node % 2);
   RU_FORMAT(record->cpus, "%d-%d", 8 * local, 8 * local + 7);

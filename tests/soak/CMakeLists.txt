@@ -44,9 +44,7 @@ if(RUNUP_BUILD_TOOLS)
     ENV SHIM_VERSION=cray MPICH_GPU_SUPPORT_ENABLED=1 FAILS
     EXPECT "\"id\": \"gtl-missing\"" REJECT "\"schema\".*\"schema\"" COMMAND runup_cli doctor --json)
 
-  set(writers json_report.c node_map.c node_map_svg.c node_map_text.c)
-  list(TRANSFORM writers PREPEND "${PROJECT_SOURCE_DIR}/src/cli/")
-  runup_add_test_program(test_soak_names names.c ${writers} LINK runup_objects runup_dep::jansson)
+  runup_add_test_program(test_soak_names names.c LINK runup_commands runup_objects)
   target_link_options(test_soak_names PRIVATE LINKER:--wrap=gethostname,--wrap=ru_device_describe)
   runup_add_job(NAME soak.names-stay-text SIM ENV "HWLOC_XMLFILE=${two_domains_xml}"
     COMMAND test_soak_names)

@@ -1,7 +1,7 @@
 #include "fault_injection.h"
 
-#include "util/host.h"
-#include "util/text.h"
+#include "base/host.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <execinfo.h>

@@ -1,10 +1,10 @@
 /* Starts runup under many awkward host and device names, and reads all that it writes about them.
  * With a folder as its argument, it keeps each picture there. */
+#include "base/text.h"
 #include "cli/json_report.h"
 #include "cli/node_map.h"
 #include "device/device.h"
 #include "expect.h"
-#include "util/text.h"
 
 #include <mpi.h>
 

@@ -1,18 +1,18 @@
-# Each folder here holds the unit tests of one part, and makes one program of them.
+# One program of every *_test.cpp. Each folder here is named after the product's folder that it tests.
+file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp)
+if(NOT RUNUP_HAVE_HWLOC)
+  list(FILTER sources EXCLUDE REGEX "/(distance|core_split|plan)_test.cpp$")
+endif()
+if(NOT RUNUP_BUILD_TOOLS) # these need the command's library, or its JSON library
+  list(FILTER sources EXCLUDE REGEX "/(node_map|recorded_launches)_test.cpp$")
+endif()
 
-# runup_add_unit_tests(name sources...) makes the target unit_<name>, which sees the library's
-# internal functions. RUNUP_SHARED_DIR is a string macro in it, and "" without that folder.
-function(runup_add_unit_tests name)
-  add_executable(unit_${name} ${ARGN})
-  target_compile_features(unit_${name} PRIVATE cxx_std_17)
-  target_compile_definitions(unit_${name} PRIVATE "RUNUP_SHARED_DIR=\"${RUNUP_SHARED_DIR}\"")
-  target_link_libraries(unit_${name} PRIVATE runup_objects GTest::gmock GTest::gtest_main)
-  gtest_discover_tests(unit_${name} TEST_PREFIX "${RUNUP_TEST_PREFIX}unit."
-    DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 60)
-endfunction()
-
-file(GLOB parts CONFIGURE_DEPENDS */CMakeLists.txt)
-foreach(part IN LISTS parts)
-  cmake_path(GET part PARENT_PATH folder)
-  add_subdirectory("${folder}")
-endforeach()
+add_executable(unit_tests ${sources})
+target_include_directories(unit_tests PRIVATE .)
+target_compile_features(unit_tests PRIVATE cxx_std_17)
+target_compile_definitions(unit_tests PRIVATE
+  "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"" "RUNUP_SHARED_DIR=\"${RUNUP_SHARED_DIR}\"")
+target_link_libraries(unit_tests PRIVATE
+  $<TARGET_NAME_IF_EXISTS:runup_commands> runup_objects GTest::gmock GTest::gtest_main)
+gtest_discover_tests(unit_tests TEST_PREFIX "${RUNUP_TEST_PREFIX}unit."
+  DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 60)

@@ -58,7 +58,7 @@ TEST(HostSide, NeedsTheWholeRangeToBeOfOneKind) {
 }
 
 TEST(Policy, LetsPlainMemoryOutweighTheClaim) {
-  const auto decide = ru_decide_after_plain;
+  const auto decide = ru_policy_after_plain;
   EXPECT_EQ(decide(RU_SIDE_CLOSED, RUNUP_CLAIM_NO, false, RU_TRY, RUNUP_WORKS), RU_TRY);
   EXPECT_EQ(decide(RU_SIDE_CLOSED, RUNUP_CLAIM_YES, true, RU_TRY, RUNUP_BROKEN), RU_UNSUPPORTED);
   EXPECT_EQ(decide(RU_SIDE_RESERVED, RUNUP_CLAIM_NO, false, RU_TRY, RUNUP_BROKEN), RU_TRY);
@@ -68,7 +68,7 @@ TEST(Policy, LetsPlainMemoryOutweighTheClaim) {
 
 TEST(Policy, DoesNotTrustASuccessThatTheCpuMayHaveBroughtAbout) {
   const auto decide = [](ru_host_side side) {
-    return ru_decide_after_plain(side, RUNUP_CLAIM_NONE, false, RU_TRY_MAY_BE_SLOW, RUNUP_WORKS);
+    return ru_policy_after_plain(side, RUNUP_CLAIM_NONE, false, RU_TRY_MAY_BE_SLOW, RUNUP_WORKS);
   };
   EXPECT_EQ(decide(RU_SIDE_CLOSED), RU_TOO_RISKY);
   EXPECT_EQ(decide(RU_SIDE_ACCESSIBLE), RU_TRY_MAY_BE_SLOW);
@@ -116,8 +116,8 @@ TEST(Pattern, PredictsTheSumOverALargeJob) {
     sum[0] += words[0];
     sum[1] += words[1];
   }
-  const ru_pattern expected =
-      ru_pattern_expected(5, RUNUP_OP_ALLREDUCE, ru_link{{0, 0, ranks}, 0, 0}, sizeof words);
+  const ru_pattern expected = ru_pattern_expected(
+      5, RUNUP_OP_ALLREDUCE, ru_link{{0, 0, ranks, nullptr}, 0, 0}, sizeof words);
   ru_pattern_fill(&expected, words, sizeof words);
   EXPECT_EQ(std::memcmp(sum, words, sizeof words), 0);
 }
@@ -163,7 +163,7 @@ TEST(Routes, BetweenUnevenNodesEverySendIsReceivedAndEveryRankTakesPart) {
       std::vector<int> &next = nodes[(index + 1) % count];
       std::vector<int> &previous = nodes[(index + count - 1) % count];
       ru_node node = {};
-      node.group.size = static_cast<int>(nodes[index].size());
+      node.comm.size = static_cast<int>(nodes[index].size());
       node.ring.count = count;
       node.ring.largest = largest;
       node.ring.next_size = static_cast<int>(next.size());
@@ -173,13 +173,14 @@ TEST(Routes, BetweenUnevenNodesEverySendIsReceivedAndEveryRankTakesPart) {
       for (const int rank : nodes[index]) {
         ru_link link;
         int turn = 0;
-        for (; ru_route_link(&node, {0, rank, ranks}, RUNUP_ROUTE_BETWEEN_NODES, turn, &link);
+        for (; ru_route_link(&node, {0, rank, ranks, nullptr}, RUNUP_ROUTE_BETWEEN_NODES, turn,
+                             &link);
              turn++) {
           sent.insert({rank, link.to});
           received.insert({link.from, rank});
         }
         ASSERT_GT(turn, 0);
-        node.group.rank++;
+        node.comm.rank++;
       }
     }
     ASSERT_EQ(sent, received);

@@ -16,10 +16,10 @@ using testing::Not;
 // By default: an MPI that claims CUDA support, and read the very first buffer on the CPU.
 struct Remedy : testing::Test {
   ru_evidence seen = {};
-  ru_failure failure = {RUNUP_MEMORY_PLAIN, RUNUP_ROUTE_SELF, RU_CAUSE_CPU_TOUCH, false, false};
+  ru_failure failure = {RUNUP_MEMORY_PLAIN, RU_PATH_SELF, RU_CAUSE_CPU_TOUCH, false, false};
 
   Remedy() {
-    seen.vendor = RU_VENDOR_NVIDIA;
+    seen.vendor = &ru_nvidia;
     seen.claim = RUNUP_CLAIM_YES;
   }
 
@@ -39,7 +39,7 @@ constexpr const char *open_mpi = "Open MPI v5.0.8", *mpich = "MPICH Version: 4.2
 constexpr const char *cray_on = "MPICH_GPU_SUPPORT_ENABLED=1";
 
 TEST_F(Remedy, NoneWithoutEvidence) {
-  seen.gtl = RU_VENDOR_NVIDIA;
+  seen.gtl = &ru_nvidia;
   EXPECT_EQ(under(open_mpi), "");
   EXPECT_EQ(under(mpich), "");
   EXPECT_EQ(under(cray, {cray_on}), "");
@@ -49,7 +49,7 @@ TEST_F(Remedy, NoneWithoutEvidence) {
 }
 
 TEST_F(Remedy, EachLibraryGetsItsOwnSwitchAlone) {
-  seen.gtl = RU_VENDOR_NVIDIA;
+  seen.gtl = &ru_nvidia;
   const std::vector<const char *> off = {"MPIR_CVAR_ENABLE_GPU=0",
                                          "OMPI_MCA_opal_cuda_support=False"};
   const std::pair<const char *, const char *> switches[] = {
@@ -76,7 +76,7 @@ TEST_F(Remedy, OpenMpiThatSaysNo) {
 }
 
 TEST_F(Remedy, AmdGetsNoAdviceAboutCuda) {
-  seen.vendor = RU_VENDOR_AMD;
+  seen.vendor = &ru_amd;
   seen.claim = RUNUP_CLAIM_NO;
   EXPECT_THAT(under(open_mpi, {"OMPI_MCA_opal_cuda_support=0"}), HasSubstr("--with-rocm"));
   EXPECT_THAT(under(open_mpi, {"UCX_TLS=rc,cuda"}), HasSubstr("rocm_copy"));
@@ -87,7 +87,7 @@ TEST_F(Remedy, AmdGetsNoAdviceAboutCuda) {
 
 TEST_F(Remedy, CrayLibraryMissingOrOfTheOtherVendor) {
   EXPECT_THAT(under(cray), AllOf(HasSubstr("not linked"), HasSubstr("-lmpi_gtl_cuda")));
-  seen.gtl = RU_VENDOR_AMD;
+  seen.gtl = &ru_amd;
   EXPECT_THAT(under(cray, {cray_on}), AllOf(HasSubstr("AMD's"), HasSubstr("-lmpi_gtl_cuda")));
 }
 
@@ -114,11 +114,11 @@ TEST_F(Remedy, UcxIsBlamedOnlyWhereItMayBeInUse) {
 TEST_F(Remedy, IsolationIsBlamedOnlyForWhatIpcCanCause) {
   const std::vector<const char *> per_task = {"SLURM_GPUS_PER_TASK=1"};
   seen.peers_hidden = true;
-  failure.path = RUNUP_ROUTE_ON_NODE;
+  failure.path = RU_PATH_ON_NODE;
   EXPECT_EQ(under(open_mpi, per_task), "");
   failure.cause = RU_CAUSE_MPI_ERROR;
   EXPECT_THAT(under(open_mpi, per_task), HasSubstr("Slurm"));
-  failure.path = RUNUP_ROUTE_BETWEEN_NODES;
+  failure.path = RU_PATH_BETWEEN_NODES;
   EXPECT_EQ(under(open_mpi, per_task), "");
 }
 
@@ -128,7 +128,7 @@ TEST_F(Remedy, KokkosOptionOnlyWhereItsMemoryAloneFails) {
   EXPECT_EQ(under(open_mpi), "");
   failure.some_works = failure.plain_works = true;
   EXPECT_THAT(under(open_mpi), HasSubstr("IMPL_CUDA_MALLOC_ASYNC=OFF"));
-  seen.vendor = RU_VENDOR_AMD;
+  seen.vendor = &ru_amd;
   EXPECT_THAT(under(open_mpi), HasSubstr("IMPL_HIP_MALLOC_ASYNC=OFF"));
   failure.memory = RUNUP_MEMORY_MANAGED;
   EXPECT_THAT(under(open_mpi), Not(HasSubstr("Kokkos")));

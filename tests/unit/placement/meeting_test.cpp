@@ -92,17 +92,17 @@ protected:
   }
 
   // Makes no allocation, so a forked child may call it.
-  static int knock(const sockaddr_un &address, socklen_t size) {
-    const int door = socket(AF_UNIX, SOCK_SEQPACKET, 0);
-    while (connect(door, reinterpret_cast<const sockaddr *>(&address), size) != 0)
+  static int connect_to_leader(const sockaddr_un &address, socklen_t size) {
+    const int connection = socket(AF_UNIX, SOCK_SEQPACKET, 0);
+    while (connect(connection, reinterpret_cast<const sockaddr *>(&address), size) != 0)
       poll(nullptr, 0, 1);
-    return door;
+    return connection;
   }
 
-  int knock() const {
+  int connect_to_leader() const {
     sockaddr_un address{};
     const socklen_t size = ru_meeting_address(key, 0, &address);
-    return knock(address, size);
+    return connect_to_leader(address, size);
   }
 };
 
@@ -176,9 +176,9 @@ TEST_F(Meeting, AKilledLeaderReleasesTheOthersAndLeavesNothing) {
   expect_a_healthy_meeting(3);
 }
 
-TEST_F(Meeting, AKilledRankGivesUpItsSeat) {
+TEST_F(Meeting, AKilledRankCanBeReplaced) {
   auto leader = arrive(0, 3);
-  const int killed = knock();
+  const int killed = connect_to_leader();
   const int request = 7;
   ASSERT_TRUE(ru_meeting_send(killed, {1, 3, 0}, &request, sizeof request));
   await_sockets(2);
@@ -191,7 +191,7 @@ TEST_F(Meeting, AKilledRankGivesUpItsSeat) {
 
 TEST_F(Meeting, AStoppedLeaderHoldsNobodyForEver) {
   bool leading = false;
-  const int stopped = ru_meeting_enter(key, &leading);
+  const int stopped = ru_meeting_open(key, &leading);
   ASSERT_TRUE(leading);
   EXPECT_EQ(attend(1, 2, kBrief), Result(RU_MEETING_INCOMPLETE, kUnanswered));
   close(stopped);
@@ -227,7 +227,7 @@ TEST_F(Meeting, SilentAndGarbledConnectionsAreIgnored) {
   auto leader = arrive(0, 2);
   std::array<int, 40> strays{};
   for (int &stray : strays)
-    stray = knock();
+    stray = connect_to_leader();
   const std::array<char, 99> too_long{};
   ru_meeting_send(strays[38], {1, 2, 0}, too_long.data(), too_long.size());
   ru_meeting_send(strays[39], {1, 2, 0}, too_long.data(), 1);
@@ -253,9 +253,9 @@ protected:
   }
 
   void hold_the_address(bool listening) const {
-    const int door = setuid(kNobody) == 0 ? socket(AF_UNIX, SOCK_SEQPACKET, 0) : -1;
-    if (bind(door, reinterpret_cast<const sockaddr *>(&address), size) == 0 && listening)
-      listen(door, 8);
+    const int connection = setuid(kNobody) == 0 ? socket(AF_UNIX, SOCK_SEQPACKET, 0) : -1;
+    if (bind(connection, reinterpret_cast<const sockaddr *>(&address), size) == 0 && listening)
+      listen(connection, 8);
   }
 };
 
@@ -277,7 +277,7 @@ TEST_F(MeetingBesideAnotherUser, WhoSendsARequest) {
   const Process stranger([&] {
     const int request = 7;
     if (setuid(kNobody) == 0)
-      ru_meeting_send(knock(address, size), {1, 2, 0}, &request, sizeof request);
+      ru_meeting_send(connect_to_leader(address, size), {1, 2, 0}, &request, sizeof request);
     close(done[1]);
   });
   close(done[1]);

@@ -1,0 +1,25 @@
+/* For the files that include mpi.h: its handles and its error codes. */
+#pragma once
+
+#include "comm/comm.h"
+
+#include <mpi.h>
+
+/* Between a handle of this kind (Comm, Errhandler) and the integer that Fortran knows it by. MPI
+ * 5's standard ABI renames the calls. */
+#ifdef MPI_ABI_VERSION
+#define RU_TO_INT(kind, handle) MPI_##kind##_toint(handle)
+#define RU_FROM_INT(kind, number) MPI_##kind##_fromint(number)
+#else
+#define RU_TO_INT(kind, handle) ((int)MPI_##kind##_c2f(handle))
+#define RU_FROM_INT(kind, number) MPI_##kind##_f2c((MPI_Fint)(number))
+#endif
+
+static inline MPI_Comm ru_mpi_comm(ru_comm comm) {
+  return RU_FROM_INT(Comm, comm.handle);
+}
+
+/* True for MPI_SUCCESS. Otherwise it describes the error, unless `error` holds an earlier one. */
+bool ru_mpi_succeeded(const char *call, int code, char error[RU_COMM_ERROR_SIZE]);
+
+#define RU_MPI(function, error, ...) ru_mpi_succeeded(#function, function(__VA_ARGS__), error)

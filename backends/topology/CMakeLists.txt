@@ -1,5 +1,0 @@
-if(RUNUP_HAVE_HWLOC)
-  target_sources(runup_objects PRIVATE hwloc.c)
-else()
-  target_sources(runup_objects PRIVATE flat.c)
-endif()

@@ -1,0 +1,42 @@
+# The GPU vendors, in the order in which RUNUP_BACKEND=auto looks for them. An entry is
+#
+#   runup_vendor(<back end> <company> <what is missing if it is not found> [KOKKOS_LINKS_DRIVER]
+#                [DEFINITIONS <for its headers>...])
+#
+# with a macro runup_find_<back end>, which calls runup_find_library. The sources that go with it
+# are backends/vendor/<company>.c, in lower case, and backends/device/<back end>.c.
+include(RunupFind)
+
+set(RUNUP_GPU_BACKENDS "")
+set(RUNUP_VENDORS "")
+macro(runup_vendor backend company missing)
+  list(APPEND RUNUP_GPU_BACKENDS ${backend})
+  list(APPEND RUNUP_VENDORS ${company})
+  set(runup_${backend}_MISSING "${missing}")
+  cmake_parse_arguments(runup_${backend} KOKKOS_LINKS_DRIVER "" DEFINITIONS ${ARGN})
+endmacro()
+
+runup_vendor(cuda NVIDIA "cuda_runtime_api.h and libcudart, which were not found. Set CUDAToolkit_ROOT."
+  KOKKOS_LINKS_DRIVER)
+# FindCUDAToolkit insists on nvcc, which a C caller of the runtime does not need.
+macro(runup_find_cuda)
+  find_program(RUNUP_NVCC nvcc)
+  mark_as_advanced(RUNUP_NVCC)
+  set(nvcc_prefixes "")
+  if(RUNUP_NVCC)
+    file(REAL_PATH "${RUNUP_NVCC}" nvcc)
+    cmake_path(SET nvcc_prefixes NORMALIZE "${nvcc}/../..")
+    list(APPEND nvcc_prefixes "${nvcc_prefixes}../cuda") # the NVIDIA HPC SDK's layout
+  endif()
+  runup_find_library(cuda cuda_runtime_api.h cudart ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_ROOT}
+    $ENV{CUDAToolkit_ROOT} $ENV{CUDA_HOME} $ENV{CUDA_PATH} ${nvcc_prefixes} /usr/local/cuda)
+endmacro()
+
+runup_vendor(hip AMD
+  "hip/hip_runtime_api.h and libamdhip64, which were not found. Set ROCM_PATH, or install libamdhip64-dev."
+  DEFINITIONS __HIP_PLATFORM_AMD__=1)
+# HIP's own package wants hipcc's clang and the device libraries; the runtime alone is enough.
+macro(runup_find_hip)
+  runup_find_library(hip hip/hip_runtime_api.h amdhip64 ${hip_ROOT} ${ROCM_PATH} $ENV{HIP_PATH}
+    $ENV{ROCM_PATH} /opt/rocm)
+endmacro()

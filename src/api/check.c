@@ -1,0 +1,42 @@
+/* runup_check and runup_measure. */
+#include "api/lifecycle.h"
+
+#include "base/sized.h"
+
+#include <string.h>
+
+runup_status runup_check(const runup_check_options *options) {
+  ru_job *job = ru_job_for_collective("runup_check", false);
+  if (!job)
+    return RUNUP_ERR_STATE;
+  runup_check_options ours;
+  ru_check_request request = {0};
+  job->findings.step = ru_step_name(RU_STEP_CHECK);
+  /* Raised and not returned, since the other ranks may have passed good options, and would wait. */
+  if (!ru_read_sized(&ours, sizeof ours, options) || ours.check_ops > RU_ALL_OPS ||
+      !ru_allocator_read(&request.allocator, ours.allocator))
+    ru_raise(&job->findings, RU_BAD_SETTING, RUNUP_SEVERITY_ERROR,
+             "Start from RUNUP_CHECK_OPTIONS_INIT and RUNUP_ALLOCATOR_INIT, and set both allocate "
+             "and release.",
+             "The options of runup_check have a bad size, operation or allocator.");
+  request.ops = ours.check_ops & RU_ALL_OPS;
+  request.deep = ours.deep != 0;
+  ru_sequence_check(job, &request);
+  return ru_conclude(job);
+}
+
+runup_status runup_measure(runup_route route, runup_speed *speed) {
+  ru_job *job = ru_job_for_collective("runup_measure", false);
+  if (!job)
+    return RUNUP_ERR_STATE;
+  bool valid = speed && speed->size >= sizeof speed->size && (unsigned)route < RUNUP_ROUTE_GROUP;
+  if (ru_common_bits(job->comm, valid ? 1U << route : 0) == 0 || !valid)
+    return ru_fail(RUNUP_ERR_ARGUMENT,
+                   "runup_measure: every rank must give the same point-to-point route, and a "
+                   "struct that starts from RUNUP_SPEED_INIT.");
+  runup_speed ours = {.size = speed->size};
+  ru_check_input in = ru_job_check_input(job);
+  runup_status status = ru_measure_route(&in, &job->results, route, &ours);
+  memcpy(speed, &ours, speed->size < sizeof ours ? speed->size : sizeof ours);
+  return status;
+}

@@ -1,0 +1,22 @@
+/* What passes between the library and the hook. */
+#pragma once
+
+#include "findings/list.h"
+
+#include <runup/runup.h>
+#include <stdbool.h>
+
+/* The hook defines this, and the program's own librunup calls it; they may be of different
+ * versions. From then on the hook leaves MPI_Init alone. True if it has printed this finding. */
+RUNUP_API bool runup_hook_yield(const char *finding);
+
+typedef struct ru_hook_outcome {
+  runup_status status;
+  bool error_is_unprinted; /* on rank 0, under RUNUP_REPORT=off */
+  bool mpi_failed;
+  bool printed[RU_FINDING_COUNT];
+} ru_hook_outcome;
+
+/* For the hook's own copy of the library: runup_init, with start_mpi in place of MPI_Init. */
+ru_hook_outcome ru_init_for_hook(int *argc, char ***argv, const runup_options *options,
+                                 bool (*start_mpi)(void *context), void *context);

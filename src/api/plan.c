@@ -1,0 +1,203 @@
+/* runup_plan_create: the choices of a live job, for a node that is only a file. */
+#include "base/error.h"
+#include "planner/matching.h"
+#include "report/ranks.h"
+#include "topology/reader.h"
+
+#include <stdlib.h>
+
+typedef struct plan {
+  runup_plan view; /* first, so that the caller's pointer is this one's */
+  ru_rank_list ranks;
+} plan;
+
+/* What is needed only while the plan is made. */
+typedef struct draft {
+  ru_settings settings;
+  ru_findings findings;
+  ru_topology *topology;
+  int rank_count;
+  ru_ordinals usable;                   /* all the devices */
+  ru_device devices[RU_MAX_CANDIDATES]; /* one for each partition of a GPU */
+  ru_placement_request *requests;
+  ru_assignment *assignments;
+} draft;
+
+static runup_status out_of_memory(void) {
+  return ru_fail(RUNUP_ERR_MEMORY, "runup: no host memory for the plan.");
+}
+
+static runup_status read_settings(draft *work) {
+  ru_settings_read(&work->settings, NULL, ru_environ(), true, &work->findings);
+  const ru_finding *bad = &work->findings.raised[RU_BAD_SETTING];
+  if (ru_finding_exists(bad))
+    return ru_fail(RUNUP_ERR_SETTING, "runup: %s %s", bad->text.seen, bad->text.remedy);
+  return RUNUP_OK;
+}
+
+static runup_status read_node(draft *work, const char *path) {
+  const char *problem = NULL;
+  char name[256];
+  RU_FORMAT(name, "%s", path);
+  ru_make_printable(name);
+  work->topology = ru_topology_load(path, &problem);
+  if (!work->topology)
+    return ru_fail(RUNUP_ERR_ARGUMENT, "runup: cannot use \"%s\": %s.", name, problem);
+  for (int g = 0; g < work->topology->gpu_count; g++)
+    for (int part = 0; part < work->topology->gpus[g].partitions; part++) {
+      if (work->usable.count == RU_MAX_CANDIDATES)
+        return ru_fail(RUNUP_ERR_PLACEMENT, "runup: \"%s\" has over %d devices, runup's limit.",
+                       name, RU_MAX_CANDIDATES);
+      int ordinal = work->usable.count++;
+      work->usable.at[ordinal] = ordinal;
+      work->devices[ordinal].identity = (uint64_t)ordinal;
+      RU_FORMAT(work->devices[ordinal].pci, "%s", work->topology->gpus[g].pci);
+      RU_FORMAT(work->devices[ordinal].name, "%s", work->topology->gpus[g].name);
+    }
+  if (work->usable.count == 0)
+    return ru_fail(RUNUP_ERR_DEVICE,
+                   "runup: \"%s\" lists no " RU_VENDOR_NAMES
+                   " GPU. Record it on a GPU node, with its "
+                   "I/O devices.",
+                   name);
+  return RUNUP_OK;
+}
+
+static runup_status read_cpus(const draft *work, int rank, const char *list, ru_cpus *cpus) {
+  char problem[RU_CPU_LIST_SIZE + 64] = "";
+  const char *bad_syntax = ru_cpus_parse(list, cpus);
+  RU_FORMAT(problem, "%s", bad_syntax ? bad_syntax : "");
+  RU_EACH_CPU(cpu, cpus) {
+    if (problem[0] || ru_cpus_has(&work->topology->cpus, cpu))
+      continue;
+    char known[RU_CPU_LIST_SIZE];
+    ru_cpus_format(&work->topology->cpus, known, sizeof known);
+    RU_FORMAT(problem, "the node has no CPU %d, only %s", cpu, known);
+  }
+  if (!problem[0])
+    return RUNUP_OK;
+  char quoted[64];
+  RU_FORMAT(quoted, "%.*s", RU_QUOTE(ru_trim(list)));
+  ru_make_printable(quoted);
+  return ru_fail(RUNUP_ERR_ARGUMENT, "runup: the CPU list \"%s\" of rank %d is bad: %s.", quoted,
+                 rank, problem);
+}
+
+static ru_choice choose_alone(const draft *work, int rank) {
+  return ru_choose_device(&(ru_choice_facts){&work->settings.device_map, &work->usable,
+                                             work->usable.count, .kokkos_device = -1,
+                                             .preselected_device = -1, .local_rank = rank});
+}
+
+static runup_status make_request(const draft *work, int rank, const char *list) {
+  ru_choice alone = choose_alone(work, rank);
+  if (alone.ordinal >= work->usable.count)
+    return ru_fail(RUNUP_ERR_PLACEMENT,
+                   "runup: device %d is named by RUNUP_DEVICE_MAP, but the node has only %d.",
+                   alone.ordinal, work->usable.count);
+  ru_placement_request *request = &work->requests[rank];
+  ru_add_candidates(request, alone, &work->usable, work->devices);
+  request->wants_cores = work->settings.options.cpu_bind == RUNUP_CPU_BIND_NEAR_DEVICE;
+  request->cpus = work->topology->cpus;
+  return list ? read_cpus(work, rank, list, &request->cpus) : RUNUP_OK;
+}
+
+static runup_status decide(draft *work, const char *const *cpus) {
+  work->requests = calloc((size_t)work->rank_count, sizeof *work->requests);
+  work->assignments = calloc((size_t)work->rank_count, sizeof *work->assignments);
+  if (!work->requests || !work->assignments)
+    return out_of_memory();
+  for (int rank = 0; rank < work->rank_count; rank++) {
+    runup_status status = make_request(work, rank, cpus ? cpus[rank] : NULL);
+    if (status != RUNUP_OK)
+      return status;
+  }
+  if (!ru_assign(work->topology, work->requests, work->rank_count, work->assignments))
+    return out_of_memory();
+  if (work->requests[0].wants_cores && ru_cpus_count(&work->assignments[0].cores) == 0)
+    return ru_fail(RUNUP_ERR_PLACEMENT,
+                   "runup: RUNUP_CPU_BIND is near-device, but the %d ranks have too few CPUs "
+                   "between them for one each.",
+                   work->rank_count);
+  return RUNUP_OK;
+}
+
+static ru_rank_record describe_rank(const draft *work, int rank) {
+  const ru_placement_request *request = &work->requests[rank];
+  const ru_assignment *assignment = &work->assignments[rank];
+  const ru_cpus *cpus = request->wants_cores ? &assignment->cores : &request->cpus;
+  ru_choice choice = ru_follow_assignment(choose_alone(work, rank), assignment);
+  /* A plan's JSON says "local-rank" on a node with one device too, where a live job says
+   * "only-device". Programs that read it may rely on that. */
+  ru_binding_method method = choice.method == RU_BY_ONLY_DEVICE ? RU_BY_LOCAL_RANK : choice.method;
+  const ru_device *device = &work->devices[choice.ordinal];
+  ru_rank_record record = {.rank = rank,
+                           .local_rank = rank,
+                           .local_size = work->rank_count,
+                           .host = "node",
+                           .local_rank_source = "none",
+                           .binding = {choice.ordinal, method, .sharers = assignment->sharers},
+                           .device_count = work->usable.count,
+                           .device = *device,
+                           .locality = ru_locality_of(work->topology, cpus, device->pci, rank)};
+  ru_cpus_format(cpus, record.cpus, sizeof record.cpus);
+  return record;
+}
+
+static runup_status describe(plan *result, const draft *work) {
+  ru_rank_list *ranks = &result->ranks;
+  if (!ru_rank_list_allocate(ranks, work->rank_count))
+    return out_of_memory();
+  ru_hardware_kinds_collect(ranks->hardware, (ru_comm){.size = 1}, work->topology);
+  for (int rank = 0; rank < work->rank_count; rank++) {
+    ranks->records[rank] = describe_rank(work, rank);
+    ranks->records[rank].locality.hardware_key = ranks->hardware->kinds[0].key;
+  }
+  ru_rank_list_finish(ranks, work->rank_count);
+  result->view.ranks = ranks->list;
+  return RUNUP_OK;
+}
+
+static runup_status work_out(plan *result, draft *work, const char *topology,
+                             const char *const *cpus) {
+  runup_status status = read_settings(work);
+  if (status == RUNUP_OK)
+    status = read_node(work, topology);
+  if (status == RUNUP_OK)
+    status = decide(work, cpus);
+  if (status == RUNUP_OK)
+    status = describe(result, work);
+  ru_topology_free(work->topology);
+  free(work->requests);
+  free(work->assignments);
+  return status;
+}
+
+runup_status runup_plan_create(const char *topology, int rank_count, const char *const *cpus,
+                               runup_plan **made) {
+  if (made)
+    *made = NULL;
+  if (!topology || !made)
+    return ru_fail(RUNUP_ERR_ARGUMENT, "runup_plan_create: topology or plan is NULL.");
+  if (rank_count < 1 || rank_count > RU_PLAN_MAX_RANKS)
+    return ru_fail(RUNUP_ERR_ARGUMENT, "runup: a plan takes 1 to %d ranks, not %d.",
+                   RU_PLAN_MAX_RANKS, rank_count);
+  plan *result = calloc(1, sizeof *result);
+  draft *work = calloc(1, sizeof *work);
+  if (work)
+    work->rank_count = rank_count;
+  runup_status status = result && work ? work_out(result, work, topology, cpus) : out_of_memory();
+  free(work);
+  if (status == RUNUP_OK)
+    *made = (runup_plan *)result;
+  else
+    runup_plan_destroy((runup_plan *)result);
+  return status;
+}
+
+void runup_plan_destroy(runup_plan *made) {
+  plan *result = (plan *)made;
+  if (result)
+    ru_rank_list_free(&result->ranks);
+  free(result);
+}

@@ -1,0 +1,206 @@
+/* The answers to queries. Each is a snapshot that never changes, so readers need no lock. */
+#include "api/lifecycle.h"
+
+#include "runtime/kokkos.h"
+#include "settings/table.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_RESULTS = RU_MEMORY_KINDS * RU_PATH_COUNT };
+
+typedef struct snapshot {
+  struct snapshot *older;
+  runup_info info;
+  ru_rank_record record;
+  ru_rank_view self;
+  ru_mpi_library mpi;
+  char gpu_runtime[64];
+  char kokkos_version[16];
+  char reason[RU_SENTENCES_SIZE];
+  runup_step steps[RU_STEP_COUNT];
+  const runup_step *step_list[RU_STEP_COUNT + 1];
+  struct {
+    runup_result view;
+    char cause[RU_CAUSE_TEXT_SIZE];
+  } results[MAX_RESULTS];
+  const runup_result *result_list[MAX_RESULTS + 1];
+  const runup_finding *finding_list[RU_FINDING_COUNT + 1];
+  struct {
+    runup_finding view;
+    ru_finding copy;
+  } findings[];
+} snapshot;
+
+static const runup_rank unknown_rank = {.rank = -1,
+                                        .local_rank = -1,
+                                        .local_size = -1,
+                                        .node = -1,
+                                        .host = "",
+                                        .cpus = "",
+                                        .local_rank_source = "",
+                                        .binding = "none",
+                                        .planning = "none",
+                                        .numa = -1,
+                                        .cores = "",
+                                        .network_card = ""};
+static const runup_result *const no_results[] = {NULL};
+static const runup_finding *const no_findings[] = {NULL};
+static const runup_step *const no_steps[] = {NULL};
+
+static const runup_info before_init = {.version = RUNUP_VERSION_STRING,
+                                       .backend = RU_BACKEND_NAME,
+                                       .compiler = RU_COMPILER,
+                                       .gpu_runtime = "",
+                                       .kokkos_version = "",
+                                       .mpi_library = "",
+                                       .mpi_version = "",
+                                       .thread_level_name = "",
+                                       .order_name = "",
+                                       .self = &unknown_rank,
+                                       .claim_name = "none",
+                                       .device_mpi_name = "untested",
+                                       .device_mpi_reason = "runup is not started",
+                                       .results = no_results,
+                                       .findings = no_findings,
+                                       .steps = no_steps};
+
+/* Room for one snapshot, in case calloc fails. It costs nothing until it is used. */
+static union {
+  snapshot copy;
+  char room[sizeof(snapshot) + RU_FINDING_COUNT * sizeof((snapshot *)0)->findings[0]];
+} reserve;
+
+static snapshot *newest;
+static const runup_info *_Atomic published = &before_init;
+static atomic_uint capabilities;
+
+int runup_has(runup_capability capability) {
+  return (unsigned)capability < 32 && (capabilities >> capability & 1U);
+}
+
+const runup_info *runup_query(void) {
+  return published;
+}
+
+const runup_setting *runup_setting_at(int index) {
+  const ru_setting *setting = ru_setting_at(index);
+  return setting ? &setting->about : NULL;
+}
+
+static bool lists_memory(const runup_result *const *results, runup_memory memory) {
+  while (*results && (*results)->memory != memory)
+    results++;
+  return *results != NULL;
+}
+
+runup_verdict runup_verdict_of(runup_memory memory, runup_operation operation, runup_route route) {
+  const runup_result *const *results = runup_query()->results;
+  if (memory == RUNUP_MEMORY_PROGRAM && !lists_memory(results, memory))
+    memory = RUNUP_MEMORY_PLAIN; /* the program has no allocator */
+  for (const runup_result *const *result = results; *result; result++)
+    if ((*result)->memory == memory && (*result)->operation == operation &&
+        (*result)->route == route)
+      return (*result)->verdict;
+  return RUNUP_UNTESTED;
+}
+
+static void copy_results(snapshot *copy, const ru_check_results *results) {
+  int count = 0;
+  for (runup_memory memory = 0; memory < (runup_memory)RU_MEMORY_KINDS; memory++) {
+    for (int path = 0; path < RU_PATH_COUNT; path++) {
+      if (!ru_results_list(results, memory, path))
+        continue;
+      copy->results[count].view = ru_result_view(results, memory, path, copy->results[count].cause);
+      copy->result_list[count] = &copy->results[count].view;
+      count++;
+    }
+  }
+}
+
+static void copy_findings(snapshot *copy, const ru_findings *findings) {
+  int count = 0;
+  for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++) {
+    if (!ru_finding_exists(&findings->agreed[id]))
+      continue;
+    copy->findings[count].copy = findings->agreed[id];
+    copy->findings[count].view = ru_finding_view(id, &copy->findings[count].copy);
+    copy->finding_list[count] = &copy->findings[count].view;
+    count++;
+  }
+}
+
+static void copy_job(snapshot *copy, const ru_job *job) {
+  copy->record = ru_own_record(job);
+  ru_rank_view_fill(&copy->self, &copy->record);
+  copy->mpi = job->mpi;
+  RU_FORMAT(copy->gpu_runtime, "%s", job->devices.versions);
+  if (ru_kokkos.version > 0)
+    RU_FORMAT(copy->kokkos_version, "%d.%d.%d", ru_kokkos.version / 10000,
+              ru_kokkos.version / 100 % 100, ru_kokkos.version % 100);
+  RU_FORMAT(copy->reason, "%s",
+            job->results.reason[0] ? job->results.reason : "start-up failed before the check");
+  ru_make_printable(copy->reason); /* it may have been cut inside a character */
+  for (ru_step step = 0; step < RU_STEP_COUNT; step++) {
+    copy->steps[step] = (runup_step){ru_step_name(step), job->step_seconds[step]};
+    copy->step_list[step] = &copy->steps[step];
+  }
+  copy_results(copy, &job->results);
+  copy_findings(copy, &job->findings);
+}
+
+static runup_info info_of(const snapshot *copy, const ru_job *job, bool started) {
+  runup_info info = before_init;
+  info.started = started;
+  info.gpu_runtime = copy->gpu_runtime;
+  info.kokkos_version = copy->kokkos_version;
+  info.mpi_library = copy->mpi.name;
+  info.mpi_version = copy->mpi.version;
+  info.thread_level = job->thread_level;
+  info.thread_level_name = ru_thread_level_name(job->thread_level);
+  info.order = job->order;
+  info.order_name = ru_order_name(job->order);
+  info.size = job->comm.size;
+  info.node_count = job->node.ring.count;
+  info.self = &copy->self.rank;
+  info.claim = job->results.claim;
+  info.claim_name = ru_claim_name(info.claim);
+  info.device_mpi = job->results.verdict;
+  info.device_mpi_name = ru_verdict_name(info.device_mpi);
+  info.device_mpi_reason = copy->reason;
+  info.results = copy->result_list;
+  info.findings = copy->finding_list;
+  info.steps = copy->step_list;
+  return info;
+}
+
+void ru_snapshot_publish(const ru_job *job, bool started) {
+  size_t finding_count = 0;
+  for (int id = 0; id < RU_FINDING_COUNT; id++)
+    finding_count += ru_finding_exists(&job->findings.agreed[id]);
+  capabilities = started ? job->capabilities : 0;
+  snapshot *copy = calloc(1, sizeof *copy + finding_count * sizeof copy->findings[0]);
+  if (!copy && !reserve.copy.info.self)
+    copy = &reserve.copy;
+  if (!copy)
+    return; /* runup_has is right, and the other queries keep their safe older answers */
+  copy_job(copy, job);
+  copy->info = info_of(copy, job, started);
+  copy->older = newest;
+  newest = copy;
+  published = &copy->info;
+}
+
+void ru_snapshots_free(void) {
+  capabilities = 0;
+  published = &before_init;
+  while (newest) {
+    snapshot *older = newest->older;
+    if (newest == &reserve.copy)
+      memset(&reserve, 0, sizeof reserve);
+    else
+      free(newest);
+    newest = older;
+  }
+}

@@ -1,0 +1,111 @@
+#include "check/results.h"
+
+#define P2P(name, route)                                                                           \
+  { name, RUNUP_OP_P2P, "p2p", RUNUP_ROUTE_##route, RUNUP_OPS_P2P, RUNUP_CAP_DEVICE_MPI }
+#define GROUP(name, operation, operation_name, kind)                                               \
+  {                                                                                                \
+    name, RUNUP_OP_##operation, operation_name, RUNUP_ROUTE_GROUP, RUNUP_OPS_##kind,               \
+        RUNUP_CAP_DEVICE_##kind                                                                    \
+  }
+
+const ru_path ru_paths[RU_PATH_COUNT] = {
+    [RU_PATH_SELF] = P2P("self", SELF),
+    [RU_PATH_ON_NODE] = P2P("on-node", ON_NODE),
+    [RU_PATH_BETWEEN_NODES] = P2P("between-nodes", BETWEEN_NODES),
+    [RU_PATH_ALLREDUCE] = GROUP("MPI_Allreduce", ALLREDUCE, "allreduce", COLLECTIVES),
+    [RU_PATH_BCAST] = GROUP("MPI_Bcast", BCAST, "bcast", COLLECTIVES),
+    [RU_PATH_ALLTOALL] = GROUP("MPI_Alltoall", ALLTOALL, "alltoall", COLLECTIVES),
+    [RU_PATH_IALLREDUCE] =
+        GROUP("MPI_Iallreduce", IALLREDUCE, "iallreduce", NONBLOCKING_COLLECTIVES),
+    [RU_PATH_IREDUCE] = GROUP("MPI_Ireduce", IREDUCE, "ireduce", NONBLOCKING_COLLECTIVES),
+    [RU_PATH_IBCAST] = GROUP("MPI_Ibcast", IBCAST, "ibcast", NONBLOCKING_COLLECTIVES),
+    [RU_PATH_PUT] = GROUP("MPI_Put between fences", PUT, "put", ONE_SIDED),
+    [RU_PATH_GET] = GROUP("MPI_Get with a local flush", GET, "get", ONE_SIDED),
+};
+
+const char *ru_memory_name(runup_memory memory) {
+  static const char *const names[] = {"plain", "program", "managed", "pool"};
+  return names[memory];
+}
+
+const char *ru_verdict_name(runup_verdict verdict) {
+  static const char *const names[] = {"untested", "works", "broken"};
+  return names[verdict];
+}
+
+const char *ru_claim_name(runup_claim claim) {
+  static const char *const names[] = {"none", "no", "yes"};
+  return names[claim];
+}
+
+static bool outranks(const ru_outcome *first, const ru_outcome *second) {
+  if (first->verdict != second->verdict)
+    return first->verdict > second->verdict;
+  if (first->bytes != second->bytes)
+    return (first->bytes < second->bytes) == (first->verdict == RUNUP_BROKEN);
+  return first->cause >= second->cause;
+}
+
+void ru_merge_outcomes(const void *lower, void *higher, size_t bytes) {
+  (void)bytes;
+  if (outranks(lower, higher))
+    *(ru_outcome *)higher = *(const ru_outcome *)lower;
+}
+
+runup_verdict ru_results_verdict(const ru_check_results *results, runup_memory memory,
+                                 unsigned ops) {
+  runup_verdict verdict = RUNUP_UNTESTED;
+  for (int path = 0; path < RU_PATH_COUNT; path++)
+    if ((ru_paths[path].ops & ops) && results->outcomes[memory][path].verdict > verdict)
+      verdict = results->outcomes[memory][path].verdict;
+  return verdict;
+}
+
+bool ru_results_list(const ru_check_results *results, runup_memory memory, int path) {
+  return memory == results->program_memory ||
+         (results->policies[memory] != RU_NOT_CONSIDERED && ru_is_p2p(path));
+}
+
+void ru_describe_cause(const ru_outcome *outcome, char text[RU_CAUSE_TEXT_SIZE]) {
+  static const char *const words[] = {
+      [RU_CAUSE_NONE] = "",
+      [RU_CAUSE_NOTHING_ARRIVED] = "wrong data: nothing arrived",
+      [RU_CAUSE_WRONG_DATA] = "wrong data arrived",
+      [RU_CAUSE_ZEROS] = "wrong data: zeros arrived",
+      [RU_CAUSE_GUARD_OVERWRITTEN] = "wrong data: the guard area around the target was overwritten",
+      [RU_CAUSE_MPI_ERROR] = "MPI returned an error",
+      [RU_CAUSE_CPU_TOUCH] = "MPI read or wrote the device buffer on the CPU",
+      [RU_CAUSE_COPY_FAILED] = "the GPU runtime could not copy the buffer",
+      [RU_CAUSE_CRASH] = "",
+      [RU_CAUSE_HANG] = ""};
+  ru_format(text, RU_CAUSE_TEXT_SIZE, "%s", words[outcome->cause]);
+  if (outcome->detail[0])
+    ru_append(text, RU_CAUSE_TEXT_SIZE, " (%s)", outcome->detail);
+  if (outcome->host_fails_too)
+    ru_append(text, RU_CAUSE_TEXT_SIZE, ", with host buffers too");
+  ru_make_printable(text);
+}
+
+runup_result ru_result_view(const ru_check_results *results, runup_memory memory, int path,
+                            char cause[RU_CAUSE_TEXT_SIZE]) {
+  const ru_outcome *outcome = &results->outcomes[memory][path];
+  ru_describe_cause(outcome, cause);
+  return (runup_result){.memory = memory,
+                        .operation = ru_paths[path].operation,
+                        .route = ru_paths[path].route,
+                        .verdict = outcome->verdict,
+                        .bytes = outcome->bytes,
+                        .cause = cause,
+                        .memory_name = ru_memory_name(memory),
+                        .operation_name = ru_paths[path].operation_name,
+                        .route_name = ru_is_p2p(path) ? ru_paths[path].name : "group",
+                        .verdict_name = ru_verdict_name(outcome->verdict)};
+}
+
+unsigned ru_capabilities_of_ops(unsigned ops) {
+  unsigned capabilities = 0;
+  for (int path = 0; path < RU_PATH_COUNT; path++)
+    if (ru_paths[path].ops & ops)
+      capabilities |= 1U << ru_paths[path].capability;
+  return capabilities;
+}

@@ -1,0 +1,104 @@
+/* What the device-buffer check found. Every rank holds the same. */
+#pragma once
+
+#include "base/text.h"
+#include "comm/comm.h"
+
+/* A path is an operation on a route. */
+enum {
+  RU_PATH_SELF,
+  RU_PATH_ON_NODE,
+  RU_PATH_BETWEEN_NODES,
+  RU_PATH_ALLREDUCE,
+  RU_PATH_BCAST,
+  RU_PATH_ALLTOALL,
+  RU_PATH_IALLREDUCE,
+  RU_PATH_IREDUCE,
+  RU_PATH_IBCAST,
+  RU_PATH_PUT,
+  RU_PATH_GET,
+  RU_PATH_COUNT
+};
+
+enum { RU_MEMORY_KINDS = RUNUP_MEMORY_POOL + 1, RU_CAUSE_TEXT_SIZE = 256 };
+
+typedef struct ru_path {
+  const char *name; /* in messages: "on-node", "MPI_Allreduce" */
+  runup_operation operation;
+  const char *operation_name;
+  runup_route route;
+  unsigned ops;                /* the RUNUP_OPS_* bit that asks for it */
+  runup_capability capability; /* that needs it to work */
+} ru_path;
+
+extern const ru_path ru_paths[RU_PATH_COUNT];
+
+static inline bool ru_is_p2p(int path) {
+  return ru_paths[path].operation == RUNUP_OP_P2P;
+}
+
+/* A ranking. One fault shows differently on the two ends of a transfer, and the later cause is
+ * reported, since it says more. */
+typedef enum ru_cause {
+  RU_CAUSE_NONE,
+  RU_CAUSE_NOTHING_ARRIVED,
+  RU_CAUSE_WRONG_DATA,
+  RU_CAUSE_ZEROS,
+  RU_CAUSE_GUARD_OVERWRITTEN,
+  RU_CAUSE_MPI_ERROR,
+  RU_CAUSE_CPU_TOUCH,
+  RU_CAUSE_COPY_FAILED,
+  /* No outcome has these two. They select the remedy in the message that a dying rank prints. */
+  RU_CAUSE_CRASH,
+  RU_CAUSE_HANG
+} ru_cause;
+
+typedef struct ru_outcome {
+  runup_verdict verdict;
+  ru_cause cause;
+  bool host_fails_too;
+  int rank, peer; /* that saw the failure, and that sent to it or -1 */
+  size_t bytes, offset;
+  char detail[RU_COMM_ERROR_SIZE];
+} ru_outcome;
+
+/* Broken beats works; of two failures, the smaller message wins and then the clearer cause. */
+void ru_merge_outcomes(const void *lower, void *higher, size_t bytes);
+
+/* Whether one kind of memory is tried. A ranking: where ranks differ, all take the latest value. */
+typedef enum ru_probe_policy {
+  RU_NOT_CONSIDERED,
+  RU_TRY,
+  RU_TRY_MAY_BE_SLOW, /* the CPU can reach it, so a plain MPI may pass too */
+  RU_TOO_RISKY,       /* it could crash, and nothing says whether MPI supports it */
+  RU_UNSUPPORTED,     /* it could crash, and MPI is known not to support it */
+  RU_NOT_ALLOCATED
+} ru_probe_policy;
+
+typedef struct ru_check_results {
+  runup_claim claim;
+  runup_memory program_memory; /* plain, unless the program has an allocator */
+  ru_probe_policy policies[RU_MEMORY_KINDS];
+  ru_outcome outcomes[RU_MEMORY_KINDS][RU_PATH_COUNT];
+  runup_verdict verdict;
+  char reason[RU_SENTENCES_SIZE];
+  unsigned capabilities;
+  bool plain_is_usable; /* it works, or is assumed to */
+} ru_check_results;
+
+/* For the paths of these RUNUP_OPS_* bits: broken if any is, else works if any does. */
+runup_verdict ru_results_verdict(const ru_check_results *results, runup_memory memory,
+                                 unsigned ops);
+
+/* Whether the public list of results has this entry. */
+bool ru_results_list(const ru_check_results *results, runup_memory memory, int path);
+runup_result ru_result_view(const ru_check_results *results, runup_memory memory, int path,
+                            char cause[RU_CAUSE_TEXT_SIZE]);
+
+void ru_describe_cause(const ru_outcome *outcome, char text[RU_CAUSE_TEXT_SIZE]);
+const char *ru_memory_name(runup_memory memory);
+const char *ru_verdict_name(runup_verdict verdict);
+const char *ru_claim_name(runup_claim claim);
+
+/* The bits of runup_capability that go with these RUNUP_OPS_* bits. */
+unsigned ru_capabilities_of_ops(unsigned ops);

@@ -1,3 +1,0 @@
-#pragma once
-
-int exec_main(int argc, char **argv);

@@ -1,0 +1,174 @@
+#include "findings/findings.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#define KIND(name, id, phase, status) [RU_##name] = {id, RU_PHASE_##phase, RUNUP_ERR_##status},
+static const struct {
+  const char *name;
+  ru_phase phase;
+  runup_status status;
+} kinds[RU_FINDING_COUNT] = {RU_FINDINGS(KIND)};
+
+ru_phase ru_finding_phase(ru_finding_id id) {
+  return kinds[id].phase;
+}
+
+const char *ru_finding_name(ru_finding_id id) {
+  return kinds[id].name;
+}
+
+runup_status ru_finding_status(ru_finding_id id) {
+  return kinds[id].status;
+}
+
+static const char *severity_name(runup_severity severity) {
+  static const char *const names[] = {"trace", "info", "note", "warning", "error"};
+  return names[severity];
+}
+
+static void fill_text(ru_finding_text *text, const char *step, const char *seen,
+                      const char *remedy) {
+  *text = (ru_finding_text){0};
+  RU_FORMAT(text->step, "%s", step ? step : "");
+  RU_FORMAT(text->seen, "%s", seen);
+  RU_FORMAT(text->remedy, "%s", remedy);
+  ru_host_name(text->host);
+  ru_make_printable(text->seen);
+  ru_make_printable(text->remedy);
+}
+
+void ru_raise(ru_findings *findings, ru_finding_id id, runup_severity severity, const char *remedy,
+              const char *format, ...) {
+  ru_finding *finding = &findings->raised[id];
+  if (finding->severity >= severity)
+    return;
+  char seen[RU_SENTENCES_SIZE];
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(seen, sizeof seen, format, arguments);
+  va_end(arguments);
+  finding->severity = severity;
+  fill_text(&finding->text, findings->step, seen, remedy);
+}
+
+void ru_raise_out_of_memory(ru_findings *findings) {
+  ru_raise(findings, RU_OUT_OF_MEMORY, RUNUP_SEVERITY_ERROR, "Give the job more host memory.",
+           "Host memory or a thread could not be had.");
+}
+
+static ru_finding_id first_error_in(const ru_finding *list) {
+  ru_finding_id first = RU_FINDING_COUNT;
+  for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++)
+    if (list[id].severity == RUNUP_SEVERITY_ERROR &&
+        (first == RU_FINDING_COUNT || kinds[id].phase < kinds[first].phase))
+      first = id;
+  return first;
+}
+
+bool ru_raised_error(const ru_findings *findings) {
+  return first_error_in(findings->raised) < RU_FINDING_COUNT;
+}
+
+ru_finding_id ru_first_error(const ru_findings *findings) {
+  return first_error_in(findings->agreed);
+}
+
+typedef struct tally {
+  runup_severity severity;
+  int author; /* the rank whose text is used */
+  ru_rank_set ranks;
+} tally;
+
+static void merge_tallies(const void *lower_record, void *higher_record, size_t bytes) {
+  const tally *lower = lower_record;
+  tally *higher = higher_record;
+  for (size_t i = 0; i < bytes / sizeof(tally); i++) {
+    if (lower[i].severity > higher[i].severity)
+      higher[i] = lower[i];
+    else if (lower[i].severity == higher[i].severity && lower[i].ranks.count > 0)
+      higher[i] = (tally){lower[i].severity, lower[i].author,
+                          ru_rank_set_join(&lower[i].ranks, &higher[i].ranks)};
+  }
+}
+
+static void accept(ru_findings *findings, int id, const tally *count, const ru_finding_text *text) {
+  ru_finding *agreed = &findings->agreed[id];
+  *agreed = (ru_finding){.severity = count->severity, .ranks = count->ranks, .text = *text};
+  ru_rank_set_format(&agreed->ranks, agreed->ranks_text);
+  findings->raised[id].severity = RUNUP_SEVERITY_TRACE;
+}
+
+static tally tally_of(const ru_finding *raised, int rank) {
+  return ru_finding_exists(raised) ? (tally){raised->severity, rank, ru_rank_set_of(rank)}
+                                   : (tally){0};
+}
+
+void ru_accept_findings_alone(ru_findings *findings, int rank) {
+  for (int id = 0; id < RU_FINDING_COUNT; id++) {
+    tally count = tally_of(&findings->raised[id], rank);
+    if (count.ranks.count > 0)
+      accept(findings, id, &count, &findings->raised[id].text);
+  }
+}
+
+void ru_agree_on_findings(ru_findings *findings, ru_comm job) {
+  tally tallies[RU_FINDING_COUNT];
+  for (int id = 0; id < RU_FINDING_COUNT; id++)
+    tallies[id] = tally_of(&findings->raised[id], job.rank);
+  ru_comm_merge(job, tallies, sizeof tallies, merge_tallies);
+
+  /* Only its author fills each slot and the others leave it zero, so OR gives all the texts to all.
+   */
+  ru_finding_text texts[RU_FINDING_COUNT];
+  int slot = 0;
+  for (int id = 0; id < RU_FINDING_COUNT; id++)
+    if (tallies[id].ranks.count > 0)
+      texts[slot++] =
+          tallies[id].author == job.rank ? findings->raised[id].text : (ru_finding_text){0};
+  if (slot > 0)
+    ru_comm_reduce(job, texts, (size_t)slot * sizeof texts[0], RU_OR_BYTES);
+
+  if (ru_comm_failure(job)) {
+    ru_raise(findings, RU_MPI_FAILED, RUNUP_SEVERITY_ERROR, RU_MPI_FAILED_REMEDY,
+             "MPI failed on host memory (%s).", ru_comm_failure(job));
+    ru_accept_findings_alone(findings, job.rank);
+    return;
+  }
+  slot = 0;
+  for (int id = 0; id < RU_FINDING_COUNT; id++)
+    if (tallies[id].ranks.count > 0)
+      accept(findings, id, &tallies[id], &texts[slot++]);
+}
+
+runup_finding ru_finding_view(ru_finding_id id, const ru_finding *finding) {
+  return (runup_finding){.id = kinds[id].name,
+                         .severity = finding->severity,
+                         .severity_name = severity_name(finding->severity),
+                         .step = finding->text.step,
+                         .ranks = finding->ranks_text,
+                         .rank_count = finding->ranks.count,
+                         .host = finding->text.host,
+                         .seen = finding->text.seen,
+                         .remedy = finding->text.remedy};
+}
+
+void ru_finding_message(const runup_finding *finding, char message[RU_MESSAGE_SIZE]) {
+  bool several = finding->rank_count > 1;
+  ru_format(message, RU_MESSAGE_SIZE, "runup: %s [%s] %s\n  Where: %s %s%s on %s, in step \"%s\".",
+            finding->severity_name, finding->id, finding->seen, several ? "ranks" : "rank",
+            finding->ranks, several ? ", the first" : "", finding->host, finding->step);
+  if (finding->remedy[0])
+    ru_append(message, RU_MESSAGE_SIZE, "\n  Try: %s", finding->remedy);
+}
+
+void ru_fatal_message(const ru_findings *findings, int rank, ru_finding_id id, const char *seen,
+                      const char *remedy, char message[RU_MESSAGE_SIZE]) {
+  ru_finding finding = {.severity = RUNUP_SEVERITY_ERROR, .ranks = {.count = 1}};
+  RU_FORMAT(finding.ranks_text, "%d", rank);
+  fill_text(&finding.text, findings->step, seen, remedy);
+  runup_finding view = ru_finding_view(id, &finding);
+  ru_finding_message(&view, message);
+  ru_append(message, RU_MESSAGE_SIZE, "\n");
+}

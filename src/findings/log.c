@@ -1,0 +1,51 @@
+#include "findings/log.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void ru_log(runup_log_fn log, void *context, runup_severity severity, const char *message) {
+  if (log) {
+    log(severity, message, context);
+    return;
+  }
+  (void)fprintf(stderr, "%s\n", message);
+  (void)fflush(stderr);
+}
+
+void ru_trace(const runup_options *options, int rank, const char *format, ...) {
+  if (options->trace != RUNUP_TRACE_ON || rank != 0)
+    return;
+  char message[RU_MESSAGE_SIZE] = "runup: ";
+  const size_t prefix = sizeof "runup: " - 1;
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(message + prefix, sizeof message - prefix, format, arguments);
+  va_end(arguments);
+  ru_make_printable(message);
+  ru_log(options->log, options->log_context, RUNUP_SEVERITY_TRACE, message);
+}
+
+static bool prints_for_job(ru_finding_id id, ru_comm job, int launcher_rank) {
+  /* With these findings every process is rank 0 of its own job, and all would print the same. */
+  if (id == RU_SEPARATE_WORLDS || id == RU_GTL_MISSING)
+    return launcher_rank <= 0;
+  /* Once MPI has failed, rank 0 cannot learn of this rank's findings. */
+  return job.rank == 0 || ru_comm_failure(job);
+}
+
+void ru_print_new_findings(ru_findings *findings, const runup_options *options, ru_comm job,
+                           int launcher_rank) {
+  for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++) {
+    if (options->report == RUNUP_REPORT_OFF || !ru_finding_exists(&findings->agreed[id]) ||
+        !prints_for_job(id, job, launcher_rank))
+      continue;
+    char message[RU_MESSAGE_SIZE];
+    runup_finding finding = ru_finding_view(id, &findings->agreed[id]);
+    ru_finding_message(&finding, message);
+    uint64_t hash = ru_hash(RU_HASH_START, message);
+    bool hook_printed_it = findings->printed_by_hook[id] && finding.severity < RUNUP_SEVERITY_ERROR;
+    if (hash != findings->printed[id] && !hook_printed_it)
+      ru_log(options->log, options->log_context, finding.severity, message);
+    findings->printed[id] = hash;
+  }
+}

@@ -1,0 +1,15 @@
+/* Where messages go, and which rank prints them. */
+#pragma once
+
+#include "findings/findings.h"
+
+/* To the callback, or to stderr if that is NULL. */
+void ru_log(runup_log_fn log, void *context, runup_severity severity, const char *message);
+
+/* Prints only on rank 0, and only under RUNUP_TRACE. */
+void ru_trace(const runup_options *options, int rank, const char *format, ...) RU_PRINTF(3, 4);
+
+/* Prints the agreed findings that have not been printed yet, once for the job. `launcher_rank` is
+ * the rank that the launcher gave this process, or -1. */
+void ru_print_new_findings(ru_findings *findings, const runup_options *options, ru_comm job,
+                           int launcher_rank);

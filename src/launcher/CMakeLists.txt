@@ -1,2 +1,0 @@
-target_sources(runup_objects PRIVATE
-  launcher.c)

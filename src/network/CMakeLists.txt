@@ -1,1 +1,0 @@
-target_sources(runup_objects PRIVATE network.c position.c)

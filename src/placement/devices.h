@@ -1,0 +1,30 @@
+/* The devices that a rank sees: which of them runup may choose, and why one cannot be used. */
+#pragma once
+
+#include "device/device.h"
+#include "settings/settings.h"
+
+enum { RU_MAX_DEVICES = 128 };
+
+typedef struct ru_devices {
+  int count; /* 0 if the runtime was not started, or failed */
+  ru_device at[RU_MAX_DEVICES];
+  ru_ordinals usable;               /* those that runup would choose by itself */
+  int preselected_device;           /* that the program had chosen by itself, or -1 */
+  bool had_context[RU_MAX_DEVICES]; /* before runup or MPI_Init could have made one */
+  char versions[64];
+  bool required;            /* trouble with a device is an error, not a warning */
+  const char *order_remedy; /* if MPI started first: how to change that; else NULL */
+} ru_devices;
+
+/* Fills the fields that the runtime does not give. */
+void ru_identify_devices(const ru_vendor *vendor, ru_env env, ru_device *devices, int count);
+
+/* Those of `allowed` (empty: of all) that runup would choose by itself: none that is prohibited,
+ * and no desktop APU beside a real GPU. A rule that would leave nothing is not applied. */
+void ru_list_usable(const ru_device *devices, int count, const ru_ordinals *allowed,
+                    ru_ordinals *usable);
+
+/* `what` says what could not be done. A NULL remedy stands for the usual one for this error. */
+void ru_raise_device_error(const ru_devices *devices, ru_findings *findings, ru_finding_id id,
+                           const char *what, const ru_device_error *error, const char *own_remedy);

@@ -1,0 +1,82 @@
+/* Binding a rank to its device: before MPI starts where that is possible, else after it. */
+#pragma once
+
+#include "launcher/launcher.h"
+#include "network/node.h"
+#include "placement/affinity.h"
+#include "placement/devices.h"
+#include "planner/choice.h"
+#include "planner/locality.h"
+#include "settings/device_request.h"
+
+/* What placement goes by. It changes none of this, and only adds to the findings. */
+typedef struct ru_placement_input {
+  const ru_settings *settings;
+  const ru_launch *launch;
+  const ru_device_request *request;
+  const ru_devices *devices;
+  ru_findings *findings;
+  /* The rest means something only once MPI runs. */
+  ru_comm job;
+  int world_size; /* the job may be a part of the world */
+  const ru_node *node;
+  runup_order order;
+  bool runup_started_mpi, is_open_mpi;
+} ru_placement_input;
+
+/* What one rank tells the others on its node. */
+typedef struct ru_local_rank_info {
+  int launcher_local_rank; /* -1 if not trusted */
+  int preselected_device;  /* as in ru_devices */
+  int ordinal;             /* -1 while unbound */
+  bool chosen_by_program;  /* itself, or through Kokkos */
+  uint64_t identity;       /* of the device that it has, or was refused; else 0 */
+  char pci[24];
+  ru_cpus running, given; /* as in ru_affinity */
+  int threads;            /* that it was told to start; at least 1 */
+  bool awaits_plan, has_topology, may_be_far;
+} ru_local_rank_info;
+
+/* The rank's binding, and what was learned on the way to it. */
+typedef struct ru_placement {
+  ru_binding binding;
+  int refused; /* a device that the runtime would not bind, or -1 */
+  ru_device_error refusal;
+  int busiest; /* the most ranks that the node's plan puts on one device */
+  ru_affinity affinity;
+  bool cores_decided;    /* a plan has dealt with RUNUP_CPU_BIND=near-device */
+  ru_cpus original_cpus; /* those that the rank had before that */
+  bool topology_tried;
+  ru_topology *topology; /* it is slow to load, so at most one rank of the node has it */
+  /* By local rank. They are NULL until ru_placement_allocate succeeds. */
+  ru_local_rank_info *local_ranks;
+  ru_locality *localities;
+  ru_placement_request *requests;
+  ru_assignment *assignments;
+} ru_placement;
+
+/* Every rank of a node must call one of these two, even a rank that wants no device, since the
+ * others wait for it at the meeting. The first makes no context. The rank stays unbound if the
+ * choice needs a local rank and none can be trusted. */
+void ru_choose_before_mpi(ru_placement *placement, const ru_placement_input *in);
+void ru_bind_before_mpi(ru_placement *placement, const ru_placement_input *in);
+
+/* Collective over the job. False on all ranks if one has no memory, which it raises. */
+bool ru_placement_allocate(ru_placement *placement, const ru_placement_input *in);
+void ru_placement_free(ru_placement *placement);
+
+/* Collective over the node. Binds the ranks that are left, and surveys the node. */
+void ru_bind_after_mpi(ru_placement *placement, const ru_placement_input *in);
+
+/* Makes the rank's device current again after MPI has run. Intel MPI, for one, leaves device 0
+ * current. */
+void ru_restore_device(const ru_placement *placement, const ru_placement_input *in);
+
+/* Collective over the job. If the program has moved this rank to another device, the binding
+ * follows it, with a warning. True if any rank has moved. */
+bool ru_follow_moved_device(ru_placement *placement, const ru_placement_input *in,
+                            bool in_init_thread);
+
+/* Collective over the node. Finds each rank's locality. Unless `always`, it loads no topology where
+ * that could not lead to a finding. */
+void ru_survey_node(ru_placement *placement, const ru_node *node, bool always);

@@ -1,0 +1,45 @@
+/* What the files of this folder share. */
+#pragma once
+
+#include "placement/placement.h"
+
+/* The rank's device, or NULL. */
+static inline const ru_device *ru_bound_device(const ru_placement *placement,
+                                               const ru_placement_input *in) {
+  return placement->binding.ordinal >= 0 ? &in->devices->at[placement->binding.ordinal] : NULL;
+}
+
+/* Whether the node has ranks of the launch that are not in the job's communicator. */
+static inline bool ru_node_has_other_ranks(const ru_placement_input *in) {
+  return (in->job.size < in->world_size || in->job.size < in->launch->size) &&
+         in->launch->local_rank >= 0 && in->launch->local_size != in->node->comm.size;
+}
+
+/* ---- plan.c. `alone` is what the rank would choose by itself, and is returned if there is no
+ * plan. The second is collective over the node, after ru_share_local_info. ---- */
+
+ru_choice ru_plan_at_meeting(ru_placement *placement, const ru_placement_input *in,
+                             ru_choice alone);
+ru_choice ru_plan_through_mpi(ru_placement *placement, const ru_placement_input *in,
+                              ru_choice alone);
+
+/* ---- cores.c ---- */
+
+bool ru_wants_cores(const ru_placement_input *in);
+/* Whether it wants them, and no plan has decided on that yet. */
+bool ru_awaits_cores(const ru_placement *placement, const ru_placement_input *in);
+/* Moves the rank to the cores that a plan gave it, or warns that it cannot. */
+void ru_take_cores(ru_placement *placement, const ru_cpus *cores, ru_findings *findings);
+void ru_warn_of_kept_cpus(ru_findings *findings, const char *cause, const char *remedy);
+
+/* ---- survey.c ---- */
+
+/* Collective over the node. Fills `local_ranks`, and the binding's `sharers` and `peers_hidden`. */
+void ru_share_local_info(ru_placement *placement, const ru_placement_input *in, bool awaits_plan);
+/* The node's ranks that have this device, or were refused it. */
+ru_rank_set ru_ranks_on_device(const ru_placement *placement, const ru_node *node,
+                               const ru_device *device);
+/* The local rank that loads the topology for all. */
+int ru_topology_owner(const ru_placement *placement, const ru_node *node);
+/* Loaded at the first call; NULL if it cannot be had. */
+const ru_topology *ru_node_topology(ru_placement *placement);

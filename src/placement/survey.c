@@ -1,0 +1,149 @@
+/* What the ranks of a node learn about each other through MPI. */
+#include "placement/steps.h"
+
+#include "topology/reader.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static void free_tables(ru_placement *placement) {
+  free(placement->local_ranks);
+  free(placement->localities);
+  free(placement->requests);
+  free(placement->assignments);
+  placement->local_ranks = NULL;
+  placement->localities = NULL;
+  placement->requests = NULL;
+  placement->assignments = NULL;
+}
+
+bool ru_placement_allocate(ru_placement *placement, const ru_placement_input *in) {
+  size_t size = (size_t)in->node->comm.size;
+  placement->local_ranks = calloc(size, sizeof *placement->local_ranks);
+  placement->localities = calloc(size, sizeof *placement->localities);
+  placement->requests = calloc(size, sizeof *placement->requests);
+  placement->assignments = calloc(size, sizeof *placement->assignments);
+  bool allocated = placement->local_ranks && placement->localities && placement->requests &&
+                   placement->assignments;
+  if (!allocated)
+    ru_raise_out_of_memory(in->findings);
+  if (ru_all(in->job, allocated))
+    return true;
+  free_tables(placement);
+  return false;
+}
+
+void ru_placement_free(ru_placement *placement) {
+  free_tables(placement);
+  ru_topology_free(placement->topology);
+}
+
+ru_rank_set ru_ranks_on_device(const ru_placement *placement, const ru_node *node,
+                               const ru_device *device) {
+  ru_rank_set ranks = {0};
+  for (int i = 0; i < node->comm.size; i++)
+    if (placement->local_ranks[i].identity == device->identity)
+      ru_rank_set_add(&ranks, node->ranks[i]);
+  return ranks;
+}
+
+static bool peers_are_hidden(const ru_placement *placement, const ru_placement_input *in) {
+  int hidden = 0;
+  for (int i = 0; i < in->node->comm.size; i++)
+    hidden += placement->local_ranks[i].identity != 0;
+  for (int ordinal = 0; ordinal < in->devices->count; ordinal++)
+    hidden -= ru_ranks_on_device(placement, in->node, &in->devices->at[ordinal]).count;
+  return hidden > 0;
+}
+
+static int threads_asked_for(void) {
+  const char *counts = ru_env_value(ru_environ(), "KOKKOS_NUM_THREADS");
+  if (!counts)
+    counts = ru_env_value(ru_environ(), "OMP_NUM_THREADS");
+  ru_span outermost;
+  int threads = 0;
+  bool given = ru_next_item(&counts, &outermost) && ru_parse_count(outermost, &threads);
+  return given && threads > 0 ? threads : 1;
+}
+
+void ru_share_local_info(ru_placement *placement, const ru_placement_input *in, bool awaits_plan) {
+  ru_binding *binding = &placement->binding;
+  const ru_device *device = ru_bound_device(placement, in);
+  int wanted = device ? binding->ordinal : placement->refused;
+  ru_local_rank_info own;
+  memset(&own, 0, sizeof own); /* its padding is sent too */
+  own.launcher_local_rank = in->launch->local_rank;
+  own.preselected_device = in->devices->preselected_device;
+  own.ordinal = binding->ordinal;
+  own.chosen_by_program = binding->method == RU_BY_PROGRAM || binding->method == RU_BY_KOKKOS;
+  own.identity = wanted < 0 ? 0 : in->devices->at[wanted].identity;
+  RU_FORMAT(own.pci, "%s", device ? device->pci : "");
+  own.running = placement->affinity.running;
+  own.given = placement->affinity.given;
+  own.threads = threads_asked_for();
+  own.awaits_plan = awaits_plan;
+  own.has_topology = placement->topology != NULL;
+  own.may_be_far = device && ru_topology_can_matter(&own.given);
+  ru_comm_allgather(in->node->comm, &own, placement->local_ranks, sizeof own);
+  if (device) {
+    binding->sharers = ru_ranks_on_device(placement, in->node, device).count;
+    binding->peers_hidden = peers_are_hidden(placement, in);
+  }
+}
+
+/* The rank that led the meeting may have loaded it already. */
+int ru_topology_owner(const ru_placement *placement, const ru_node *node) {
+  for (int i = 0; i < node->comm.size; i++)
+    if (placement->local_ranks[i].has_topology)
+      return i;
+  return 0;
+}
+
+const ru_topology *ru_node_topology(ru_placement *placement) {
+  const char *problem = NULL;
+  if (!placement->topology_tried)
+    placement->topology = ru_topology_load(NULL, &problem);
+  placement->topology_tried = true;
+  return placement->topology;
+}
+
+/* Two ranks with the same few CPUs may be on the hardware threads of one core. */
+static bool may_share_a_core(const ru_local_rank_info *a, const ru_local_rank_info *b) {
+  enum { MOST_THREADS_OF_A_CORE = 8 };
+  int count = ru_cpus_equal(&a->running, &b->running) ? ru_cpus_count(&a->running) : 0;
+  return count > 1 && count <= MOST_THREADS_OF_A_CORE && count < sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+static bool needs_topology(const ru_local_rank_info *ranks, int count) {
+  for (int i = 0; i < count; i++)
+    if (ranks[i].has_topology || ranks[i].may_be_far ||
+        (i > 0 && may_share_a_core(&ranks[0], &ranks[i])))
+      return true;
+  return false;
+}
+
+static void find_localities(ru_placement *placement, int count, const ru_topology *topology) {
+  ru_hardware hardware;
+  ru_hardware_fill(&hardware, topology);
+  for (int i = 0; i < count; i++) {
+    const ru_local_rank_info *rank = &placement->local_ranks[i];
+    ru_cpus running_cores = ru_topology_cores(topology, &rank->running);
+    placement->localities[i] = ru_locality_of(topology, &rank->given, rank->pci, i);
+    placement->localities[i].hardware_key = hardware.key;
+    placement->localities[i].on_one_core = ru_cpus_count(&running_cores) == 1;
+  }
+}
+
+void ru_survey_node(ru_placement *placement, const ru_node *node, bool always) {
+  int count = node->comm.size;
+  if (!always && !needs_topology(placement->local_ranks, count)) {
+    find_localities(placement, count, NULL);
+    return;
+  }
+  int owner = ru_topology_owner(placement, node);
+  if (node->comm.rank == owner)
+    find_localities(placement, count, ru_node_topology(placement));
+  ru_comm_broadcast(node->comm, owner, placement->localities,
+                    (size_t)count * sizeof *placement->localities);
+}

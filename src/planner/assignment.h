@@ -1,0 +1,39 @@
+/* From the devices that each rank of a node can use to the device and cores that each gets. It is
+ * the same whether the requests came through the meeting, through MPI or from `runup plan`. */
+#pragma once
+
+#include "planner/distance.h"
+
+enum { RU_MAX_CANDIDATES = 64 };
+
+typedef struct {
+  uint64_t identity; /* as in ru_device */
+  char pci[RU_PCI_ID_SIZE];
+  int ordinal;
+} ru_device_candidate;
+
+/* This and ru_assignment hold no pointer, so that ranks can send them. A rank that is fixed to a
+ * device has one candidate, and a rank that wants none has none. */
+typedef struct {
+  ru_cpus cpus;
+  bool wants_cores;       /* near its device, out of the CPUs of all ranks that want the same */
+  bool chosen_by_program; /* the program chose its device before calling runup */
+  /* The program may have chosen device 0, its first candidate. With a runtime that has no contexts,
+   * that looks the same as choosing nothing. */
+  bool may_have_chosen_0;
+  int candidate_count;
+  ru_device_candidate candidates[RU_MAX_CANDIDATES];
+} ru_placement_request;
+
+typedef struct {
+  int ordinal;     /* -1 for a rank that had no candidate */
+  int sharers;     /* ranks on its device, itself included */
+  bool stays_on_0; /* the program chose other ranks' devices, so it must have chosen this one's */
+  int busiest;     /* the most ranks on any device of the node */
+  ru_cpus cores;   /* empty if it wanted none, or none could be found */
+} ru_assignment;
+
+/* Without a topology all devices are equally near and no cores are shared out. False if a request
+ * is malformed, the node is beyond the planner's limits, or memory runs out. */
+bool ru_assign(const ru_topology *topology, const ru_placement_request *requests, int count,
+               ru_assignment *assignments);

@@ -1,0 +1,30 @@
+/* Which CPUs, GPUs and network cards of a node are near each other. */
+#pragma once
+
+#include "base/topology.h"
+
+/* The GPU with this PCI id, or else with function 0 of it, which is where partitions sit. NULL if
+ * there is neither, or no topology. */
+const ru_pci_device *ru_topology_gpu(const ru_topology *topology, const char *pci);
+
+/* The index of the one domain that holds all these CPUs, or -1. */
+int ru_topology_domain(const ru_topology *topology, const ru_cpus *cpus);
+
+/* The cores that these CPUs touch. Without a topology each CPU counts as a core. */
+ru_cpus ru_topology_cores(const ru_topology *topology, const ru_cpus *cpus);
+
+/* 0 for a CPU next to the device, 1 for another in its NUMA domain, and from there on by latency.
+ */
+int ru_topology_cpu_distance(const ru_topology *topology, int cpu, const ru_pci_device *device);
+
+/* The mean over a set of CPUs, in sixteenths. It is 0 for a set that holds the whole node and for a
+ * NULL device: an unpinned rank is no nearer to one device than to another. */
+int ru_topology_distance(const ru_topology *topology, const ru_cpus *cpus,
+                         const ru_pci_device *device);
+
+/* Whether the CPUs and the device have no NUMA domain in common. */
+bool ru_topology_far(const ru_topology *topology, const ru_cpus *cpus, const ru_pci_device *device);
+
+/* The card nearest to `gpu`, or to `cpus` if that is NULL. `turn` picks among equals. */
+const ru_pci_device *ru_topology_nearest_card(const ru_topology *topology, const ru_pci_device *gpu,
+                                              const ru_cpus *cpus, int turn);

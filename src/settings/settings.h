@@ -1,0 +1,52 @@
+/* The options that a job runs with: the program's, overridden by RUNUP_* variables. */
+#pragma once
+
+#include "base/env.h"
+#include "comm/comm.h"
+#include "findings/findings.h"
+
+#include <runup/runup.h>
+
+enum { RU_MAX_MAP_ENTRIES = 1024 };
+enum {
+  RU_ALL_OPS = RUNUP_OPS_P2P | RUNUP_OPS_COLLECTIVES | RUNUP_OPS_NONBLOCKING_COLLECTIVES |
+               RUNUP_OPS_ONE_SIDED
+};
+
+typedef struct ru_ordinals {
+  int count;
+  int at[RU_MAX_MAP_ENTRIES];
+} ru_ordinals;
+
+typedef struct ru_allocator {
+  runup_allocator calls; /* allocate is NULL if there is none */
+  char name[48];
+} ru_allocator;
+
+typedef struct ru_settings {
+  runup_options options; /* with every default filled in; its strings and allocator are below */
+  ru_ordinals device_map;
+  char local_rank_var[64];
+  char remedy[256];
+  ru_allocator allocator;
+  bool program_requires_device_mpi; /* even if RUNUP_DEVICE_MPI overrides that */
+  bool check_ops_from_environment;  /* then they also override those given to runup_check */
+  bool expects_no_gpu;              /* a missing GPU is not worth a warning */
+} ru_settings;
+
+/* The caller's options (or NULL) under the environment. A bad value is raised, and leaves the
+ * default in place. */
+void ru_settings_read(ru_settings *settings, const runup_options *options, ru_env env,
+                      bool gpu_build, ru_findings *findings);
+
+/* Collective. Every rank takes rank 0's value of the settings that steer collective work. */
+void ru_settings_share(ru_settings *settings, ru_comm job, ru_findings *findings);
+
+/* "3, 2,1". False if an entry is no ordinal, or there are too many. */
+bool ru_parse_ordinals(const char *text, ru_ordinals *ordinals);
+
+/* False if the caller's allocator is given and unusable. */
+bool ru_allocator_read(ru_allocator *ours, const runup_allocator *theirs);
+
+const char *ru_thread_level_name(runup_thread_level level);
+const char *ru_order_name(runup_order order);

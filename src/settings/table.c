@@ -1,0 +1,119 @@
+#include "settings/table.h"
+
+#include "base/text.h"
+#include "settings/settings.h"
+
+#define FIELD(name) offsetof(runup_options, name)
+
+static const ru_setting table[] = {
+    {{"RUNUP_GPU", "require, optional, off", "require in a GPU build, else off",
+      "Whether trouble with a GPU is an error, or a warning after which all ranks use the host."},
+     RU_SETTING_CHOICE,
+     RU_SETTING_MUST_MATCH,
+     FIELD(gpu),
+     {NULL, "require", "optional", "off"}},
+    {{"RUNUP_DEVICE_MAP", "up to 1024 device ordinals, such as 3,2,1,0", "unset",
+      "The device of each local rank. A short list repeats."},
+     RU_SETTING_MAP,
+     RU_SETTING_PER_RANK,
+     FIELD(device_map),
+     {NULL}},
+    {{"RUNUP_SHARING", "warn, allow, refuse", "warn", "What to do when ranks share a device."},
+     RU_SETTING_CHOICE,
+     RU_SETTING_FROM_RANK_0,
+     FIELD(sharing),
+     {"warn", "allow", "refuse"}},
+    {{"RUNUP_LOCAL_RANK_VAR", "the name of a variable", "unset",
+      "Where a launcher that runup does not know gives the local rank."},
+     RU_SETTING_VARIABLE_NAME,
+     RU_SETTING_PER_RANK,
+     FIELD(local_rank_var),
+     {NULL}},
+    {{"RUNUP_ORDER", "gpu-first, mpi-first", "gpu-first",
+      "Whether the GPU is started and bound before MPI_Init or after it."},
+     RU_SETTING_CHOICE,
+     RU_SETTING_PER_RANK,
+     FIELD(order),
+     {NULL, "gpu-first", "mpi-first"}},
+    {{"RUNUP_CPU_BIND", "keep, near-device", "keep",
+      "Whether ranks keep their CPUs, or share them out so that each has cores near its device."},
+     RU_SETTING_CHOICE,
+     RU_SETTING_PER_RANK,
+     FIELD(cpu_bind),
+     {"keep", "near-device"}},
+    {{"RUNUP_THREAD_LEVEL", "single, funneled, serialized, multiple", "funneled",
+      "The thread level to ask MPI for. It cannot go below one that the program requires."},
+     RU_SETTING_CHOICE,
+     RU_SETTING_PER_RANK,
+     FIELD(thread_level),
+     {NULL, "single", "funneled", "serialized", "multiple"}},
+    {{"RUNUP_DEVICE_MPI", "auto, require, later, assume, off", "auto",
+      "Whether runup_init checks device buffers. auto warns if they fail, and require makes that "
+      "an error. later leaves the check to runup_check. Without a check, assume answers yes and "
+      "off answers no."},
+     RU_SETTING_CHOICE,
+     RU_SETTING_FROM_RANK_0,
+     FIELD(device_mpi),
+     {"auto", "require", "later", "assume", "off"}},
+    {{"RUNUP_CHECK_OPS", "a comma list of p2p, collectives, nonblocking-collectives, one-sided",
+      "p2p", "The operations to check. Point-to-point is always among them."},
+     RU_SETTING_BITS,
+     RU_SETTING_FROM_RANK_0,
+     FIELD(check_ops),
+     {"p2p", "collectives", "nonblocking-collectives", "one-sided"}},
+    {{"RUNUP_TIMEOUT", "seconds, above 0 and up to 86400", "60",
+      "How long one transfer of the check may take before the job is ended. It also "
+      "sets how long the ranks of a node wait for each other before MPI."},
+     RU_SETTING_SECONDS,
+     RU_SETTING_FROM_RANK_0,
+     FIELD(timeout),
+     {NULL}},
+    {{"RUNUP_DECOY", "on, off", "on",
+      "Whether the check opens the host addresses of its device buffer, where the GPU allows that, "
+      "so that a plain MPI cannot crash on it."},
+     RU_SETTING_CHOICE,
+     RU_SETTING_FROM_RANK_0,
+     FIELD(decoy),
+     {"on", "off"}},
+    {{"RUNUP_REPORT", "findings, off, summary, ranks", "findings",
+      "What rank 0 prints. summary adds an overview to the findings, and ranks also adds a line "
+      "for each rank."},
+     RU_SETTING_CHOICE,
+     RU_SETTING_FROM_RANK_0,
+     FIELD(report),
+     {"findings", "off", "summary", "ranks"}},
+    {{"RUNUP_TRACE", "off, on", "off",
+      "Whether rank 0 announces each step and transfer, to find one in which MPI aborts."},
+     RU_SETTING_CHOICE,
+     RU_SETTING_FROM_RANK_0,
+     FIELD(trace),
+     {"off", "on"}},
+    {{"RUNUP_CHECK_POOL", "off, self, all-routes",
+      "off, but self in the hook and all-routes in runup doctor",
+      "Where the check also tries pool memory. It does so only under the decoy."},
+     RU_SETTING_CHOICE,
+     RU_SETTING_PER_RANK,
+     FIELD(check_pool),
+     {"off", "self", "all-routes"}},
+};
+
+_Static_assert(sizeof(runup_order) == sizeof(unsigned), "choices are stored as unsigned");
+
+const ru_setting *ru_setting_at(int index) {
+  return index >= 0 && index < RU_COUNT(table) ? &table[index] : NULL;
+}
+
+static const char *word_of(size_t offset, unsigned value) {
+  const ru_setting *setting = table;
+  while (setting->offset != offset)
+    setting++;
+  return setting->words[value] ? setting->words[value] : "";
+}
+
+const char *ru_thread_level_name(runup_thread_level level) {
+  return word_of(FIELD(thread_level), level);
+}
+
+const char *ru_order_name(runup_order order) {
+  return word_of(FIELD(order), order);
+}

@@ -1,0 +1,36 @@
+/* One row per setting: its name, its values, its help, and its field in runup_options. */
+#pragma once
+
+#include "base/env.h"
+#include "findings/findings.h"
+
+typedef enum ru_setting_type {
+  RU_SETTING_CHOICE, /* an enumeration */
+  RU_SETTING_BITS,   /* a comma list of words, one bit each */
+  RU_SETTING_SECONDS,
+  RU_SETTING_MAP,
+  RU_SETTING_VARIABLE_NAME
+} ru_setting_type;
+
+/* What happens when a rank's value differs from rank 0's. */
+typedef enum ru_setting_scope {
+  RU_SETTING_PER_RANK,
+  RU_SETTING_FROM_RANK_0,
+  RU_SETTING_MUST_MATCH /* it takes effect before MPI starts, so a difference is an error */
+} ru_setting_scope;
+
+enum { RU_MAX_WORDS = 6 };
+
+typedef struct ru_setting {
+  runup_setting about;
+  ru_setting_type type;
+  ru_setting_scope scope;
+  size_t offset;
+  const char *words[RU_MAX_WORDS]; /* by value, or by bit; a "default" value has none */
+} ru_setting;
+
+/* NULL outside the table. */
+const ru_setting *ru_setting_at(int index);
+
+/* Warns of every RUNUP_* variable that is no setting, with the nearest name that is. */
+void ru_warn_of_unknown_settings(ru_env env, ru_findings *findings);

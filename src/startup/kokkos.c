@@ -1,0 +1,115 @@
+/* Starting Kokkos on the bound device, and what to say when it does not start. */
+#include "startup/steps.h"
+
+#include "guard/guard.h"
+#include "runtime/kokkos.h"
+#include "runtime/kokkos_variables.h"
+
+#include <string.h>
+
+static const char *const memory_advice =
+    "Look for other processes that fill the device or the node, and for ranks that share a device.";
+
+static void append_if_for_kokkos(char *text, size_t capacity, const char *word,
+                                 const char *prefix) {
+  if (word && ru_starts_with(word, prefix))
+    ru_append(text, capacity, " %.60s", word);
+}
+
+/* Gives "" if the user has told Kokkos nothing. */
+static void advise_on_settings(int argc, char **argv, char *remedy, size_t capacity) {
+  char given[RU_SENTENCES_SIZE / 2] = "";
+  for (int i = 1; argv && i < argc; i++)
+    append_if_for_kokkos(given, sizeof given, argv[i], "--kokkos-");
+  for (ru_env entry = ru_environ(); entry && *entry; entry++)
+    append_if_for_kokkos(given, sizeof given, *entry, "KOKKOS_");
+  remedy[0] = '\0';
+  if (given[0])
+    ru_format(remedy, capacity, "If Kokkos names one of its settings, correct it. It got:%s.",
+              given);
+}
+
+/* Kokkos aborts on most mistakes, after printing its reason. */
+static void prepare_for_abort(const ru_job *job, int argc, char **argv) {
+  char remedy[RU_SENTENCES_SIZE];
+  char message[RU_MESSAGE_SIZE];
+  advise_on_settings(argc, argv, remedy, sizeof remedy);
+  ru_fatal_message(&job->findings, ru_job_rank(job), RU_KOKKOS_FAILED,
+                   "Kokkos aborted while it was starting. Its own message, above, gives the cause.",
+                   remedy[0] ? remedy : "Follow that message.", message);
+  ru_crash_guard_set_abort_message(message);
+}
+
+static bool is_about_memory(const char *message) {
+  static const char *const signs[] = {"failed to allocate", "out of memory", "OutOfMemory",
+                                      "MemoryAllocation", "bad_alloc"};
+  for (int i = 0; i < RU_COUNT(signs); i++)
+    if (strcasestr(message, signs[i]))
+      return true;
+  return false;
+}
+
+static void raise_exception(ru_job *job, const char *message, int argc, char **argv) {
+  if (is_about_memory(message)) {
+    ru_raise(&job->findings, RU_KOKKOS_FAILED, RUNUP_SEVERITY_ERROR, memory_advice,
+             "Kokkos ran out of memory while it was starting: %s", message);
+    return;
+  }
+  char remedy[RU_SENTENCES_SIZE];
+  advise_on_settings(argc, argv, remedy, sizeof remedy);
+  ru_raise(&job->findings, RU_KOKKOS_FAILED, RUNUP_SEVERITY_ERROR,
+           remedy[0] ? remedy : "Check that a plain Kokkos program runs on this node.",
+           "Kokkos did not start: %s", message);
+}
+
+/* Kokkos ignores the current device, and must be told an id. */
+static void prepare_environment(int device_id, bool must_export) {
+  ru_unset_kokkos_device_rules();
+  char id[16];
+  RU_FORMAT(id, "%d", device_id);
+  /* Kokkos 3.4 throws if the variable and the flag differ. */
+  const char *present = getenv("KOKKOS_DEVICE_ID");
+  if (present ? strcmp(present, id) != 0 : must_export) {
+    setenv("KOKKOS_DEVICE_ID", id, 1);
+    setenv(RU_EXPORTED_ID_VARIABLE, id, 1);
+  }
+}
+
+static void initialize(ru_job *job, int *argc, char **argv, int device_id) {
+  ru_findings *findings = &job->findings;
+  char error[256] = "";
+  int count = argc ? *argc : 0;
+  prepare_for_abort(job, count, argv);
+  if (ru_kokkos_ended())
+    ru_raise(findings, RU_ALREADY_ENDED, RUNUP_SEVERITY_ERROR,
+             "Call runup_finalize only when the program is done with Kokkos.",
+             "Kokkos has ended, and cannot start again in this process.");
+  else if (ru_kokkos.uses_gpu && device_id < 0)
+    ru_raise(findings, RU_KOKKOS_FAILED, RUNUP_SEVERITY_ERROR,
+             "Run with a GPU, or build with a host-only Kokkos.",
+             "This Kokkos was built for %s, and would abort in a job without GPUs.",
+             ru_backend->runtime);
+  else if (ru_kokkos_start(argc, argv, device_id, error, sizeof error))
+    job->kokkos_started = true;
+  else
+    raise_exception(job, error, count, argv);
+
+  if (job->kokkos_started && ru_kokkos.uses_gpu &&
+      ru_kokkos_device() != job->placement.binding.ordinal)
+    ru_raise(findings, RU_KOKKOS_FAILED, RUNUP_SEVERITY_ERROR,
+             "Remove the Kokkos flags that choose devices, and use RUNUP_DEVICE_MAP.",
+             "Kokkos took device %d, but the rank is bound to device %d.", ru_kokkos_device(),
+             job->placement.binding.ordinal);
+}
+
+void ru_start_kokkos(ru_job *job, int *argc, char **argv) {
+  bool leave = job->settings.options.kokkos == RUNUP_KOKKOS_LEAVE;
+  if (ru_kokkos_running() || (!leave && ru_kokkos.version == 0))
+    return;
+  int ordinal = job->placement.binding.ordinal;
+  int device_id = ordinal >= 0 ? ru_kokkos_id_of(&job->request, ordinal) : -1;
+  if (device_id >= 0)
+    prepare_environment(device_id, leave);
+  if (!leave)
+    initialize(job, argc, argv, device_id);
+}

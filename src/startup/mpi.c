@@ -1,0 +1,78 @@
+/* Starting MPI, or adopting one that runs. */
+#include "startup/steps.h"
+
+#include "guard/guard.h"
+
+void ru_identify_mpi(ru_job *job) {
+  char text[1024];
+  ru_comm_library_text(text, sizeof text);
+  job->mpi = ru_mpi_identify(text);
+  job->mpi_adopted = ru_comm_state_now() == RU_COMM_RUNNING;
+  bool mpi_first = job->mpi_adopted || job->settings.options.order == RUNUP_ORDER_MPI_FIRST;
+  job->order = mpi_first ? RUNUP_ORDER_MPI_FIRST : RUNUP_ORDER_GPU_FIRST;
+  if (ru_comm_state_now() == RU_COMM_ENDED)
+    ru_raise(&job->findings, RU_ALREADY_ENDED, RUNUP_SEVERITY_ERROR,
+             "To use runup more than once, let the program start and end MPI itself.",
+             "MPI has ended, and cannot start again in this process.");
+}
+
+static bool gtl_is_missing(ru_job *job) {
+  if (job->mpi.family != RU_MPI_CRAY || !ru_cray_gpu_support_is_on(ru_environ()) ||
+      ru_library_is_loaded("libmpi_gtl_")) /* any vendor's will do for MPI_Init */
+    return false;
+  const char *advice = ru_backend->advice[RU_ADVICE_LINK_GTL];
+  ru_raise(&job->findings, RU_GTL_MISSING, RUNUP_SEVERITY_ERROR,
+           advice ? advice : "Unset MPICH_GPU_SUPPORT_ENABLED.",
+           "MPICH_GPU_SUPPORT_ENABLED is 1, but Cray's GPU transport library (GTL) is not linked, "
+           "so MPI_Init would abort.");
+  return true;
+}
+
+static bool start_own_mpi(ru_job *job, const ru_init_call *call) {
+  if (gtl_is_missing(job))
+    return false;
+  bool has_arguments = call->argc && call->argv && *call->argv;
+  char error[RU_COMM_ERROR_SIZE] = "the program's MPI_Init failed";
+  job->mpi_started = call->start_mpi ? call->start_mpi(call->context)
+                                     : ru_comm_start(has_arguments ? call->argc : NULL,
+                                                     has_arguments ? call->argv : NULL,
+                                                     job->settings.options.thread_level, error);
+  job->ends_mpi = job->mpi_started && !call->start_mpi;
+  if (!job->mpi_started)
+    ru_raise(&job->findings, RU_MPI_FAILED, RUNUP_SEVERITY_ERROR, RU_MPI_FAILED_REMEDY,
+             "MPI did not start (%s).", error);
+  return job->mpi_started;
+}
+
+static void print_partial_failure(const void *context, const char *failure) {
+  const ru_job *job = context;
+  char seen[RU_SENTENCES_SIZE];
+  char message[RU_MESSAGE_SIZE];
+  RU_FORMAT(seen,
+            "MPI failed on host memory (%s), but not on every rank. The job is being ended, since "
+            "the others would wait for ever.",
+            failure);
+  ru_fatal_message(&job->findings, ru_job_rank(job), RU_MPI_FAILED, seen, RU_MPI_FAILED_REMEDY,
+                   message);
+  ru_crash_guard_end(); /* the abort that follows is no crash */
+  ru_write_fatal_message(message);
+}
+
+bool ru_start_mpi(ru_job *job, const ru_init_call *call) {
+  if (!job->mpi_adopted && !start_own_mpi(job, call))
+    return false;
+  ru_abort_policy policy = {job->settings.options.timeout / 10, print_partial_failure, job};
+  job->comm = ru_comm_open(call->parent, policy, &job->comm_errors);
+  job->world_size = ru_comm_world_size(job->comm);
+  job->thread_level = ru_comm_thread_level();
+  runup_thread_level required = job->settings.options.required_thread_level;
+  if (job->thread_level < required)
+    ru_raise(&job->findings, RU_THREAD_LEVEL, RUNUP_SEVERITY_ERROR,
+             job->mpi_adopted ? "Ask for that level where the program calls MPI_Init_thread."
+                              : "Use an MPI that was built with that thread level.",
+             "The program requires thread level %s, but %s grants %s.",
+             ru_thread_level_name(required), job->mpi.name,
+             ru_thread_level_name(job->thread_level));
+  ru_settings_share(&job->settings, job->comm, &job->findings);
+  return true;
+}

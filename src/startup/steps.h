@@ -1,0 +1,20 @@
+/* The steps of the sequence that have files of their own. */
+#pragma once
+
+#include "startup/job.h"
+
+/* Lists the devices and makes no context. False if MPI_Init would now die. */
+bool ru_start_gpu(ru_job *job);
+
+/* Learns which MPI this is and whether it runs already, which settles the order. */
+void ru_identify_mpi(ru_job *job);
+
+/* Starts or adopts MPI. False if it is not up, so that there is nobody to agree with. */
+bool ru_start_mpi(ru_job *job, const ru_init_call *call);
+
+/* Gives the rank's device to OpenACC and OpenMP. */
+void ru_bind_offloads(ru_job *job);
+
+/* Starts or adopts Kokkos, or prepares the environment for a framework that will start it. Call it
+ * under the crash guard. */
+void ru_start_kokkos(ru_job *job, int *argc, char **argv);

@@ -1,9 +1,0 @@
-/* Structs that start with their size, as callers built against any release fill them. */
-#pragma once
-
-#include <stdbool.h>
-#include <stddef.h>
-
-/* Copies the caller's struct into ours, with zero for the fields that it lacks; NULL gives all
- * zeros. False, and all zeros, if its size is not one or it sets a field of a later release. */
-bool ru_read_sized(void *ours, size_t our_size, const void *theirs);

@@ -1,0 +1,69 @@
+extern "C" {
+#include "base/cpus.h"
+}
+
+#include <gtest/gtest.h>
+
+#include <random>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace {
+
+std::string format(const ru_cpus &set, size_t capacity = 30000) {
+  std::vector<char> text(capacity);
+  ru_cpus_format(&set, text.data(), capacity);
+  return text.data();
+}
+
+std::string reread(const char *list, size_t capacity = 100) {
+  ru_cpus set;
+  const char *problem = ru_cpus_parse(list, &set);
+  return problem != nullptr ? problem : format(set, capacity);
+}
+
+TEST(Cpus, ListsAreReadAsPeopleTypeThem) {
+  EXPECT_EQ(reread("0-7,64-71"), "0-7,64-71");
+  EXPECT_EQ(reread(" 9 , 2 - 3,008,3\r\n"), "2-3,8-9");
+  EXPECT_EQ(reread("4095"), "4095");
+}
+
+TEST(Cpus, ABadListIsExplained) {
+  EXPECT_EQ(reread(" "), "it is empty");
+  EXPECT_EQ(reread("7-0"), "a range runs backwards");
+  for (const char *list : {"1,", ",1", "1-", "-1", "all", "1,,2"})
+    EXPECT_EQ(reread(list), "a CPU number is missing") << list;
+  for (const char *list : {"0xff", "1 2", "1-2-3", "1.5"})
+    EXPECT_EQ(reread(list), "only numbers, '-' and ',' belong in it") << list;
+  for (const char *list : {"4096", "0-99999999999999999999999"})
+    EXPECT_EQ(reread(list), "CPU numbers end at 4095") << list;
+}
+
+TEST(Cpus, ALongListIsCutBetweenItems) {
+  EXPECT_EQ(reread("10,20,30,40", 12), "10,20,...");
+  EXPECT_EQ(reread("10,20,30,40", 13), "10,20,30,40");
+  EXPECT_EQ(reread("1000-2000", 6), "...");
+}
+
+TEST(Cpus, RandomSetsSurviveTextAndIteration) {
+  for (unsigned seed = 0; seed < 200; seed++) {
+    std::mt19937 random(seed);
+    const unsigned range = 1 + (random() % RU_MAX_CPUS);
+    std::set<int> expected;
+    ru_cpus set{};
+    for (unsigned i = random() % 300; i < 300; i++)
+      ru_cpus_add(&set, *expected.insert(static_cast<int>(random() % range)).first);
+
+    ru_cpus again;
+    ASSERT_EQ(ru_cpus_parse(format(set).c_str(), &again), nullptr) << "seed " << seed;
+    std::set<int> visited;
+    RU_EACH_CPU(cpu, &again) {
+      visited.insert(cpu);
+    }
+    ASSERT_EQ(visited, expected) << "seed " << seed;
+    ASSERT_EQ(ru_cpus_count(&again), static_cast<int>(expected.size()));
+  }
+}
+
+} // namespace

@@ -1,1 +1,0 @@
-runup_add_unit_tests(check check_test.cpp remedy_test.cpp)

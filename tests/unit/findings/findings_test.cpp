@@ -1,0 +1,80 @@
+#include "support.hpp"
+
+#include <memory>
+#include <random>
+
+extern "C" {
+#include "findings/findings.h"
+}
+
+namespace {
+
+std::string text_of(const ru_rank_set &set) {
+  char text[RU_RANK_SET_TEXT_SIZE];
+  ru_rank_set_format(&set, text);
+  return text;
+}
+
+ru_rank_set join_in_order(const std::vector<int> &ranks) {
+  ru_rank_set set{};
+  for (const int rank : ranks) {
+    const ru_rank_set one = ru_rank_set_of(rank);
+    set = ru_rank_set_join(&set, &one);
+  }
+  return set;
+}
+
+TEST(RankSet, JoinsNeighboursAndCutsLongLists) {
+  EXPECT_EQ(text_of(join_in_order({0, 1, 2, 3, 8})), "0-3,8");
+  const ru_rank_set scattered = join_in_order({0, 2, 4, 6, 8, 10, 11, 13, 14});
+  EXPECT_EQ(text_of(scattered), "0,2,4,6,8,10-11,...");
+  EXPECT_EQ(scattered.count, 9);
+}
+
+// MPI may reduce along any tree.
+TEST(RankSet, IsTheSameHoweverItIsGrouped) {
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 500; trial++) {
+    std::vector<int> ranks = {0};
+    std::vector<ru_rank_set> parts = {ru_rank_set_of(0)};
+    for (auto left = random() % 30; left > 0; left--) {
+      ranks.push_back(ranks.back() + (random() % 3 == 0 ? 2 : 1));
+      parts.push_back(ru_rank_set_of(ranks.back()));
+    }
+    while (parts.size() > 1) {
+      const auto at = parts.begin() + static_cast<long>(random() % (parts.size() - 1));
+      at[0] = ru_rank_set_join(&at[0], &at[1]);
+      parts.erase(at + 1);
+    }
+    ASSERT_EQ(text_of(parts[0]), text_of(join_in_order(ranks)));
+  }
+}
+
+TEST(Findings, FirstErrorOfTheSequenceDecides) {
+  auto findings = std::make_unique<ru_findings>();
+  findings->step = "start GPU";
+  ru_raise(findings.get(), RU_UNKNOWN_SETTING, RUNUP_SEVERITY_WARNING, "", "a");
+  ru_raise(findings.get(), RU_THREAD_LEVEL, RUNUP_SEVERITY_ERROR, "", "b");
+  ru_raise(findings.get(), RU_NO_DEVICE, RUNUP_SEVERITY_ERROR, "Ask.", "None\nhere.");
+  ru_raise(findings.get(), RU_NO_DEVICE, RUNUP_SEVERITY_WARNING, "", "lesser");
+  ru_accept_findings_alone(findings.get(), 5);
+  ASSERT_EQ(ru_first_error(findings.get()), RU_NO_DEVICE);
+  EXPECT_EQ(ru_finding_status(RU_NO_DEVICE), RUNUP_ERR_DEVICE);
+
+  const runup_finding view = ru_finding_view(RU_NO_DEVICE, &findings->agreed[RU_NO_DEVICE]);
+  char message[RU_MESSAGE_SIZE];
+  ru_finding_message(&view, message);
+  EXPECT_EQ(message, "runup: error [no-device] None?here.\n  Where: rank 5 on " +
+                         std::string(view.host) + ", in step \"start GPU\".\n  Try: Ask.");
+}
+
+TEST(Manual, ListsEveryFinding) {
+  const std::string page = manual_page("findings.md");
+  for (int id = 0; id < RU_FINDING_COUNT; id++) {
+    const std::string name = ru_finding_name(static_cast<ru_finding_id>(id));
+    EXPECT_NE(page.find("| `" + name + "` |"), std::string::npos)
+        << "docs/findings.md lacks " << name;
+  }
+}
+
+} // namespace

@@ -1,0 +1,172 @@
+#include "support.hpp"
+
+extern "C" {
+#include "launcher/launcher.h"
+}
+
+namespace {
+
+using testing::HasSubstr;
+
+ru_launch launch_of(const Variables &variables, const char *user_variable = nullptr) {
+  return ru_launch_read(env_of(variables).data(), user_variable);
+}
+
+std::vector<int> numbers_of(const Variables &variables) {
+  const ru_launch launch = launch_of(variables);
+  return {launch.local_rank, launch.local_size, launch.rank, launch.size};
+}
+
+struct Family {
+  Variables variables;
+  std::vector<int> numbers;
+};
+
+// Innermost first, each with its own local rank.
+std::vector<Family> families() {
+  return {{{"TORCHELASTIC_RUN_ID=x", "LOCAL_RANK=101", "LOCAL_WORLD_SIZE=128", "RANK=7",
+            "WORLD_SIZE=900"},
+           {101, 128, 7, 900}},
+          {{"OMPI_COMM_WORLD_LOCAL_RANK=102", "OMPI_COMM_WORLD_LOCAL_SIZE=128",
+            "OMPI_COMM_WORLD_RANK=7", "OMPI_COMM_WORLD_SIZE=900", "PMIX_RANK=7"},
+           {102, 128, 7, 900}},
+          {{"MV2_COMM_WORLD_LOCAL_RANK=103", "MV2_COMM_WORLD_LOCAL_SIZE=128",
+            "MV2_COMM_WORLD_RANK=7", "MV2_COMM_WORLD_SIZE=900"},
+           {103, 128, 7, 900}},
+          {{"MVP_COMM_WORLD_LOCAL_RANK=104"}, {104, -1, -1, -1}},
+          {{"MPI_LOCALRANKID=105", "MPI_LOCALNRANKS=128", "PMI_RANK=7", "PMI_SIZE=900"},
+           {105, 128, 7, 900}},
+          {{"JSM_NAMESPACE_LOCAL_RANK=106", "JSM_NAMESPACE_LOCAL_SIZE=128", "JSM_NAMESPACE_RANK=7",
+            "JSM_NAMESPACE_SIZE=900", "OMPI_COMM_WORLD_RANK=7"},
+           {106, 128, 7, 900}},
+          {{"FLUX_TASK_LOCAL_ID=107", "FLUX_TASK_RANK=7", "FLUX_JOB_SIZE=900"}, {107, -1, 7, 900}},
+          {{"PALS_LOCAL_RANKID=108", "PMI_LOCAL_SIZE=128", "PALS_RANKID=7", "PMI_SIZE=900"},
+           {108, 128, 7, 900}},
+          {{"PMI_LOCAL_RANK=109", "PMI_LOCAL_SIZE=128", "PMI_RANK=7", "PMI_SIZE=900"},
+           {109, 128, 7, 900}},
+          {{"ALPS_APP_PE=7"}, {-1, -1, 7, -1}},
+          {{"SLURM_LOCALID=110", "SLURM_PROCID=7", "SLURM_STEP_NUM_TASKS=900", "SLURM_STEP_ID=0",
+            "SLURM_NODEID=3", "SLURM_STEP_TASKS_PER_NODE=4(x3),128,2"},
+           {110, 128, 7, 900}}};
+}
+
+TEST(Launcher, ReadsEachFamily) {
+  for (const Family &family : families())
+    EXPECT_EQ(numbers_of(family.variables), family.numbers) << family.variables[0];
+}
+
+TEST(Launcher, InnermostWins) {
+  const std::vector<Family> all = families();
+  for (size_t inner = 0; inner < all.size(); inner++) {
+    for (size_t outer = inner + 1; outer < all.size(); outer++) {
+      Variables both = all[outer].variables;
+      both.insert(both.end(), all[inner].variables.begin(), all[inner].variables.end());
+      EXPECT_EQ(numbers_of(both), all[inner].numbers) << inner << " inside " << outer;
+    }
+  }
+}
+
+TEST(Launcher, FluxInsideMpirunIsFlux) {
+  EXPECT_EQ(
+      launch_of({"OMPI_COMM_WORLD_LOCAL_RANK=0", "OMPI_COMM_WORLD_RANK=0", "FLUX_TASK_LOCAL_ID=3"})
+          .local_rank,
+      3);
+}
+
+TEST(Launcher, TrustsNoStaleOrGenericVariable) {
+  const std::string step = "SLURM_STEP_NUM_TASKS=4";
+  for (const Variables &variables :
+       std::vector<Variables>{{},
+                              {"LOCAL_RANK=1"},
+                              {"PMI_RANK=1", "PMI_SIZE=4"},
+                              {"SLURM_LOCALID=0", "SLURM_PROCID=0", "SLURM_NTASKS=4"},
+                              {"SLURM_LOCALID=0", step, "SLURM_STEP_ID=4294967290"},
+                              {"SLURM_LOCALID=0", step, "SLURM_STEP_ID=-6"},
+                              {"SLURM_LOCALID=0", step, "SLURM_PROCID=0", "PMIX_RANK=3"},
+                              {"SLURM_LOCALID=0", step, "SLURM_PROCID=0", "PMI_RANK=3"}}) {
+    const ru_launch launch = launch_of(variables);
+    EXPECT_EQ(launch.local_rank, -1) << testing::PrintToString(variables);
+    EXPECT_EQ(launch.size, -1) << testing::PrintToString(variables);
+    EXPECT_STREQ(launch.garbled, "");
+  }
+}
+
+TEST(Launcher, DistrustsHydraWhereMpichCutsNodes) {
+  EXPECT_EQ(launch_of({"MPI_LOCALRANKID=1", "MPIR_CVAR_NUM_CLIQUES=2"}).local_rank, -1);
+  EXPECT_EQ(launch_of({"MPI_LOCALRANKID=1", "MPIR_CVAR_NOLOCAL=TRUE"}).local_rank, -1);
+  EXPECT_EQ(launch_of({"MPI_LOCALRANKID=1", "MPIR_CVAR_NOLOCAL=0"}).local_rank, 1);
+}
+
+TEST(Launcher, GarbledVariableIsNamedAndNeverReplacedByAnOuterOne) {
+  for (const std::string value : {"x", "-1", "1.5", "0x1", "1 2", "99999999999"}) {
+    const ru_launch launch =
+        launch_of({"MPI_LOCALRANKID=" + value, "SLURM_LOCALID=0", "SLURM_STEP_NUM_TASKS=1"});
+    EXPECT_EQ(launch.local_rank, -1) << value;
+    EXPECT_THAT(launch.garbled, HasSubstr("MPI_LOCALRANKID is \"" + value + "\""));
+  }
+  const ru_launch beyond = launch_of({"MPI_LOCALRANKID=4", "MPI_LOCALNRANKS=4"});
+  EXPECT_EQ(beyond.local_rank, -1);
+  EXPECT_THAT(beyond.garbled, HasSubstr("the node has 4 ranks"));
+}
+
+TEST(Launcher, IgnoresBlanks) {
+  EXPECT_EQ(launch_of({"MPI_LOCALRANKID= 012\r\n"}).local_rank, 12);
+  EXPECT_EQ(launch_of({"OMPI_COMM_WORLD_LOCAL_RANK=", "MPI_LOCALRANKID=2"}).local_rank, 2);
+}
+
+TEST(Launcher, UsersVariableBeatsKnownOnes) {
+  const Variables hydra = {"MPI_LOCALRANKID=1", "PMI_RANK=5", "PMI_SIZE=8", "SEAT=3"};
+  const ru_launch launch = launch_of(hydra, "SEAT");
+  EXPECT_EQ(launch.local_rank, 3);
+  EXPECT_EQ(launch.size, 8);
+  EXPECT_STREQ(launch.variable, "SEAT");
+  const ru_launch unset = launch_of(hydra, "CHAIR");
+  EXPECT_EQ(unset.local_rank, 1);
+  EXPECT_THAT(unset.garbled, HasSubstr("CHAIR"));
+}
+
+TEST(Slurm, CountsItsRankListBeforeAnOffsetNodeId) {
+  EXPECT_EQ(launch_of({"SLURM_LOCALID=1", "SLURM_STEP_NUM_TASKS=5", "SLURM_GTIDS=2,3,4",
+                       "SLURM_NODEID=7", "SLURM_STEP_TASKS_PER_NODE=3"})
+                .local_size,
+            3);
+}
+
+TEST(Slurm, IndexesTasksPerNode) {
+  const std::vector<int> expected = {2, 2, 2, 1, 16, 16, -1};
+  for (size_t node = 0; node < expected.size(); node++)
+    EXPECT_EQ(ru_slurm_tasks_on_node("2(x3),1,16(x2)", static_cast<int>(node)), expected[node]);
+  for (const char *garbled : {"", "(", "2(", "2(x", "2(x)", "2(3)", "2(x3", "x", "(x2)"})
+    EXPECT_EQ(ru_slurm_tasks_on_node(garbled, 0), -1) << garbled;
+  EXPECT_EQ(ru_slurm_tasks_on_node(nullptr, 0), -1);
+  EXPECT_EQ(ru_slurm_tasks_on_node("2", -1), -1);
+}
+
+// Each makes a process look as if that launcher had started it.
+constexpr const char *srun = "SLURM_LOCALID=0", *mpirun = "OMPI_COMM_WORLD_LOCAL_RANK=0",
+                     *hydra = "MPI_LOCALRANKID=0";
+
+uint64_t key(const Env &env, const char *launcher, const char *host = "A", int local_size = 2) {
+  ru_launch launch = launch_of({launcher, "SLURM_STEP_NUM_TASKS=2"});
+  launch.local_size = local_size;
+  return ru_meeting_key(env, &launch, host);
+}
+
+TEST(MeetingKey, DiffersByHostJobAndStep) {
+  const Env step{"SLURM_JOB_ID=1", "SLURM_STEP_ID=11", "SLURM_LOCALID=0"};
+  const uint64_t first = key(step, srun);
+  EXPECT_EQ(first, key({"SLURM_JOB_ID=1", "SLURM_STEP_ID=11", "SLURM_LOCALID=1"}, srun));
+  EXPECT_NE(first, key(step, srun, "B"));
+  EXPECT_NE(first, key({"SLURM_JOB_ID=11", "SLURM_STEP_ID=1"}, srun));
+  EXPECT_NE(key({"PMIX_NAMESPACE=7", "PMIX_SERVER_URI2=a:1"}, mpirun),
+            key({"PMIX_NAMESPACE=7", "PMIX_SERVER_URI2=a:2"}, mpirun));
+}
+
+TEST(MeetingKey, NeverComesFromAnOuterLauncherOrWithoutASize) {
+  const Env step{"SLURM_JOB_ID=1", "SLURM_STEP_ID=0", "PMI_FD=999"};
+  EXPECT_EQ(key(step, mpirun), 0U);
+  EXPECT_EQ(key(step, hydra), 0U);
+  EXPECT_EQ(key(step, srun, "A", -1), 0U);
+}
+
+} // namespace

@@ -1,1 +1,0 @@
-runup_add_unit_tests(network position_test.cpp)

@@ -1,0 +1,101 @@
+#include "made_up_node.hpp"
+
+extern "C" {
+#include "planner/core_split.h"
+}
+
+#include <random>
+
+namespace {
+
+using namespace made_up;
+using Lists = std::vector<std::string>;
+
+// `devices` holds indexes into the topology's GPUs, or -1. An empty result is a refusal.
+std::vector<ru_cpus> shares_of(const Topology &topology, const ru_cpus &pool,
+                               const std::vector<int> &devices) {
+  std::vector<const ru_pci_device *> gpus(devices.size());
+  for (size_t rank = 0; rank < devices.size(); rank++)
+    gpus[rank] = devices[rank] < 0 ? nullptr : &topology->gpus[devices[rank]];
+  std::vector<ru_cpus> shares(devices.size());
+  if (!ru_split_cpus(topology.get(), &pool, gpus.data(), static_cast<int>(gpus.size()),
+                     shares.data()))
+    shares.clear();
+  return shares;
+}
+
+Lists split(const Topology &topology, const char *pool, const std::vector<int> &devices) {
+  Lists lists;
+  for (const ru_cpus &share : shares_of(topology, cpus(pool), devices))
+    lists.push_back(text(share));
+  return lists;
+}
+
+Topology two_sockets() {
+  return load(node("pack:2 [numa] l3:1 core:4 pu:2(indexes=2*8:1*2)",
+                   {bridge(gpu("01") + gpu("02")), bridge(gpu("81") + gpu("82"))})
+                  .path());
+}
+
+TEST(Split, GivesTheMaskThatLumiPublishes) {
+  EXPECT_EQ(split(load(frontier().path()), "1-7,9-15,17-23,25-31,33-39,41-47,49-55,57-63",
+                  {0, 1, 2, 3, 4, 5, 6, 7}),
+            (Lists{"49-55", "57-63", "17-23", "25-31", "1-7", "9-15", "33-39", "41-47"}));
+}
+
+TEST(Split, SharesAreRunsOfWholeCores) {
+  EXPECT_EQ(split(two_sockets(), "0-15", {2, 0, 3, 1}),
+            (Lists{"4-5,12-13", "0-1,8-9", "6-7,14-15", "2-3,10-11"}));
+}
+
+TEST(Split, FarCoresAreLeftOver) {
+  EXPECT_EQ(split(two_sockets(), "0-7", {3}), (Lists{"4-7"}));
+}
+
+TEST(Split, ARankWithNoNearCoreInThePoolStillGetsItsPart) {
+  EXPECT_EQ(split(two_sockets(), "0-3", {2, 0}), (Lists{"2-3", "0-1"}));
+}
+
+TEST(Split, ARankWithoutADeviceChoosesLast) {
+  EXPECT_EQ(split(two_sockets(), "0-7", {-1, 0}), (Lists{"4-7", "0-3"}));
+}
+
+TEST(Split, HardwareThreadsAreSplitOnlyWhenCoresRunOut) {
+  EXPECT_EQ(split(two_sockets(), "0,4,8,12", {0, 2, 1, 3}), (Lists{"0", "4", "8", "12"}));
+  EXPECT_EQ(split(two_sockets(), "0,4", {0, 1, 2}), Lists{});
+}
+
+TEST(Split, RandomSharesAreDisjointInThePoolAndAsNearAsIsLeft) {
+  const Topology topology = load(frontier().path());
+  for (unsigned seed = 0; seed < 200; seed++) {
+    std::mt19937 random(seed);
+    ru_cpus pool{};
+    for (unsigned i = random() % 200; i < 200; i++)
+      ru_cpus_add(&pool, static_cast<int>(random() % 128));
+    std::vector<int> devices(1 + (random() % 40));
+    for (int &device : devices)
+      device = static_cast<int>(random() % 8);
+
+    const std::vector<ru_cpus> shares = shares_of(topology, pool, devices);
+    ASSERT_EQ(shares.empty(), ru_cpus_count(&pool) < static_cast<int>(devices.size()));
+    ru_cpus used{};
+    for (const ru_cpus &share : shares) {
+      ASSERT_GT(ru_cpus_count(&share), 0) << "seed " << seed;
+      ASSERT_TRUE(ru_cpus_within(&share, &pool)) << "seed " << seed;
+      ASSERT_FALSE(ru_cpus_overlap(&share, &used)) << "seed " << seed;
+      ru_cpus_add_all(&used, &share);
+    }
+    for (size_t rank = 0; rank < shares.size(); rank++) {
+      const ru_pci_device *gpu = &topology->gpus[devices[rank]];
+      const int own =
+          ru_topology_cpu_distance(topology.get(), ru_cpus_next(&shares[rank], -1), gpu);
+      RU_EACH_CPU(cpu, &pool) {
+        ASSERT_TRUE(ru_cpus_has(&used, cpu) ||
+                    own <= ru_topology_cpu_distance(topology.get(), cpu, gpu))
+            << "seed " << seed;
+      }
+    }
+  }
+}
+
+} // namespace
