@@ -44,7 +44,9 @@ else()
 endif()
 
 add_subdirectory(mesh)
-add_subdirectory(offload)
+target_sources(runup_objects PRIVATE offload/offload.c
+  $<$<BOOL:${RUNUP_HAVE_OPENACC}>:${CMAKE_CURRENT_SOURCE_DIR}/offload/openacc.c>
+  $<$<BOOL:${RUNUP_HAVE_OPENMP}>:${CMAKE_CURRENT_SOURCE_DIR}/offload/openmp.c>)
 
 # Gives a target a hidden copy of the library that has no Kokkos, in static builds too.
 function(runup_embed_without_kokkos target)

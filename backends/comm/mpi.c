@@ -213,12 +213,14 @@ static void apply_merge(void *lower, void *higher, int *count, MPI_Datatype *typ
 }
 
 void ru_comm_merge(ru_comm comm, void *record, size_t bytes, ru_merge_fn merge) {
+  if (comm.size <= 1)
+    return;
   /* One element of a type of its own, so that MPI cannot cut a record in two. */
   MPI_Datatype type = MPI_DATATYPE_NULL;
   MPI_Op operation = MPI_OP_NULL;
   current_merge = merge;
   current_record_bytes = bytes;
-  (void)(comm.size > 1 && CALL(comm.errors, MPI_Type_contiguous, (int)bytes, MPI_CHAR, &type) &&
+  (void)(CALL(comm.errors, MPI_Type_contiguous, (int)bytes, MPI_CHAR, &type) &&
          CALL(comm.errors, MPI_Type_commit, &type) &&
          CALL(comm.errors, MPI_Op_create, apply_merge, 0, &operation) &&
          CALL(comm.errors, MPI_Allreduce, MPI_IN_PLACE, record, 1, type, operation,

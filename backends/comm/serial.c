@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
 ru_comm_state ru_comm_state_now(void) {
   return RU_COMM_NOT_STARTED;
 }
@@ -14,13 +16,11 @@ void ru_comm_library_text(char *text, size_t capacity) {
 }
 
 bool ru_comm_is_built_for(const char *component) {
-  (void)component;
   return false;
 }
 
 bool ru_comm_start(int *argc, char ***argv, runup_thread_level wanted,
                    char error[RU_COMM_ERROR_SIZE]) {
-  (void)argc, (void)argv, (void)wanted, (void)error;
   return true;
 }
 
@@ -29,7 +29,6 @@ runup_thread_level ru_comm_thread_level(void) {
 }
 
 ru_comm ru_comm_open(const int *parent, ru_abort_policy policy, ru_comm_errors *errors) {
-  (void)parent, (void)policy, (void)errors;
   return (ru_comm){.size = 1};
 }
 
@@ -55,34 +54,24 @@ void ru_comm_free(ru_comm *comm) {
   *comm = (ru_comm){0};
 }
 
-void ru_comm_restore_handler(ru_comm comm) {
-  (void)comm;
-}
+void ru_comm_restore_handler(ru_comm comm) {}
 
-void ru_comm_reduce(ru_comm comm, void *values, size_t bytes, ru_reduction reduction) {
-  (void)comm, (void)values, (void)bytes, (void)reduction;
-}
+void ru_comm_reduce(ru_comm comm, void *values, size_t bytes, ru_reduction reduction) {}
 
-void ru_comm_merge(ru_comm comm, void *record, size_t bytes, ru_merge_fn merge) {
-  (void)comm, (void)record, (void)bytes, (void)merge;
-}
+void ru_comm_merge(ru_comm comm, void *record, size_t bytes, ru_merge_fn merge) {}
 
-void ru_comm_broadcast(ru_comm comm, int root, void *record, size_t bytes) {
-  (void)comm, (void)root, (void)record, (void)bytes;
-}
+void ru_comm_broadcast(ru_comm comm, int root, void *record, size_t bytes) {}
 
 void ru_comm_gather(ru_comm comm, const void *record, void *all_at_rank_0, size_t bytes) {
   ru_comm_allgather(comm, record, all_at_rank_0, bytes);
 }
 
 void ru_comm_allgather(ru_comm comm, const void *record, void *all, size_t bytes) {
-  (void)comm;
   memcpy(all, record, bytes);
 }
 
 void ru_comm_shift(ru_comm comm, int distance, const int *sent, int sent_count, int *received,
                    int received_count) {
-  (void)comm, (void)distance, (void)received_count;
   memcpy(received, sent, (size_t)sent_count * sizeof *sent);
 }
 
@@ -93,13 +82,11 @@ static bool refuse(char *error) {
 
 bool ru_comm_exchange(ru_link link, const ru_message *messages, int count,
                       char error[RU_COMM_ERROR_SIZE]) {
-  (void)link, (void)messages, (void)count;
   return refuse(error);
 }
 
 bool ru_comm_transfer(runup_operation operation, ru_link link, ru_message message,
                       void (*arrived)(void *context), void *context,
                       char error[RU_COMM_ERROR_SIZE]) {
-  (void)operation, (void)link, (void)message, (void)arrived, (void)context;
   return refuse(error);
 }

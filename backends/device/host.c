@@ -3,6 +3,8 @@
 
 #include "base/text.h"
 
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
 static const ru_vendor no_vendor = {.backend = "host", .runtime = "GPU"};
 const ru_vendor *const ru_backend = &no_vendor;
 
@@ -19,7 +21,6 @@ bool ru_device_start(int *count, ru_device_error *error) {
 }
 
 bool ru_device_describe(int ordinal, ru_device *device, ru_device_error *error) {
-  (void)ordinal, (void)device;
   return refuse(error);
 }
 
@@ -32,25 +33,19 @@ int ru_device_current(void) {
 }
 
 bool ru_device_has_context(int ordinal) {
-  (void)ordinal;
   return false;
 }
 
 bool ru_device_bind(int ordinal, ru_device_error *error) {
-  (void)ordinal;
   return refuse(error);
 }
 
 bool ru_device_allocate(ru_allocation kind, size_t bytes, void **memory, ru_device_error *error) {
-  (void)kind, (void)bytes, (void)memory;
   return refuse(error);
 }
 
-void ru_device_release(ru_allocation kind, void *memory) {
-  (void)kind, (void)memory;
-}
+void ru_device_release(ru_allocation kind, void *memory) {}
 
 bool ru_device_copy(void *target, const void *source, size_t bytes, ru_device_error *error) {
-  (void)target, (void)source, (void)bytes;
   return refuse(error);
 }

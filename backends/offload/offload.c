@@ -1,10 +1,10 @@
 #include "offload/offload.h"
 
 const ru_offload *const ru_offloads[] = {
-#ifdef WITH_OPENACC
+#if RUNUP_HAVE_OPENACC
     &ru_openacc,
 #endif
-#ifdef WITH_OPENMP
+#if RUNUP_HAVE_OPENMP
     &ru_openmp,
 #endif
     NULL};

@@ -3,6 +3,8 @@
 
 #include "base/text.h"
 
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
 const ru_kokkos_traits ru_kokkos = {0};
 
 bool ru_kokkos_running(void) {
@@ -14,7 +16,6 @@ bool ru_kokkos_ended(void) {
 }
 
 bool ru_kokkos_start(int *argc, char **argv, int device_id, char *error, size_t capacity) {
-  (void)argc, (void)argv, (void)device_id;
   ru_format(error, capacity, "this build has no Kokkos");
   return false;
 }

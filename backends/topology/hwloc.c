@@ -132,8 +132,7 @@ static ru_pci_device read_pci_device(hwloc_topology_t hwloc, hwloc_obj_t device,
   const struct hwloc_pcidev_attr_s *pci = &device->attr->pcidev;
   ru_pci_device part = {.partitions = 1};
   RU_FORMAT(part.pci, "%04x:%02x:%02x.%x", (unsigned)pci->domain, pci->bus, pci->dev, pci->func);
-  RU_FORMAT(part.name, "%s", name ? name : part.pci);
-  ru_make_printable(part.name);
+  RU_FORMAT_PRINTABLE(part.name, "%s", name ? name : part.pci);
   part.cpus = cpus_of(hwloc_get_non_io_ancestor_obj(hwloc, device)->cpuset);
 
   int depth = 0;

@@ -37,9 +37,7 @@ runup_status ru_conclude(ru_job *job) {
   ru_finding_id error = ru_first_error(&job->findings);
   if (error < RU_FINDING_COUNT) {
     runup_finding finding = ru_finding_view(error, &job->findings.agreed[error]);
-    char message[RU_MESSAGE_SIZE];
-    ru_finding_message(&finding, message);
-    return ru_fail(ru_finding_status(error), "%s", message);
+    return ru_fail(ru_finding_status(error), "%s", ru_finding_message(&finding).text);
   }
   return RUNUP_OK;
 }

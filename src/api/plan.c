@@ -1,7 +1,7 @@
 /* runup_plan_create: the choices of a live job, for a node that is only a file. */
 #include "base/error.h"
 #include "planner/matching.h"
-#include "report/ranks.h"
+#include "report/record.h"
 #include "topology/reader.h"
 
 #include <stdlib.h>
@@ -9,10 +9,6 @@
 typedef struct plan {
   runup_plan view; /* first, so that the caller's pointer is this one's */
   ru_rank_list ranks;
-} plan;
-
-/* What is needed only while the plan is made. */
-typedef struct draft {
   ru_settings settings;
   ru_findings findings;
   ru_topology *topology;
@@ -21,13 +17,13 @@ typedef struct draft {
   ru_device devices[RU_MAX_CANDIDATES]; /* one for each partition of a GPU */
   ru_placement_request *requests;
   ru_assignment *assignments;
-} draft;
+} plan;
 
 static runup_status out_of_memory(void) {
   return ru_fail(RUNUP_ERR_MEMORY, "runup: no host memory for the plan.");
 }
 
-static runup_status read_settings(draft *work) {
+static runup_status read_settings(plan *work) {
   ru_settings_read(&work->settings, NULL, ru_environ(), true, &work->findings);
   const ru_finding *bad = &work->findings.raised[RU_BAD_SETTING];
   if (ru_finding_exists(bad))
@@ -35,11 +31,10 @@ static runup_status read_settings(draft *work) {
   return RUNUP_OK;
 }
 
-static runup_status read_node(draft *work, const char *path) {
+static runup_status read_node(plan *work, const char *path) {
   const char *problem = NULL;
   char name[256];
-  RU_FORMAT(name, "%s", path);
-  ru_make_printable(name);
+  RU_FORMAT_PRINTABLE(name, "%s", path);
   work->topology = ru_topology_load(path, &problem);
   if (!work->topology)
     return ru_fail(RUNUP_ERR_ARGUMENT, "runup: cannot use \"%s\": %s.", name, problem);
@@ -57,39 +52,35 @@ static runup_status read_node(draft *work, const char *path) {
   if (work->usable.count == 0)
     return ru_fail(RUNUP_ERR_DEVICE,
                    "runup: \"%s\" lists no " RU_VENDOR_NAMES
-                   " GPU. Record it on a GPU node, with its "
-                   "I/O devices.",
+                   " GPU. Record it on a GPU node, with its I/O devices.",
                    name);
   return RUNUP_OK;
 }
 
-static runup_status read_cpus(const draft *work, int rank, const char *list, ru_cpus *cpus) {
+static runup_status read_cpus(const plan *work, int rank, const char *list, ru_cpus *cpus) {
   char problem[RU_CPU_LIST_SIZE + 64] = "";
   const char *bad_syntax = ru_cpus_parse(list, cpus);
   RU_FORMAT(problem, "%s", bad_syntax ? bad_syntax : "");
   RU_EACH_CPU(cpu, cpus) {
-    if (problem[0] || ru_cpus_has(&work->topology->cpus, cpu))
-      continue;
-    char known[RU_CPU_LIST_SIZE];
-    ru_cpus_format(&work->topology->cpus, known, sizeof known);
-    RU_FORMAT(problem, "the node has no CPU %d, only %s", cpu, known);
+    if (!problem[0] && !ru_cpus_has(&work->topology->cpus, cpu))
+      RU_FORMAT(problem, "the node has no CPU %d, only %s", cpu,
+                ru_cpus_to_text(&work->topology->cpus).text);
   }
   if (!problem[0])
     return RUNUP_OK;
   char quoted[64];
-  RU_FORMAT(quoted, "%.*s", RU_QUOTE(ru_trim(list)));
-  ru_make_printable(quoted);
+  RU_FORMAT_PRINTABLE(quoted, "%.*s", RU_QUOTE(ru_trim(list)));
   return ru_fail(RUNUP_ERR_ARGUMENT, "runup: the CPU list \"%s\" of rank %d is bad: %s.", quoted,
                  rank, problem);
 }
 
-static ru_choice choose_alone(const draft *work, int rank) {
+static ru_choice choose_alone(const plan *work, int rank) {
   return ru_choose_device(&(ru_choice_facts){&work->settings.device_map, &work->usable,
                                              work->usable.count, .kokkos_device = -1,
                                              .preselected_device = -1, .local_rank = rank});
 }
 
-static runup_status make_request(const draft *work, int rank, const char *list) {
+static runup_status make_request(const plan *work, int rank, const char *list) {
   ru_choice alone = choose_alone(work, rank);
   if (alone.ordinal >= work->usable.count)
     return ru_fail(RUNUP_ERR_PLACEMENT,
@@ -102,7 +93,7 @@ static runup_status make_request(const draft *work, int rank, const char *list) 
   return list ? read_cpus(work, rank, list, &request->cpus) : RUNUP_OK;
 }
 
-static runup_status decide(draft *work, const char *const *cpus) {
+static runup_status decide(plan *work, const char *const *cpus) {
   work->requests = calloc((size_t)work->rank_count, sizeof *work->requests);
   work->assignments = calloc((size_t)work->rank_count, sizeof *work->assignments);
   if (!work->requests || !work->assignments)
@@ -122,7 +113,7 @@ static runup_status decide(draft *work, const char *const *cpus) {
   return RUNUP_OK;
 }
 
-static ru_rank_record describe_rank(const draft *work, int rank) {
+static ru_rank_record describe_rank(const plan *work, int rank) {
   const ru_placement_request *request = &work->requests[rank];
   const ru_assignment *assignment = &work->assignments[rank];
   const ru_cpus *cpus = request->wants_cores ? &assignment->cores : &request->cpus;
@@ -144,8 +135,8 @@ static ru_rank_record describe_rank(const draft *work, int rank) {
   return record;
 }
 
-static runup_status describe(plan *result, const draft *work) {
-  ru_rank_list *ranks = &result->ranks;
+static runup_status describe(plan *work) {
+  ru_rank_list *ranks = &work->ranks;
   if (!ru_rank_list_allocate(ranks, work->rank_count))
     return out_of_memory();
   ru_hardware_kinds_collect(ranks->hardware, (ru_comm){.size = 1}, work->topology);
@@ -154,23 +145,8 @@ static runup_status describe(plan *result, const draft *work) {
     ranks->records[rank].locality.hardware_key = ranks->hardware->kinds[0].key;
   }
   ru_rank_list_finish(ranks, work->rank_count);
-  result->view.ranks = ranks->list;
+  work->view.ranks = ranks->list;
   return RUNUP_OK;
-}
-
-static runup_status work_out(plan *result, draft *work, const char *topology,
-                             const char *const *cpus) {
-  runup_status status = read_settings(work);
-  if (status == RUNUP_OK)
-    status = read_node(work, topology);
-  if (status == RUNUP_OK)
-    status = decide(work, cpus);
-  if (status == RUNUP_OK)
-    status = describe(result, work);
-  ru_topology_free(work->topology);
-  free(work->requests);
-  free(work->assignments);
-  return status;
 }
 
 runup_status runup_plan_create(const char *topology, int rank_count, const char *const *cpus,
@@ -182,22 +158,31 @@ runup_status runup_plan_create(const char *topology, int rank_count, const char 
   if (rank_count < 1 || rank_count > RU_PLAN_MAX_RANKS)
     return ru_fail(RUNUP_ERR_ARGUMENT, "runup: a plan takes 1 to %d ranks, not %d.",
                    RU_PLAN_MAX_RANKS, rank_count);
-  plan *result = calloc(1, sizeof *result);
-  draft *work = calloc(1, sizeof *work);
-  if (work)
-    work->rank_count = rank_count;
-  runup_status status = result && work ? work_out(result, work, topology, cpus) : out_of_memory();
-  free(work);
+  plan *work = calloc(1, sizeof *work);
+  if (!work)
+    return out_of_memory();
+  work->rank_count = rank_count;
+  runup_status status = read_settings(work);
   if (status == RUNUP_OK)
-    *made = (runup_plan *)result;
+    status = read_node(work, topology);
+  if (status == RUNUP_OK)
+    status = decide(work, cpus);
+  if (status == RUNUP_OK)
+    status = describe(work);
+  if (status == RUNUP_OK)
+    *made = &work->view;
   else
-    runup_plan_destroy((runup_plan *)result);
+    runup_plan_destroy(&work->view);
   return status;
 }
 
 void runup_plan_destroy(runup_plan *made) {
-  plan *result = (plan *)made;
-  if (result)
-    ru_rank_list_free(&result->ranks);
-  free(result);
+  plan *work = (plan *)made;
+  if (!work)
+    return;
+  ru_rank_list_free(&work->ranks);
+  ru_topology_free(work->topology);
+  free(work->requests);
+  free(work->assignments);
+  free(work);
 }

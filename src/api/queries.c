@@ -23,7 +23,7 @@ typedef struct snapshot {
   const runup_step *step_list[RU_STEP_COUNT + 1];
   struct {
     runup_result view;
-    char cause[RU_CAUSE_TEXT_SIZE];
+    ru_text cause;
   } results[MAX_RESULTS];
   const runup_result *result_list[MAX_RESULTS + 1];
   const runup_finding *finding_list[RU_FINDING_COUNT + 1];
@@ -112,7 +112,8 @@ static void copy_results(snapshot *copy, const ru_check_results *results) {
     for (int path = 0; path < RU_PATH_COUNT; path++) {
       if (!ru_results_list(results, memory, path))
         continue;
-      copy->results[count].view = ru_result_view(results, memory, path, copy->results[count].cause);
+      copy->results[count].view =
+          ru_result_view(results, memory, path, &copy->results[count].cause);
       copy->result_list[count] = &copy->results[count].view;
       count++;
     }
@@ -131,7 +132,8 @@ static void copy_findings(snapshot *copy, const ru_findings *findings) {
   }
 }
 
-static void copy_job(snapshot *copy, const ru_job *job) {
+static void copy_job(snapshot *copy, const ru_job *job, bool started) {
+  const ru_check_results *results = &job->results;
   copy->record = ru_own_record(job);
   ru_rank_view_fill(&copy->self, &copy->record);
   copy->mpi = job->mpi;
@@ -139,40 +141,37 @@ static void copy_job(snapshot *copy, const ru_job *job) {
   if (ru_kokkos.version > 0)
     RU_FORMAT(copy->kokkos_version, "%d.%d.%d", ru_kokkos.version / 10000,
               ru_kokkos.version / 100 % 100, ru_kokkos.version % 100);
-  RU_FORMAT(copy->reason, "%s",
-            job->results.reason[0] ? job->results.reason : "start-up failed before the check");
-  ru_make_printable(copy->reason); /* it may have been cut inside a character */
+  RU_FORMAT_PRINTABLE(copy->reason, "%s",
+                      results->reason[0] ? results->reason : "start-up failed before the check");
   for (ru_step step = 0; step < RU_STEP_COUNT; step++) {
     copy->steps[step] = (runup_step){ru_step_name(step), job->step_seconds[step]};
     copy->step_list[step] = &copy->steps[step];
   }
-  copy_results(copy, &job->results);
+  copy_results(copy, results);
   copy_findings(copy, &job->findings);
-}
 
-static runup_info info_of(const snapshot *copy, const ru_job *job, bool started) {
-  runup_info info = before_init;
-  info.started = started;
-  info.gpu_runtime = copy->gpu_runtime;
-  info.kokkos_version = copy->kokkos_version;
-  info.mpi_library = copy->mpi.name;
-  info.mpi_version = copy->mpi.version;
-  info.thread_level = job->thread_level;
-  info.thread_level_name = ru_thread_level_name(job->thread_level);
-  info.order = job->order;
-  info.order_name = ru_order_name(job->order);
-  info.size = job->comm.size;
-  info.node_count = job->node.ring.count;
-  info.self = &copy->self.rank;
-  info.claim = job->results.claim;
-  info.claim_name = ru_claim_name(info.claim);
-  info.device_mpi = job->results.verdict;
-  info.device_mpi_name = ru_verdict_name(info.device_mpi);
-  info.device_mpi_reason = copy->reason;
-  info.results = copy->result_list;
-  info.findings = copy->finding_list;
-  info.steps = copy->step_list;
-  return info;
+  runup_info *info = &copy->info;
+  *info = before_init;
+  info->started = started;
+  info->gpu_runtime = copy->gpu_runtime;
+  info->kokkos_version = copy->kokkos_version;
+  info->mpi_library = copy->mpi.name;
+  info->mpi_version = copy->mpi.version;
+  info->thread_level = job->thread_level;
+  info->thread_level_name = ru_thread_level_name(job->thread_level);
+  info->order = job->order;
+  info->order_name = ru_order_name(job->order);
+  info->size = job->comm.size;
+  info->node_count = job->node.ring.count;
+  info->self = &copy->self.rank;
+  info->claim = results->claim;
+  info->claim_name = ru_claim_name(results->claim);
+  info->device_mpi = results->verdict;
+  info->device_mpi_name = ru_verdict_name(results->verdict);
+  info->device_mpi_reason = copy->reason;
+  info->results = copy->result_list;
+  info->findings = copy->finding_list;
+  info->steps = copy->step_list;
 }
 
 void ru_snapshot_publish(const ru_job *job, bool started) {
@@ -185,8 +184,7 @@ void ru_snapshot_publish(const ru_job *job, bool started) {
     copy = &reserve.copy;
   if (!copy)
     return; /* runup_has is right, and the other queries keep their safe older answers */
-  copy_job(copy, job);
-  copy->info = info_of(copy, job, started);
+  copy_job(copy, job, started);
   copy->older = newest;
   newest = copy;
   published = &copy->info;

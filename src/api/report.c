@@ -30,8 +30,8 @@ ru_rank_record ru_own_record(const ru_job *job) {
   record.device_count = job->devices.count;
   if (has_device)
     record.device = job->devices.at[placement->binding.ordinal];
-  record.locality = placement->localities ? placement->localities[node->comm.rank]
-                                          : ru_locality_of(NULL, NULL, "", 0);
+  record.locality = placement->allocated ? placement->localities[node->comm.rank]
+                                         : ru_locality_of(NULL, NULL, "", 0);
   record.locality.far = record.locality.far && has_device; /* an optional GPU may be given up */
   return record;
 }
@@ -63,7 +63,7 @@ static runup_status gather(ru_job *job, const runup_rank *const **ranks) {
     return ru_fail(RUNUP_ERR_MEMORY, "runup: no host memory for the records of %d ranks.",
                    comm.size);
 
-  if (job->placement.localities)
+  if (job->placement.allocated)
     ru_survey_node(&job->placement, &job->node, true);
   ru_hardware_kinds_collect(gathered->hardware, comm, job->placement.topology);
   ru_rank_record own = ru_own_record(job);
@@ -110,10 +110,7 @@ runup_status runup_report(runup_report_level level, runup_log_fn log, void *cont
   runup_status status = ru_report_job(job, level, log, context);
   if (job->comm.rank != 0 || level == RUNUP_REPORT_OFF)
     return status;
-  for (const runup_finding *const *finding = runup_query()->findings; *finding; finding++) {
-    char message[RU_MESSAGE_SIZE];
-    ru_finding_message(*finding, message);
-    ru_log(log, context, (*finding)->severity, message);
-  }
+  for (const runup_finding *const *finding = runup_query()->findings; *finding; finding++)
+    ru_log(log, context, (*finding)->severity, ru_finding_message(*finding).text);
   return status;
 }

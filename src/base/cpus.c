@@ -4,42 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-void ru_cpus_add(ru_cpus *set, int cpu) {
-  CPU_SET_S((size_t)cpu, sizeof *set, set->mask);
-}
-
-void ru_cpus_add_all(ru_cpus *set, const ru_cpus *more) {
-  CPU_OR_S(sizeof *set, set->mask, set->mask, more->mask);
-}
-
-ru_cpus ru_cpus_common(const ru_cpus *a, const ru_cpus *b) {
-  ru_cpus common;
-  CPU_AND_S(sizeof common, common.mask, a->mask, b->mask);
-  return common;
-}
-
-bool ru_cpus_has(const ru_cpus *set, int cpu) {
-  return CPU_ISSET_S((size_t)cpu, sizeof *set, set->mask);
-}
-
-bool ru_cpus_equal(const ru_cpus *a, const ru_cpus *b) {
-  return CPU_EQUAL_S(sizeof *a, a->mask, b->mask);
-}
-
-bool ru_cpus_within(const ru_cpus *part, const ru_cpus *whole) {
-  ru_cpus common = ru_cpus_common(part, whole);
-  return ru_cpus_equal(&common, part);
-}
-
-bool ru_cpus_overlap(const ru_cpus *a, const ru_cpus *b) {
-  ru_cpus common = ru_cpus_common(a, b);
-  return ru_cpus_count(&common) > 0;
-}
-
-int ru_cpus_count(const ru_cpus *set) {
-  return CPU_COUNT_S(sizeof *set, set->mask);
-}
-
 int ru_cpus_next(const ru_cpus *set, int after) {
   for (int cpu = after + 1; cpu < RU_MAX_CPUS; cpu++)
     if (ru_cpus_has(set, cpu))

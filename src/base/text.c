@@ -50,12 +50,18 @@ void ru_make_printable(char *text) {
   }
 }
 
-ru_size_text ru_size_to_text(size_t bytes) {
+ru_text ru_printable(const char *text) {
+  ru_text copy;
+  RU_FORMAT_PRINTABLE(copy.text, "%s", text);
+  return copy;
+}
+
+ru_text ru_size_to_text(size_t bytes) {
   static const char *const units[] = {"B", "KiB", "MiB", "GiB"};
   int unit = 0;
   for (; bytes > 0 && bytes % 1024 == 0 && unit + 1 < RU_COUNT(units); unit++)
     bytes /= 1024;
-  ru_size_text size;
+  ru_text size;
   RU_FORMAT(size.text, "%zu %s", bytes, units[unit]);
   return size;
 }
@@ -98,6 +104,13 @@ bool ru_starts_with(const char *text, const char *start) {
 
 bool ru_span_is(ru_span span, const char *word) {
   return strlen(word) == span.length && strncasecmp(span.start, word, span.length) == 0;
+}
+
+bool ru_span_is_one_of(ru_span span, const char *words) {
+  for (ru_span word; ru_next_item(&words, &word);)
+    if (word.length == span.length && strncasecmp(span.start, word.start, span.length) == 0)
+      return true;
+  return false;
 }
 
 bool ru_parse_count(ru_span span, int *count) {

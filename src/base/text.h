@@ -19,13 +19,22 @@ void ru_append(char *text, size_t capacity, const char *format, ...) RU_PRINTF(3
 /* Turns control characters and bytes that are not UTF-8 into '?', so that text from outside is
  * safe in a terminal, JSON and XML. */
 void ru_make_printable(char *text);
+#define RU_FORMAT_PRINTABLE(array, ...) (RU_FORMAT(array, __VA_ARGS__), ru_make_printable(array))
 
-typedef struct ru_size_text {
-  char text[24];
-} ru_size_text;
+/* Text that a function returns by value. It lasts to the end of the statement, which is enough for
+ * an argument: printf("%s", ru_size_to_text(8).text). */
+typedef struct ru_text {
+  char text[256];
+} ru_text;
+typedef struct ru_long_text {
+  char text[RU_MESSAGE_SIZE];
+} ru_long_text;
+
+/* A copy that has been through ru_make_printable, cut to fit. */
+ru_text ru_printable(const char *text);
 
 /* "8 B", "25800 B", "2 MiB": the largest unit that is exact. */
-ru_size_text ru_size_to_text(size_t bytes);
+ru_text ru_size_to_text(size_t bytes);
 
 typedef struct ru_span {
   const char *start;
@@ -43,8 +52,9 @@ bool ru_next_item(const char **rest, ru_span *item);
 
 int ru_count_items(const char *list);
 
-/* Compares, ignoring letter case. */
+/* Both ignore letter case. The second takes a comma list. */
 bool ru_span_is(ru_span span, const char *word);
+bool ru_span_is_one_of(ru_span span, const char *words);
 
 bool ru_starts_with(const char *text, const char *start);
 

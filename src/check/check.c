@@ -7,8 +7,6 @@
 #include "findings/log.h"
 #include "runtime/kokkos.h"
 
-#include <string.h>
-
 enum { KIB = 1 << 10, MIB = 1 << 20, FAR = 128 * KIB + 64 }; /* FAR is past any first page */
 
 /* Whole 2 MiB units, so that the driver puts no other allocation on the same pages. */
@@ -55,13 +53,12 @@ static void record(ru_run *run, runup_memory memory, int path, ru_outcome outcom
 
 static void trace_result(const ru_run *run, runup_memory memory, int path) {
   const ru_check_input *in = run->session.in;
-  char source[96];
-  char cause[RU_CAUSE_TEXT_SIZE];
-  runup_result result = ru_result_view(&run->results, memory, path, cause);
-  ru_describe_source(ru_run_source(run, memory), source, sizeof source);
-  ru_trace(&in->settings->options, in->job.rank, "result for %s, %s: %s %s %s%s%s", source,
-           ru_paths[path].name, result.verdict_name, result.verdict == RUNUP_WORKS ? "up to" : "at",
-           ru_size_to_text(result.bytes).text, cause[0] ? ": " : "", cause);
+  ru_text cause;
+  runup_result result = ru_result_view(&run->results, memory, path, &cause);
+  ru_trace(&in->settings->options, in->job.rank, "result for %s, %s: %s %s %s%s%s",
+           ru_describe_source(ru_run_source(run, memory)).text, ru_paths[path].name,
+           result.verdict_name, result.verdict == RUNUP_WORKS ? "up to" : "at",
+           ru_size_to_text(result.bytes).text, cause.text[0] ? ": " : "", cause.text);
 }
 
 /* The control is the same transfer on host memory. True if it worked. Otherwise the fault is MPI's

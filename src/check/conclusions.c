@@ -4,35 +4,31 @@
 /* One entry of the table of outcomes. */
 typedef struct cell {
   runup_memory memory;
-  int path; /* -1: there is no such cell */
+  int path;
 } cell;
+
+/* The broken entries in order of importance: point-to-point first, and then plain memory first. */
+typedef struct failures {
+  int count;
+  cell at[RU_MEMORY_KINDS * RU_PATH_COUNT];
+} failures;
 
 static const ru_outcome *outcome_of(const ru_run *run, cell at) {
   return &run->results.outcomes[at.memory][at.path];
 }
 
-/* In order of importance: point-to-point first, and plain memory first. */
-static cell next_broken(const ru_run *run, cell after) {
-  bool passed = after.path < 0;
-  for (int p2p = 1; p2p >= 0; p2p--) {
-    for (int index = 0; index < RU_MEMORY_KINDS * RU_PATH_COUNT; index++) {
-      cell at = {(runup_memory)(index / RU_PATH_COUNT), index % RU_PATH_COUNT};
-      if ((ru_is_p2p(at.path)) != p2p)
-        continue;
-      if (passed && outcome_of(run, at)->verdict == RUNUP_BROKEN)
-        return at;
-      passed = passed || (at.memory == after.memory && at.path == after.path);
-    }
+static void list_failures(const ru_run *run, bool p2p, failures *list) {
+  for (int index = 0; index < RU_COUNT(list->at); index++) {
+    cell at = {(runup_memory)(index / RU_PATH_COUNT), index % RU_PATH_COUNT};
+    if (ru_is_p2p(at.path) == p2p && outcome_of(run, at)->verdict == RUNUP_BROKEN)
+      list->at[list->count++] = at;
   }
-  return (cell){.path = -1};
 }
 
 static void append_failure(const ru_run *run, cell at, char *text, size_t capacity) {
   const ru_outcome *outcome = outcome_of(run, at);
-  char cause[RU_CAUSE_TEXT_SIZE];
-  ru_describe_cause(outcome, cause);
-  ru_append(text, capacity, "%s (%s, %s at offset %zu, ", cause, ru_paths[at.path].name,
-            ru_size_to_text(outcome->bytes).text, outcome->offset);
+  ru_append(text, capacity, "%s (%s, %s at offset %zu, ", ru_describe_cause(outcome).text,
+            ru_paths[at.path].name, ru_size_to_text(outcome->bytes).text, outcome->offset);
   if (outcome->peer >= 0)
     ru_append(text, capacity, "rank %d to ", outcome->peer);
   ru_append(text, capacity, "rank %d)", outcome->rank);
@@ -62,11 +58,10 @@ static void append_coverage(const ru_run *run, char *text, size_t capacity) {
                                                     : "one message at a time");
 }
 
-static void write_verdict(ru_run *run) {
+static void write_verdict(ru_run *run, const failures *broken) {
   ru_check_results *results = &run->results;
   runup_memory memory = results->program_memory;
   ru_probe_policy policy = results->policies[memory];
-  cell first = next_broken(run, (cell){.path = -1});
   results->verdict = ru_results_verdict(results, memory, RUNUP_OPS_P2P);
   if (policy == RU_UNSUPPORTED)
     results->verdict = RUNUP_BROKEN;
@@ -74,8 +69,8 @@ static void write_verdict(ru_run *run) {
   char *reason = results->reason;
   if (results->verdict == RUNUP_WORKS) {
     append_coverage(run, reason, sizeof results->reason);
-  } else if (results->verdict == RUNUP_BROKEN && first.path >= 0) {
-    append_failure(run, first, reason, sizeof results->reason);
+  } else if (results->verdict == RUNUP_BROKEN && broken->count > 0) {
+    append_failure(run, broken->at[0], reason, sizeof results->reason);
   } else if (policy == RU_NOT_ALLOCATED) {
     RU_FORMAT(results->reason, "the memory for the check could not be allocated");
   } else {
@@ -108,16 +103,17 @@ static void raise_with_programs_remedy(ru_run *run, ru_finding_id id, const char
            falls_back ? " The program falls back to host buffers." : "");
 }
 
-static void append_other_failures(const ru_run *run, cell first, char *text, size_t capacity) {
+static void append_other_failures(const ru_run *run, const failures *on_device, char *text,
+                                  size_t capacity) {
   const char *separator = " Also broken:";
-  for (cell at = next_broken(run, first); at.path >= 0; at = next_broken(run, at)) {
-    bool repeats_plain =
-        at.memory != first.memory && ru_is_p2p(at.path) &&
-        outcome_of(run, (cell){RUNUP_MEMORY_PLAIN, at.path})->verdict == RUNUP_BROKEN;
-    if (repeats_plain || outcome_of(run, at)->host_fails_too)
+  for (int i = 1; i < on_device->count; i++) {
+    cell at = on_device->at[i];
+    bool other_memory = at.memory != on_device->at[0].memory && ru_is_p2p(at.path);
+    if (other_memory &&
+        outcome_of(run, (cell){RUNUP_MEMORY_PLAIN, at.path})->verdict == RUNUP_BROKEN)
       continue;
     ru_append(text, capacity, "%s %s", separator, ru_paths[at.path].name);
-    if (at.memory != first.memory && ru_is_p2p(at.path))
+    if (other_memory)
       ru_append(text, capacity, " (%s memory)", ru_memory_name(at.memory));
     separator = ",";
   }
@@ -125,14 +121,12 @@ static void append_other_failures(const ru_run *run, cell first, char *text, siz
     ru_append(text, capacity, ".");
 }
 
-static void raise_broken(ru_run *run, cell first) {
-  bool tried = first.path >= 0;
-  cell at = tried ? first : (cell){RUNUP_MEMORY_PLAIN, RU_PATH_SELF};
+static void raise_broken(ru_run *run, const failures *on_device) {
+  bool tried = on_device->count > 0;
+  cell at = tried ? on_device->at[0] : (cell){RUNUP_MEMORY_PLAIN, RU_PATH_SELF};
   ru_cause cause = outcome_of(run, at)->cause;
-  char source[96];
   char seen[RU_SENTENCES_SIZE];
-  ru_describe_source(ru_run_source(run, at.memory), source, sizeof source);
-  RU_FORMAT(seen, "MPI cannot carry %s: ", source);
+  RU_FORMAT(seen, "MPI cannot carry %s: ", ru_describe_source(ru_run_source(run, at.memory)).text);
   if (tried) {
     append_failure(run, at, seen, sizeof seen);
     RU_APPEND(seen, "%s", run->config.claim == RUNUP_CLAIM_YES ? ", although " : ". ");
@@ -140,8 +134,7 @@ static void raise_broken(ru_run *run, cell first) {
   append_claim(run, seen, sizeof seen);
   RU_APPEND(seen, ".%s",
             cause == RU_CAUSE_CPU_TOUCH ? " Such a transfer would crash the job." : "");
-  if (tried)
-    append_other_failures(run, first, seen, sizeof seen);
+  append_other_failures(run, on_device, seen, sizeof seen);
 
   char remedy[RU_SENTENCES_SIZE] = "";
   ru_session_append_remedies(&run->session, at.memory, at.path, cause, remedy, sizeof remedy);
@@ -203,19 +196,22 @@ static void note_surprising_success(ru_run *run) {
 }
 
 void ru_conclude_check(ru_run *run) {
-  write_verdict(run);
-  runup_verdict verdict = run->results.verdict;
-  cell on_host = {.path = -1};
-  cell on_device = {.path = -1};
-  for (cell at = next_broken(run, on_host); at.path >= 0; at = next_broken(run, at)) {
-    cell *first = outcome_of(run, at)->host_fails_too ? &on_host : &on_device;
-    if (first->path < 0)
-      *first = at;
+  failures all = {0};
+  list_failures(run, true, &all);
+  list_failures(run, false, &all);
+  write_verdict(run, &all);
+  failures on_host = {0};
+  failures on_device = {0};
+  for (int i = 0; i < all.count; i++) {
+    failures *list = outcome_of(run, all.at[i])->host_fails_too ? &on_host : &on_device;
+    list->at[list->count++] = all.at[i];
   }
-  if (on_host.path >= 0 && run->session.failed_here)
-    raise_host_failure(run, on_host);
-  if (on_device.path >= 0 ? run->session.failed_here : verdict == RUNUP_BROKEN && on_host.path < 0)
-    raise_broken(run, on_device);
+  /* A failure is raised by the ranks that saw it. A verdict with no transfer is raised by all. */
+  runup_verdict verdict = run->results.verdict;
+  if (on_host.count > 0 && run->session.failed_here)
+    raise_host_failure(run, on_host.at[0]);
+  if (on_device.count > 0 ? run->session.failed_here : verdict == RUNUP_BROKEN && all.count == 0)
+    raise_broken(run, &on_device);
   if (verdict == RUNUP_UNTESTED)
     raise_untested(run);
   if (verdict == RUNUP_WORKS)

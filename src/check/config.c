@@ -1,4 +1,5 @@
-#include "check/config.h"
+/* What a check is to try, from the settings and the request. */
+#include "check/run.h"
 
 static runup_claim weaker_claim(runup_claim first, runup_claim second) {
   return first == RUNUP_CLAIM_NO || second == RUNUP_CLAIM_YES ? first : second;

@@ -2,7 +2,6 @@
 
 #include "base/host.h"
 #include "base/text.h"
-#include "check/ucx.h"
 #include "comm/comm.h"
 
 #include <unistd.h>

@@ -30,3 +30,6 @@ bool ru_ucx_gpu_transport_is_off(const ru_evidence *seen);
 
 /* MPI's claim, corrected by what is known of the UCX that carries its messages. */
 runup_claim ru_likely_support(const ru_evidence *seen);
+
+/* Asks the loaded UCX for UCX_TLS, which a ucx.conf may give too. Leaves text alone on failure. */
+void ru_ucx_read_transports(char *text, size_t capacity);

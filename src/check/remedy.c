@@ -1,6 +1,6 @@
 #include "check/remedy.h"
 
-/* Each is a fact about the process or the failure. A row needs all of its bits. */
+/* Each is a fact about the process or the failure. */
 enum {
   NOTHING_WORKS = 1 << 0,
   PLAIN_FAILS = 1 << 1,
@@ -10,46 +10,36 @@ enum {
   OTHER_KIND_FAILS = 1 << 5, /* managed or pool memory, where plain memory works */
   LACKS_SUPPORT = 1 << 6,    /* MPI says so, or says nothing and has failed */
   CLAIMS_YES = 1 << 7,
-  POOL_MEMORY = 1 << 8
+  POOL_MEMORY = 1 << 8,
+  NO_GTL = 1 << 9,
+  PEERS_HIDDEN = 1 << 10,
+  KOKKOS_POOL = 1 << 11, /* the program's memory is Kokkos's, and from a pool */
+  THREAD_MULTIPLE = 1 << 12,
+  SLURM_BINDS_GPUS = 1 << 13
 };
 
 typedef struct remedy_row {
-  ru_mpi_family family; /* RU_MPI_UNKNOWN: any */
-  unsigned facts;
-  bool (*holds)(const ru_evidence *); /* or NULL */
+  ru_mpi_family family;   /* RU_MPI_UNKNOWN: any */
+  unsigned facts, unless; /* the row needs all of the first, and none of the second */
+  const char *if_off, *unless_off, *unless_on; /* variables that it depends on, or NULL */
+  bool (*holds)(const ru_evidence *);          /* any further condition, or NULL */
   /* The remedy: this text, or else the vendor's advice. A vendor without that advice gets none. */
   const char *text;
   ru_advice advice;
 } remedy_row;
 
+#define CRAY_SWITCH "MPICH_GPU_SUPPORT_ENABLED"
+
 static bool is_off(const ru_evidence *seen, const char *name) {
-  ru_span value = ru_trim(ru_env_get(seen->env, name));
-  return ru_span_is(value, "0") || ru_span_is(value, "false") || ru_span_is(value, "no") ||
-         ru_span_is(value, "off");
+  return ru_span_is_one_of(ru_trim(ru_env_get(seen->env, name)), "0,false,no,off");
 }
 
 static bool is_not_on(const ru_evidence *seen, const char *name) {
   return ru_env_count(seen->env, name) <= 0;
 }
 
-static bool gtl_missing(const ru_evidence *seen) {
-  return !seen->gtl;
-}
-
-static bool cray_switch_unset(const ru_evidence *seen) {
-  return !ru_cray_gpu_support_is_on(seen->env) && !is_off(seen, "MPICH_GPU_SUPPORT_ENABLED");
-}
-
-static bool cray_switch_off(const ru_evidence *seen) {
-  return is_off(seen, "MPICH_GPU_SUPPORT_ENABLED");
-}
-
 static bool cray_switch_misspelt(const ru_evidence *seen) {
-  return cray_switch_unset(seen) && ru_env_value(seen->env, "MPICH_GPU_SUPPORT");
-}
-
-static bool cray_ipc_on(const ru_evidence *seen) {
-  return !is_off(seen, "MPICH_GPU_IPC_ENABLED");
+  return ru_env_value(seen->env, "MPICH_GPU_SUPPORT");
 }
 
 static bool built_but_unclaimed(const ru_evidence *seen) {
@@ -92,14 +82,6 @@ static bool ucx_module_missing(const ru_evidence *seen) {
          !ucx_transport_off(seen);
 }
 
-static bool mpich_switch_off(const ru_evidence *seen) {
-  return is_off(seen, "MPIR_CVAR_ENABLE_GPU");
-}
-
-static bool mpich_switch_not_off(const ru_evidence *seen) {
-  return !mpich_switch_off(seen);
-}
-
 static bool mvapich2_gpu_off(const ru_evidence *seen) {
   return seen->mpi.major < 3 && is_not_on(seen, seen->vendor->mpi.mvapich2_switch);
 }
@@ -108,78 +90,60 @@ static bool mvapich_gpu_off(const ru_evidence *seen) {
   return seen->mpi.major >= 3 && is_not_on(seen, "MVP_ENABLE_GPU");
 }
 
-static bool intel_offload_off(const ru_evidence *seen) {
-  return is_not_on(seen, "I_MPI_OFFLOAD");
-}
-
 static bool slurm_binds_gpus(const ru_evidence *seen) {
   return ru_env_value(seen->env, "SLURM_GPUS_PER_TASK") ||
          ru_env_value(seen->env, "SLURM_GPU_BIND") || ru_env_value(seen->env, "SLURMD_TRES_BIND");
 }
 
-static bool isolated_by_slurm(const ru_evidence *seen) {
-  return seen->peers_hidden && slurm_binds_gpus(seen);
-}
-
-static bool isolated_otherwise(const ru_evidence *seen) {
-  return seen->peers_hidden && !slurm_binds_gpus(seen);
-}
-
-static bool kokkos_uses_pool(const ru_evidence *seen) {
-  return seen->kokkos_pool_option != NULL;
-}
-
-static bool other_allocator(const ru_evidence *seen) {
-  return !kokkos_uses_pool(seen);
-}
-
-static bool threads_multiple(const ru_evidence *seen) {
-  return seen->thread_level == RUNUP_THREAD_MULTIPLE;
-}
-
 static const remedy_row rows[] = {
-    {RU_MPI_CRAY, PLAIN_FAILS, gtl_missing, .text = "The GPU transport library is not linked."},
-    {RU_MPI_CRAY, PLAIN_FAILS, gtl_missing, .advice = RU_ADVICE_LINK_GTL},
-    {RU_MPI_CRAY, PLAIN_FAILS, cray_switch_unset, .text = "Set MPICH_GPU_SUPPORT_ENABLED=1."},
-    {RU_MPI_CRAY, PLAIN_FAILS, cray_switch_misspelt, .text = "MPICH_GPU_SUPPORT is not its name."},
-    {RU_MPI_CRAY, PLAIN_FAILS, cray_switch_off,
+    {RU_MPI_CRAY, PLAIN_FAILS | NO_GTL, .text = "The GPU transport library is not linked."},
+    {RU_MPI_CRAY, PLAIN_FAILS | NO_GTL, .advice = RU_ADVICE_LINK_GTL},
+    {RU_MPI_CRAY, PLAIN_FAILS, .unless_off = CRAY_SWITCH, .unless_on = CRAY_SWITCH,
+     .text = "Set MPICH_GPU_SUPPORT_ENABLED=1."},
+    {RU_MPI_CRAY, PLAIN_FAILS, .unless_off = CRAY_SWITCH, .unless_on = CRAY_SWITCH,
+     .holds = cray_switch_misspelt, .text = "MPICH_GPU_SUPPORT is not its name."},
+    {RU_MPI_CRAY, PLAIN_FAILS, .if_off = CRAY_SWITCH,
      .text = "MPICH_GPU_SUPPORT_ENABLED is 0: set it to 1 to use device buffers."},
-    {RU_MPI_OPEN_MPI, NOTHING_WORKS, open_mpi_switch_off, .advice = RU_ADVICE_SWITCH_ON_OPEN_MPI},
-    {RU_MPI_OPEN_MPI, NOTHING_WORKS, accelerator_missing,
+    {RU_MPI_OPEN_MPI, NOTHING_WORKS, .holds = open_mpi_switch_off,
+     .advice = RU_ADVICE_SWITCH_ON_OPEN_MPI},
+    {RU_MPI_OPEN_MPI, NOTHING_WORKS, .holds = accelerator_missing,
      .text = "Open MPI was built for this GPU, but has not selected its accelerator component: "
              "--mca accelerator_base_verbose 10 says why."},
-    {RU_MPI_OPEN_MPI, NOTHING_WORKS, open_mpi_lacks_gpu, .advice = RU_ADVICE_BUILD_OPEN_MPI},
-    {RU_MPI_OPEN_MPI, OPERATION_FAILS, gpu_collectives_off,
+    {RU_MPI_OPEN_MPI, NOTHING_WORKS, .holds = open_mpi_lacks_gpu,
+     .advice = RU_ADVICE_BUILD_OPEN_MPI},
+    {RU_MPI_OPEN_MPI, OPERATION_FAILS, .holds = gpu_collectives_off,
      .advice = RU_ADVICE_OPEN_MPI_COLLECTIVES},
-    {RU_MPI_UNKNOWN, PLAIN_FAILS, ucx_transport_off, .advice = RU_ADVICE_UCX_TRANSPORTS},
-    {RU_MPI_UNKNOWN, NOTHING_WORKS | CLAIMS_YES, ucx_module_missing,
+    {RU_MPI_UNKNOWN, PLAIN_FAILS, .holds = ucx_transport_off, .advice = RU_ADVICE_UCX_TRANSPORTS},
+    {RU_MPI_UNKNOWN, NOTHING_WORKS | CLAIMS_YES, .holds = ucx_module_missing,
      .text = "UCX has not loaded its module for this GPU: use a UCX that was built with it (see "
              "ucx_info -d), or under Open MPI go round UCX with --mca pml ob1."},
-    {RU_MPI_MPICH, PLAIN_FAILS, mpich_switch_off,
+    {RU_MPI_MPICH, PLAIN_FAILS, .if_off = "MPIR_CVAR_ENABLE_GPU",
      .text = "MPIR_CVAR_ENABLE_GPU is 0: set it to 1."},
-    {RU_MPI_MPICH, NOTHING_WORKS | LACKS_SUPPORT, mpich_switch_not_off,
+    {RU_MPI_MPICH, NOTHING_WORKS | LACKS_SUPPORT, .unless_off = "MPIR_CVAR_ENABLE_GPU",
      .advice = RU_ADVICE_BUILD_MPICH},
-    {RU_MPI_MVAPICH, NOTHING_WORKS, mvapich2_gpu_off, .advice = RU_ADVICE_SWITCH_ON_MVAPICH2},
-    {RU_MPI_MVAPICH, NOTHING_WORKS, mvapich_gpu_off, .text = "Set MVP_ENABLE_GPU=1."},
-    {RU_MPI_INTEL, NOTHING_WORKS, intel_offload_off, .advice = RU_ADVICE_SWITCH_ON_INTEL_MPI},
+    {RU_MPI_MVAPICH, NOTHING_WORKS, .holds = mvapich2_gpu_off,
+     .advice = RU_ADVICE_SWITCH_ON_MVAPICH2},
+    {RU_MPI_MVAPICH, NOTHING_WORKS, .holds = mvapich_gpu_off, .text = "Set MVP_ENABLE_GPU=1."},
+    {RU_MPI_INTEL, NOTHING_WORKS, .unless_on = "I_MPI_OFFLOAD",
+     .advice = RU_ADVICE_SWITCH_ON_INTEL_MPI},
     {RU_MPI_SPECTRUM, NOTHING_WORKS, .text = "Start the job with jsrun --smpiargs=-gpu."},
-    {RU_MPI_UNKNOWN, ON_NODE_FAILS, isolated_by_slurm,
+    {RU_MPI_UNKNOWN, ON_NODE_FAILS | PEERS_HIDDEN | SLURM_BINDS_GPUS,
      .text = "The likely cause is Slurm's per-task GPU isolation, which breaks IPC: use "
              "--gpus-per-node with --gpu-bind=none, or add --gres-flags=allow-task-sharing (Slurm "
              "23.11 and later)."},
-    {RU_MPI_UNKNOWN, ON_NODE_FAILS, isolated_otherwise,
+    {RU_MPI_UNKNOWN, ON_NODE_FAILS | PEERS_HIDDEN, .unless = SLURM_BINDS_GPUS,
      .text = "The likely cause is isolation: the ranks cannot see each other's GPUs, which IPC "
              "needs. Show every rank all of the node's GPUs, and let runup choose."},
-    {RU_MPI_CRAY, ON_NODE_FAILS | CLAIMS_YES, cray_ipc_on,
+    {RU_MPI_CRAY, ON_NODE_FAILS | CLAIMS_YES, .unless_off = "MPICH_GPU_IPC_ENABLED",
      .text = "MPICH_GPU_IPC_ENABLED=0 avoids IPC, at a cost in speed."},
-    {RU_MPI_UNKNOWN, ALLOCATOR_FAILS, kokkos_uses_pool, .advice = RU_ADVICE_KOKKOS_POOL},
-    {RU_MPI_UNKNOWN, ALLOCATOR_FAILS, other_allocator, .advice = RU_ADVICE_USE_PLAIN_MEMORY},
+    {RU_MPI_UNKNOWN, ALLOCATOR_FAILS | KOKKOS_POOL, .advice = RU_ADVICE_KOKKOS_POOL},
+    {RU_MPI_UNKNOWN, ALLOCATOR_FAILS, .unless = KOKKOS_POOL, .advice = RU_ADVICE_USE_PLAIN_MEMORY},
     {RU_MPI_UNKNOWN, OTHER_KIND_FAILS,
      .text = "Plain device memory works: keep this kind of memory out of MPI calls."},
     {RU_MPI_UNKNOWN, OTHER_KIND_FAILS | POOL_MEMORY, .advice = RU_ADVICE_POOL_MEMORY},
     {RU_MPI_UNKNOWN, OPERATION_FAILS,
      .text = "Point-to-point works: give this operation host buffers."},
-    {RU_MPI_UNKNOWN, PLAIN_FAILS | CLAIMS_YES, threads_multiple,
+    {RU_MPI_UNKNOWN, PLAIN_FAILS | CLAIMS_YES | THREAD_MULTIPLE,
      .text = "MPI_THREAD_MULTIPLE can rule out the transport that has GPU support: ask for a lower "
              "thread level."},
 };
@@ -198,7 +162,17 @@ static unsigned facts_of(const ru_evidence *seen, const ru_failure *failure) {
          (p2p && failure->plain_works ? kind_fails : 0) |
          (!p2p && failure->plain_works ? OPERATION_FAILS : 0) |
          (lacks_support ? LACKS_SUPPORT : 0) | (seen->claim == RUNUP_CLAIM_YES ? CLAIMS_YES : 0) |
-         (failure->memory == RUNUP_MEMORY_POOL ? POOL_MEMORY : 0);
+         (failure->memory == RUNUP_MEMORY_POOL ? POOL_MEMORY : 0) | (seen->gtl ? 0 : NO_GTL) |
+         (seen->peers_hidden ? PEERS_HIDDEN : 0) | (seen->kokkos_pool_option ? KOKKOS_POOL : 0) |
+         (seen->thread_level == RUNUP_THREAD_MULTIPLE ? THREAD_MULTIPLE : 0) |
+         (slurm_binds_gpus(seen) ? SLURM_BINDS_GPUS : 0);
+}
+
+static bool applies(const remedy_row *row, const ru_evidence *seen, unsigned facts) {
+  return (row->family == RU_MPI_UNKNOWN || row->family == seen->mpi.family) &&
+         (row->facts & facts) == row->facts && !(row->unless & facts) &&
+         (!row->if_off || is_off(seen, row->if_off)) && !is_off(seen, row->unless_off) &&
+         is_not_on(seen, row->unless_on) && (!row->holds || row->holds(seen));
 }
 
 void ru_append_remedies(const ru_evidence *evidence, const ru_failure *failure, char *text,
@@ -213,8 +187,7 @@ void ru_append_remedies(const ru_evidence *evidence, const ru_failure *failure, 
   for (int i = 0; i < RU_COUNT(rows); i++) {
     const remedy_row *row = &rows[i];
     const char *remedy = row->text ? row->text : vendor->advice[row->advice];
-    if (remedy && (row->family == RU_MPI_UNKNOWN || row->family == evidence->mpi.family) &&
-        (row->facts & facts) == row->facts && (!row->holds || row->holds(evidence)))
+    if (remedy && applies(row, evidence, facts))
       ru_append(text, capacity, "%s%s", text[0] ? " " : "", remedy);
   }
 }

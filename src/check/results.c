@@ -66,7 +66,7 @@ bool ru_results_list(const ru_check_results *results, runup_memory memory, int p
          (results->policies[memory] != RU_NOT_CONSIDERED && ru_is_p2p(path));
 }
 
-void ru_describe_cause(const ru_outcome *outcome, char text[RU_CAUSE_TEXT_SIZE]) {
+ru_text ru_describe_cause(const ru_outcome *outcome) {
   static const char *const words[] = {
       [RU_CAUSE_NONE] = "",
       [RU_CAUSE_NOTHING_ARRIVED] = "wrong data: nothing arrived",
@@ -78,24 +78,25 @@ void ru_describe_cause(const ru_outcome *outcome, char text[RU_CAUSE_TEXT_SIZE])
       [RU_CAUSE_COPY_FAILED] = "the GPU runtime could not copy the buffer",
       [RU_CAUSE_CRASH] = "",
       [RU_CAUSE_HANG] = ""};
-  ru_format(text, RU_CAUSE_TEXT_SIZE, "%s", words[outcome->cause]);
+  ru_text cause;
+  RU_FORMAT(cause.text, "%s", words[outcome->cause]);
   if (outcome->detail[0])
-    ru_append(text, RU_CAUSE_TEXT_SIZE, " (%s)", outcome->detail);
+    RU_APPEND(cause.text, " (%s)", outcome->detail);
   if (outcome->host_fails_too)
-    ru_append(text, RU_CAUSE_TEXT_SIZE, ", with host buffers too");
-  ru_make_printable(text);
+    RU_APPEND(cause.text, ", with host buffers too");
+  return ru_printable(cause.text);
 }
 
 runup_result ru_result_view(const ru_check_results *results, runup_memory memory, int path,
-                            char cause[RU_CAUSE_TEXT_SIZE]) {
+                            ru_text *cause) {
   const ru_outcome *outcome = &results->outcomes[memory][path];
-  ru_describe_cause(outcome, cause);
+  *cause = ru_describe_cause(outcome);
   return (runup_result){.memory = memory,
                         .operation = ru_paths[path].operation,
                         .route = ru_paths[path].route,
                         .verdict = outcome->verdict,
                         .bytes = outcome->bytes,
-                        .cause = cause,
+                        .cause = cause->text,
                         .memory_name = ru_memory_name(memory),
                         .operation_name = ru_paths[path].operation_name,
                         .route_name = ru_is_p2p(path) ? ru_paths[path].name : "group",

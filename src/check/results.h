@@ -20,7 +20,7 @@ enum {
   RU_PATH_COUNT
 };
 
-enum { RU_MEMORY_KINDS = RUNUP_MEMORY_POOL + 1, RU_CAUSE_TEXT_SIZE = 256 };
+enum { RU_MEMORY_KINDS = RUNUP_MEMORY_POOL + 1 };
 
 typedef struct ru_path {
   const char *name; /* in messages: "on-node", "MPI_Allreduce" */
@@ -92,10 +92,11 @@ runup_verdict ru_results_verdict(const ru_check_results *results, runup_memory m
 
 /* Whether the public list of results has this entry. */
 bool ru_results_list(const ru_check_results *results, runup_memory memory, int path);
+/* The public struct. It fills *cause, and points into it. */
 runup_result ru_result_view(const ru_check_results *results, runup_memory memory, int path,
-                            char cause[RU_CAUSE_TEXT_SIZE]);
+                            ru_text *cause);
 
-void ru_describe_cause(const ru_outcome *outcome, char text[RU_CAUSE_TEXT_SIZE]);
+ru_text ru_describe_cause(const ru_outcome *outcome);
 const char *ru_memory_name(runup_memory memory);
 const char *ru_verdict_name(runup_verdict verdict);
 const char *ru_claim_name(runup_claim claim);

@@ -6,12 +6,22 @@
 
 #include <stdlib.h>
 
+#define SKIP_THE_CHECK "RUNUP_DEVICE_MPI=off skips the check, and answers no."
+
+static void on_crash(const ru_check_input *in, const char *seen, const char *remedy) {
+  ru_crash_guard_set_message(
+      ru_fatal_message(in->findings, in->job.rank, RU_DEVICE_MPI_CRASH, seen, remedy).text);
+}
+
+static void on_hang(const ru_check_input *in, double seconds, const char *seen,
+                    const char *remedy) {
+  ru_watchdog_arm(
+      seconds, ru_fatal_message(in->findings, in->job.rank, RU_DEVICE_MPI_HANG, seen, remedy).text);
+}
+
 static void guard_between_transfers(const ru_check_input *in) {
-  char message[RU_MESSAGE_SIZE];
-  ru_fatal_message(in->findings, in->job.rank, RU_DEVICE_MPI_CRASH,
-                   "The process crashed between two transfers, in an allocator or the GPU runtime.",
-                   "RUNUP_DEVICE_MPI=off skips the check, and answers no.", message);
-  ru_crash_guard_set_message(message);
+  on_crash(in, "The process crashed between two transfers, in an allocator or the GPU runtime.",
+           SKIP_THE_CHECK);
 }
 
 bool ru_session_begin(ru_session *session, const ru_check_input *in,
@@ -43,21 +53,21 @@ void ru_session_append_remedies(ru_session *session, runup_memory memory, int pa
   ru_append_remedies(&session->evidence, &failure, text, capacity);
 }
 
-void ru_describe_source(ru_source source, char *text, size_t capacity) {
+ru_text ru_describe_source(ru_source source) {
+  ru_text name = {"device buffers"};
   if (source.on_host)
-    ru_format(text, capacity, "host buffers");
-  else if (source.memory == RUNUP_MEMORY_PLAIN)
-    ru_format(text, capacity, "device buffers");
+    RU_FORMAT(name.text, "host buffers");
   else if (source.memory == RUNUP_MEMORY_PROGRAM)
-    ru_format(text, capacity, "device buffers from %s", source.allocator->name);
-  else
-    ru_format(text, capacity, "%s device buffers", ru_memory_name(source.memory));
+    RU_APPEND(name.text, " from %s", source.allocator->name);
+  else if (source.memory != RUNUP_MEMORY_PLAIN)
+    RU_FORMAT(name.text, "%s device buffers", ru_memory_name(source.memory));
+  return name;
 }
 
-static void describe_transfer(ru_source source, int path, size_t bytes, char *text,
-                              size_t capacity) {
-  ru_describe_source(source, text, capacity);
-  ru_append(text, capacity, ", %s, %s", ru_paths[path].name, ru_size_to_text(bytes).text);
+static ru_text describe_transfer(ru_source source, int path, size_t bytes) {
+  ru_text transfer = ru_describe_source(source);
+  RU_APPEND(transfer.text, ", %s, %s", ru_paths[path].name, ru_size_to_text(bytes).text);
+  return transfer;
 }
 
 /* How long a rank waits for the others, in multiples of RUNUP_TIMEOUT. The first is long enough for
@@ -66,22 +76,15 @@ static void describe_transfer(ru_source source, int path, size_t bytes, char *te
 enum { AFTER_TRANSFER = 2, AFTER_ALLOCATION = 10 };
 
 static void arm_while_waiting(const ru_check_input *in, int timeouts) {
-  char message[RU_MESSAGE_SIZE];
-  ru_fatal_message(
-      in->findings, in->job.rank, RU_DEVICE_MPI_HANG,
-      "Another rank never came back from a transfer or an allocation. The job is being ended.",
-      "Look for that rank's message. RUNUP_DEVICE_MPI=off skips the check, and answers "
-      "no.",
-      message);
-  ru_watchdog_arm(timeouts * (in->settings->options.timeout + 1), message);
+  on_hang(in, timeouts * (in->settings->options.timeout + 1),
+          "Another rank never came back from a transfer or an allocation. The job is being ended.",
+          "Look for that rank's message. " SKIP_THE_CHECK);
 }
 
 void ru_session_announce(ru_session *session, ru_source source, int path, size_t bytes) {
   const ru_check_input *in = session->in;
   if (in->settings->options.trace != RUNUP_TRACE_ON)
     return;
-  char transfer[160];
-  describe_transfer(source, path, bytes, transfer, sizeof transfer);
   /* No guard sees MPI_Abort, so a known cause of one is named beforehand. */
   char warning[RU_SENTENCES_SIZE] = "";
   if (!source.on_host && path == RU_PATH_ON_NODE && session->evidence.peers_hidden &&
@@ -92,7 +95,8 @@ void ru_session_announce(ru_session *session, ru_source source, int path, size_t
    * transfer, and before any rank begins this one. */
   arm_while_waiting(in, AFTER_TRANSFER);
   ru_all(in->job, true);
-  ru_trace(&in->settings->options, in->job.rank, "trying %s%s%s", transfer,
+  ru_trace(&in->settings->options, in->job.rank, "trying %s%s%s",
+           describe_transfer(source, path, bytes).text,
            warning[0] ? ". If MPI aborts on this route: " : "", warning);
   ru_all(in->job, true);
 }
@@ -102,7 +106,7 @@ static const char *setting_that_skips(const ru_session *session, ru_source sourc
     return "RUNUP_CHECK_OPS=p2p leaves this operation out of the check.";
   if (source.memory == RUNUP_MEMORY_POOL && session->pool_is_extra)
     return "RUNUP_CHECK_POOL=off leaves pool memory out of the check.";
-  return "RUNUP_DEVICE_MPI=off skips the check, and answers no.";
+  return SKIP_THE_CHECK;
 }
 
 static void write_remedy(ru_session *session, ru_source source, int path, ru_cause cause,
@@ -124,27 +128,23 @@ static void write_remedy(ru_session *session, ru_source source, int path, ru_cau
 
 void ru_session_guard(ru_session *session, ru_source source, int path, ru_link link, size_t bytes) {
   const ru_check_input *in = session->in;
-  char transfer[224];
-  describe_transfer(source, path, bytes, transfer, sizeof transfer);
+  ru_text transfer = describe_transfer(source, path, bytes);
   if (ru_is_p2p(path))
-    RU_APPEND(transfer, ", rank %d to rank %d and from rank %d", link.comm.rank, link.to,
+    RU_APPEND(transfer.text, ", rank %d to rank %d and from rank %d", link.comm.rank, link.to,
               link.from);
   char seen[RU_SENTENCES_SIZE];
   char remedy[RU_SENTENCES_SIZE];
-  char message[RU_MESSAGE_SIZE];
 
   RU_FORMAT(seen, "%s %s crashed or quit in a transfer (%s).", in->mpi->name, in->mpi->version,
-            transfer);
+            transfer.text);
   write_remedy(session, source, path, RU_CAUSE_CRASH, remedy, sizeof remedy);
-  ru_fatal_message(in->findings, in->job.rank, RU_DEVICE_MPI_CRASH, seen, remedy, message);
-  ru_crash_guard_set_message(message);
+  on_crash(in, seen, remedy);
 
   double timeout = in->settings->options.timeout;
   RU_FORMAT(seen, "%s %s did not finish a transfer in %g s (%s). The job is being ended.",
-            in->mpi->name, in->mpi->version, timeout, transfer);
+            in->mpi->name, in->mpi->version, timeout, transfer.text);
   write_remedy(session, source, path, RU_CAUSE_HANG, remedy, sizeof remedy);
-  ru_fatal_message(in->findings, in->job.rank, RU_DEVICE_MPI_HANG, seen, remedy, message);
-  ru_watchdog_arm(timeout, message);
+  on_hang(in, timeout, seen, remedy);
 }
 
 ru_outcome ru_session_agree(ru_session *session, ru_outcome own) {

@@ -43,4 +43,4 @@ ru_outcome ru_session_agree(ru_session *session, ru_outcome own);
 int ru_session_max(ru_session *session, int value);
 
 /* "host buffers", "device buffers from Kokkos". */
-void ru_describe_source(ru_source source, char *text, size_t capacity);
+ru_text ru_describe_source(ru_source source);

@@ -1,4 +1,5 @@
-#include "check/ucx.h"
+/* Questions to the UCX that MPI has loaded. */
+#include "check/evidence.h"
 
 #include "base/symbol.h"
 #include "base/text.h"

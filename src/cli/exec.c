@@ -90,10 +90,8 @@ static bool place(bool keep_peers) {
 static int become(char **program) {
   execvp(program[0], program);
   int cause = errno;
-  char name[256];
-  RU_FORMAT(name, "%s", program[0]);
-  ru_make_printable(name);
-  (void)fprintf(stderr, "runup: cannot run '%s': %s.\n", name, strerror(cause));
+  (void)fprintf(stderr, "runup: cannot run '%s': %s.\n", ru_printable(program[0]).text,
+                strerror(cause));
   return cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
@@ -104,7 +102,7 @@ int exec_main(int argc, char **argv) {
     ru_span word = ru_trim(argv[at++]);
     if (ru_span_is(word, "--"))
       break;
-    if (ru_span_is(word, "--help") || ru_span_is(word, "-h")) {
+    if (ru_span_is_one_of(word, "--help,-h")) {
       puts(help);
       return EXIT_SUCCESS;
     }

@@ -22,8 +22,7 @@ static const struct {
 
 int usage_error(const char *problem, const char *word) {
   char printable[80];
-  RU_FORMAT(printable, "%s", word);
-  ru_make_printable(printable);
+  RU_FORMAT_PRINTABLE(printable, "%s", word);
   (void)fprintf(stderr, "runup: %s '%s'. See runup --help.\n", problem, printable);
   return EXIT_USAGE;
 }
@@ -51,7 +50,7 @@ static int dispatch(int argc, char **argv) {
       return commands[i].run(argc, argv);
   if (ru_span_is(word, "--version"))
     print_version();
-  else if (ru_span_is(word, "--help") || ru_span_is(word, "-h") || ru_span_is(word, "help"))
+  else if (ru_span_is_one_of(word, "--help,-h,help"))
     print_help(stdout);
   else
     return usage_error("there is no command", argv[0]);

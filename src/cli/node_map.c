@@ -98,15 +98,6 @@ static int fold(node *nodes, int node_count) {
   return kinds;
 }
 
-static void mark_cores(const char *list, bool *cores) {
-  for (char *end = NULL; *list >= '0' && *list <= '9'; list = end + (*end == ',')) {
-    long core = strtol(list, &end, 10);
-    long last = *end == '-' ? strtol(end + 1, &end, 10) : core;
-    for (; core <= last && core < MAP_MAX_CORES; core++)
-      cores[core] = true;
-  }
-}
-
 /* A partition's PCI id differs from its GPU's in the function digit at most. */
 static const runup_part *find_gpu(const runup_hardware *hardware, const runup_device *device) {
   const runup_part *found = NULL;
@@ -130,7 +121,9 @@ static void add_to_row(map_row *row, const runup_rank *rank) {
     RU_FORMAT(row->label, "ranks%.12s,%d", strchr(before, ' '), latest);
   else
     RU_FORMAT(row->label, "%d ranks", row->rank_count);
-  mark_cores(rank->cores, row->cores);
+  ru_cpus cores;
+  (void)ru_cpus_parse(rank->cores, &cores); /* a list that was cut short gives what it has */
+  ru_cpus_add_all(&row->cores, &cores);
 }
 
 /* The slices of one GPU may differ in their UUID alone. */
@@ -174,9 +167,9 @@ static void make_title(map_kind *kind, const node *example) {
     RU_FORMAT(alike, " and %d more like it", example->alike - 1);
   if (gpus > 0)
     RU_FORMAT(usage, " on %d of %d GPU%s", used, gpus, gpus == 1 ? "" : "s");
-  RU_FORMAT(kind->title, "%.60s%s: %d rank%s%s", example->ranks[0]->host, alike,
-            example->rank_count, example->rank_count == 1 ? "" : "s", usage);
-  ru_make_printable(kind->title); /* the name may have been cut inside a character */
+  RU_FORMAT_PRINTABLE(kind->title, "%.60s%s: %d rank%s%s", example->ranks[0]->host, alike,
+                      example->rank_count, example->rank_count == 1 ? "" : "s",
+                      usage); /* the name may have been cut inside a character */
 }
 
 static bool make_kind(map_kind *kind, const node *example) {
@@ -236,6 +229,13 @@ const map_band *map_band_of(const map_kind *kind, int numa) {
   return &kind->bands[at];
 }
 
+int map_rows_in(const map_kind *kind, const map_band *band, int end) {
+  int count = 0;
+  for (int r = 0; r < end; r++)
+    count += map_band_of(kind, kind->rows[r].first->numa) == band;
+  return count;
+}
+
 bool map_gpu_is_used(const map_kind *kind, const runup_part *gpu) {
   for (int r = 0; r < kind->row_count; r++)
     if (kind->rows[r].gpu == gpu)
@@ -263,10 +263,7 @@ static bool save_svg(const node_map *map, const char *path) {
   }
   if (!saved) {
     const char *cause = strerror(errno);
-    char printable[256];
-    RU_FORMAT(printable, "%s", path);
-    ru_make_printable(printable);
-    (void)fprintf(stderr, "runup: cannot write \"%s\": %s.\n", printable, cause);
+    (void)fprintf(stderr, "runup: cannot write \"%s\": %s.\n", ru_printable(path).text, cause);
   }
   return saved;
 }

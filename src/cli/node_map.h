@@ -2,11 +2,13 @@
  * node_map_text.c and node_map_svg.c draw it. */
 #pragma once
 
+#include "base/cpus.h"
+
 #include <runup/runup.h>
 #include <stdbool.h>
 #include <stdio.h>
 
-enum { MAP_MAX_CORES = 4096, MAP_MAX_KINDS = 6, MAP_LABEL_SIZE = 160 };
+enum { MAP_MAX_KINDS = 6, MAP_LABEL_SIZE = 160 };
 
 /* The ranks of one NUMA domain that share a device and a network card. */
 typedef struct map_row {
@@ -14,7 +16,7 @@ typedef struct map_row {
   int rank_count;
   char label[32];        /* "rank 3", "ranks 0-1,4", by local rank */
   const runup_part *gpu; /* NULL if the hardware does not list the device */
-  bool cores[MAP_MAX_CORES];
+  ru_cpus cores;
 } map_row;
 
 /* A NUMA domain, or (number -1) the place for whatever is in no single one. */
@@ -47,6 +49,8 @@ void node_map_destroy(node_map *map);
 
 /* The band that shows something of this NUMA domain. */
 const map_band *map_band_of(const map_kind *kind, int numa);
+/* How many of the first `end` rows are in the band. */
+int map_rows_in(const map_kind *kind, const map_band *band, int end);
 bool map_gpu_is_used(const map_kind *kind, const runup_part *gpu);
 /* Says what the first `drawn` kinds leave out; false if nothing. */
 bool map_describe_rest(const node_map *map, int drawn, char text[MAP_LABEL_SIZE]);

@@ -3,6 +3,7 @@
 #include "cli/node_map.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 enum { WIDTH = 900, MARGIN = 16, TITLE = 34, BAND_GAP = 8, BAND_PAD = 6, LINE = 36, BOX = 30 };
 enum { LABEL_X = 28, CORES_X = 150, CORES_WIDTH = 192, RANK_X = 354, RANK_WIDTH = 130 };
@@ -68,21 +69,11 @@ static int parts_before(const map_kind *kind, const map_band *band, const runup_
   return count;
 }
 
-static int rows_before(const map_kind *kind, const map_band *band, int end) {
-  int count = 0;
-  for (int r = 0; r < end; r++)
-    count += map_band_of(kind, kind->rows[r].first->numa) == band;
-  return count;
-}
-
 static int band_lines(const map_kind *kind, const map_band *band) {
-  const int counts[] = {rows_before(kind, band, kind->row_count),
-                        parts_before(kind, band, kind->hardware->gpus, NULL),
-                        parts_before(kind, band, kind->hardware->cards, NULL)};
-  int lines = band->number >= 0;
-  for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
-    lines = counts[i] > lines ? counts[i] : lines;
-  return lines;
+  int rows = map_rows_in(kind, band, kind->row_count);
+  int gpus = parts_before(kind, band, kind->hardware->gpus, NULL);
+  int cards = parts_before(kind, band, kind->hardware->cards, NULL);
+  return MAX(MAX(rows, band->number >= 0), MAX(gpus, cards));
 }
 
 /* From the first band to this one, which may be one past the last. */
@@ -108,7 +99,7 @@ static int part_middle(const drawing *pen, const runup_part *const *parts, const
 }
 
 /* `own` is NULL for the cores of a band with no rank. */
-static void draw_cores(const drawing *pen, const map_band *band, const bool *own, int middle) {
+static void draw_cores(const drawing *pen, const map_band *band, const ru_cpus *own, int middle) {
   int cell = 12;
   while (cell > 2 && (CORES_WIDTH / cell) * (BOX / cell) < band->core_count)
     cell--;
@@ -117,7 +108,7 @@ static void draw_cores(const drawing *pen, const map_band *band, const bool *own
   int side = cell > 6 ? cell - 2 : cell - 1;
   for (int core = 0; core < band->core_count; core++)
     fprintf(pen->out, "<rect class=\"%s\" x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\"/>\n",
-            own && own[band->first_core + core] ? "core" : "free",
+            own && ru_cpus_has(own, band->first_core + core) ? "core" : "free",
             CORES_X + cell * (core % per_line), top + cell * (core / per_line), side, side);
 }
 
@@ -130,7 +121,7 @@ static void draw_band(const drawing *pen, const map_band *band) {
   const char *unnumbered = pen->kind->band_count > 1 ? "Several domains" : "Layout unknown";
   put_text(pen->out, "name", LABEL_X, top + 22, band->number >= 0 ? name : unnumbered, 20);
   put_text(pen->out, "small", LABEL_X, top + 35, band->cpus, 20);
-  if (rows_before(pen->kind, band, pen->kind->row_count) == 0)
+  if (map_rows_in(pen->kind, band, pen->kind->row_count) == 0)
     draw_cores(pen, band, NULL, middle_of(pen, band, 0, 1));
 }
 
@@ -153,12 +144,12 @@ static void draw_links(const drawing *pen, const map_row *row, int middle) {
 static void draw_row(const drawing *pen, int index) {
   const map_row *row = &pen->kind->rows[index];
   const map_band *band = map_band_of(pen->kind, row->first->numa);
-  int middle = middle_of(pen, band, rows_before(pen->kind, band, index),
-                         rows_before(pen->kind, band, pen->kind->row_count));
+  int middle = middle_of(pen, band, map_rows_in(pen->kind, band, index),
+                         map_rows_in(pen->kind, band, pen->kind->row_count));
   char device[MAP_LABEL_SIZE] = "no device";
   if (row->first->device)
     snprintf(device, sizeof device, "device %d", row->first->device->index);
-  draw_cores(pen, band, row->cores, middle);
+  draw_cores(pen, band, &row->cores, middle);
   put_box(pen->out, "rank", RANK_X, middle, RANK_WIDTH, row->label, device);
   if (row->first->device)
     draw_links(pen, row, middle);

@@ -1,6 +1,7 @@
 #include "cli/node_map.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 enum { SCREEN_LINES = 30, STRIP_WIDTH = 32, CPUS_WIDTH = 24 };
 
@@ -8,12 +9,8 @@ typedef struct columns {
   int strip, label, cpus;
 } columns;
 
-static int larger(int a, int b) {
-  return a > b ? a : b;
-}
-
 static int cores_per_cell(const map_band *band) {
-  return larger(1, (band->core_count + STRIP_WIDTH - 1) / STRIP_WIDTH);
+  return MAX(1, (band->core_count + STRIP_WIDTH - 1) / STRIP_WIDTH);
 }
 
 static int strip_width(const map_band *band) {
@@ -34,18 +31,19 @@ static columns measure(const map_kind *kind) {
     const map_row *row = &kind->rows[r];
     char cpus[CPUS_WIDTH + 1];
     describe_cpus(row, cpus);
-    widths.strip = larger(widths.strip, strip_width(map_band_of(kind, row->first->numa)));
-    widths.label = larger(widths.label, (int)strlen(row->label));
-    widths.cpus = larger(widths.cpus, (int)strlen(cpus));
+    widths.strip = MAX(widths.strip, strip_width(map_band_of(kind, row->first->numa)));
+    widths.label = MAX(widths.label, (int)strlen(row->label));
+    widths.cpus = MAX(widths.cpus, (int)strlen(cpus));
   }
   return widths;
 }
 
 static void print_row(const map_row *row, const map_band *band, columns widths, FILE *out) {
   char strip[STRIP_WIDTH + 1] = "";
-  memset(strip, '.', (size_t)strip_width(band));
+  for (int cell = 0; cell < strip_width(band); cell++)
+    strip[cell] = '.';
   for (int core = 0; core < band->core_count; core++)
-    if (row->cores[band->first_core + core])
+    if (ru_cpus_has(&row->cores, band->first_core + core))
       strip[core / cores_per_cell(band)] = '#';
   char cpus[CPUS_WIDTH + 1];
   describe_cpus(row, cpus);
@@ -66,13 +64,6 @@ static void print_row(const map_row *row, const map_band *band, columns widths, 
   fputc('\n', out);
 }
 
-static int rows_in(const map_kind *kind, const map_band *band) {
-  int count = 0;
-  for (int r = 0; r < kind->row_count; r++)
-    count += map_band_of(kind, kind->rows[r].first->numa) == band;
-  return count;
-}
-
 static int unused_in(const map_kind *kind, const map_band *band) {
   int count = 0;
   for (const runup_part *const *gpu = kind->hardware->gpus; *gpu; gpu++)
@@ -82,7 +73,8 @@ static int unused_in(const map_kind *kind, const map_band *band) {
 
 static bool has_heading(const map_kind *kind, const map_band *band) {
   return band->number >= 0 ||
-         (kind->band_count > 1 && rows_in(kind, band) + unused_in(kind, band) > 0);
+         (kind->band_count > 1 &&
+          map_rows_in(kind, band, kind->row_count) + unused_in(kind, band) > 0);
 }
 
 static void print_heading(const map_kind *kind, const map_band *band, FILE *out) {

@@ -16,8 +16,7 @@ int settings_main(int argc, char **argv) {
            setting->values, setting->default_value);
     ru_span now = ru_trim(getenv(setting->name));
     char printable[64];
-    RU_FORMAT(printable, "%.*s", RU_QUOTE(now));
-    ru_make_printable(printable);
+    RU_FORMAT_PRINTABLE(printable, "%.*s", RU_QUOTE(now));
     if (now.length > 0)
       printf("  Now: %s\n", printable);
   }

@@ -2,7 +2,6 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 
 #define KIND(name, id, phase, status) [RU_##name] = {id, RU_PHASE_##phase, RUNUP_ERR_##status},
 static const struct {
@@ -32,11 +31,9 @@ static void fill_text(ru_finding_text *text, const char *step, const char *seen,
                       const char *remedy) {
   *text = (ru_finding_text){0};
   RU_FORMAT(text->step, "%s", step ? step : "");
-  RU_FORMAT(text->seen, "%s", seen);
-  RU_FORMAT(text->remedy, "%s", remedy);
+  RU_FORMAT_PRINTABLE(text->seen, "%s", seen);
+  RU_FORMAT_PRINTABLE(text->remedy, "%s", remedy);
   ru_host_name(text->host);
-  ru_make_printable(text->seen);
-  ru_make_printable(text->remedy);
 }
 
 void ru_raise(ru_findings *findings, ru_finding_id id, runup_severity severity, const char *remedy,
@@ -96,7 +93,7 @@ static void merge_tallies(const void *lower_record, void *higher_record, size_t 
 static void accept(ru_findings *findings, int id, const tally *count, const ru_finding_text *text) {
   ru_finding *agreed = &findings->agreed[id];
   *agreed = (ru_finding){.severity = count->severity, .ranks = count->ranks, .text = *text};
-  ru_rank_set_format(&agreed->ranks, agreed->ranks_text);
+  agreed->ranks_text = ru_rank_set_to_text(&agreed->ranks);
   findings->raised[id].severity = RUNUP_SEVERITY_TRACE;
 }
 
@@ -147,28 +144,31 @@ runup_finding ru_finding_view(ru_finding_id id, const ru_finding *finding) {
                          .severity = finding->severity,
                          .severity_name = severity_name(finding->severity),
                          .step = finding->text.step,
-                         .ranks = finding->ranks_text,
+                         .ranks = finding->ranks_text.text,
                          .rank_count = finding->ranks.count,
                          .host = finding->text.host,
                          .seen = finding->text.seen,
                          .remedy = finding->text.remedy};
 }
 
-void ru_finding_message(const runup_finding *finding, char message[RU_MESSAGE_SIZE]) {
+ru_long_text ru_finding_message(const runup_finding *finding) {
   bool several = finding->rank_count > 1;
-  ru_format(message, RU_MESSAGE_SIZE, "runup: %s [%s] %s\n  Where: %s %s%s on %s, in step \"%s\".",
+  ru_long_text message;
+  RU_FORMAT(message.text, "runup: %s [%s] %s\n  Where: %s %s%s on %s, in step \"%s\".",
             finding->severity_name, finding->id, finding->seen, several ? "ranks" : "rank",
             finding->ranks, several ? ", the first" : "", finding->host, finding->step);
   if (finding->remedy[0])
-    ru_append(message, RU_MESSAGE_SIZE, "\n  Try: %s", finding->remedy);
+    RU_APPEND(message.text, "\n  Try: %s", finding->remedy);
+  return message;
 }
 
-void ru_fatal_message(const ru_findings *findings, int rank, ru_finding_id id, const char *seen,
-                      const char *remedy, char message[RU_MESSAGE_SIZE]) {
+ru_long_text ru_fatal_message(const ru_findings *findings, int rank, ru_finding_id id,
+                              const char *seen, const char *remedy) {
   ru_finding finding = {.severity = RUNUP_SEVERITY_ERROR, .ranks = {.count = 1}};
-  RU_FORMAT(finding.ranks_text, "%d", rank);
+  RU_FORMAT(finding.ranks_text.text, "%d", rank);
   fill_text(&finding.text, findings->step, seen, remedy);
   runup_finding view = ru_finding_view(id, &finding);
-  ru_finding_message(&view, message);
-  ru_append(message, RU_MESSAGE_SIZE, "\n");
+  ru_long_text message = ru_finding_message(&view);
+  RU_APPEND(message.text, "\n");
+  return message;
 }

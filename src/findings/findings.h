@@ -21,7 +21,7 @@ typedef struct ru_finding_text {
 typedef struct ru_finding {
   runup_severity severity; /* below RUNUP_SEVERITY_NOTE: there is no such finding */
   ru_rank_set ranks;
-  char ranks_text[RU_RANK_SET_TEXT_SIZE];
+  ru_text ranks_text;
   ru_finding_text text;
 } ru_finding;
 
@@ -66,8 +66,8 @@ runup_status ru_finding_status(ru_finding_id id);
 runup_finding ru_finding_view(ru_finding_id id, const ru_finding *finding);
 
 /* The finding as users read it, with no final newline. */
-void ru_finding_message(const runup_finding *finding, char message[RU_MESSAGE_SIZE]);
+ru_long_text ru_finding_message(const runup_finding *finding);
 
 /* The message, with its newline, of an error that this rank prints by itself as it dies. */
-void ru_fatal_message(const ru_findings *findings, int rank, ru_finding_id id, const char *seen,
-                      const char *remedy, char message[RU_MESSAGE_SIZE]);
+ru_long_text ru_fatal_message(const ru_findings *findings, int rank, ru_finding_id id,
+                              const char *seen, const char *remedy);

@@ -39,13 +39,12 @@ void ru_print_new_findings(ru_findings *findings, const runup_options *options, 
     if (options->report == RUNUP_REPORT_OFF || !ru_finding_exists(&findings->agreed[id]) ||
         !prints_for_job(id, job, launcher_rank))
       continue;
-    char message[RU_MESSAGE_SIZE];
     runup_finding finding = ru_finding_view(id, &findings->agreed[id]);
-    ru_finding_message(&finding, message);
-    uint64_t hash = ru_hash(RU_HASH_START, message);
+    ru_long_text message = ru_finding_message(&finding);
+    uint64_t hash = ru_hash(RU_HASH_START, message.text);
     bool hook_printed_it = findings->printed_by_hook[id] && finding.severity < RUNUP_SEVERITY_ERROR;
     if (hash != findings->printed[id] && !hook_printed_it)
-      ru_log(options->log, options->log_context, finding.severity, message);
+      ru_log(options->log, options->log_context, finding.severity, message.text);
     findings->printed[id] = hash;
   }
 }

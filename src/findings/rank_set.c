@@ -1,7 +1,5 @@
 #include "findings/rank_set.h"
 
-#include "base/text.h"
-
 static bool is_cut(const ru_rank_set *set) {
   int listed = 0;
   for (int i = 0; i < set->range_count; i++)
@@ -33,13 +31,14 @@ void ru_rank_set_add(ru_rank_set *set, int rank) {
   *set = ru_rank_set_join(set, &one);
 }
 
-void ru_rank_set_format(const ru_rank_set *set, char text[RU_RANK_SET_TEXT_SIZE]) {
-  text[0] = '\0';
+ru_text ru_rank_set_to_text(const ru_rank_set *set) {
+  ru_text list = {""};
   for (int i = 0; i < set->range_count; i++) {
-    ru_append(text, RU_RANK_SET_TEXT_SIZE, "%s%d", i ? "," : "", set->ranges[i].first);
+    RU_APPEND(list.text, "%s%d", i ? "," : "", set->ranges[i].first);
     if (set->ranges[i].last > set->ranges[i].first)
-      ru_append(text, RU_RANK_SET_TEXT_SIZE, "-%d", set->ranges[i].last);
+      RU_APPEND(list.text, "-%d", set->ranges[i].last);
   }
   if (is_cut(set))
-    ru_append(text, RU_RANK_SET_TEXT_SIZE, ",...");
+    RU_APPEND(list.text, ",...");
+  return list;
 }

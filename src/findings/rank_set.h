@@ -1,9 +1,9 @@
 /* Any number of ranks in a fixed size: their count, and the first few ranges. */
 #pragma once
 
-#include <stddef.h>
+#include "base/text.h"
 
-enum { RU_RANK_RANGES = 6, RU_RANK_SET_TEXT_SIZE = RU_RANK_RANGES * 22 + 4 };
+enum { RU_RANK_RANGES = 6 };
 
 typedef struct ru_rank_set {
   int count;
@@ -22,4 +22,4 @@ void ru_rank_set_add(ru_rank_set *set, int rank);
 ru_rank_set ru_rank_set_join(const ru_rank_set *lower, const ru_rank_set *higher);
 
 /* "0-3,8", with ",..." if there are more. */
-void ru_rank_set_format(const ru_rank_set *set, char text[RU_RANK_SET_TEXT_SIZE]);
+ru_text ru_rank_set_to_text(const ru_rank_set *set);

@@ -70,8 +70,7 @@ static bool warn_of_second_mpi(void) {
     if (!other || strcmp(other, own) == 0)
       continue;
     char seen[RU_SENTENCES_SIZE];
-    RU_FORMAT(seen, "The hook was built with %s, but the program uses %s.", own, other);
-    ru_make_printable(seen);
+    RU_FORMAT_PRINTABLE(seen, "The hook was built with %s, but the program uses %s.", own, other);
     if (ru_launch_read(ru_environ(), NULL).rank <= 0)
       (void)fprintf(stderr,
                     "runup: warning [hook-other-mpi] %s The hook does nothing.\n"

@@ -38,9 +38,7 @@ static bool open_mpi_started_us(ru_env env) {
 }
 
 static bool is_on(ru_env env, const char *name) {
-  ru_span value = ru_trim(ru_env_get(env, name));
-  return ru_span_is(value, "1") || ru_span_is(value, "yes") || ru_span_is(value, "true") ||
-         ru_span_is(value, "on");
+  return ru_span_is_one_of(ru_trim(ru_env_get(env, name)), "1,yes,true,on");
 }
 
 /* These make MPICH see other nodes than Hydra does. */

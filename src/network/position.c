@@ -107,7 +107,8 @@ ru_position ru_position_from_slurm(const char *address, const char *pattern, con
   return position.level_count > 0 && of_this_node ? position : unknown;
 }
 
-bool ru_positions_comparable(const ru_position *a, const ru_position *b) {
+/* Ids can be compared only between positions with the same source and levels. */
+static bool comparable(const ru_position *a, const ru_position *b) {
   return a->source == b->source && a->level_count == b->level_count &&
          memcmp(a->kinds, b->kinds, a->level_count) == 0;
 }
@@ -120,7 +121,7 @@ static int by_ids(const void *a, const void *b) {
 
 int ru_positions_span(ru_position *positions, int count, int spans[RU_MAX_LEVELS]) {
   for (int p = 1; p < count; p++)
-    if (!ru_positions_comparable(&positions[0], &positions[p]))
+    if (!comparable(&positions[0], &positions[p]))
       return 0;
   if (count < 1)
     return 0;

@@ -43,9 +43,6 @@ ru_position ru_position_from_xname(const char *xname); /* Cray EX: x1016c2s3b0n1
  * count only if they end in `host`; NULL says that Slurm itself started this process. */
 ru_position ru_position_from_slurm(const char *address, const char *pattern, const char *host);
 
-/* Whether two positions have the same source and levels, so that their ids can be compared. */
-bool ru_positions_comparable(const ru_position *a, const ru_position *b);
-
 /* Counts how many of each level these positions span. Returns the number of levels, which is 0 if
  * any position is unknown or unlike the others. Sorts `positions`. */
 int ru_positions_span(ru_position *positions, int count, int spans[RU_MAX_LEVELS]);

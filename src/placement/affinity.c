@@ -15,16 +15,16 @@ static bool gnu_openmp_is_loaded(void) {
 }
 
 static ru_cpus openmp_places(void) {
-  int (*place_count)(void) = NULL;
-  int (*place_size)(int) = NULL;
-  void (*place_cpus)(int, int *) = NULL;
+  int (*place_count)(void);
+  int (*place_size)(int);
+  void (*place_cpus)(int, int *);
   ru_cpus cpus = {0};
-  if (!gnu_openmp_is_loaded())
+  if (!gnu_openmp_is_loaded() ||
+      !RU_FIND_FUNCTION(place_count, RTLD_DEFAULT, "omp_get_num_places") ||
+      !RU_FIND_FUNCTION(place_size, RTLD_DEFAULT, "omp_get_place_num_procs") ||
+      !RU_FIND_FUNCTION(place_cpus, RTLD_DEFAULT, "omp_get_place_proc_ids"))
     return cpus;
-  RU_FIND_FUNCTION(place_count, RTLD_DEFAULT, "omp_get_num_places");
-  RU_FIND_FUNCTION(place_size, RTLD_DEFAULT, "omp_get_place_num_procs");
-  RU_FIND_FUNCTION(place_cpus, RTLD_DEFAULT, "omp_get_place_proc_ids");
-  for (int place = 0; place_count && place_size && place_cpus && place < place_count(); place++) {
+  for (int place = 0; place < place_count(); place++) {
     int ids[RU_MAX_CPUS];
     int size = place_size(place);
     if (size > RU_MAX_CPUS)
@@ -46,13 +46,12 @@ ru_affinity ru_affinity_read(void) {
 
 /* By default GNU's runtime would still start a thread for each CPU that the process began with. */
 static void resize_openmp_team(int cpus_before, int cpus_now) {
-  int (*team_size)(void) = NULL;
-  void (*set_team_size)(int) = NULL;
-  if (!gnu_openmp_is_loaded() || ru_env_value(ru_environ(), "OMP_NUM_THREADS"))
-    return;
-  RU_FIND_FUNCTION(team_size, RTLD_DEFAULT, "omp_get_max_threads");
-  RU_FIND_FUNCTION(set_team_size, RTLD_DEFAULT, "omp_set_num_threads");
-  if (team_size && set_team_size && team_size() == cpus_before)
+  int (*team_size)(void);
+  void (*set_team_size)(int);
+  if (gnu_openmp_is_loaded() && !ru_env_value(ru_environ(), "OMP_NUM_THREADS") &&
+      RU_FIND_FUNCTION(team_size, RTLD_DEFAULT, "omp_get_max_threads") &&
+      RU_FIND_FUNCTION(set_team_size, RTLD_DEFAULT, "omp_set_num_threads") &&
+      team_size() == cpus_before)
     set_team_size(cpus_now);
 }
 

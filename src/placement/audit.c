@@ -99,9 +99,7 @@ static void raise_sharing(const ru_placement *placement, const ru_placement_inpu
                           const ru_rank_set *sharers) {
   if (in->settings->options.sharing == RUNUP_SHARING_ALLOW)
     return;
-  char ranks[RU_RANK_SET_TEXT_SIZE];
   char why[RU_SENTENCES_SIZE];
-  ru_rank_set_format(sharers, ranks);
   explain_sharing(placement, in, why, sizeof why);
   char remedy[RU_SENTENCES_SIZE];
   RU_FORMAT(remedy, "%s", sharing_remedy);
@@ -112,8 +110,8 @@ static void raise_sharing(const ru_placement *placement, const ru_placement_inpu
   if (hint)
     RU_APPEND(remedy, " %s", hint);
   ru_raise(in->findings, RU_DEVICE_SHARED, sharing_severity(in), remedy,
-           "Ranks %s share device %d (%s), %s.", ranks, placement->binding.ordinal,
-           ru_bound_device(placement, in)->pci, why);
+           "Ranks %s share device %d (%s), %s.", ru_rank_set_to_text(sharers).text,
+           placement->binding.ordinal, ru_bound_device(placement, in)->pci, why);
 }
 
 /* If the runtime refused a rank the device, that is the finding, and nothing is shared. */

@@ -7,8 +7,6 @@ void ru_audit_distance(const ru_placement *placement, const ru_placement_input *
   const ru_locality *locality = &placement->localities[in->node->comm.rank];
   if (!locality->far)
     return;
-  char cpus[RU_CPU_LIST_SIZE];
-  ru_cpus_format(&placement->affinity.given, cpus, sizeof cpus);
   const char *remedy = "Start the ranks unbound (mpirun --bind-to none, srun --cpu-bind=none) and "
                        "set RUNUP_CPU_BIND=near-device, or spread them over the domains with GPUs.";
   if (placement->binding.method == RU_BY_MAP)
@@ -22,8 +20,9 @@ void ru_audit_distance(const ru_placement *placement, const ru_placement_input *
   if (locality->device_numa >= 0)
     RU_FORMAT(domain, "NUMA domain %d", locality->device_numa);
   ru_raise(in->findings, RU_DEVICE_FAR, RUNUP_SEVERITY_WARNING, remedy,
-           "The rank runs on CPUs %s, far from its device %d (%s), which is in %s.", cpus,
-           placement->binding.ordinal, placement->local_ranks[in->node->comm.rank].pci, domain);
+           "The rank runs on CPUs %s, far from its device %d (%s), which is in %s.",
+           ru_cpus_to_text(&placement->affinity.given).text, placement->binding.ordinal,
+           placement->local_ranks[in->node->comm.rank].pci, domain);
 }
 
 static void warn_of_shared_core(const ru_placement *placement, const ru_placement_input *in,
@@ -36,16 +35,13 @@ static void warn_of_shared_core(const ru_placement *placement, const ru_placemen
       ru_rank_set_add(&sharers, in->node->ranks[i]);
   if (sharers.count < 2)
     return;
-  char ranks[RU_RANK_SET_TEXT_SIZE];
-  char cpus[RU_CPU_LIST_SIZE];
-  ru_rank_set_format(&sharers, ranks);
-  ru_cpus_format(&own->running, cpus, sizeof cpus);
   ru_raise(in->findings, RU_CORE_SHARED, RUNUP_SEVERITY_WARNING,
            ru_cpus_equal(&own->running, &own->given)
                ? "Give each rank a core of its own."
                : "OMP_PROC_BIND puts each rank's first thread on its first CPU. Have the launcher "
                  "bind each rank to cores of its own, or unset OMP_PROC_BIND and OMP_PLACES.",
-           "Ranks %s are pinned to one core (CPU %s).", ranks, cpus);
+           "Ranks %s are pinned to one core (CPU %s).", ru_rank_set_to_text(&sharers).text,
+           ru_cpus_to_text(&own->running).text);
 }
 
 /* Counts the threads that have nowhere to run but on this rank's CPUs. */
@@ -61,14 +57,12 @@ static void warn_of_crowding(const ru_placement *placement, const ru_placement_i
     }
   }
   int room = ru_cpus_count(&own->given);
-  char cpus[RU_CPU_LIST_SIZE];
-  ru_cpus_format(&own->given, cpus, sizeof cpus);
   if (room > 0 && threads > room)
     ru_raise(in->findings, RU_TOO_MANY_THREADS, RUNUP_SEVERITY_WARNING,
              "Lower OMP_NUM_THREADS or KOKKOS_NUM_THREADS, or give each rank more CPUs (srun -c, "
              "mpirun --map-by slot:PE=).",
              "%ld threads of %d rank%s have only %d CPU%s (%s).", threads, ranks,
-             ranks == 1 ? "" : "s", room, room == 1 ? "" : "s", cpus);
+             ranks == 1 ? "" : "s", room, room == 1 ? "" : "s", ru_cpus_to_text(&own->given).text);
 }
 
 void ru_audit_cores(const ru_placement *placement, const ru_placement_input *in) {

@@ -9,9 +9,7 @@
 static void explain_refusal(const ru_placement *placement, const ru_placement_input *in) {
   int ordinal = placement->refused;
   const ru_device *device = &in->devices->at[ordinal];
-  ru_rank_set takers = ru_ranks_on_device(placement, in->node, device);
-  char ranks[RU_RANK_SET_TEXT_SIZE];
-  ru_rank_set_format(&takers, ranks);
+  ru_rank_set ranks = ru_ranks_on_device(placement, in->node, device);
   char what[RU_SENTENCES_SIZE / 2];
   RU_FORMAT(what, "Device %d (%s) ", ordinal, device->pci);
   const char *remedy = NULL;
@@ -20,8 +18,9 @@ static void explain_refusal(const ru_placement *placement, const ru_placement_in
   } else if (device->mode == RU_MODE_PROHIBITED) {
     RU_APPEND(what, "is in prohibited mode, and admits no process");
     remedy = "Use another device, or ask the administrator to change its compute mode.";
-  } else if (takers.count > 1) {
-    RU_APPEND(what, "is in exclusive-process mode, and ranks %s of this job all want it", ranks);
+  } else if (ranks.count > 1) {
+    RU_APPEND(what, "is in exclusive-process mode, and ranks %s of this job all want it",
+              ru_rank_set_to_text(&ranks).text);
     remedy = ru_backend->advice[RU_ADVICE_SHARE_EXCLUSIVE_DEVICE];
   } else {
     RU_APPEND(what, "is in exclusive-process mode, and held by a process outside this job");

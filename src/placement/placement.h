@@ -48,7 +48,7 @@ typedef struct ru_placement {
   ru_cpus original_cpus; /* those that the rank had before that */
   bool topology_tried;
   ru_topology *topology; /* it is slow to load, so at most one rank of the node has it */
-  /* By local rank. They are NULL until ru_placement_allocate succeeds. */
+  bool allocated;        /* on all ranks; then these four exist, by local rank */
   ru_local_rank_info *local_ranks;
   ru_locality *localities;
   ru_placement_request *requests;

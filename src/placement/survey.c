@@ -7,17 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-static void free_tables(ru_placement *placement) {
-  free(placement->local_ranks);
-  free(placement->localities);
-  free(placement->requests);
-  free(placement->assignments);
-  placement->local_ranks = NULL;
-  placement->localities = NULL;
-  placement->requests = NULL;
-  placement->assignments = NULL;
-}
-
 bool ru_placement_allocate(ru_placement *placement, const ru_placement_input *in) {
   size_t size = (size_t)in->node->comm.size;
   placement->local_ranks = calloc(size, sizeof *placement->local_ranks);
@@ -28,14 +17,15 @@ bool ru_placement_allocate(ru_placement *placement, const ru_placement_input *in
                    placement->assignments;
   if (!allocated)
     ru_raise_out_of_memory(in->findings);
-  if (ru_all(in->job, allocated))
-    return true;
-  free_tables(placement);
-  return false;
+  placement->allocated = ru_all(in->job, allocated);
+  return placement->allocated;
 }
 
 void ru_placement_free(ru_placement *placement) {
-  free_tables(placement);
+  free(placement->local_ranks);
+  free(placement->localities);
+  free(placement->requests);
+  free(placement->assignments);
   ru_topology_free(placement->topology);
 }
 

@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 static int numa_of(const ru_topology *topology, const ru_cpus *cpus) {
   int domain = ru_topology_domain(topology, cpus);
@@ -29,10 +30,6 @@ ru_locality ru_locality_of(const ru_topology *topology, const ru_cpus *cpus, con
   return locality;
 }
 
-static int at_most(int count, int limit) {
-  return count < limit ? count : limit;
-}
-
 static void report_parts(const ru_topology *topology, const ru_pci_device *parts, int count,
                          ru_reported_part *reported) {
   for (int p = 0; p < count; p++) {
@@ -46,9 +43,9 @@ void ru_hardware_fill(ru_hardware *hardware, const ru_topology *topology) {
   memset(hardware, 0, sizeof *hardware);
   if (!topology)
     return;
-  hardware->domain_count = at_most(topology->domain_count, RU_REPORTED_DOMAINS);
-  hardware->gpu_count = at_most(topology->gpu_count, RU_REPORTED_PARTS);
-  hardware->card_count = at_most(topology->card_count, RU_REPORTED_PARTS);
+  hardware->domain_count = MIN(topology->domain_count, RU_REPORTED_DOMAINS);
+  hardware->gpu_count = MIN(topology->gpu_count, RU_REPORTED_PARTS);
+  hardware->card_count = MIN(topology->card_count, RU_REPORTED_PARTS);
   for (int d = 0; d < hardware->domain_count; d++) {
     const ru_domain *domain = &topology->domains[d];
     ru_cpus cores = ru_topology_cores(topology, &domain->cpus);

@@ -14,8 +14,7 @@ typedef struct ru_locality {
   char cores[64];
 } ru_locality;
 
-/* `topology` may be NULL, and `pci` "". `turn` spreads ranks without a GPU over equally near cards.
- */
+/* `topology` may be NULL, and `pci` "". `turn` picks the card of a rank without a GPU. */
 ru_locality ru_locality_of(const ru_topology *topology, const ru_cpus *cpus, const char *pci,
                            int turn);
 

@@ -13,47 +13,37 @@ typedef struct writer {
 #define ADD(out, ...) RU_APPEND((out)->line, __VA_ARGS__)
 
 static void end_line(writer *out) {
-  ru_log(out->log, out->context, RUNUP_SEVERITY_INFO, out->line);
+  if (out->line[0])
+    ru_log(out->log, out->context, RUNUP_SEVERITY_INFO, out->line);
   out->line[0] = '\0';
 }
 
-static void add_label(writer *out, const char *label) {
-  ADD(out, "  %-16s", label);
-}
+#define LINE(out, ...) (end_line(out), ADD(out, __VA_ARGS__))
+#define FIELD(out, label, ...) (LINE(out, "  %-16s", label), ADD(out, __VA_ARGS__))
 
 static const char *plural(int count) {
   return count == 1 ? "" : "s";
 }
 
 static void write_software(writer *out, const runup_info *info) {
-  ADD(out, "runup %s, %s back end, built with %s", info->version, info->backend, info->compiler);
-  end_line(out);
-  add_label(out, "GPU runtime");
-  ADD(out, "%s", info->gpu_runtime[0] ? info->gpu_runtime : "not used");
-  end_line(out);
-  add_label(out, "MPI");
+  LINE(out, "runup %s, %s back end, built with %s", info->version, info->backend, info->compiler);
+  FIELD(out, "GPU runtime", "%s", info->gpu_runtime[0] ? info->gpu_runtime : "not used");
   if (!info->mpi_library[0])
-    ADD(out, "not in this build");
+    FIELD(out, "MPI", "not in this build");
   else if (info->size == 0)
-    ADD(out, "%s %s, not started", info->mpi_library, info->mpi_version);
+    FIELD(out, "MPI", "%s %s, not started", info->mpi_library, info->mpi_version);
   else
-    ADD(out, "%s %s, thread level %s", info->mpi_library, info->mpi_version,
-        info->thread_level_name);
-  end_line(out);
-  add_label(out, "Kokkos");
+    FIELD(out, "MPI", "%s %s, thread level %s", info->mpi_library, info->mpi_version,
+          info->thread_level_name);
   const char *without = RUNUP_HAVE_KOKKOS ? "not loaded" : "not in this build";
-  ADD(out, "%s", info->kokkos_version[0] ? info->kokkos_version : without);
-  end_line(out);
+  FIELD(out, "Kokkos", "%s", info->kokkos_version[0] ? info->kokkos_version : without);
 }
 
 static void write_job(writer *out, const runup_info *info) {
   const runup_rank *self = info->self;
-  add_label(out, "Job");
-  ADD(out, "%d rank%s on %d node%s, %s", info->size, plural(info->size), info->node_count,
-      plural(info->node_count), info->order_name);
-  end_line(out);
-  add_label(out, "Binding");
-  ADD(out, "%s", self->binding);
+  FIELD(out, "Job", "%d rank%s on %d node%s, %s", info->size, plural(info->size), info->node_count,
+        plural(info->node_count), info->order_name);
+  FIELD(out, "Binding", "%s", self->binding);
   if (self->device && info->mpi_library[0])
     ADD(out, ", %s MPI_Init", self->bound_before_mpi ? "before" : "after");
   ADD(out, "; local rank from %s", self->local_rank_source);
@@ -61,11 +51,10 @@ static void write_job(writer *out, const runup_info *info) {
     ADD(out, "; agreed at the node's meeting");
   else if (self->device && info->mpi_library[0])
     ADD(out, strcmp(self->planning, "mpi") == 0 ? "; agreed through MPI" : "; chosen alone");
-  end_line(out);
 }
 
 static void write_network(writer *out, const runup_network *network) {
-  add_label(out, "Network");
+  LINE(out, "  %-16s", "Network");
   for (const runup_level *const *each = network->levels; *each; each++) {
     const runup_level *level = *each;
     const char *ending = strcmp(level->name, "switch") == 0 ? "es" : "s";
@@ -74,43 +63,36 @@ static void write_network(writer *out, const runup_network *network) {
         unchanged ? "" : ending);
   }
   ADD(out, network->levels[0] ? " (from %s)" : "position %s", network->source);
-  end_line(out);
 }
 
 static void write_device_buffers(writer *out, const runup_info *info) {
-  add_label(out, "Device buffers");
-  ADD(out, "%s: %s", info->device_mpi_name, info->device_mpi_reason);
-  end_line(out);
+  FIELD(out, "Device buffers", "%s: %s", info->device_mpi_name, info->device_mpi_reason);
   if (!info->self->device || !info->mpi_library[0])
     return;
-  add_label(out, "MPI's claim");
-  ADD(out, "%s", info->claim_name);
-  end_line(out);
+  FIELD(out, "MPI's claim", "%s", info->claim_name);
   for (const runup_result *const *each = info->results; *each; each++) {
     const runup_result *result = *each;
     if (result->verdict == RUNUP_UNTESTED && result->operation != RUNUP_OP_P2P)
       continue;
     bool p2p = result->operation == RUNUP_OP_P2P;
-    ADD(out, "    %-8s %-14s %s", result->memory_name,
-        p2p ? result->route_name : result->operation_name, result->verdict_name);
+    LINE(out, "    %-8s %-14s %s", result->memory_name,
+         p2p ? result->route_name : result->operation_name, result->verdict_name);
     if (result->verdict == RUNUP_WORKS)
       ADD(out, " up to %s", ru_size_to_text(result->bytes).text);
     else if (result->verdict == RUNUP_BROKEN)
       ADD(out, " at %s: %s", ru_size_to_text(result->bytes).text, result->cause);
-    end_line(out);
   }
 }
 
 static void write_times(writer *out, const runup_info *info) {
-  add_label(out, "Time in ms");
+  LINE(out, "  %-16s", "Time in ms");
   for (const runup_step *const *step = info->steps; *step; step++)
     ADD(out, "%s%s %.1f", step == info->steps ? "" : ", ", (*step)->name, (*step)->seconds * 1e3);
-  end_line(out);
 }
 
 static void write_rank(writer *out, const runup_rank *rank) {
   const runup_device *device = rank->device;
-  ADD(out, "  rank %d on %s, CPUs %s: ", rank->rank, rank->host, rank->cpus);
+  LINE(out, "  rank %d on %s, CPUs %s: ", rank->rank, rank->host, rank->cpus);
   if (device)
     ADD(out, "device %d of %d, %s, compute capability %d.%d (%s), %s", device->index, device->count,
         device->name, device->major, device->minor, device->architecture, device->pci);
@@ -122,7 +104,6 @@ static void write_rank(writer *out, const runup_rank *rank) {
     ADD(out, "; NUMA %d%s", rank->numa, rank->far ? ", far from its device" : "");
   if (rank->network_card[0])
     ADD(out, "; network card %s", rank->network_card);
-  end_line(out);
 }
 
 void ru_write_report(const runup_info *info, const runup_network *network,
@@ -136,4 +117,5 @@ void ru_write_report(const runup_info *info, const runup_network *network,
   write_times(&out, info);
   for (; *ranks; ranks++)
     write_rank(&out, *ranks);
+  end_line(&out);
 }

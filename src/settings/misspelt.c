@@ -5,20 +5,16 @@
 #include <limits.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/param.h>
 
 enum { LONGEST_NAME = 64 };
 
 /* Environment modules and build scripts set these. */
-static const char *const foreign_names[] = {"RUNUP_ROOT", "RUNUP_DIR", "RUNUP_HOME",
-                                            "RUNUP_VERSION", "RUNUP_BACKEND"};
-
-static int smaller(int a, int b) {
-  return a < b ? a : b;
-}
+static const char foreign_names[] = "RUNUP_ROOT,RUNUP_DIR,RUNUP_HOME,RUNUP_VERSION,RUNUP_BACKEND";
 
 static int edit_distance(ru_span typed, const char *name) {
   int row[LONGEST_NAME + 1];
-  int length = typed.length < LONGEST_NAME ? (int)typed.length : LONGEST_NAME;
+  int length = (int)MIN(typed.length, LONGEST_NAME);
   for (int i = 0; i <= length; i++)
     row[i] = i;
   for (; *name; name++) {
@@ -26,7 +22,7 @@ static int edit_distance(ru_span typed, const char *name) {
     for (int i = 1; i <= length; i++) {
       int replaced = diagonal + (toupper((unsigned char)typed.start[i - 1]) != *name);
       diagonal = row[i];
-      row[i] = smaller(replaced, smaller(row[i], row[i - 1]) + 1);
+      row[i] = MIN(replaced, MIN(row[i], row[i - 1]) + 1);
     }
   }
   return row[length];
@@ -45,18 +41,12 @@ static const char *nearest_setting(ru_span typed) {
   return nearest;
 }
 
-static bool is_foreign(ru_span name) {
-  for (int i = 0; i < RU_COUNT(foreign_names); i++)
-    if (ru_span_is(name, foreign_names[i]))
-      return true;
-  return false;
-}
-
 void ru_warn_of_unknown_settings(ru_env env, ru_findings *findings) {
   char seen[RU_SENTENCES_SIZE] = "";
   for (; *env; env++) {
     ru_span name = {*env, strcspn(*env, "=")};
-    if (strncasecmp(*env, "RUNUP_", strlen("RUNUP_")) != 0 || is_foreign(name))
+    if (strncasecmp(*env, "RUNUP_", strlen("RUNUP_")) != 0 ||
+        ru_span_is_one_of(name, foreign_names))
       continue;
     const char *nearest = nearest_setting(name);
     if (strlen(nearest) != name.length || strncmp(nearest, name.start, name.length) != 0)

@@ -137,8 +137,8 @@ static void read_setting(ru_settings *settings, const ru_setting *setting, ru_en
 bool ru_allocator_read(ru_allocator *ours, const runup_allocator *theirs) {
   bool valid = ru_read_sized(&ours->calls, sizeof ours->calls, theirs) &&
                (!theirs || (ours->calls.allocate && ours->calls.release));
-  RU_FORMAT(ours->name, "%s", ours->calls.name ? ours->calls.name : "the program's allocator");
-  ru_make_printable(ours->name);
+  RU_FORMAT_PRINTABLE(ours->name, "%s",
+                      ours->calls.name ? ours->calls.name : "the program's allocator");
   ours->calls.name = NULL;
   if (!valid)
     ours->calls.allocate = NULL;

@@ -4,7 +4,7 @@
 #include "check/check.h"
 #include "network/network.h"
 #include "placement/placement.h"
-#include "report/ranks.h"
+#include "report/record.h"
 
 #include <pthread.h>
 
@@ -43,8 +43,8 @@ typedef struct ru_job {
   ru_findings findings;
   ru_network network;    /* empty until someone asks for it */
   ru_rank_list gathered; /* the same */
-  ru_step step;          /* that is running, and since when */
-  double step_began;
+  ru_step step;          /* the latest */
+  double step_began;     /* 0 once it has ended */
   double step_seconds[RU_STEP_COUNT];
 } ru_job;
 

@@ -16,28 +16,28 @@ static void append_if_for_kokkos(char *text, size_t capacity, const char *word,
     ru_append(text, capacity, " %.60s", word);
 }
 
-/* Gives "" if the user has told Kokkos nothing. */
-static void advise_on_settings(int argc, char **argv, char *remedy, size_t capacity) {
+static void advise_on_settings(int argc, char **argv, const char *if_none,
+                               char remedy[RU_SENTENCES_SIZE]) {
   char given[RU_SENTENCES_SIZE / 2] = "";
   for (int i = 1; argv && i < argc; i++)
     append_if_for_kokkos(given, sizeof given, argv[i], "--kokkos-");
-  for (ru_env entry = ru_environ(); entry && *entry; entry++)
+  for (ru_env entry = ru_environ(); *entry; entry++)
     append_if_for_kokkos(given, sizeof given, *entry, "KOKKOS_");
-  remedy[0] = '\0';
   if (given[0])
-    ru_format(remedy, capacity, "If Kokkos names one of its settings, correct it. It got:%s.",
-              given);
+    ru_format(remedy, RU_SENTENCES_SIZE,
+              "If Kokkos names one of its settings, correct it. It got:%s.", given);
+  else
+    ru_format(remedy, RU_SENTENCES_SIZE, "%s", if_none);
 }
 
 /* Kokkos aborts on most mistakes, after printing its reason. */
 static void prepare_for_abort(const ru_job *job, int argc, char **argv) {
+  static const char seen[] =
+      "Kokkos aborted while it was starting. Its own message, above, gives the cause.";
   char remedy[RU_SENTENCES_SIZE];
-  char message[RU_MESSAGE_SIZE];
-  advise_on_settings(argc, argv, remedy, sizeof remedy);
-  ru_fatal_message(&job->findings, ru_job_rank(job), RU_KOKKOS_FAILED,
-                   "Kokkos aborted while it was starting. Its own message, above, gives the cause.",
-                   remedy[0] ? remedy : "Follow that message.", message);
-  ru_crash_guard_set_abort_message(message);
+  advise_on_settings(argc, argv, "Follow that message.", remedy);
+  ru_crash_guard_set_abort_message(
+      ru_fatal_message(&job->findings, ru_job_rank(job), RU_KOKKOS_FAILED, seen, remedy).text);
 }
 
 static bool is_about_memory(const char *message) {
@@ -56,9 +56,8 @@ static void raise_exception(ru_job *job, const char *message, int argc, char **a
     return;
   }
   char remedy[RU_SENTENCES_SIZE];
-  advise_on_settings(argc, argv, remedy, sizeof remedy);
-  ru_raise(&job->findings, RU_KOKKOS_FAILED, RUNUP_SEVERITY_ERROR,
-           remedy[0] ? remedy : "Check that a plain Kokkos program runs on this node.",
+  advise_on_settings(argc, argv, "Check that a plain Kokkos program runs on this node.", remedy);
+  ru_raise(&job->findings, RU_KOKKOS_FAILED, RUNUP_SEVERITY_ERROR, remedy,
            "Kokkos did not start: %s", message);
 }
 

@@ -47,15 +47,14 @@ static bool start_own_mpi(ru_job *job, const ru_init_call *call) {
 static void print_partial_failure(const void *context, const char *failure) {
   const ru_job *job = context;
   char seen[RU_SENTENCES_SIZE];
-  char message[RU_MESSAGE_SIZE];
   RU_FORMAT(seen,
             "MPI failed on host memory (%s), but not on every rank. The job is being ended, since "
             "the others would wait for ever.",
             failure);
-  ru_fatal_message(&job->findings, ru_job_rank(job), RU_MPI_FAILED, seen, RU_MPI_FAILED_REMEDY,
-                   message);
   ru_crash_guard_end(); /* the abort that follows is no crash */
-  ru_write_fatal_message(message);
+  ru_write_fatal_message(
+      ru_fatal_message(&job->findings, ru_job_rank(job), RU_MPI_FAILED, seen, RU_MPI_FAILED_REMEDY)
+          .text);
 }
 
 bool ru_start_mpi(ru_job *job, const ru_init_call *call) {

@@ -15,8 +15,20 @@ const char *ru_step_name(ru_step step) {
   return names[step];
 }
 
-/* In a `guarded` step, a crash prints a message that names the step. */
+static void end_step(ru_job *job) {
+  ru_crash_guard_end();
+  if (job->step_began)
+    job->step_seconds[job->step] += ru_now() - job->step_began;
+  job->step_began = 0;
+}
+
+/* Ends the step before it. In a `guarded` step, a crash prints a message that names the step. */
 static void begin_step(ru_job *job, ru_step step, bool guarded) {
+  static const char remedy[] =
+      "The fault is in what this step calls, or in how that was built. Run `runup doctor` under "
+      "the same launcher line for the compiler and library versions, and try another compiler, or "
+      "the other RUNUP_ORDER.";
+  end_step(job);
   job->step = step;
   job->step_began = ru_now();
   job->findings.step = ru_step_name(step);
@@ -24,21 +36,10 @@ static void begin_step(ru_job *job, ru_step step, bool guarded) {
     ru_trace(&job->settings.options, ru_job_rank(job), "step \"%s\"", ru_step_name(step));
   if (!guarded)
     return;
-  char message[RU_MESSAGE_SIZE];
-  ru_fatal_message(
-      &job->findings, ru_job_rank(job), RU_START_CRASH,
-      "The process crashed while it was starting.",
-      "The fault is in what this step calls, or in how that was built. Run `runup "
-      "doctor` under the same launcher line for the compiler and library versions, and "
-      "try another compiler, or the other RUNUP_ORDER.",
-      message);
   ru_crash_guard_begin();
-  ru_crash_guard_set_message(message);
-}
-
-static void end_step(ru_job *job) {
-  ru_crash_guard_end();
-  job->step_seconds[job->step] += ru_now() - job->step_began;
+  ru_crash_guard_set_message(ru_fatal_message(&job->findings, ru_job_rank(job), RU_START_CRASH,
+                                              "The process crashed while it was starting.", remedy)
+                                 .text);
 }
 
 static ru_placement_input placement_input(ru_job *job) {
@@ -85,29 +86,23 @@ static void read_settings(ru_job *job, const ru_init_call *call, int kokkos_vers
     ru_request_read(&job->request, settings, ru_environ(), call->argc ? *call->argc : 0,
                     call->argv ? *call->argv : NULL, kokkos_version, &job->findings);
   ru_identify_mpi(job);
-  end_step(job);
 }
 
 static bool start_gpu(ru_job *job) {
   begin_step(job, RU_STEP_GPU, true);
-  bool mpi_would_survive = ru_start_gpu(job);
-  end_step(job);
-  return mpi_would_survive;
+  return ru_start_gpu(job);
 }
 
 static void bind_device(ru_job *job, void (*bind)(ru_placement *, const ru_placement_input *)) {
   ru_placement_input in = placement_input(job);
   begin_step(job, RU_STEP_BIND, true);
   bind(&job->placement, &in);
-  end_step(job);
 }
 
 static bool start_mpi(ru_job *job, const ru_init_call *call) {
   /* Open MPI installs its own crash report only where it finds no handler. */
   begin_step(job, RU_STEP_MPI, !ru_mpi_is_open_mpi(&job->mpi));
-  bool up = ru_start_mpi(job, call);
-  end_step(job);
-  return up;
+  return ru_start_mpi(job, call);
 }
 
 /* Collective. False on all ranks once any has met an error. */
@@ -140,7 +135,6 @@ static bool bind_and_audit(ru_job *job) {
   begin_step(job, RU_STEP_AUDIT, false);
   bool formed =
       ru_node_form(&job->node, job->comm, &job->findings) && ru_placement_allocate(placement, &in);
-  end_step(job);
   if (formed)
     bind_device(job, ru_bind_after_mpi);
   begin_step(job, RU_STEP_AUDIT, false);
@@ -203,6 +197,7 @@ void ru_sequence_start(ru_job *job, const ru_init_call *call) {
     bind_device(job, ru_bind_before_mpi);
   }
   if (!mpi_can_start || !start_mpi(job, call)) {
+    end_step(job);
     ru_accept_findings_alone(&job->findings, ru_job_rank(job));
     print_new_findings(job);
     return;
@@ -228,6 +223,7 @@ void ru_sequence_choose(ru_job *job, const ru_init_call *call) {
     job->launch.local_size = 1;
   }
   bind_device(job, choose_and_audit);
+  end_step(job);
   ru_accept_findings_alone(&job->findings, ru_job_rank(job));
   /* The caller prints an error. Other findings would be the same on every rank. */
   if (ru_job_rank(job) == 0 && ru_first_error(&job->findings) == RU_FINDING_COUNT)

@@ -10,9 +10,7 @@ extern "C" {
 namespace {
 
 std::string text_of(const ru_rank_set &set) {
-  char text[RU_RANK_SET_TEXT_SIZE];
-  ru_rank_set_format(&set, text);
-  return text;
+  return ru_rank_set_to_text(&set).text;
 }
 
 ru_rank_set join_in_order(const std::vector<int> &ranks) {
@@ -62,8 +60,7 @@ TEST(Findings, FirstErrorOfTheSequenceDecides) {
   EXPECT_EQ(ru_finding_status(RU_NO_DEVICE), RUNUP_ERR_DEVICE);
 
   const runup_finding view = ru_finding_view(RU_NO_DEVICE, &findings->agreed[RU_NO_DEVICE]);
-  char message[RU_MESSAGE_SIZE];
-  ru_finding_message(&view, message);
+  const std::string message = ru_finding_message(&view).text;
   EXPECT_EQ(message, "runup: error [no-device] None?here.\n  Where: rank 5 on " +
                          std::string(view.host) + ", in step \"start GPU\".\n  Try: Ask.");
 }
