@@ -21,7 +21,7 @@ awk '
     split($0, quoted, /[<">]/)
     other = quoted[2]
     if (other ~ /[.][.]/) refuse(other " is a relative path")
-    if (other ~ /^startup\// && own != "api" && own != "startup") refuse("only api and startup may see the job")
+    if (other ~ /^(startup\/|api\/lifecycle)/ && own != "api" && own != "startup") refuse("only api and startup may see the job")
     if (sub(/\/.*/, "", other) && other in row && other != own && row[other] <= row[own])
       refuse(quoted[2] " is not in a lower layer")
   }

@@ -46,6 +46,7 @@ add_subdirectory(fuzz)
 add_subdirectory(hook) # after fortran, which chooses the Fortran compiler of MPI
 add_subdirectory(intel-mpi)
 add_subdirectory(launch)
+add_subdirectory(layers)
 add_subdirectory(network)
 add_subdirectory(offload)
 add_subdirectory(package)
