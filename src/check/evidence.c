@@ -21,11 +21,12 @@ static bool ucx_uses_gpu_module(const ru_vendor_mpi *names) {
 }
 
 ru_evidence ru_gather_evidence(const ru_mpi_library *mpi) {
+  const char *component = ru_backend->mpi.component;
   ru_evidence seen = {.env = ru_environ(),
                       .mpi = *mpi,
                       .vendor = ru_backend,
                       .gtl = ru_cray_gtl_loaded(),
-                      .mpi_built_for_gpu = ru_comm_is_built_for(ru_backend->mpi.component),
+                      .mpi_built_for_gpu = component && ru_comm_is_built_for(component),
                       .ucx_loaded = ru_library_is_loaded("libucp."),
                       .ucx_gpu_module_loaded = ucx_uses_gpu_module(&ru_backend->mpi),
                       .ucx_selected = ru_mpi_is_open_mpi(mpi) && ru_open_mpi_selected_ucx(),

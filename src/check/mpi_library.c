@@ -100,7 +100,7 @@ static runup_claim ask_mpich(const ru_mpi_library *library, const ru_vendor *ven
   int (*query)(int, int *);
   int yes = 0;
   /* A GPU type that it does not know is an error on MPI_COMM_WORLD, and so fatal. */
-  if (library->major < vendor->mpi.first_mpich ||
+  if (!vendor->mpi.mpich_has_query || library->major < vendor->mpi.first_mpich ||
       !RU_FIND_FUNCTION(query, RTLD_DEFAULT, "MPIX_GPU_query_support") ||
       query(vendor->mpi.mpich_gpu_type, &yes) != 0)
     return RUNUP_CLAIM_NONE;

@@ -22,7 +22,9 @@ static const struct {
 
 static const char *usual_remedy(const ru_device_error *error) {
   const char *remedy = error->remedy ? error->remedy : faults[error->fault].remedy;
-  return remedy ? remedy : ru_backend->advice[RU_ADVICE_INSPECT_GPUS];
+  if (!remedy)
+    remedy = ru_backend->advice[RU_ADVICE_INSPECT_GPUS];
+  return remedy ? remedy : "Check the node's GPUs, inside the job.";
 }
 
 static void suggest_for_no_device(const ru_devices *devices, char *remedy, size_t capacity) {
