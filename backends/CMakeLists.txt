@@ -9,8 +9,8 @@ file(CONFIGURE OUTPUT vendor_list.h @ONLY CONTENT [[
 #define RU_VENDOR_NAMES "@companies@"
 #define RU_GPU_BACKENDS "@backends@"
 ]])
-file(GLOB facts CONFIGURE_DEPENDS vendor/*.c)
-target_sources(runup_base PRIVATE ${facts})
+list(TRANSFORM vendors REPLACE .+ "vendor/\\0.c" OUTPUT_VARIABLE facts)
+target_sources(runup_base PRIVATE ${facts} vendor/masks.c vendor/vendor.c)
 
 target_sources(runup_objects PRIVATE device/${RUNUP_DEVICE}.c)
 if(NOT RUNUP_DEVICE STREQUAL "host")

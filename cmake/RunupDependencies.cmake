@@ -157,8 +157,8 @@ if(RUNUP_DEVICE STREQUAL "auto")
   set(RUNUP_DEVICE host)
 endif()
 
-# Once the CUDA language is enabled, CMake leaves the toolkit out of run paths by itself.
+# Once a GPU language is enabled, CMake leaves its toolkit out of run paths by itself.
 cmake_path(GET RUNUP_DEVICE_LIBRARY PARENT_PATH folder)
-if(RUNUP_HAVE_CUDA AND NOT folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
+if(folder AND NOT folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
   list(APPEND CMAKE_BUILD_RPATH "${folder}")
 endif()

@@ -82,12 +82,14 @@ endfunction()
 
 # A toolkit on the machine does not make a GPU code of a parent whose Kokkos is for the host. The back
 # end stays, since the parent may use a GPU in ways that CMake does not see, but none is required.
-function(_runup_judge_need_for_gpu parent_has_kokkos runup_has_kokkos)
+function(_runup_judge_need_for_gpu parent_has_kokkos runup_has_kokkos gpu_languages)
   get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
-  if("CUDA" IN_LIST languages OR "HIP" IN_LIST languages OR CUDAToolkit_BIN_DIR OR CUDA_TOOLKIT_ROOT_DIR
-      OR hip_DIR OR TARGET CUDA::cudart OR TARGET hip::host)
-    return()
-  endif()
+  list(FILTER languages INCLUDE REGEX "^(${gpu_languages})$")
+  foreach(sign IN ITEMS languages ${ARGN})
+    if(${sign} OR TARGET ${sign})
+      return()
+    endif()
+  endforeach()
   if(TARGET Kokkos::kokkos)
     runup_kokkos_device(device)
     if(NOT device STREQUAL "host")
@@ -125,6 +127,8 @@ function(runup_compare_with_parent parent_has_kokkos)
   endif()
   if(RUNUP_BACKEND STREQUAL "auto" AND device STREQUAL "host"
       AND NOT RUNUP_WITH_OPENACC AND NOT RUNUP_WITH_OPENMP)
-    _runup_at_end(_runup_judge_need_for_gpu ${parent_has_kokkos} ${RUNUP_HAVE_KOKKOS})
+    list(JOIN RUNUP_GPU_LANGUAGES | gpu_languages)
+    _runup_at_end(_runup_judge_need_for_gpu ${parent_has_kokkos} ${RUNUP_HAVE_KOKKOS} "${gpu_languages}"
+      ${RUNUP_SIGNS_OF_GPU_USE})
   endif()
 endfunction()

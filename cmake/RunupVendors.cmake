@@ -1,23 +1,29 @@
 # The GPU vendors, in the order in which RUNUP_BACKEND=auto looks for them. An entry is
 #
 #   runup_vendor(<back end> <company> <what is missing if it is not found> [KOKKOS_LINKS_DRIVER]
-#                [DEFINITIONS <for its headers>...])
+#                [DEFINITIONS <for its headers>...] [LANGUAGE <CMake's for it>] [PARENT_HAS <name>...])
 #
 # with a macro runup_find_<back end>, which calls runup_find_library. The sources that go with it
-# are backends/vendor/<company>.c, in lower case, and backends/device/<back end>.c.
+# are backends/vendor/<company>.c, in lower case, and backends/device/<back end>.c. A parent project
+# is taken to use the vendor's GPUs if it has enabled that language, or has a variable or target that
+# PARENT_HAS names.
 include(RunupFind)
 
 set(RUNUP_GPU_BACKENDS "")
 set(RUNUP_VENDORS "")
+set(RUNUP_SIGNS_OF_GPU_USE "")
+set(RUNUP_GPU_LANGUAGES "")
 macro(runup_vendor backend company missing)
   list(APPEND RUNUP_GPU_BACKENDS ${backend})
   list(APPEND RUNUP_VENDORS ${company})
   set(runup_${backend}_MISSING "${missing}")
-  cmake_parse_arguments(runup_${backend} KOKKOS_LINKS_DRIVER "" DEFINITIONS ${ARGN})
+  cmake_parse_arguments(runup_${backend} KOKKOS_LINKS_DRIVER LANGUAGE "DEFINITIONS;PARENT_HAS" ${ARGN})
+  list(APPEND RUNUP_SIGNS_OF_GPU_USE ${runup_${backend}_PARENT_HAS})
+  list(APPEND RUNUP_GPU_LANGUAGES ${runup_${backend}_LANGUAGE})
 endmacro()
 
 runup_vendor(cuda NVIDIA "cuda_runtime_api.h and libcudart, which were not found. Set CUDAToolkit_ROOT."
-  KOKKOS_LINKS_DRIVER)
+  KOKKOS_LINKS_DRIVER LANGUAGE CUDA PARENT_HAS CUDAToolkit_BIN_DIR CUDA_TOOLKIT_ROOT_DIR CUDA::cudart)
 # FindCUDAToolkit insists on nvcc, which a C caller of the runtime does not need.
 macro(runup_find_cuda)
   find_program(RUNUP_NVCC nvcc)
@@ -34,7 +40,7 @@ endmacro()
 
 runup_vendor(hip AMD
   "hip/hip_runtime_api.h and libamdhip64, which were not found. Set ROCM_PATH, or install libamdhip64-dev."
-  DEFINITIONS __HIP_PLATFORM_AMD__=1)
+  DEFINITIONS __HIP_PLATFORM_AMD__=1 LANGUAGE HIP PARENT_HAS hip_DIR hip::host)
 # HIP's own package wants hipcc's clang and the device libraries; the runtime alone is enough.
 macro(runup_find_hip)
   runup_find_library(hip hip/hip_runtime_api.h amdhip64 ${hip_ROOT} ${ROCM_PATH} $ENV{HIP_PATH}

@@ -53,8 +53,8 @@ bool ru_comm_start(int *argc, char ***argv, runup_thread_level wanted,
 runup_thread_level ru_comm_thread_level(void);
 
 /* A private duplicate of *parent, or of the world for NULL. `errors` must outlive it. */
-ru_comm ru_comm_open(const int *parent, ru_abort_policy policy, ru_comm_errors *errors);
-int ru_comm_world_size(ru_comm job);
+ru_comm ru_comm_open(const int *parent, ru_abort_policy policy, ru_comm_errors *errors,
+                     int *world_size);
 /* Frees what ru_comm_open made; MPI may have ended already. */
 void ru_comm_close(ru_comm *job);
 void ru_comm_end(void);

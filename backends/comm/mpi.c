@@ -125,7 +125,8 @@ static ru_comm wrap(MPI_Comm handle, ru_comm_errors *errors) {
   return errors->failure[0] ? (ru_comm){RU_TO_INT(Comm, MPI_COMM_NULL), 0, 1, errors} : comm;
 }
 
-ru_comm ru_comm_open(const int *parent, ru_abort_policy policy, ru_comm_errors *errors) {
+ru_comm ru_comm_open(const int *parent, ru_abort_policy policy, ru_comm_errors *errors,
+                     int *world_size) {
   MPI_Comm original = parent ? RU_FROM_INT(Comm, *parent) : MPI_COMM_WORLD;
   MPI_Comm copy = MPI_COMM_NULL;
   MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
@@ -135,14 +136,10 @@ ru_comm ru_comm_open(const int *parent, ru_abort_policy policy, ru_comm_errors *
   (void)(CALL(errors, MPI_Comm_get_errhandler, copy, &handler) &&
          CALL(errors, MPI_Comm_set_errhandler, copy, MPI_ERRORS_RETURN));
   errors->parent_error_handler = RU_TO_INT(Errhandler, handler);
-  return wrap(copy, errors);
-}
-
-int ru_comm_world_size(ru_comm job) {
-  int size = 1;
-  follow_abort_policy(job.errors,
-                      RU_MPI(MPI_Comm_size, job.errors->failure, MPI_COMM_WORLD, &size));
-  return size;
+  ru_comm job = wrap(copy, errors);
+  *world_size = 1;
+  follow_abort_policy(errors, RU_MPI(MPI_Comm_size, errors->failure, MPI_COMM_WORLD, world_size));
+  return job;
 }
 
 void ru_comm_close(ru_comm *job) {

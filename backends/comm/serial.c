@@ -28,12 +28,10 @@ runup_thread_level ru_comm_thread_level(void) {
   return RUNUP_THREAD_MULTIPLE;
 }
 
-ru_comm ru_comm_open(const int *parent, ru_abort_policy policy, ru_comm_errors *errors) {
+ru_comm ru_comm_open(const int *parent, ru_abort_policy policy, ru_comm_errors *errors,
+                     int *world_size) {
+  *world_size = 1;
   return (ru_comm){.size = 1};
-}
-
-int ru_comm_world_size(ru_comm job) {
-  return job.size;
 }
 
 void ru_comm_close(ru_comm *job) {

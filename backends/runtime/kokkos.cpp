@@ -10,12 +10,11 @@
 #include <string>
 #include <vector>
 
-#if defined(KOKKOS_ENABLE_CUDA) && defined(KOKKOS_ENABLE_IMPL_CUDA_MALLOC_ASYNC)
-#define POOL_OPTION "Kokkos_ENABLE_IMPL_CUDA_MALLOC_ASYNC"
-#elif defined(KOKKOS_ENABLE_HIP) && defined(KOKKOS_ENABLE_IMPL_HIP_MALLOC_ASYNC)
-#define POOL_OPTION "Kokkos_ENABLE_IMPL_HIP_MALLOC_ASYNC"
+#if (defined(KOKKOS_ENABLE_CUDA) && defined(KOKKOS_ENABLE_IMPL_CUDA_MALLOC_ASYNC)) ||              \
+    (defined(KOKKOS_ENABLE_HIP) && defined(KOKKOS_ENABLE_IMPL_HIP_MALLOC_ASYNC))
+#define USES_POOL true
 #else
-#define POOL_OPTION nullptr
+#define USES_POOL false
 #endif
 
 #if defined(__HIP_DEVICE_COMPILE__) || defined(__CUDA_ARCH__)
@@ -42,9 +41,9 @@ constexpr runup_allocator allocator = {sizeof(runup_allocator), "Kokkos", alloca
 
 } // namespace
 
-const ru_kokkos_traits ru_kokkos = {KOKKOS_VERSION, true, POOL_OPTION, &allocator};
+const ru_kokkos_traits ru_kokkos = {KOKKOS_VERSION, true, USES_POOL, &allocator};
 #else
-const ru_kokkos_traits ru_kokkos = {KOKKOS_VERSION, false, POOL_OPTION, nullptr};
+const ru_kokkos_traits ru_kokkos = {KOKKOS_VERSION, false, USES_POOL, nullptr};
 #endif
 
 namespace {

@@ -9,10 +9,9 @@ extern "C" {
 #endif
 
 typedef struct ru_kokkos_traits {
-  int version;   /* as KOKKOS_VERSION; 0 without Kokkos */
-  bool uses_gpu; /* it has this build's GPU back end */
-  /* The build option that makes Kokkos allocate from a pool, if it is on; else NULL. */
-  const char *pool_option;
+  int version;                      /* as KOKKOS_VERSION; 0 without Kokkos */
+  bool uses_gpu;                    /* it has this build's GPU back end */
+  bool uses_pool;                   /* it was built to allocate from a pool */
   const runup_allocator *allocator; /* its device memory; NULL unless uses_gpu */
 } ru_kokkos_traits;
 

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-/* Beside a device id, these make Kokkos warn, or change what the id means. */
+/* When a device id is also given, these make Kokkos warn, or change what the id means. */
 static inline void ru_unset_kokkos_device_rules(void) {
   unsetenv("KOKKOS_MAP_DEVICE_ID_BY");
   unsetenv("KOKKOS_NUM_DEVICES");

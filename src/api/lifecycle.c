@@ -37,7 +37,7 @@ runup_status ru_conclude(ru_job *job) {
   ru_finding_id error = ru_first_error(&job->findings);
   if (error < RU_FINDING_COUNT) {
     runup_finding finding = ru_finding_view(error, &job->findings.agreed[error]);
-    return ru_fail(ru_finding_status(error), "%s", ru_finding_message(&finding).text);
+    return ru_fail(ru_finding_kinds[error].status, "%s", ru_finding_message(&finding).text);
   }
   return RUNUP_OK;
 }
@@ -49,8 +49,8 @@ static void take_over_from_hook(ru_findings *findings) {
   if (!RU_FIND_FUNCTION(yield, RTLD_DEFAULT, "runup_hook_yield"))
     return;
   for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++)
-    if (ru_finding_phase(id) < RU_PHASE_CHECK)
-      findings->printed_by_hook[id] = yield(ru_finding_name(id));
+    if (ru_finding_kinds[id].phase < RU_PHASE_CHECK)
+      findings->printed_by_hook[id] = yield(ru_finding_kinds[id].name);
 }
 
 static runup_status start(const ru_init_call *call) {

@@ -139,7 +139,7 @@ static runup_status describe(plan *work) {
   ru_rank_list *ranks = &work->ranks;
   if (!ru_rank_list_allocate(ranks, work->rank_count))
     return out_of_memory();
-  ru_hardware_kinds_collect(ranks->hardware, (ru_comm){.size = 1}, work->topology);
+  ru_hardware_fill(&ranks->hardware->kinds[0], work->topology);
   for (int rank = 0; rank < work->rank_count; rank++) {
     ranks->records[rank] = describe_rank(work, rank);
     ranks->records[rank].locality.hardware_key = ranks->hardware->kinds[0].key;

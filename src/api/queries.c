@@ -110,7 +110,7 @@ static void copy_results(snapshot *copy, const ru_check_results *results) {
   int count = 0;
   for (runup_memory memory = 0; memory < (runup_memory)RU_MEMORY_KINDS; memory++) {
     for (int path = 0; path < RU_PATH_COUNT; path++) {
-      if (!ru_results_list(results, memory, path))
+      if (!ru_result_is_listed(results, memory, path))
         continue;
       copy->results[count].view =
           ru_result_view(results, memory, path, &copy->results[count].cause);
@@ -144,7 +144,7 @@ static void copy_job(snapshot *copy, const ru_job *job, bool started) {
   RU_FORMAT_PRINTABLE(copy->reason, "%s",
                       results->reason[0] ? results->reason : "start-up failed before the check");
   for (ru_step step = 0; step < RU_STEP_COUNT; step++) {
-    copy->steps[step] = (runup_step){ru_step_name(step), job->step_seconds[step]};
+    copy->steps[step] = (runup_step){ru_step_names[step], job->step_seconds[step]};
     copy->step_list[step] = &copy->steps[step];
   }
   copy_results(copy, results);
@@ -165,9 +165,9 @@ static void copy_job(snapshot *copy, const ru_job *job, bool started) {
   info->node_count = job->node.ring.count;
   info->self = &copy->self.rank;
   info->claim = results->claim;
-  info->claim_name = ru_claim_name(results->claim);
+  info->claim_name = ru_claim_names[results->claim];
   info->device_mpi = results->verdict;
-  info->device_mpi_name = ru_verdict_name(results->verdict);
+  info->device_mpi_name = ru_verdict_names[results->verdict];
   info->device_mpi_reason = copy->reason;
   info->results = copy->result_list;
   info->findings = copy->finding_list;

@@ -65,7 +65,9 @@ static runup_status gather(ru_job *job, const runup_rank *const **ranks) {
 
   if (job->placement.allocated)
     ru_survey_node(&job->placement, &job->node, true);
-  ru_hardware_kinds_collect(gathered->hardware, comm, job->placement.topology);
+  ru_hardware *kinds = gathered->hardware->kinds;
+  ru_hardware_fill(&kinds[0], job->placement.topology); /* one rank of each node has a topology */
+  ru_comm_merge(comm, kinds, sizeof gathered->hardware->kinds, ru_merge_hardware_kinds);
   ru_rank_record own = ru_own_record(job);
   ru_comm_gather(comm, &own, gathered->records, sizeof own);
   if (comm.size > 1 && ru_comm_failure(comm))

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 int ru_cpus_next(const ru_cpus *set, int after) {
   for (int cpu = after + 1; cpu < RU_MAX_CPUS; cpu++)
@@ -32,9 +33,7 @@ void ru_cpus_format(const ru_cpus *set, char *text, size_t size) {
 }
 
 static const char *skip_blanks(const char *text) {
-  while (isspace((unsigned char)*text))
-    text++;
-  return text;
+  return text + strspn(text, " \t\n\v\f\r");
 }
 
 static const char *read_cpu(const char **cursor, int *cpu) {

@@ -97,9 +97,9 @@ static bool works_for(ru_run *run, ru_block *block, int path, const ru_shape *sh
   if (closed)
     ru_decoy_open(&block->decoy);
   record(run, block->source.memory, path, outcome);
+  bool gpu_only = outcome.cause == RU_CAUSE_CPU_TOUCH || outcome.cause == RU_CAUSE_COPY_FAILED;
   /* The first control was small, and MPI may be failing at this size on any memory. */
-  if (outcome.verdict == RUNUP_BROKEN && outcome.cause < RU_CAUSE_CPU_TOUCH && ru_is_p2p(path) &&
-      shapes != smallest)
+  if (outcome.verdict == RUNUP_BROKEN && !gpu_only && ru_is_p2p(path) && shapes != smallest)
     passes_control(run, block->source.memory, path,
                    (const ru_shape[]){{outcome.bytes, outcome.offset}, {0}});
   return outcome.verdict == RUNUP_WORKS;
@@ -222,7 +222,7 @@ static void choose_allocator(ru_run *run, const ru_check_request *request) {
     return;
   if (ru_kokkos.allocator && ru_kokkos_running()) {
     ru_allocator_read(&run->allocator, ru_kokkos.allocator);
-    run->session.evidence.kokkos_pool_option = ru_kokkos.pool_option;
+    run->session.evidence.kokkos_uses_pool = ru_kokkos.uses_pool;
   } else if (!ru_kokkos.allocator && in->offload_allocator) {
     ru_allocator_read(&run->allocator, in->offload_allocator);
   }

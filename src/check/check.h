@@ -6,16 +6,15 @@
 #include "network/node.h"
 #include "settings/settings.h"
 
-/* What the check goes by. It changes none of this, and only adds to the findings. */
+/* The inputs of the check. It changes none of them, and only adds to the findings. */
 typedef struct ru_check_input {
   const ru_settings *settings;
   const ru_mpi_library *mpi;
   ru_comm job;
   const ru_node *node;
   runup_thread_level thread_level;
-  bool has_device, peers_hidden; /* as in ru_binding */
-  const runup_allocator
-      *offload_allocator; /* of the program's OpenACC or OpenMP runtime, or NULL */
+  bool has_device, peers_hidden;            /* as in ru_binding */
+  const runup_allocator *offload_allocator; /* of OpenACC or OpenMP, or NULL */
   ru_findings *findings;
 } ru_check_input;
 

@@ -114,7 +114,7 @@ static void append_other_failures(const ru_run *run, const failures *on_device, 
       continue;
     ru_append(text, capacity, "%s %s", separator, ru_paths[at.path].name);
     if (other_memory)
-      ru_append(text, capacity, " (%s memory)", ru_memory_name(at.memory));
+      ru_append(text, capacity, " (%s memory)", ru_memory_names[at.memory]);
     separator = ",";
   }
   if (separator[0] == ',')

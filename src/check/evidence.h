@@ -15,8 +15,8 @@ typedef struct ru_evidence {
   bool ucx_selected;        /* Open MPI sends its messages through UCX */
   char ucx_transports[256]; /* UCX_TLS as UCX has read it, or "" */
   bool peers_hidden;
-  bool peer_memory_module;        /* the kernel's, for GPUDirect RDMA */
-  const char *kokkos_pool_option; /* if the program's memory is Kokkos's, and from a pool */
+  bool peer_memory_module; /* the kernel's, for GPUDirect RDMA */
+  bool kokkos_uses_pool;   /* the program's memory is Kokkos's, and from a pool */
 } ru_evidence;
 
 /* Looks at the loaded libraries and kernel modules. MPI must be running. */

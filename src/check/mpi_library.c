@@ -48,7 +48,7 @@ bool ru_mpi_is_open_mpi(const ru_mpi_library *library) {
   return library->family == RU_MPI_OPEN_MPI || library->family == RU_MPI_SPECTRUM;
 }
 
-/* This reads an internal variable, since no public call tells. MPI_T is no way either: starting it
+/* This reads an internal variable, since no public call tells. MPI_T cannot be used: starting it
  * reopens every component. */
 bool ru_open_mpi_selected_ucx(void) {
   /* How every component of Open MPI 4 and 5 begins. */

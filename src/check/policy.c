@@ -16,8 +16,7 @@ ru_probe_policy ru_policy_after_plain(ru_host_side side, runup_claim claim, bool
   /* Plain memory has failed, so even a forced check has no reason to risk a crash. */
   if (plain_verdict == RUNUP_BROKEN)
     return ru_policy_for_plain(side, RUNUP_CLAIM_NO, forced && side != RU_SIDE_CLOSED);
-  /* If the CPU can reach plain memory, its success proves nothing about memory that the CPU cannot.
-   */
+  /* Success with memory that the CPU can reach proves nothing about memory that it cannot. */
   bool proven = plain_verdict == RUNUP_WORKS && plain_policy == RU_TRY;
   if (plain_verdict == RUNUP_WORKS && side == RU_SIDE_ACCESSIBLE && !proven)
     return RU_TRY_MAY_BE_SLOW;

@@ -163,7 +163,7 @@ static unsigned facts_of(const ru_evidence *seen, const ru_failure *failure) {
          (!p2p && failure->plain_works ? OPERATION_FAILS : 0) |
          (lacks_support ? LACKS_SUPPORT : 0) | (seen->claim == RUNUP_CLAIM_YES ? CLAIMS_YES : 0) |
          (failure->memory == RUNUP_MEMORY_POOL ? POOL_MEMORY : 0) | (seen->gtl ? 0 : NO_GTL) |
-         (seen->peers_hidden ? PEERS_HIDDEN : 0) | (seen->kokkos_pool_option ? KOKKOS_POOL : 0) |
+         (seen->peers_hidden ? PEERS_HIDDEN : 0) | (seen->kokkos_uses_pool ? KOKKOS_POOL : 0) |
          (seen->thread_level == RUNUP_THREAD_MULTIPLE ? THREAD_MULTIPLE : 0) |
          (slurm_binds_gpus(seen) ? SLURM_BINDS_GPUS : 0);
 }
@@ -179,7 +179,7 @@ void ru_append_remedies(const ru_evidence *evidence, const ru_failure *failure, 
                         size_t capacity) {
   unsigned facts = facts_of(evidence, failure);
   const ru_vendor *vendor = evidence->vendor;
-  /* This one names two vendors, so it is no row. */
+  /* This remedy is made from two vendors' names, so it cannot be a row of the table. */
   if (evidence->mpi.family == RU_MPI_CRAY && (facts & PLAIN_FAILS) && evidence->gtl &&
       evidence->gtl != vendor && vendor->mpi.gtl)
     ru_append(text, capacity, "%s%s's GPU transport library is linked: use -l%s in its place.",

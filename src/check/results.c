@@ -23,20 +23,16 @@ const ru_path ru_paths[RU_PATH_COUNT] = {
     [RU_PATH_GET] = GROUP("MPI_Get with a local flush", GET, "get", ONE_SIDED),
 };
 
-const char *ru_memory_name(runup_memory memory) {
-  static const char *const names[] = {"plain", "program", "managed", "pool"};
-  return names[memory];
-}
+const char *const ru_memory_names[] = {[RUNUP_MEMORY_PLAIN] = "plain",
+                                       [RUNUP_MEMORY_PROGRAM] = "program",
+                                       [RUNUP_MEMORY_MANAGED] = "managed",
+                                       [RUNUP_MEMORY_POOL] = "pool"};
 
-const char *ru_verdict_name(runup_verdict verdict) {
-  static const char *const names[] = {"untested", "works", "broken"};
-  return names[verdict];
-}
+const char *const ru_verdict_names[] = {
+    [RUNUP_UNTESTED] = "untested", [RUNUP_WORKS] = "works", [RUNUP_BROKEN] = "broken"};
 
-const char *ru_claim_name(runup_claim claim) {
-  static const char *const names[] = {"none", "no", "yes"};
-  return names[claim];
-}
+const char *const ru_claim_names[] = {
+    [RUNUP_CLAIM_NONE] = "none", [RUNUP_CLAIM_NO] = "no", [RUNUP_CLAIM_YES] = "yes"};
 
 static bool outranks(const ru_outcome *first, const ru_outcome *second) {
   if (first->verdict != second->verdict)
@@ -61,7 +57,7 @@ runup_verdict ru_results_verdict(const ru_check_results *results, runup_memory m
   return verdict;
 }
 
-bool ru_results_list(const ru_check_results *results, runup_memory memory, int path) {
+bool ru_result_is_listed(const ru_check_results *results, runup_memory memory, int path) {
   return memory == results->program_memory ||
          (results->policies[memory] != RU_NOT_CONSIDERED && ru_is_p2p(path));
 }
@@ -97,10 +93,10 @@ runup_result ru_result_view(const ru_check_results *results, runup_memory memory
                         .verdict = outcome->verdict,
                         .bytes = outcome->bytes,
                         .cause = cause->text,
-                        .memory_name = ru_memory_name(memory),
+                        .memory_name = ru_memory_names[memory],
                         .operation_name = ru_paths[path].operation_name,
                         .route_name = ru_is_p2p(path) ? ru_paths[path].name : "group",
-                        .verdict_name = ru_verdict_name(outcome->verdict)};
+                        .verdict_name = ru_verdict_names[outcome->verdict]};
 }
 
 unsigned ru_capabilities_of_ops(unsigned ops) {

@@ -28,7 +28,7 @@ typedef struct ru_path {
   const char *operation_name;
   runup_route route;
   unsigned ops;                /* the RUNUP_OPS_* bit that asks for it */
-  runup_capability capability; /* that needs it to work */
+  runup_capability capability; /* granted only if this path works */
 } ru_path;
 
 extern const ru_path ru_paths[RU_PATH_COUNT];
@@ -65,7 +65,7 @@ typedef struct ru_outcome {
 /* Broken beats works; of two failures, the smaller message wins and then the clearer cause. */
 void ru_merge_outcomes(const void *lower, void *higher, size_t bytes);
 
-/* Whether one kind of memory is tried. A ranking: where ranks differ, all take the latest value. */
+/* Whether one kind of memory is tried. A ranking: where ranks differ, all take the highest. */
 typedef enum ru_probe_policy {
   RU_NOT_CONSIDERED,
   RU_TRY,
@@ -91,15 +91,15 @@ runup_verdict ru_results_verdict(const ru_check_results *results, runup_memory m
                                  unsigned ops);
 
 /* Whether the public list of results has this entry. */
-bool ru_results_list(const ru_check_results *results, runup_memory memory, int path);
+bool ru_result_is_listed(const ru_check_results *results, runup_memory memory, int path);
 /* The public struct. It fills *cause, and points into it. */
 runup_result ru_result_view(const ru_check_results *results, runup_memory memory, int path,
                             ru_text *cause);
 
 ru_text ru_describe_cause(const ru_outcome *outcome);
-const char *ru_memory_name(runup_memory memory);
-const char *ru_verdict_name(runup_verdict verdict);
-const char *ru_claim_name(runup_claim claim);
+extern const char *const ru_memory_names[];
+extern const char *const ru_verdict_names[];
+extern const char *const ru_claim_names[];
 
 /* The bits of runup_capability that go with these RUNUP_OPS_* bits. */
 unsigned ru_capabilities_of_ops(unsigned ops);

@@ -1,5 +1,4 @@
-/* The state of one check, shared by check.c, which runs it, and conclusions.c, which explains it.
- */
+/* The state of one check. check.c runs it, and conclusions.c explains it. */
 #pragma once
 
 #include "check/session.h"

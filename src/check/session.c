@@ -60,7 +60,7 @@ ru_text ru_describe_source(ru_source source) {
   else if (source.memory == RUNUP_MEMORY_PROGRAM)
     RU_APPEND(name.text, " from %s", source.allocator->name);
   else if (source.memory != RUNUP_MEMORY_PLAIN)
-    RU_FORMAT(name.text, "%s device buffers", ru_memory_name(source.memory));
+    RU_FORMAT(name.text, "%s device buffers", ru_memory_names[source.memory]);
   return name;
 }
 

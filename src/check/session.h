@@ -38,8 +38,7 @@ void ru_session_guard(ru_session *session, ru_source source, int path, ru_link l
  * disarmed until the next one. */
 ru_outcome ru_session_agree(ru_session *session, ru_outcome own);
 
-/* Collective. Gives the largest value. Its deadline is long, since a rank may be in an allocator.
- */
+/* Collective: the largest value. Its deadline is long, since a rank may be in an allocator. */
 int ru_session_max(ru_session *session, int value);
 
 /* "host buffers", "device buffers from Kokkos". */

@@ -1,7 +1,6 @@
 # All but main, as a library that tests can link too.
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/(main|with_kokkos)[.]c$")
-add_library(runup_commands STATIC ${sources})
+add_library(runup_commands STATIC
+  doctor.c exec.c json_report.c node_map.c node_map_svg.c node_map_text.c plan.c settings.c)
 target_include_directories(runup_commands PRIVATE $<TARGET_PROPERTY:runup_base,INCLUDE_DIRECTORIES>)
 target_link_libraries(runup_commands PUBLIC runup_dep::jansson)
 

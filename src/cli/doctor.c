@@ -63,7 +63,9 @@ static void print_speed(FILE *stream, const char *route, const runup_speed *spee
 }
 
 static json_t *measure_routes(doctor *self) {
-  static const char *const routes[] = {"self", "on-node", "between-nodes"};
+  static const char *const routes[] = {[RUNUP_ROUTE_SELF] = "self",
+                                       [RUNUP_ROUTE_ON_NODE] = "on-node",
+                                       [RUNUP_ROUTE_BETWEEN_NODES] = "between-nodes"};
   json_t *speeds = json_array();
   for (int route = 0; route < RU_COUNT(routes) && !self->failed; route++) {
     runup_speed speed = RUNUP_SPEED_INIT;

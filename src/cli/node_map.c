@@ -160,7 +160,7 @@ static void make_title(map_kind *kind, const node *example) {
   int gpus = 0;
   int used = 0;
   for (; kind->hardware->gpus[gpus]; gpus++)
-    used += map_gpu_is_used(kind, kind->hardware->gpus[gpus]);
+    used += map_device_in_use(kind, kind->hardware->gpus[gpus]) != NULL;
   char alike[40] = "";
   char usage[40] = "";
   if (example->alike > 1)
@@ -236,11 +236,11 @@ int map_rows_in(const map_kind *kind, const map_band *band, int end) {
   return count;
 }
 
-bool map_gpu_is_used(const map_kind *kind, const runup_part *gpu) {
+const runup_device *map_device_in_use(const map_kind *kind, const runup_part *gpu) {
   for (int r = 0; r < kind->row_count; r++)
     if (kind->rows[r].gpu == gpu)
-      return true;
-  return false;
+      return kind->rows[r].first->device;
+  return NULL;
 }
 
 bool map_describe_rest(const node_map *map, int drawn, char text[MAP_LABEL_SIZE]) {

@@ -51,7 +51,8 @@ void node_map_destroy(node_map *map);
 const map_band *map_band_of(const map_kind *kind, int numa);
 /* How many of the first `end` rows are in the band. */
 int map_rows_in(const map_kind *kind, const map_band *band, int end);
-bool map_gpu_is_used(const map_kind *kind, const runup_part *gpu);
+/* The runtime's description of the GPU, or NULL if no rank uses it. */
+const runup_device *map_device_in_use(const map_kind *kind, const runup_part *gpu);
 /* Says what the first `drawn` kinds leave out; false if nothing. */
 bool map_describe_rest(const node_map *map, int drawn, char text[MAP_LABEL_SIZE]);
 

@@ -155,14 +155,6 @@ static void draw_row(const drawing *pen, int index) {
     draw_links(pen, row, middle);
 }
 
-/* The runtime knows a GPU's model better than the topology does. */
-static const char *gpu_name(const map_kind *kind, const runup_part *gpu) {
-  for (int r = 0; r < kind->row_count; r++)
-    if (kind->rows[r].gpu == gpu)
-      return kind->rows[r].first->device->name;
-  return "unused";
-}
-
 static void draw_kind(const drawing *pen) {
   const map_kind *kind = pen->kind;
   const runup_hardware *hardware = kind->hardware;
@@ -172,9 +164,11 @@ static void draw_kind(const drawing *pen) {
       draw_band(pen, band);
   for (int r = 0; r < kind->row_count; r++)
     draw_row(pen, r);
-  for (const runup_part *const *gpu = hardware->gpus; *gpu; gpu++)
-    put_box(pen->out, map_gpu_is_used(kind, *gpu) ? "gpu" : "unused", GPU_X,
-            part_middle(pen, hardware->gpus, *gpu), GPU_WIDTH, (*gpu)->pci, gpu_name(kind, *gpu));
+  for (const runup_part *const *gpu = hardware->gpus; *gpu; gpu++) {
+    const runup_device *device = map_device_in_use(kind, *gpu);
+    put_box(pen->out, device ? "gpu" : "unused", GPU_X, part_middle(pen, hardware->gpus, *gpu),
+            GPU_WIDTH, (*gpu)->pci, device ? device->name : "unused");
+  }
   for (const runup_part *const *card = hardware->cards; *card; card++)
     put_box(pen->out, "card", CARD_X, part_middle(pen, hardware->cards, *card), CARD_WIDTH,
             (*card)->name, (*card)->pci);

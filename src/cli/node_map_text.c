@@ -67,7 +67,7 @@ static void print_row(const map_row *row, const map_band *band, columns widths, 
 static int unused_in(const map_kind *kind, const map_band *band) {
   int count = 0;
   for (const runup_part *const *gpu = kind->hardware->gpus; *gpu; gpu++)
-    count += map_band_of(kind, (*gpu)->numa) == band && !map_gpu_is_used(kind, *gpu);
+    count += map_band_of(kind, (*gpu)->numa) == band && !map_device_in_use(kind, *gpu);
   return count;
 }
 
@@ -100,7 +100,7 @@ static void print_unused(const map_kind *kind, const map_band *band, FILE *out) 
   fprintf(out, "    unused GPU%s", count == 1 ? "" : "s");
   int named = 0;
   for (const runup_part *const *gpu = kind->hardware->gpus; *gpu && named < NAMED; gpu++)
-    if (map_band_of(kind, (*gpu)->numa) == band && !map_gpu_is_used(kind, *gpu))
+    if (map_band_of(kind, (*gpu)->numa) == band && !map_device_in_use(kind, *gpu))
       fprintf(out, "%s%s", named++ ? ", " : " ", (*gpu)->pci);
   if (count > named)
     fprintf(out, " and %d more", count - named);

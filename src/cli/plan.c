@@ -26,23 +26,16 @@ static const char help[] =
     "  --json      write the ranks as JSON\n"
     "  --svg       also draw the node into a file";
 
-static int show(const question *asked, const runup_rank *const *ranks) {
-  bool shown = true;
-  if (asked->json)
-    shown = json_print(json_of_plan(ranks));
-  shown = node_map_show(ranks, asked->json ? NULL : stdout, asked->svg) && shown;
-  return shown ? EXIT_SUCCESS : EXIT_FAILURE;
-}
-
 static int plan_and_show(const question *asked, int rank_count, const char *const *cpus) {
   runup_plan *plan = NULL;
   if (runup_plan_create(asked->topology, rank_count, cpus, &plan) != RUNUP_OK) {
     (void)fprintf(stderr, "%s\n", runup_last_error());
     return EXIT_FAILURE;
   }
-  int status = show(asked, plan->ranks);
+  bool printed = !asked->json || json_print(json_of_plan(plan->ranks));
+  bool drawn = node_map_show(plan->ranks, asked->json ? NULL : stdout, asked->svg);
   runup_plan_destroy(plan);
-  return status;
+  return printed && drawn ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 static int plan_for_lists(const question *asked) {

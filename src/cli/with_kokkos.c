@@ -1,5 +1,4 @@
-/* Where Kokkos links the GPU driver, the command that users call has no Kokkos: see CMakeLists.txt.
- */
+/* Hands over to the command that has Kokkos. CMakeLists.txt says why there can be two. */
 #include "cli/commands.h"
 
 #ifdef KOKKOS_COMMAND

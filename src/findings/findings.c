@@ -4,35 +4,20 @@
 #include <stdio.h>
 
 #define KIND(name, id, phase, status) [RU_##name] = {id, RU_PHASE_##phase, RUNUP_ERR_##status},
-static const struct {
-  const char *name;
-  ru_phase phase;
-  runup_status status;
-} kinds[RU_FINDING_COUNT] = {RU_FINDINGS(KIND)};
+const ru_finding_kind ru_finding_kinds[RU_FINDING_COUNT] = {RU_FINDINGS(KIND)};
 
-ru_phase ru_finding_phase(ru_finding_id id) {
-  return kinds[id].phase;
-}
-
-const char *ru_finding_name(ru_finding_id id) {
-  return kinds[id].name;
-}
-
-runup_status ru_finding_status(ru_finding_id id) {
-  return kinds[id].status;
-}
-
-static const char *severity_name(runup_severity severity) {
-  static const char *const names[] = {"trace", "info", "note", "warning", "error"};
-  return names[severity];
-}
+static const char *const severity_names[] = {[RUNUP_SEVERITY_TRACE] = "trace",
+                                             [RUNUP_SEVERITY_INFO] = "info",
+                                             [RUNUP_SEVERITY_NOTE] = "note",
+                                             [RUNUP_SEVERITY_WARNING] = "warning",
+                                             [RUNUP_SEVERITY_ERROR] = "error"};
 
 static void fill_text(ru_finding_text *text, const char *step, const char *seen,
                       const char *remedy) {
   *text = (ru_finding_text){0};
   RU_FORMAT(text->step, "%s", step ? step : "");
   RU_FORMAT_PRINTABLE(text->seen, "%s", seen);
-  RU_FORMAT_PRINTABLE(text->remedy, "%s", remedy);
+  RU_FORMAT_PRINTABLE(text->remedy, "%s", remedy ? remedy : "");
   ru_host_name(text->host);
 }
 
@@ -59,7 +44,7 @@ static ru_finding_id first_error_in(const ru_finding *list) {
   ru_finding_id first = RU_FINDING_COUNT;
   for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++)
     if (list[id].severity == RUNUP_SEVERITY_ERROR &&
-        (first == RU_FINDING_COUNT || kinds[id].phase < kinds[first].phase))
+        (first == RU_FINDING_COUNT || ru_finding_kinds[id].phase < ru_finding_kinds[first].phase))
       first = id;
   return first;
 }
@@ -116,8 +101,7 @@ void ru_agree_on_findings(ru_findings *findings, ru_comm job) {
     tallies[id] = tally_of(&findings->raised[id], job.rank);
   ru_comm_merge(job, tallies, sizeof tallies, merge_tallies);
 
-  /* Only its author fills each slot and the others leave it zero, so OR gives all the texts to all.
-   */
+  /* Each slot is zero on all ranks but its author, so OR gives every rank all the texts. */
   ru_finding_text texts[RU_FINDING_COUNT];
   int slot = 0;
   for (int id = 0; id < RU_FINDING_COUNT; id++)
@@ -140,9 +124,9 @@ void ru_agree_on_findings(ru_findings *findings, ru_comm job) {
 }
 
 runup_finding ru_finding_view(ru_finding_id id, const ru_finding *finding) {
-  return (runup_finding){.id = kinds[id].name,
+  return (runup_finding){.id = ru_finding_kinds[id].name,
                          .severity = finding->severity,
-                         .severity_name = severity_name(finding->severity),
+                         .severity_name = severity_names[finding->severity],
                          .step = finding->text.step,
                          .ranks = finding->ranks_text.text,
                          .rank_count = finding->ranks.count,

@@ -33,15 +33,20 @@ typedef struct ru_findings {
   bool printed_by_hook[RU_FINDING_COUNT];
 } ru_findings;
 
-const char *ru_finding_name(ru_finding_id id);
-ru_phase ru_finding_phase(ru_finding_id id);
+/* The rows of list.h. */
+typedef struct ru_finding_kind {
+  const char *name;
+  ru_phase phase;
+  runup_status status;
+} ru_finding_kind;
+extern const ru_finding_kind ru_finding_kinds[RU_FINDING_COUNT];
 
 static inline bool ru_finding_exists(const ru_finding *finding) {
   return finding->severity >= RUNUP_SEVERITY_NOTE;
 }
 
-/* The format gives what was seen. Of two findings with one id, the first of the higher severity
- * stays. */
+/* The format gives what was seen, and the remedy may be NULL. Of two findings with one id, the
+ * first of the higher severity stays. */
 void ru_raise(ru_findings *findings, ru_finding_id id, runup_severity severity, const char *remedy,
               const char *format, ...) RU_PRINTF(5, 6);
 
@@ -60,7 +65,6 @@ void ru_accept_findings_alone(ru_findings *findings, int rank);
 
 /* The agreed error of the earliest phase, or RU_FINDING_COUNT. */
 ru_finding_id ru_first_error(const ru_findings *findings);
-runup_status ru_finding_status(ru_finding_id id);
 
 /* The public struct, which points into `finding`. */
 runup_finding ru_finding_view(ru_finding_id id, const ru_finding *finding);

@@ -29,7 +29,7 @@ static ru_hook_outcome outcome;
 bool runup_hook_yield(const char *finding) {
   passes_through = true;
   for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++)
-    if (strcmp(ru_finding_name(id), finding) == 0)
+    if (strcmp(ru_finding_kinds[id].name, finding) == 0)
       return outcome.printed[id];
   return false;
 }

@@ -15,8 +15,8 @@ typedef struct ru_launcher {
   void (*refine)(ru_env env, ru_launch *launch);
   /* The variables that identify the job. The first must be set, and the rest count if they are. */
   const char *job_id[6];
-  /* It has one proxy process for each job and node, behind PMI_FD, whose id is used if it can be.
-   */
+  /* The launcher runs one proxy process for each job and node, at the other end of PMI_FD. If its
+   * pid can be read, that identifies the job instead of job_id. */
   bool has_proxy;
 } ru_launcher;
 
@@ -63,7 +63,7 @@ static bool contradicts(ru_env env, const char *name, const char *slurm_name) {
 }
 
 /* A batch script and salloc's shell are tasks too, and all their children inherit local id 0. So
- * do the ranks of an unknown launcher, which shows in a rank that differs from Slurm's. */
+ * do the ranks of an unknown launcher, which are recognised by a rank that differs from Slurm's. */
 static bool slurm_started_us(ru_env env) {
   bool special_step = ru_env_value(env, "SLURM_STEP_ID") && ru_env_count(env, "SLURM_STEP_ID") < 0;
   return ru_env_value(env, "SLURM_STEP_NUM_TASKS") && !special_step &&
@@ -106,8 +106,7 @@ static void refine_slurm(ru_env env, ru_launch *launch) {
 static const ru_launcher launchers[] = {
     {"torchrun", "LOCAL_RANK", "LOCAL_WORLD_SIZE", "RANK", "WORLD_SIZE", torchrun_started_us,
      .job_id = {"MASTER_PORT", "MASTER_ADDR", "TORCHELASTIC_RUN_ID", "TORCHELASTIC_RESTART_COUNT"}},
-    /* Open MPI 4's namespaces differ in only 16 bits, so the server's address and port are added.
-     */
+    /* Open MPI 4's namespaces differ in only 16 bits, so the server's address is added. */
     {"Open MPI's mpirun", "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE",
      "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", open_mpi_started_us,
      .job_id = {"PMIX_NAMESPACE", "PMIX_SERVER_URI2", "PMIX_SERVER_URI4"}},

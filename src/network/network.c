@@ -58,10 +58,10 @@ runup_status ru_survey_network(ru_comm job, const ru_launch *launch, ru_network 
                    ru_comm_failure(job));
   /* Levels are counted only if all ranks have the same kinds, so this rank's can name them. */
   *network = (ru_network){
-      .view = {ru_position_source_name(span.level_count ? own.source : RU_POSITION_UNKNOWN),
+      .view = {ru_position_source_names[span.level_count ? own.source : RU_POSITION_UNKNOWN],
                network->list}};
   for (int level = 0; level < span.level_count; level++) {
-    network->levels[level] = (runup_level){ru_level_name(own.kinds[level]), span.counts[level]};
+    network->levels[level] = (runup_level){ru_level_names[own.kinds[level]], span.counts[level]};
     network->list[level] = &network->levels[level];
   }
   return RUNUP_OK;

@@ -10,15 +10,15 @@
 
 static const ru_position unknown = {.source = RU_POSITION_UNKNOWN};
 
-const char *ru_position_source_name(ru_position_source source) {
-  static const char *const names[] = {"unknown", "cray-pmi", "cname", "xname", "slurm"};
-  return names[source];
-}
+const char *const ru_position_source_names[] = {[RU_POSITION_UNKNOWN] = "unknown",
+                                                [RU_POSITION_MESH] = "cray-pmi",
+                                                [RU_POSITION_CNAME] = "cname",
+                                                [RU_POSITION_XNAME] = "xname",
+                                                [RU_POSITION_SLURM] = "slurm"};
 
-const char *ru_level_name(ru_level_kind kind) {
-  static const char *const names[] = {"group", "cabinet", "chassis", "slot", "switch", "block"};
-  return names[kind];
-}
+const char *const ru_level_names[] = {
+    [RU_LEVEL_GROUP] = "group", [RU_LEVEL_CABINET] = "cabinet", [RU_LEVEL_CHASSIS] = "chassis",
+    [RU_LEVEL_SLOT] = "slot",   [RU_LEVEL_SWITCH] = "switch",   [RU_LEVEL_BLOCK] = "block"};
 
 static void add_level(ru_position *position, ru_level_kind kind, ru_span name) {
   char text[256];

@@ -1,7 +1,6 @@
 /* Where a node sits in the network, from the names that machines give it. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 enum { RU_MAX_LEVELS = 8 };
@@ -31,8 +30,8 @@ typedef struct {
   uint8_t source, level_count;
 } ru_position;
 
-const char *ru_position_source_name(ru_position_source source);
-const char *ru_level_name(ru_level_kind kind);
+extern const char *const ru_position_source_names[];
+extern const char *const ru_level_names[];
 
 /* Each of these returns an unknown position for text that it cannot read, NULL included. */
 ru_position ru_position_from_mesh(int x, int y, int z);

@@ -110,8 +110,7 @@ void ru_restore_device(const ru_placement *placement, const ru_placement_input *
 static void bind_late(ru_placement *placement, const ru_placement_input *in, bool program_chose) {
   ru_binding *binding = &placement->binding;
   bool late = wants_device(placement, in);
-  /* MPI's local rank counts only this job's ranks, so it would clash with the node's other ranks.
-   */
+  /* MPI's local rank counts only this job's ranks, and would clash with the node's others. */
   if (late)
     binding->by_launcher = ru_node_has_other_ranks(in);
   int local_rank = binding->by_launcher ? in->launch->local_rank : in->node->comm.rank;

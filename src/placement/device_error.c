@@ -32,7 +32,7 @@ static void suggest_for_no_device(const ru_devices *devices, char *remedy, size_
   if (ru_append_masks(ru_backend, ru_environ(), masks, sizeof masks))
     ru_format(remedy, capacity, "Correct or unset what hides devices:%s.", masks);
   ru_explain_masks(ru_backend, ru_environ(), remedy, capacity);
-  if (ru_backend->starts_before_mpi && devices->order_remedy)
+  if (ru_backend->must_start_before_mpi && devices->order_remedy)
     ru_append(remedy, capacity,
               " The order may be the cause: MPI was started first, and %s can then find no "
               "device. %s",

@@ -84,11 +84,7 @@ bool ru_meeting_wait(struct pollfd *sockets, int count, double deadline) {
 }
 
 bool ru_meeting_send(int socket, ru_meeting_header header, const void *body, size_t size) {
-  union {
-    const void *given;
-    void *unqualified; /* iovec has no const form */
-  } bytes = {body};
-  struct iovec parts[] = {{&header, sizeof header}, {bytes.unqualified, size}};
+  struct iovec parts[] = {{&header, sizeof header}, {(void *)body, size}};
   struct msghdr message = {.msg_iov = parts, .msg_iovlen = 2};
   return sendmsg(socket, &message, MSG_NOSIGNAL) == (ssize_t)(sizeof header + size);
 }

@@ -16,8 +16,7 @@ typedef struct {
 /* A key has several addresses, to step past any that another user holds. */
 socklen_t ru_meeting_address(uint64_t key, int attempt, struct sockaddr_un *address);
 
-/* Returns a listening socket (and sets `leading`), or one connected to this user's leader, or -1.
- */
+/* A listening socket (and it sets `leading`), or one connected to this user's leader, or -1. */
 int ru_meeting_open(uint64_t key, bool *leading);
 
 /* Returns a connection from this user; else -1, with errno EAGAIN if there is just none. */

@@ -9,7 +9,7 @@
 #include "planner/locality.h"
 #include "settings/device_request.h"
 
-/* What placement goes by. It changes none of this, and only adds to the findings. */
+/* The inputs of placement. It changes none of them, and only adds to the findings. */
 typedef struct ru_placement_input {
   const ru_settings *settings;
   const ru_launch *launch;
@@ -48,7 +48,7 @@ typedef struct ru_placement {
   ru_cpus original_cpus; /* those that the rank had before that */
   bool topology_tried;
   ru_topology *topology; /* it is slow to load, so at most one rank of the node has it */
-  bool allocated;        /* on all ranks; then these four exist, by local rank */
+  bool allocated;        /* every rank has the four arrays below, indexed by local rank */
   ru_local_rank_info *local_ranks;
   ru_locality *localities;
   ru_placement_request *requests;

@@ -15,7 +15,7 @@ static inline bool ru_node_has_other_ranks(const ru_placement_input *in) {
          in->launch->local_rank >= 0 && in->launch->local_size != in->node->comm.size;
 }
 
-/* ---- plan.c. `alone` is what the rank would choose by itself, and is returned if there is no
+/* ---- node_plan.c. `alone` is what the rank would choose by itself, and is returned if there is no
  * plan. The second is collective over the node, after ru_share_local_info. ---- */
 
 ru_choice ru_plan_at_meeting(ru_placement *placement, const ru_placement_input *in,

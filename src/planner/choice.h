@@ -40,7 +40,7 @@ typedef struct ru_choice_facts {
 } ru_choice_facts;
 
 typedef struct ru_choice {
-  ru_binding_method method; /* RU_UNBOUND: the choice needs a local rank */
+  ru_binding_method method; /* RU_UNBOUND: no new device was chosen */
   int ordinal;              /* a user's list may name a device that does not exist */
   bool is_free;             /* the plan may give the rank any usable device instead */
 } ru_choice;

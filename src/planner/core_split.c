@@ -81,8 +81,7 @@ static unit_set next_to_divide(const splitting *split) {
   return next;
 }
 
-/* Divides these units, in runs of neighbouring units, among the waiting ranks that want the same.
- */
+/* Divides these units among the waiting ranks that want them. Each gets neighbouring ones. */
 static void divide(splitting *split, unit_set next) {
   int sharers = 0;
   for (int rank = next.rank; rank < split->rank_count; rank++)

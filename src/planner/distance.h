@@ -13,8 +13,7 @@ int ru_topology_domain(const ru_topology *topology, const ru_cpus *cpus);
 /* The cores that these CPUs touch. Without a topology each CPU counts as a core. */
 ru_cpus ru_topology_cores(const ru_topology *topology, const ru_cpus *cpus);
 
-/* 0 for a CPU next to the device, 1 for another in its NUMA domain, and from there on by latency.
- */
+/* 0 for a CPU next to the device, 1 for another in its NUMA domain, and then by latency. */
 int ru_topology_cpu_distance(const ru_topology *topology, int cpu, const ru_pci_device *device);
 
 /* The mean over a set of CPUs, in sixteenths. It is 0 for a set that holds the whole node and for a

@@ -33,15 +33,12 @@ static void insert(ru_hardware *kinds, const ru_hardware *kind) {
   kinds[at] = *kind;
 }
 
-static void merge_kinds(const void *lower, void *higher, size_t bytes) {
+void ru_merge_hardware_kinds(const void *lower, void *higher, size_t bytes) {
   for (size_t i = 0; i < bytes / sizeof(ru_hardware); i++)
     insert(higher, (const ru_hardware *)lower + i);
 }
 
-void ru_hardware_kinds_collect(ru_hardware_kinds *all, ru_comm job, const ru_topology *topology) {
-  memset(all->kinds, 0, sizeof all->kinds);
-  ru_hardware_fill(&all->kinds[0], topology);
-  ru_comm_merge(job, all->kinds, sizeof all->kinds, merge_kinds);
+void ru_hardware_kinds_view(ru_hardware_kinds *all) {
   for (int i = 0; i < RU_HARDWARE_KINDS; i++)
     view_hardware(&all->views[i], &all->kinds[i]);
 }

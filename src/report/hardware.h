@@ -2,8 +2,9 @@
  * take a fixed amount of memory, however large the job. */
 #pragma once
 
-#include "comm/comm.h"
 #include "planner/locality.h"
+
+#include <runup/runup.h>
 
 typedef struct ru_part_views {
   runup_part parts[RU_REPORTED_PARTS];
@@ -24,8 +25,11 @@ typedef struct ru_hardware_kinds {
   ru_hardware_view views[RU_HARDWARE_KINDS];
 } ru_hardware_kinds;
 
-/* Collective. One rank of each node has a topology; the others pass NULL. */
-void ru_hardware_kinds_collect(ru_hardware_kinds *all, ru_comm job, const ru_topology *topology);
+/* An ru_merge_fn for `kinds`. */
+void ru_merge_hardware_kinds(const void *lower, void *higher, size_t bytes);
+
+/* Fills `views` from `kinds`. */
+void ru_hardware_kinds_view(ru_hardware_kinds *all);
 
 /* NULL if the kind is not among them. */
 const runup_hardware *ru_hardware_kinds_find(const ru_hardware_kinds *all, uint64_t key);

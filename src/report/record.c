@@ -52,6 +52,7 @@ bool ru_rank_list_allocate(ru_rank_list *ranks, int count) {
 }
 
 void ru_rank_list_finish(ru_rank_list *ranks, int count) {
+  ru_hardware_kinds_view(ranks->hardware);
   for (int i = 0; i < count; i++) {
     ru_rank_view_fill(&ranks->views[i], &ranks->records[i]);
     ranks->views[i].rank.hardware =

@@ -205,14 +205,13 @@ static size_t size_of_value(const ru_setting *setting) {
   return setting->type == RU_SETTING_SECONDS ? sizeof(double) : sizeof(unsigned);
 }
 
-void ru_settings_share(ru_settings *settings, ru_comm job, ru_findings *findings) {
-  runup_options first = settings->options; /* its pointers are sent too, but never used */
-  ru_comm_broadcast(job, 0, &first, sizeof first);
+void ru_settings_follow_rank_0(ru_settings *settings, const runup_options *first,
+                               ru_findings *findings) {
   char names[256] = "";
   bool must_match = false;
   for (int i = 0; ru_setting_at(i); i++) {
     const ru_setting *setting = ru_setting_at(i);
-    const char *theirs = (const char *)&first + setting->offset;
+    const char *theirs = (const char *)first + setting->offset;
     void *ours = field_of(settings, setting);
     if (setting->scope == RU_SETTING_PER_RANK || memcmp(ours, theirs, size_of_value(setting)) == 0)
       continue;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/env.h"
-#include "comm/comm.h"
 #include "findings/findings.h"
 
 #include <runup/runup.h>
@@ -39,8 +38,9 @@ typedef struct ru_settings {
 void ru_settings_read(ru_settings *settings, const runup_options *options, ru_env env,
                       bool gpu_build, ru_findings *findings);
 
-/* Collective. Every rank takes rank 0's value of the settings that steer collective work. */
-void ru_settings_share(ru_settings *settings, ru_comm job, ru_findings *findings);
+/* Takes rank 0's value of the settings that steer collective work. It follows no pointer there. */
+void ru_settings_follow_rank_0(ru_settings *settings, const runup_options *first,
+                               ru_findings *findings);
 
 /* "3, 2,1". False if an entry is no ordinal, or there are too many. */
 bool ru_parse_ordinals(const char *text, ru_ordinals *ordinals);

@@ -31,9 +31,9 @@ static const ru_setting table[] = {
       "The thread level to ask MPI for. It cannot go below one that the program requires."},
      STORED(thread_level, CHOICE, PER_RANK, NULL, "single", "funneled", "serialized", "multiple")},
     {{"RUNUP_DEVICE_MPI", "auto, require, later, assume, off", "auto",
-      "Whether runup_init checks device buffers. auto warns if they fail, and require makes that "
-      "an error. later leaves the check to runup_check. Without a check, assume answers yes and "
-      "off answers no."},
+      "Whether runup_init checks device buffers. With 'auto' a failure is a warning, and with "
+      "'require' an error. 'later' leaves the check to runup_check. 'assume' answers yes without a "
+      "check, and 'off' answers no."},
      STORED(device_mpi, CHOICE, FROM_RANK_0, "auto", "require", "later", "assume", "off")},
     {{"RUNUP_CHECK_OPS", "a comma list of p2p, collectives, nonblocking-collectives, one-sided",
       "p2p", "The operations to check. Point-to-point is always among them."},
@@ -44,11 +44,12 @@ static const ru_setting table[] = {
       "sets how long the ranks of a node wait for each other before MPI."},
      STORED(timeout, SECONDS, FROM_RANK_0, NULL)},
     {{"RUNUP_DECOY", "on, off", "on",
-      "Whether the check opens the host addresses of its device buffer, where the GPU allows that, "
-      "so that a plain MPI cannot crash on it."},
+      "Whether the check puts host pages at its device buffer's addresses, so that an MPI without "
+      "GPU support sends wrong bytes instead of crashing."},
      STORED(decoy, CHOICE, FROM_RANK_0, "on", "off")},
     {{"RUNUP_REPORT", "findings, off, summary, ranks", "findings",
-      "What rank 0 prints. summary adds an overview to the findings, and ranks also adds a line "
+      "What rank 0 prints. 'summary' adds an overview to the findings, and 'ranks' also adds a "
+      "line "
       "for each rank."},
      STORED(report, CHOICE, FROM_RANK_0, "findings", "off", "summary", "ranks")},
     {{"RUNUP_TRACE", "off, on", "off",
@@ -56,7 +57,8 @@ static const ru_setting table[] = {
      STORED(trace, CHOICE, FROM_RANK_0, "off", "on")},
     {{"RUNUP_CHECK_POOL", "off, self, all-routes",
       "off, but self in the hook and all-routes in runup doctor",
-      "Where the check also tries pool memory. It does so only under the decoy."},
+      "The routes on which the check also tries memory from the GPU runtime's pool. Except in a "
+      "deep check, this needs the decoy."},
      STORED(check_pool, CHOICE, PER_RANK, "off", "self", "all-routes")},
 };
 

@@ -58,7 +58,7 @@ typedef struct ru_init_call {
   void *context;
 } ru_init_call;
 
-const char *ru_step_name(ru_step step);
+extern const char *const ru_step_names[];
 
 /* The rank in the job, or the launcher's number for it while MPI is not up. */
 static inline int ru_job_rank(const ru_job *job) {

@@ -8,12 +8,11 @@
 
 #include <string.h>
 
-const char *ru_step_name(ru_step step) {
-  static const char *const names[RU_STEP_COUNT] = {
-      "read settings",   "start GPU",    "bind device",         "start MPI",
-      "audit placement", "start Kokkos", "check device buffers"};
-  return names[step];
-}
+const char *const ru_step_names[] = {
+    [RU_STEP_SETTINGS] = "read settings",    [RU_STEP_GPU] = "start GPU",
+    [RU_STEP_BIND] = "bind device",          [RU_STEP_MPI] = "start MPI",
+    [RU_STEP_AUDIT] = "audit placement",     [RU_STEP_KOKKOS] = "start Kokkos",
+    [RU_STEP_CHECK] = "check device buffers"};
 
 static void end_step(ru_job *job) {
   ru_crash_guard_end();
@@ -31,9 +30,9 @@ static void begin_step(ru_job *job, ru_step step, bool guarded) {
   end_step(job);
   job->step = step;
   job->step_began = ru_now();
-  job->findings.step = ru_step_name(step);
+  job->findings.step = ru_step_names[step];
   if (!job->step_seconds[step])
-    ru_trace(&job->settings.options, ru_job_rank(job), "step \"%s\"", ru_step_name(step));
+    ru_trace(&job->settings.options, ru_job_rank(job), "step \"%s\"", ru_step_names[step]);
   if (!guarded)
     return;
   ru_crash_guard_begin();
@@ -120,7 +119,8 @@ static bool all_keep_their_gpus(ru_job *job) {
     return true;
   unsigned common =
       ru_common_bits(job->comm, job->placement.binding.ordinal >= 0 ? HAS_ONE : HAS_NONE);
-  /* A host build has said nothing so far. Now that it costs other ranks their GPUs, it must. */
+  /* A host build normally gives no warning. Here it makes other ranks give up their GPUs, so it
+   * warns. ru_device_start only supplies the error. */
   int count = 0;
   ru_device_error error = {0};
   if (common == 0 && !ru_is_gpu_build() && !ru_device_start(&count, &error))
@@ -235,10 +235,10 @@ void ru_sequence_check(ru_job *job, const ru_check_request *request) {
   /* An earlier check's errors were returned then, and must not decide this one. A refusal to share
    * a device stays until a rank moves. */
   for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++)
-    if (ru_finding_phase(id) == RU_PHASE_CHECK ||
+    if (ru_finding_kinds[id].phase == RU_PHASE_CHECK ||
         (id != RU_DEVICE_SHARED && agreed[id].severity == RUNUP_SEVERITY_ERROR))
       agreed[id] = (ru_finding){0};
-  job->findings.step = ru_step_name(RU_STEP_CHECK);
+  job->findings.step = ru_step_names[RU_STEP_CHECK];
   ru_placement_input in = placement_input(job);
   if (ru_follow_moved_device(&job->placement, &in,
                              pthread_equal(pthread_self(), job->init_thread))) {

@@ -53,7 +53,8 @@ find) with_package "$prefix" ;;
 pkg-config) with_pkg_config ;;
 subdirectory)
   copy_source
-  with_cmake -DWAY=subdirectory "-DSOURCE=$folder/runup"
+  mv "$folder/runup" "$folder/runup[1]" # a path that a glob would take for a pattern
+  with_cmake -DWAY=subdirectory "-DSOURCE=$folder/runup[1]"
   ;;
 fetch)
   copy_source

@@ -123,7 +123,7 @@ TEST_F(Remedy, IsolationIsBlamedOnlyForWhatIpcCanCause) {
 }
 
 TEST_F(Remedy, KokkosOptionOnlyWhereItsMemoryAloneFails) {
-  seen.kokkos_pool_option = "on";
+  seen.kokkos_uses_pool = true;
   failure.memory = RUNUP_MEMORY_PROGRAM;
   EXPECT_EQ(under(open_mpi), "");
   failure.some_works = failure.plain_works = true;

@@ -57,7 +57,7 @@ TEST(Findings, FirstErrorOfTheSequenceDecides) {
   ru_raise(findings.get(), RU_NO_DEVICE, RUNUP_SEVERITY_WARNING, "", "lesser");
   ru_accept_findings_alone(findings.get(), 5);
   ASSERT_EQ(ru_first_error(findings.get()), RU_NO_DEVICE);
-  EXPECT_EQ(ru_finding_status(RU_NO_DEVICE), RUNUP_ERR_DEVICE);
+  EXPECT_EQ(ru_finding_kinds[RU_NO_DEVICE].status, RUNUP_ERR_DEVICE);
 
   const runup_finding view = ru_finding_view(RU_NO_DEVICE, &findings->agreed[RU_NO_DEVICE]);
   const std::string message = ru_finding_message(&view).text;
@@ -65,10 +65,16 @@ TEST(Findings, FirstErrorOfTheSequenceDecides) {
                          std::string(view.host) + ", in step \"start GPU\".\n  Try: Ask.");
 }
 
+TEST(Findings, AdviceThatAVendorLacksIsLeftOut) {
+  auto findings = std::make_unique<ru_findings>();
+  ru_raise(findings.get(), RU_XNACK_OFF, RUNUP_SEVERITY_WARNING, nullptr, "Off.");
+  EXPECT_STREQ(findings->raised[RU_XNACK_OFF].text.remedy, "");
+}
+
 TEST(Manual, ListsEveryFinding) {
   const std::string page = manual_page("findings.md");
   for (int id = 0; id < RU_FINDING_COUNT; id++) {
-    const std::string name = ru_finding_name(static_cast<ru_finding_id>(id));
+    const std::string name = ru_finding_kinds[static_cast<ru_finding_id>(id)].name;
     EXPECT_NE(page.find("| `" + name + "` |"), std::string::npos)
         << "docs/findings.md lacks " << name;
   }

@@ -61,8 +61,7 @@ bool ru_start_mpi(ru_job *job, const ru_init_call *call) {
   if (!job->mpi_adopted && !start_own_mpi(job, call))
     return false;
   ru_abort_policy policy = {job->settings.options.timeout / 10, print_partial_failure, job};
-  job->comm = ru_comm_open(call->parent, policy, &job->comm_errors);
-  job->world_size = ru_comm_world_size(job->comm);
+  job->comm = ru_comm_open(call->parent, policy, &job->comm_errors, &job->world_size);
   job->thread_level = ru_comm_thread_level();
   runup_thread_level required = job->settings.options.required_thread_level;
   if (job->thread_level < required)
@@ -72,6 +71,8 @@ bool ru_start_mpi(ru_job *job, const ru_init_call *call) {
              "The program requires thread level %s, but %s grants %s.",
              ru_thread_level_name(required), job->mpi.name,
              ru_thread_level_name(job->thread_level));
-  ru_settings_share(&job->settings, job->comm, &job->findings);
+  runup_options first = job->settings.options;
+  ru_comm_broadcast(job->comm, 0, &first, sizeof first);
+  ru_settings_follow_rank_0(&job->settings, &first, &job->findings);
   return true;
 }

@@ -45,5 +45,5 @@ void ru_bind_offloads(ru_job *job) {
     if (!job->offload_allocator)
       job->offload_allocator = &ru_offloads[i]->allocator;
   }
-  job->findings.step = ru_step_name(job->step);
+  job->findings.step = ru_step_names[job->step];
 }

@@ -11,7 +11,7 @@ runup_status runup_check(const runup_check_options *options) {
     return RUNUP_ERR_STATE;
   runup_check_options ours;
   ru_check_request request = {0};
-  job->findings.step = ru_step_name(RU_STEP_CHECK);
+  job->findings.step = ru_step_names[RU_STEP_CHECK];
   /* Raised and not returned, since the other ranks may have passed good options, and would wait. */
   if (!ru_read_sized(&ours, sizeof ours, options) || ours.check_ops > RU_ALL_OPS ||
       !ru_allocator_read(&request.allocator, ours.allocator))
