@@ -9,7 +9,7 @@ endif()
 # runup_base has the helpers and the vendors' facts, which the runup command uses too. runup_objects
 # has the rest. Tests link that, to reach the internal functions of both.
 add_library(runup_base OBJECT
-  base/cpus.c base/env.c base/error.c base/host.c base/sized.c base/symbol.c base/text.c)
+  base/cpus.c base/env.c base/error.c base/sized.c base/symbol.c base/system.c base/text.c)
 add_library(runup_objects OBJECT
   api/buffer.c api/check_and_measure.c api/lifecycle.c api/plan.c api/queries.c api/report.c
   check/block.c check/check.c check/conclusions.c check/config.c check/decoy.c check/evidence.c

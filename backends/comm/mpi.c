@@ -1,7 +1,7 @@
 /* MPI's life cycle, and runup's own messages between ranks. */
 #include "comm/mpi_comm.h"
 
-#include "base/host.h"
+#include "base/system.h"
 #include "base/text.h"
 
 #include <stdlib.h>

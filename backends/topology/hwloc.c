@@ -1,6 +1,6 @@
 #include "topology/reader.h"
 
-#include "base/host.h"
+#include "base/system.h"
 #include "base/text.h"
 #include "vendor/vendor.h"
 

@@ -1,6 +1,6 @@
 #include "check/evidence.h"
 
-#include "base/host.h"
+#include "base/system.h"
 #include "base/text.h"
 #include "comm/comm.h"
 

@@ -1,7 +1,7 @@
 #include "check/mpi_library.h"
 
-#include "base/host.h"
 #include "base/symbol.h"
+#include "base/system.h"
 #include "base/text.h"
 
 #include <string.h>

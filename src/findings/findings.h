@@ -2,7 +2,7 @@
  * gives every rank the same list for the job. */
 #pragma once
 
-#include "base/host.h"
+#include "base/system.h"
 #include "base/text.h"
 #include "comm/comm.h"
 #include "findings/list.h"

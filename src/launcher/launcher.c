@@ -1,6 +1,6 @@
 #include "launcher/launcher.h"
 
-#include "base/host.h"
+#include "base/system.h"
 #include "base/text.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "network/network.h"
 
 #include "base/error.h"
-#include "base/host.h"
+#include "base/system.h"
 #include "mesh/mesh.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "network/position.h"
 
-#include "base/host.h"
+#include "base/system.h"
 #include "base/text.h"
 
 #include <ctype.h>

@@ -1,6 +1,6 @@
 #include "placement/meeting.h"
 
-#include "base/host.h"
+#include "base/system.h"
 #include "placement/meeting_socket.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "placement/meeting_socket.h"
 
-#include "base/host.h"
+#include "base/system.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "fault_injection.h"
 
-#include "base/host.h"
+#include "base/system.h"
 #include "base/text.h"
 
 #include <errno.h>
