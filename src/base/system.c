@@ -34,7 +34,7 @@ void ru_host_name(char name[RU_HOST_NAME_SIZE]) {
 
 uint64_t ru_host_key(void) {
   char name[RU_HOST_NAME_SIZE];
-  char boot_id[64];
+  char boot_id[64] = "";
   ru_host_name(name);
   ru_read_line("/proc/sys/kernel/random/boot_id", "", boot_id, sizeof boot_id);
   return ru_hash(ru_hash(RU_HASH_START, name), boot_id);

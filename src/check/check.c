@@ -215,8 +215,8 @@ static void run_transfers(ru_run *run) {
     check_memory(run, RUNUP_MEMORY_POOL);
 }
 
-static void choose_allocator(ru_run *run, const ru_check_request *request) {
-  const ru_check_input *in = run->session.in;
+static void choose_allocator(ru_run *run, const ru_check_input *in,
+                             const ru_check_request *request) {
   run->allocator = request->allocator.calls.allocate ? request->allocator : in->settings->allocator;
   if (run->allocator.calls.allocate)
     return;
@@ -236,7 +236,7 @@ static void run_check(ru_run *run, const ru_check_input *in, const ru_check_requ
   if (!ru_session_begin(&run->session, in, &run->results, block_bytes / 2) ||
       !ru_block_allocate(&run->control, (ru_source){.on_host = true}, block_bytes, &error))
     ru_raise_out_of_memory(in->findings);
-  choose_allocator(run, request);
+  choose_allocator(run, in, request);
   evidence->claim = config->claim;
   config->likely = ru_likely_support(evidence);
   config->has_allocator = run->allocator.calls.allocate != NULL;

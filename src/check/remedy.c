@@ -21,11 +21,10 @@ enum {
 typedef struct remedy_row {
   ru_mpi_family family;   /* RU_MPI_UNKNOWN: any */
   unsigned facts, unless; /* the row needs all of the first, and none of the second */
+  ru_advice advice;       /* the remedy, if there is no text; a vendor may have none */
+  const char *text;
   const char *if_off, *unless_off, *unless_on; /* variables that it depends on, or NULL */
   bool (*holds)(const ru_evidence *);          /* any further condition, or NULL */
-  /* The remedy: this text, or else the vendor's advice. A vendor without that advice gets none. */
-  const char *text;
-  ru_advice advice;
 } remedy_row;
 
 #define CRAY_SWITCH "MPICH_GPU_SUPPORT_ENABLED"

@@ -1,10 +1,10 @@
 #include "check/results.h"
 
 #define P2P(name, route)                                                                           \
-  { name, RUNUP_OP_P2P, "p2p", RUNUP_ROUTE_##route, RUNUP_OPS_P2P, RUNUP_CAP_DEVICE_MPI }
+  { name, "p2p", RUNUP_OP_P2P, RUNUP_ROUTE_##route, RUNUP_OPS_P2P, RUNUP_CAP_DEVICE_MPI }
 #define GROUP(name, operation, operation_name, kind)                                               \
   {                                                                                                \
-    name, RUNUP_OP_##operation, operation_name, RUNUP_ROUTE_GROUP, RUNUP_OPS_##kind,               \
+    name, operation_name, RUNUP_OP_##operation, RUNUP_ROUTE_GROUP, RUNUP_OPS_##kind,               \
         RUNUP_CAP_DEVICE_##kind                                                                    \
   }
 

@@ -24,8 +24,8 @@ enum { RU_MEMORY_KINDS = RUNUP_MEMORY_POOL + 1 };
 
 typedef struct ru_path {
   const char *name; /* in messages: "on-node", "MPI_Allreduce" */
-  runup_operation operation;
   const char *operation_name;
+  runup_operation operation;
   runup_route route;
   unsigned ops;                /* the RUNUP_OPS_* bit that asks for it */
   runup_capability capability; /* granted only if this path works */

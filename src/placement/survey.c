@@ -60,7 +60,7 @@ static int threads_asked_for(void) {
 void ru_share_local_info(ru_placement *placement, const ru_placement_input *in, bool awaits_plan) {
   ru_binding *binding = &placement->binding;
   const ru_device *device = ru_bound_device(placement, in);
-  int wanted = device ? binding->ordinal : placement->refused;
+  int wanted = binding->ordinal >= 0 ? binding->ordinal : placement->refused;
   ru_local_rank_info own;
   memset(&own, 0, sizeof own); /* its padding is sent too */
   own.launcher_local_rank = in->launch->local_rank;
