@@ -34,10 +34,10 @@ runup_add_job(NAME check.side.closed-file.claim-none ${check_defaults} SHIM
 runup_add_job(NAME check.side.closed-file.claim-no ${check_defaults} SHIM
   ENV SIM_HOST_SIDE=closed-file SHIM_CLAIM=no ${no_kernel_copies} ${force_advice}
   COMMAND test_check_verdict ${not_tried} verdict=broken)
+runup_add_job(NAME check.side.anonymous.claim-yes ${check_defaults} SHIM
+  ENV SIM_HOST_SIDE=anonymous SHIM_CLAIM=yes ${no_kernel_copies}
+  COMMAND test_check_verdict ${tried} quiet)
 if(RUNUP_DEVICE STREQUAL "cuda")
-  runup_add_job(NAME check.side.anonymous.claim-yes ${check_defaults} SHIM
-    ENV SIM_HOST_SIDE=anonymous SHIM_CLAIM=yes ${no_kernel_copies}
-    COMMAND test_check_verdict ${tried} quiet)
   runup_add_job(NAME check.side.anonymous.claim-none ${check_defaults} SHIM
     ENV SIM_HOST_SIDE=anonymous SHIM_CLAIM=none ${no_kernel_copies}
     COMMAND test_check_verdict ${tried} quiet)
@@ -48,9 +48,6 @@ if(RUNUP_DEVICE STREQUAL "cuda")
     COMMAND test_check_verdict ${not_tried})
 else()
   # HIP takes no decoy, even where the pages would allow one.
-  runup_add_job(NAME check.side.anonymous.claim-yes ${check_defaults} SHIM
-    ENV SIM_HOST_SIDE=anonymous SHIM_CLAIM=yes ${no_kernel_copies}
-    COMMAND test_check_verdict ${tried} quiet)
   runup_add_job(NAME check.side.anonymous.claim-none ${check_defaults} SHIM
     ENV SIM_HOST_SIDE=anonymous SHIM_CLAIM=none ${no_kernel_copies}
     COMMAND test_check_verdict ${not_tried} verdict=untested)

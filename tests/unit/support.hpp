@@ -11,18 +11,14 @@
 using Variables = std::vector<std::string>;
 
 // An ru_env over strings that outlive it.
-inline std::vector<const char *> env_of(const Variables &variables) {
-  std::vector<const char *> env(variables.size() + 1, nullptr);
-  for (size_t i = 0; i < variables.size(); i++)
-    env[i] = variables[i].c_str();
-  return env;
-}
-
-// The same for literal strings, as an argument.
 class Env {
 public:
   Env(std::initializer_list<const char *> variables) : list(variables) {
     list.push_back(nullptr);
+  }
+  explicit Env(const Variables &variables) : list(variables.size() + 1, nullptr) {
+    for (size_t i = 0; i < variables.size(); i++)
+      list[i] = variables[i].c_str();
   }
   operator const char * const *() const {
     return list.data();
@@ -32,8 +28,8 @@ private:
   std::vector<const char *> list;
 };
 
-inline std::string manual_page(const std::string &name) {
+inline std::string read_source(const std::string &path) {
   std::stringstream text;
-  text << std::ifstream(SOURCE_DIR "/docs/" + name).rdbuf();
+  text << std::ifstream(SOURCE_DIR "/" + path).rdbuf();
   return text.str();
 }

@@ -72,9 +72,9 @@ TEST(Findings, AdviceThatAVendorLacksIsLeftOut) {
 }
 
 TEST(Manual, ListsEveryFinding) {
-  const std::string page = manual_page("findings.md");
+  const std::string page = read_source("docs/findings.md");
   for (int id = 0; id < RU_FINDING_COUNT; id++) {
-    const std::string name = ru_finding_kinds[static_cast<ru_finding_id>(id)].name;
+    const std::string name = ru_finding_kinds[id].name;
     EXPECT_NE(page.find("| `" + name + "` |"), std::string::npos)
         << "docs/findings.md lacks " << name;
   }

@@ -1,10 +1,8 @@
 // The Fortran module repeats the structs of runup.h. This reads both, and compares their fields.
-#include <gtest/gtest.h>
+#include "support.hpp"
 
-#include <fstream>
 #include <map>
 #include <regex>
-#include <sstream>
 #include <string>
 #include <vector>
 
@@ -12,12 +10,6 @@ namespace {
 
 using Fields = std::vector<std::string>; // each is a Fortran type and a name
 using Structs = std::map<std::string, Fields>;
-
-std::string read_source(const std::string &path) {
-  std::ostringstream text;
-  text << std::ifstream(SOURCE_DIR "/" + path).rdbuf();
-  return text.str();
-}
 
 std::vector<std::smatch> find_all(const std::string &text, const char *pattern) {
   const std::regex expression(pattern);

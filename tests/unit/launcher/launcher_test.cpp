@@ -9,7 +9,7 @@ namespace {
 using testing::HasSubstr;
 
 ru_launch launch_of(const Variables &variables, const char *user_variable = nullptr) {
-  return ru_launch_read(env_of(variables).data(), user_variable);
+  return ru_launch_read(Env(variables), user_variable);
 }
 
 std::vector<int> numbers_of(const Variables &variables) {

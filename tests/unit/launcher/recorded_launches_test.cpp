@@ -21,7 +21,7 @@ ru_launch launch_of(json_t *rank) {
   json_t *value = nullptr;
   json_object_foreach(json_object_get(rank, "env"), name, value)
       variables.push_back(std::string(name) + "=" + json_string_value(value));
-  return ru_launch_read(env_of(variables).data(), nullptr);
+  return ru_launch_read(Env(variables), nullptr);
 }
 
 void expect_right(const std::string &name, json_t *rank) {

@@ -17,7 +17,7 @@ std::string span(std::vector<ru_position> positions) {
   std::string text = levels == 0 ? "unknown" : "";
   for (int level = 0; level < levels; level++)
     text += (level > 0 ? ", " : "") + std::to_string(counts[level]) + " " +
-            ru_level_names[static_cast<ru_level_kind>(positions[0].kinds[level])];
+            ru_level_names[positions[0].kinds[level]];
   return text;
 }
 

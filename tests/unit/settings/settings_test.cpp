@@ -18,7 +18,7 @@ class Settings : public testing::Test {
 protected:
   void read(const Variables &variables, const runup_options *given = nullptr, bool gpu = true) {
     *findings = ru_findings();
-    ru_settings_read(&settings, given, env_of(variables).data(), gpu, findings.get());
+    ru_settings_read(&settings, given, Env(variables), gpu, findings.get());
   }
 
   std::vector<int> requested_map(const Variables &variables, std::string flag = "",
@@ -28,8 +28,7 @@ protected:
     read(variables, &programs);
     char *argv[] = {flag.data(), flag.data(), nullptr};
     ru_device_request request;
-    ru_request_read(&request, &settings, env_of(variables).data(), 2, argv, kokkos_version,
-                    findings.get());
+    ru_request_read(&request, &settings, Env(variables), 2, argv, kokkos_version, findings.get());
     return {request.map.at, request.map.at + request.map.count};
   }
 
@@ -180,7 +179,7 @@ TEST_F(Settings, KokkosIdsCountAsAMap) {
 }
 
 TEST(Manual, FollowsTheSettingsTable) {
-  const std::string page = manual_page("settings.md");
+  const std::string page = read_source("docs/settings.md");
   for (int i = 0; runup_setting_at(i) != nullptr; i++) {
     const runup_setting &setting = *runup_setting_at(i);
     const std::string row = std::string("| `") + setting.name + "` | " + setting.values + " | " +
