@@ -15,6 +15,9 @@ if(NOT RUNUP_KOKKOS_DEVICE STREQUAL "cuda")
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
 endif()
 
+# This folder as a glob pattern. Unescaped, a [ in its path would match no file, and tests would vanish.
+string(REPLACE "[" "[[]" tests_glob "${CMAKE_CURRENT_SOURCE_DIR}")
+
 include(support/launcher.cmake)
 include(support/jobs.cmake)
 include(support/programs.cmake)

@@ -4,7 +4,7 @@ if(NOT RUNUP_TEST_FULL AND NOT RUNUP_SANITIZE)
 endif()
 
 runup_add_test_program(fuzz_replay replay.c parsers.c LINK runup_objects)
-file(GLOB seeds CONFIGURE_DEPENDS seeds/*)
+file(GLOB seeds CONFIGURE_DEPENDS "${tests_glob}/fuzz/seeds/*")
 runup_add_job(NAME fuzz.seeds NO_LAUNCHER COMMAND fuzz_replay ${seeds})
 
 if(RUNUP_SANITIZE MATCHES "fuzzer-no-link")

@@ -1,5 +1,5 @@
 # One program of every *_test.cpp. Each folder here is named after the product's folder that it tests.
-file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp)
+file(GLOB sources CONFIGURE_DEPENDS "${tests_glob}/unit/*/*_test.cpp")
 if(NOT RUNUP_HAVE_HWLOC)
   list(FILTER sources EXCLUDE REGEX "/(distance|core_split|plan)_test.cpp$")
 endif()
