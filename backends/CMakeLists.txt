@@ -18,7 +18,14 @@ if(NOT RUNUP_DEVICE STREQUAL "host")
 endif()
 
 if(RUNUP_HAVE_MPI)
-  target_sources(runup_objects PRIVATE comm/mpi.c comm/mpi_transfer.c)
+  target_sources(runup_objects PRIVATE comm/mpi.c comm/mpi_clash.c comm/mpi_transfer.c)
+  # For the message about another MPI. A compiler that brings MPI along lists no library.
+  set(mpi_library ${MPI_C_LIBRARIES} ${MPI_CXX_LIBRARIES})
+  list(FILTER mpi_library INCLUDE REGEX "/libmpi(ch|_abi)?[.][^/]*$")
+  list(APPEND mpi_library "the MPI of ${CMAKE_C_COMPILER}")
+  list(GET mpi_library 0 mpi_library)
+  set_source_files_properties(comm/mpi_clash.c TARGET_DIRECTORY runup_objects
+    PROPERTIES COMPILE_DEFINITIONS "RU_MPI_LIBRARY=\"${mpi_library}\"")
   target_link_libraries(runup_objects PUBLIC MPI::MPI_C)
 else()
   target_sources(runup_objects PRIVATE comm/serial.c)

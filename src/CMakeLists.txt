@@ -9,24 +9,27 @@ endif()
 # runup_base has the helpers and the vendors' facts, which the runup command uses too. runup_objects
 # has the rest. Tests link that, to reach the internal functions of both.
 add_library(runup_base OBJECT
-  base/cpus.c base/env.c base/error.c base/sized.c base/symbol.c base/system.c base/text.c)
+  base/call.c base/cpus.c base/env.c base/error.c base/notice.c base/sized.c base/symbol.c
+  base/system.c base/text.c)
 add_library(runup_objects OBJECT
   api/buffer.c api/check_and_measure.c api/lifecycle.c api/plan.c api/queries.c api/report.c
   check/block.c check/check.c check/conclusions.c check/config.c check/decoy.c check/evidence.c
-  check/mpi_library.c check/pattern.c check/policy.c check/remedy.c check/results.c check/routes.c
-  check/session.c check/speed.c check/trial.c check/ucx.c
+  check/host_remedy.c check/mpi_library.c check/pattern.c check/policy.c check/remedy.c
+  check/results.c check/routes.c check/session.c check/speed.c check/trial.c check/ucx.c
   findings/findings.c findings/log.c findings/rank_set.c
   guard/crash_guard.c guard/watchdog.c
   launcher/launcher.c
   network/network.c network/node.c network/position.c
-  placement/affinity.c placement/audit.c placement/bind.c placement/cores.c placement/cpu_audit.c
-  placement/device_audit.c placement/device_error.c placement/devices.c placement/meeting.c
-  placement/meeting_socket.c placement/node_plan.c placement/survey.c
+  placement/affinity.c placement/audit.c placement/bind.c placement/claims.c placement/cores.c
+  placement/cpu_audit.c placement/device_audit.c placement/device_error.c placement/devices.c
+  placement/early_plan.c placement/meeting.c placement/meeting_socket.c placement/node_plan.c
+  placement/survey.c
   planner/assignment.c planner/choice.c planner/core_split.c planner/distance.c planner/locality.c
   planner/matching.c
   report/hardware.c report/record.c report/text_report.c
   settings/device_request.c settings/misspelt.c settings/settings.c settings/table.c
-  startup/gpu_step.c startup/kokkos_step.c startup/mpi_step.c startup/offload_step.c startup/sequence.c)
+  startup/gpu_step.c startup/host_ranks.c startup/kokkos_step.c startup/mpi_step.c
+  startup/offload_step.c startup/sequence.c startup/slow_step.c)
 if(RUNUP_HAVE_MPI)
   target_sources(runup_objects PRIVATE api/mpi_fortran.c api/mpi_functions.c)
 endif()

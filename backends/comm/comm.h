@@ -1,4 +1,4 @@
-/* Communication between ranks. A build links mpi.c and mpi_transfer.c, or serial.c. */
+/* Communication between ranks. A build links the files named mpi*.c, or serial.c. */
 #pragma once
 
 #include <runup/runup.h>
@@ -48,9 +48,19 @@ void ru_comm_library_text(char *text, size_t capacity);
  * `mpi.component`. Other libraries say nothing. */
 bool ru_comm_is_built_for(const char *component);
 
+/* Two MPI libraries with different binary interfaces in one process. */
+typedef struct ru_mpi_clash {
+  const char *own, *other; /* their files; `other` is NULL if there is no clash */
+  bool other_gets_calls;   /* runup's own, which would then crash */
+} ru_mpi_clash;
+
+/* It calls no MPI function, so it is safe with any. */
+ru_mpi_clash ru_comm_find_clash(void);
+
 bool ru_comm_start(int *argc, char ***argv, runup_thread_level wanted,
                    char error[RU_COMM_ERROR_SIZE]);
 runup_thread_level ru_comm_thread_level(void);
+bool ru_comm_was_spawned(void);
 
 /* A private duplicate of *parent, or of the world for NULL. `errors` must outlive it. */
 ru_comm ru_comm_open(const int *parent, ru_abort_policy policy, ru_comm_errors *errors,
@@ -119,6 +129,9 @@ typedef struct ru_link {
   ru_comm comm;
   int to, from; /* ranks of the communicator; collectives ignore them */
 } ru_link;
+
+/* Returns once both peers have called it too. It is one of runup's own messages. */
+void ru_comm_await_peers(ru_link link);
 
 /* All messages are in flight at once. So that no peer is left waiting, a send that MPI refuses is
  * replaced by an empty one, and a refused receive is repeated into host memory. */

@@ -43,7 +43,7 @@ static bool exchange_by(MPI_Comm job, int to, int from, double deadline) {
 }
 
 /* A barrier with a deadline, which only failed ranks enter. MPI_Ibarrier will not do: it can match
- * a collective that the others are in, as it does inside Open MPI's MPI_Comm_dup. */
+ * a collective that the others are in, as it does inside Open MPI's MPI_Comm_idup. */
 static bool all_ranks_have_failed(MPI_Comm job, double seconds) {
   double deadline = ru_now() + seconds;
   int rank = 0;
@@ -94,7 +94,8 @@ ru_comm_state ru_comm_state_now(void) {
 }
 
 void ru_comm_library_text(char *text, size_t capacity) {
-  char whole[MPI_MAX_LIBRARY_VERSION_STRING + 1] = "";
+  /* A library that is swapped in may write more than this header allows; MPICH's limit is 8192. */
+  static char whole[MPI_MAX_LIBRARY_VERSION_STRING + 8192];
   int length = 0;
   MPI_Get_library_version(whole, &length);
   ru_format(text, capacity, "%s", whole);
@@ -116,6 +117,11 @@ runup_thread_level ru_comm_thread_level(void) {
   return level;
 }
 
+bool ru_comm_was_spawned(void) {
+  MPI_Comm parent = MPI_COMM_NULL;
+  return MPI_Comm_get_parent(&parent) == MPI_SUCCESS && parent != MPI_COMM_NULL;
+}
+
 static ru_comm wrap(MPI_Comm handle, ru_comm_errors *errors) {
   ru_comm comm = {.errors = errors};
   if (handle != MPI_COMM_NULL && CALL(errors, MPI_Comm_rank, handle, &comm.rank) &&
@@ -125,13 +131,23 @@ static ru_comm wrap(MPI_Comm handle, ru_comm_errors *errors) {
   return errors->failure[0] ? (ru_comm){RU_TO_INT(Comm, MPI_COMM_NULL), 0, 1, errors} : comm;
 }
 
+/* A rank without runup may be in a blocking collective of its own on this communicator. That could
+ * match a blocking MPI_Comm_dup and return its bytes as a result, but never a nonblocking call. */
+static bool duplicate(MPI_Comm original, MPI_Comm *copy, ru_comm_errors *errors) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  return CALL(errors, MPI_Comm_idup, original, copy, &request) &&
+         follow_abort_policy(errors, ru_mpi_succeeded("MPI_Comm_idup",
+                                                      MPI_Wait(&request, MPI_STATUS_IGNORE),
+                                                      errors->failure));
+}
+
 ru_comm ru_comm_open(const int *parent, ru_abort_policy policy, ru_comm_errors *errors,
                      int *world_size) {
   MPI_Comm original = parent ? RU_FROM_INT(Comm, *parent) : MPI_COMM_WORLD;
   MPI_Comm copy = MPI_COMM_NULL;
   MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
   *errors = (ru_comm_errors){.abort_policy = policy, .job_handle = RU_TO_INT(Comm, original)};
-  if (CALL(errors, MPI_Comm_dup, original, &copy))
+  if (duplicate(original, &copy, errors))
     errors->job_handle = RU_TO_INT(Comm, copy);
   (void)(CALL(errors, MPI_Comm_get_errhandler, copy, &handler) &&
          CALL(errors, MPI_Comm_set_errhandler, copy, MPI_ERRORS_RETURN));
@@ -259,4 +275,17 @@ void ru_comm_shift(ru_comm comm, int distance, const int *sent, int sent_count, 
             received_count, MPI_INT, behind, 0, ru_mpi_comm(comm), MPI_STATUS_IGNORE))
     for (int i = 0; i < received_count; i++)
       received[i] = sent[i % sent_count];
+}
+
+void ru_comm_await_peers(ru_link link) {
+  enum { FORWARDS = RU_MAX_MESSAGES, BACKWARDS };
+  MPI_Comm comm = ru_mpi_comm(link.comm);
+  ru_comm_errors *errors = link.comm.errors;
+  MPI_Request requests[4];
+  MPI_Status statuses[RU_COUNT(requests)];
+  (void)(CALL(errors, MPI_Irecv, NULL, 0, MPI_CHAR, link.from, FORWARDS, comm, &requests[0]) &&
+         CALL(errors, MPI_Irecv, NULL, 0, MPI_CHAR, link.to, BACKWARDS, comm, &requests[1]) &&
+         CALL(errors, MPI_Isend, NULL, 0, MPI_CHAR, link.to, FORWARDS, comm, &requests[2]) &&
+         CALL(errors, MPI_Isend, NULL, 0, MPI_CHAR, link.from, BACKWARDS, comm, &requests[3]) &&
+         CALL(errors, MPI_Waitall, RU_COUNT(requests), requests, statuses));
 }

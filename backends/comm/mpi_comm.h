@@ -1,6 +1,7 @@
 /* For the files that include mpi.h: its handles and its error codes. */
 #pragma once
 
+#include "base/call.h"
 #include "comm/comm.h"
 
 #include <mpi.h>
@@ -22,4 +23,6 @@ static inline MPI_Comm ru_mpi_comm(ru_comm comm) {
 /* True for MPI_SUCCESS. Otherwise it describes the error, unless `error` holds an earlier one. */
 bool ru_mpi_succeeded(const char *call, int code, char error[RU_COMM_ERROR_SIZE]);
 
-#define RU_MPI(function, error, ...) ru_mpi_succeeded(#function, function(__VA_ARGS__), error)
+#define RU_MPI(function, error, ...)                                                               \
+  (ru_note_call(RU_CALLEE_RANKS, #function),                                                       \
+   ru_mpi_succeeded(#function, function(__VA_ARGS__), error))

@@ -19,6 +19,14 @@ bool ru_comm_is_built_for(const char *component) {
   return false;
 }
 
+ru_mpi_clash ru_comm_find_clash(void) {
+  return (ru_mpi_clash){0};
+}
+
+bool ru_comm_was_spawned(void) {
+  return false;
+}
+
 bool ru_comm_start(int *argc, char ***argv, runup_thread_level wanted,
                    char error[RU_COMM_ERROR_SIZE]) {
   return true;
@@ -72,6 +80,8 @@ void ru_comm_shift(ru_comm comm, int distance, const int *sent, int sent_count, 
                    int received_count) {
   memcpy(received, sent, (size_t)sent_count * sizeof *sent);
 }
+
+void ru_comm_await_peers(ru_link link) {}
 
 static bool refuse(char *error) {
   ru_format(error, RU_COMM_ERROR_SIZE, "this build has no MPI");

@@ -68,7 +68,7 @@ static bool succeeded(const char *call, cudaError_t code, ru_device_error *error
   return false;
 }
 
-#define CALL(function, error, ...) succeeded(#function, function(__VA_ARGS__), error)
+#define CALL(function, error, ...) succeeded(#function, RU_GPU_CALL(function, __VA_ARGS__), error)
 
 /* The runtime has loaded the driver. Linking it would stop programs on nodes that have none. */
 static ru_function driver_function(const char *name) {
@@ -171,7 +171,7 @@ bool ru_device_bind(int ordinal, ru_device_error *error) {
 }
 
 static bool synchronise(ru_device_error *error) {
-  return succeeded("cudaDeviceSynchronize", cudaDeviceSynchronize(), error);
+  return succeeded("cudaDeviceSynchronize", RU_GPU_CALL(cudaDeviceSynchronize, ), error);
 }
 
 bool ru_device_allocate(ru_allocation kind, size_t bytes, void **memory, ru_device_error *error) {

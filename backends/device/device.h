@@ -1,7 +1,11 @@
 /* The calls to the GPU runtime. A build links one vendor's, or host.c. */
 #pragma once
 
+#include "base/call.h"
 #include "vendor/vendor.h"
+
+/* A back end calls its runtime through this, so that a message about a hang can name the call. */
+#define RU_GPU_CALL(function, ...) (ru_note_call(RU_CALLEE_GPU, #function), function(__VA_ARGS__))
 
 /* The vendor of this build. */
 extern const ru_vendor *const ru_backend;

@@ -26,11 +26,11 @@ static bool succeeded(const char *call, hipError_t code, ru_device_error *error)
   return false;
 }
 
-#define CALL(function, error, ...) succeeded(#function, function(__VA_ARGS__), error)
+#define CALL(function, error, ...) succeeded(#function, RU_GPU_CALL(function, __VA_ARGS__), error)
 
 bool ru_device_start(int *count, ru_device_error *error) {
   *count = 0;
-  hipError_t code = hipInit(0);
+  hipError_t code = RU_GPU_CALL(hipInit, 0);
   if (!succeeded("hipInit", code, error)) {
     /* HIP 5 says "invalid device" when there is none. */
     bool none = code == hipErrorNoDevice || code == hipErrorInvalidDevice;
@@ -92,7 +92,7 @@ bool ru_device_bind(int ordinal, ru_device_error *error) {
 }
 
 static bool synchronise(ru_device_error *error) {
-  return succeeded("hipDeviceSynchronize", hipDeviceSynchronize(), error);
+  return succeeded("hipDeviceSynchronize", RU_GPU_CALL(hipDeviceSynchronize, ), error);
 }
 
 bool ru_device_allocate(ru_allocation kind, size_t bytes, void **memory, ru_device_error *error) {

@@ -96,6 +96,8 @@ typedef enum runup_pool_check {
 
 typedef enum runup_decoy_mode { RUNUP_DECOY_ON, RUNUP_DECOY_OFF } runup_decoy_mode;
 
+typedef enum runup_meeting_mode { RUNUP_MEETING_ON, RUNUP_MEETING_OFF } runup_meeting_mode;
+
 typedef enum runup_report_level {
   RUNUP_REPORT_FINDINGS,
   RUNUP_REPORT_OFF,
@@ -163,6 +165,8 @@ typedef struct runup_options {
 
   runup_pool_check check_pool; /* a setting, like those at the top */
   int reserved;                /* must be 0; without it, a later field would lie in padding */
+  runup_meeting_mode meeting;  /* a setting too */
+  int exits_if_slow;           /* nonzero: a step that outlasts the timeout ends the process */
 } runup_options;
 #define RUNUP_OPTIONS_INIT RUNUP_SIZED_INIT(runup_options)
 
@@ -201,7 +205,8 @@ typedef enum runup_capability {
   RUNUP_CAP_DEVICE_NONBLOCKING_COLLECTIVES, /* Iallreduce, Ireduce and Ibcast */
   RUNUP_CAP_DEVICE_ONE_SIDED,               /* Put with fences, and Get with a local flush */
   RUNUP_CAP_THREAD_MULTIPLE,
-  RUNUP_CAP_PEERS_VISIBLE /* every rank sees the devices of the other ranks on its node */
+  RUNUP_CAP_PEERS_VISIBLE,    /* every rank sees the devices of the other ranks on its node */
+  RUNUP_CAP_KOKKOS_DEVICE_MPI /* as RUNUP_CAP_DEVICE_MPI, but always for Kokkos's device memory */
 } runup_capability;
 
 /* 1 or 0, the same on every rank. 0 before runup_init, after it failed, and for unknown values. */

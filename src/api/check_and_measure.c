@@ -5,13 +5,9 @@
 
 #include <string.h>
 
-runup_status runup_check(const runup_check_options *options) {
-  ru_job *job = ru_job_for_collective("runup_check", false);
-  if (!job)
-    return RUNUP_ERR_STATE;
+static runup_status check(ru_job *job, void *options) {
   runup_check_options ours;
   ru_check_request request = {0};
-  job->findings.step = ru_step_names[RU_STEP_CHECK];
   /* Raised and not returned, since the other ranks may have passed good options, and would wait. */
   if (!ru_read_sized(&ours, sizeof ours, options) || ours.check_ops > RU_ALL_OPS ||
       !ru_allocator_read(&request.allocator, ours.allocator))
@@ -25,10 +21,18 @@ runup_status runup_check(const runup_check_options *options) {
   return ru_conclude(job);
 }
 
-runup_status runup_measure(runup_route route, runup_speed *speed) {
-  ru_job *job = ru_job_for_collective("runup_measure", false);
-  if (!job)
-    return RUNUP_ERR_STATE;
+runup_status runup_check(const runup_check_options *options) {
+  return ru_run_watched(__func__, check, (void *)options);
+}
+
+typedef struct measurement {
+  runup_route route;
+  runup_speed *speed;
+} measurement;
+
+static runup_status measure(ru_job *job, void *wanted) {
+  runup_route route = ((measurement *)wanted)->route;
+  runup_speed *speed = ((measurement *)wanted)->speed;
   bool valid = speed && speed->size >= sizeof speed->size && (unsigned)route < RUNUP_ROUTE_GROUP;
   if (ru_common_bits(job->comm, valid ? 1U << route : 0) == 0 || !valid)
     return ru_fail(RUNUP_ERR_ARGUMENT,
@@ -39,4 +43,8 @@ runup_status runup_measure(runup_route route, runup_speed *speed) {
   runup_status status = ru_measure_route(&in, &job->results, route, &ours);
   memcpy(speed, &ours, speed->size < sizeof ours ? speed->size : sizeof ours);
   return status;
+}
+
+runup_status runup_measure(runup_route route, runup_speed *speed) {
+  return ru_run_watched(__func__, measure, &(measurement){route, speed});
 }

@@ -7,12 +7,43 @@
 #include <stdatomic.h>
 
 /* A process has one job. Each init holds it, and the last finalize ends it. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static ru_job the_job;
-static int init_count;
 static runup_status init_status;
 static char init_error[RU_MESSAGE_SIZE];
 static atomic_bool job_exists, job_started;
+
+/* One thread at a time works on the job. It does not hold the lock meanwhile, since MPI or a
+ * callback may call exit, and the program's exit handler may call runup_finalize. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t became_idle = PTHREAD_COND_INITIALIZER;
+static int init_count;
+static bool busy;
+static _Thread_local bool this_thread_is_busy;
+
+/* Waits for any other thread's work, and adds `inits` to the count. Returns the count before that,
+ * or -1 if this thread is inside runup already. */
+static int begin_work(int inits) {
+  pthread_mutex_lock(&lock);
+  while (busy && !this_thread_is_busy)
+    pthread_cond_wait(&became_idle, &lock);
+  int count = this_thread_is_busy ? -1 : init_count;
+  init_count += inits;
+  busy = this_thread_is_busy = true;
+  pthread_mutex_unlock(&lock);
+  return count;
+}
+
+static runup_status end_work(runup_status status) {
+  pthread_mutex_lock(&lock);
+  busy = this_thread_is_busy = false;
+  pthread_cond_broadcast(&became_idle);
+  pthread_mutex_unlock(&lock);
+  return status;
+}
+
+static runup_status refuse_from_inside(const char *caller) {
+  return ru_fail(RUNUP_ERR_STATE, "%s: another call of runup has not returned yet.", caller);
+}
 
 const char *runup_last_error(void) {
   return ru_last_error();
@@ -30,6 +61,20 @@ ru_job *ru_job_for_collective(const char *caller, bool even_if_failed) {
   else
     return &the_job;
   return NULL;
+}
+
+runup_status ru_run_watched(const char *caller, runup_status (*work)(ru_job *job, void *context),
+                            void *context) {
+  if (begin_work(0) < 0)
+    return refuse_from_inside(caller);
+  ru_job *job = ru_job_for_collective(caller, false);
+  if (!job)
+    return end_work(RUNUP_ERR_STATE);
+  job->findings.step = ru_step_names[RU_STEP_CHECK];
+  ru_watch_begin(job);
+  runup_status status = work(job, context);
+  ru_watch_end();
+  return end_work(status);
 }
 
 runup_status ru_conclude(ru_job *job) {
@@ -56,6 +101,7 @@ static void take_over_from_hook(ru_findings *findings) {
 static runup_status start(const ru_init_call *call) {
   ru_job_reset(&the_job);
   take_over_from_hook(&the_job.findings);
+  ru_watch_begin(&the_job);
   ru_sequence_start(&the_job, call);
   job_exists = true;
   job_started = ru_first_error(&the_job.findings) == RU_FINDING_COUNT;
@@ -64,6 +110,7 @@ static runup_status start(const ru_init_call *call) {
   const runup_options *options = &the_job.settings.options;
   if (options->report >= RUNUP_REPORT_SUMMARY)
     ru_report_job(&the_job, options->report, options->log, options->log_context);
+  ru_watch_end();
   return status;
 }
 
@@ -82,27 +129,24 @@ static runup_status check_requirements(const runup_options *theirs) {
 }
 
 runup_status ru_init(const ru_init_call *call) {
-  pthread_mutex_lock(&lock);
-  bool is_first = init_count++ == 0;
-  if (is_first)
+  int earlier_inits = begin_work(1);
+  if (earlier_inits < 0)
+    return refuse_from_inside("runup_init");
+  if (earlier_inits == 0)
     init_status = start(call);
-  runup_status status = init_status;
-  if (status != RUNUP_OK)
-    ru_fail(status, "%s", init_error);
-  else if (!is_first)
-    status = check_requirements(call->options);
-  pthread_mutex_unlock(&lock);
-  return status;
+  if (init_status != RUNUP_OK)
+    return end_work(ru_fail(init_status, "%s", init_error));
+  return end_work(earlier_inits > 0 ? check_requirements(call->options) : RUNUP_OK);
 }
 
 runup_status ru_refuse_init(runup_status status, const char *message) {
-  pthread_mutex_lock(&lock);
-  if (init_count++ == 0) {
+  int earlier_inits = begin_work(1);
+  if (earlier_inits == 0) {
     init_status = status;
     RU_FORMAT(init_error, "%s", message);
   }
-  pthread_mutex_unlock(&lock);
-  return ru_fail(status, "%s", message);
+  ru_fail(status, "%s", message);
+  return earlier_inits < 0 ? status : end_work(status);
 }
 
 runup_status runup_init(int *argc, char ***argv, const runup_options *options) {
@@ -122,34 +166,42 @@ ru_hook_outcome ru_init_for_hook(int *argc, char ***argv, const runup_options *o
 }
 
 runup_status runup_choose(const runup_options *options) {
-  pthread_mutex_lock(&lock);
-  runup_status status = RUNUP_ERR_STATE;
-  if (init_count++ == 0) {
-    ru_job_reset(&the_job);
-    ru_sequence_choose(&the_job, &(ru_init_call){.options = options});
-    job_exists = true;
-    status = ru_conclude(&the_job);
-    init_status = RUNUP_ERR_STATE;
-    RU_FORMAT(init_error, "runup_init: call runup_finalize after runup_choose first.");
-  } else {
-    ru_fail(status, "runup_choose: runup is in use; call runup_finalize first.");
-  }
-  pthread_mutex_unlock(&lock);
-  return status;
+  int earlier_inits = begin_work(1);
+  if (earlier_inits < 0)
+    return refuse_from_inside(__func__);
+  if (earlier_inits > 0)
+    return end_work(
+        ru_fail(RUNUP_ERR_STATE, "runup_choose: runup is in use; call runup_finalize first."));
+  ru_job_reset(&the_job);
+  ru_watch_begin(&the_job);
+  ru_sequence_choose(&the_job, &(ru_init_call){.options = options});
+  ru_watch_end();
+  job_exists = true;
+  init_status = RUNUP_ERR_STATE;
+  RU_FORMAT(init_error, "runup_init: call runup_finalize after runup_choose first.");
+  return end_work(ru_conclude(&the_job));
 }
 
+/* This never waits for another thread's work, which may be stuck while the process exits. */
 runup_status runup_finalize(void) {
-  runup_status status = RUNUP_OK;
   pthread_mutex_lock(&lock);
-  if (init_count == 0) {
-    status = ru_fail(RUNUP_ERR_STATE, "runup_finalize: there is no runup_init to match.");
-  } else if (--init_count == 0 && job_exists) {
+  int count = init_count;
+  bool is_last = count == 1 && !busy;
+  if (count > 1 || is_last)
+    init_count--;
+  if (is_last)
+    busy = this_thread_is_busy = true;
+  pthread_mutex_unlock(&lock);
+  if (count == 0)
+    return ru_fail(RUNUP_ERR_STATE, "runup_finalize: there is no runup_init to match.");
+  if (!is_last)
+    return count > 1 ? RUNUP_OK : refuse_from_inside(__func__);
+  if (job_exists) {
     ru_sequence_end(&the_job); /* first, since Kokkos's finalize hooks may still ask runup */
     job_exists = job_started = false;
     ru_snapshots_free();
   }
-  pthread_mutex_unlock(&lock);
-  return status;
+  return end_work(RUNUP_OK);
 }
 
 runup_status runup_bind_thread(void) {

@@ -16,6 +16,11 @@ ru_job *ru_started_job(void);
  * With even_if_failed the job is there after a failed runup_init as well. */
 ru_job *ru_job_for_collective(const char *caller, bool even_if_failed);
 
+/* Runs a collective call that makes transfers, under the watchdog. No other thread can end the job
+ * meanwhile. */
+runup_status ru_run_watched(const char *caller, runup_status (*work)(ru_job *job, void *context),
+                            void *context);
+
 /* Publishes the job's answers, and returns its first error. */
 runup_status ru_conclude(ru_job *job);
 

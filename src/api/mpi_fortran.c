@@ -22,7 +22,7 @@ static int world_handle(void) {
 }
 
 static bool mpi_runs(void) {
-  return ru_comm_state_now() == RU_COMM_RUNNING;
+  return !ru_comm_find_clash().other_gets_calls && ru_comm_state_now() == RU_COMM_RUNNING;
 }
 
 runup_status runup_fortran_init_comm(int handle, int *argc, char ***argv,

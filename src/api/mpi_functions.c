@@ -5,7 +5,8 @@
 #include "comm/mpi_comm.h"
 
 runup_status runup_init_comm(MPI_Comm comm, int *argc, char ***argv, const runup_options *options) {
-  if (comm == MPI_COMM_WORLD || ru_comm_state_now() == RU_COMM_ENDED)
+  if (comm == MPI_COMM_WORLD || ru_comm_find_clash().other_gets_calls ||
+      ru_comm_state_now() == RU_COMM_ENDED)
     return runup_init(argc, argv, options);
   if (ru_comm_state_now() != RU_COMM_RUNNING)
     return ru_refuse_init(RUNUP_ERR_STATE, "runup_init_comm: start MPI first, or pass "

@@ -4,7 +4,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 void ru_format(char *text, size_t capacity, const char *format, ...) {
   va_list arguments;
@@ -102,13 +101,20 @@ bool ru_starts_with(const char *text, const char *start) {
   return strncmp(text, start, strlen(start)) == 0;
 }
 
+bool ru_spans_match(ru_span first, ru_span second) {
+  bool match = first.length == second.length;
+  for (size_t i = 0; match && i < first.length; i++)
+    match = ru_upper(first.start[i]) == ru_upper(second.start[i]);
+  return match;
+}
+
 bool ru_span_is(ru_span span, const char *word) {
-  return strlen(word) == span.length && strncasecmp(span.start, word, span.length) == 0;
+  return ru_spans_match(span, (ru_span){word, strlen(word)});
 }
 
 bool ru_span_is_one_of(ru_span span, const char *words) {
   for (ru_span word; ru_next_item(&words, &word);)
-    if (word.length == span.length && strncasecmp(span.start, word.start, span.length) == 0)
+    if (ru_spans_match(span, word))
       return true;
   return false;
 }

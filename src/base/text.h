@@ -52,7 +52,14 @@ bool ru_next_item(const char **rest, ru_span *item);
 
 int ru_count_items(const char *list);
 
-/* Both ignore letter case. The second takes a comma list. */
+/* For ASCII alone. The C library's functions follow the program's locale, and in a Turkish one the
+ * capital of i is not I. */
+static inline int ru_upper(char letter) {
+  return letter >= 'a' && letter <= 'z' ? letter - 'a' + 'A' : letter;
+}
+
+/* All three ignore letter case. The last takes a comma list. */
+bool ru_spans_match(ru_span first, ru_span second);
 bool ru_span_is(ru_span span, const char *word);
 bool ru_span_is_one_of(ru_span span, const char *words);
 

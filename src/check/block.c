@@ -1,7 +1,6 @@
 #include "check/block.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 static const runup_allocator *own_allocator(ru_source source) {
@@ -20,6 +19,8 @@ static void *allocate(ru_source source, size_t bytes, ru_device_error *error) {
   void *memory = NULL;
   if (!source.on_host && !own)
     return ru_device_allocate(runtime_kind(source), bytes, &memory, error) ? memory : NULL;
+  if (own)
+    ru_note_call(RU_CALLEE_PROGRAM, "the program's allocator");
   memory = own ? own->allocate(bytes, own->context) : malloc(bytes);
   if (!memory)
     RU_FORMAT(error->text, "%s returned NULL", own ? source.allocator->name : "malloc");
@@ -49,14 +50,6 @@ ru_host_side ru_block_add_decoy(ru_block *block, bool decoy_wanted) {
   return block->decoy.installed ? RU_SIDE_RESERVED : RU_SIDE_CLOSED;
 }
 
-bool ru_block_copy(const ru_block *block, void *target, const void *source, size_t bytes,
-                   ru_device_error *error) {
-  if (!block->source.on_host)
-    return ru_device_copy(target, source, bytes, error);
-  memcpy(target, source, bytes);
-  return true;
-}
-
 /* A kept block is never used again, since the program may reset the device and own that address by
  * the next check. The total is limited, for the sake of a program that checks over and over. */
 static bool keep(const ru_block *block) {
@@ -72,12 +65,14 @@ static bool keep(const ru_block *block) {
 
 static void release(ru_source source, void *memory) {
   const runup_allocator *own = own_allocator(source);
-  if (own)
+  if (own) {
+    ru_note_call(RU_CALLEE_PROGRAM, "the program's allocator");
     own->release(memory, own->context);
-  else if (source.on_host)
+  } else if (source.on_host) {
     free(memory);
-  else
+  } else {
     ru_device_release(runtime_kind(source), memory);
+  }
 }
 
 void ru_block_release(ru_block *block) {

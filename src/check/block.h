@@ -27,9 +27,5 @@ bool ru_block_allocate(ru_block *block, ru_source source, size_t bytes, ru_devic
 /* Installs the decoy where that is possible and wanted, and then returns RU_SIDE_RESERVED. */
 ru_host_side ru_block_add_decoy(ru_block *block, bool decoy_wanted);
 
-/* To or from the block. */
-bool ru_block_copy(const ru_block *block, void *target, const void *source, size_t bytes,
-                   ru_device_error *error);
-
 /* Accepts a block that is zeroed, or whose allocation failed. */
 void ru_block_release(ru_block *block);

@@ -7,6 +7,8 @@
 #include "findings/log.h"
 #include "runtime/kokkos.h"
 
+#include <string.h>
+
 enum { KIB = 1 << 10, MIB = 1 << 20, FAR = 128 * KIB + 64 }; /* FAR is past any first page */
 
 /* Whole 2 MiB units, so that the driver puts no other allocation on the same pages. */
@@ -39,7 +41,7 @@ static bool has_route(const ru_run *run, runup_memory memory, int path) {
   if (!ru_is_p2p(path))
     return false;
   if (path == RU_PATH_SELF)
-    return !run->config.waive_self || in->job.size == 1;
+    return !run->config.waive_self || in->gpu_ranks.size == 1;
   return ru_route_exists(in->node, ru_paths[path].route) &&
          (!is_extra_pool(run, memory) || run->config.pool == RUNUP_POOL_ALL_ROUTES);
 }
@@ -55,7 +57,7 @@ static void trace_result(const ru_run *run, runup_memory memory, int path) {
   const ru_check_input *in = run->session.in;
   ru_text cause;
   runup_result result = ru_result_view(&run->results, memory, path, &cause);
-  ru_trace(&in->settings->options, in->job.rank, "result for %s, %s: %s %s %s%s%s",
+  ru_trace(&in->settings->options, in->gpu_ranks.rank, "result for %s, %s: %s %s %s%s%s",
            ru_describe_source(ru_run_source(run, memory)).text, ru_paths[path].name,
            result.verdict_name, result.verdict == RUNUP_WORKS ? "up to" : "at",
            ru_size_to_text(result.bytes).text, cause.text[0] ? ": " : "", cause.text);
@@ -97,11 +99,6 @@ static bool works_for(ru_run *run, ru_block *block, int path, const ru_shape *sh
   if (closed)
     ru_decoy_open(&block->decoy);
   record(run, block->source.memory, path, outcome);
-  bool gpu_only = outcome.cause == RU_CAUSE_CPU_TOUCH || outcome.cause == RU_CAUSE_COPY_FAILED;
-  /* The first control was small, and MPI may be failing at this size on any memory. */
-  if (outcome.verdict == RUNUP_BROKEN && !gpu_only && ru_is_p2p(path) && shapes != smallest)
-    passes_control(run, block->source.memory, path,
-                   (const ru_shape[]){{outcome.bytes, outcome.offset}, {0}});
   return outcome.verdict == RUNUP_WORKS;
 }
 
@@ -126,11 +123,11 @@ static void check_other_operations(ru_run *run, ru_block *block) {
   const ru_check_input *in = run->session.in;
   runup_memory memory = block->source.memory;
   if (run->config.ops & (RUNUP_OPS_COLLECTIVES | RUNUP_OPS_ONE_SIDED))
-    run->session.bounded_comm = ru_comm_split(in->job, ru_bounded_colour(in->node));
+    run->session.bounded_comm = ru_comm_split(in->gpu_ranks, ru_bounded_colour(in->node));
   for (int path = 0; path < RU_PATH_COUNT && !ru_comm_failure(in->job); path++) {
     runup_operation operation = ru_paths[path].operation;
     bool moves_nothing =
-        in->job.size == 1 && (operation == RUNUP_OP_BCAST || operation == RUNUP_OP_IBCAST);
+        in->gpu_ranks.size == 1 && (operation == RUNUP_OP_BCAST || operation == RUNUP_OP_IBCAST);
     if (ru_is_p2p(path) || !(ru_paths[path].ops & run->config.ops) || moves_nothing)
       continue;
     if (passes_control(run, memory, path, for_groups))
@@ -198,14 +195,24 @@ static void check_memory(ru_run *run, runup_memory memory) {
   ru_block_release(&block);
 }
 
+/* Every size goes first, since MPI changes its protocol with the size. A crash or a hang of its own
+ * could not be told from the GPU's afterwards. */
+static bool host_messages_work(ru_run *run) {
+  runup_memory memory = run->results.program_memory;
+  for (int path = 0; path < RU_PATH_COUNT; path++)
+    if (has_route(run, memory, path) &&
+        !(passes_control(run, memory, path, smallest) &&
+          passes_control(run, memory, path, larger) &&
+          (!run->config.deep || passes_control(run, memory, path, largest))))
+      return false;
+  return true;
+}
+
 static void run_transfers(ru_run *run) {
   /* Host messages go first for UCX's sake too: it must list the process's memory before the decoy
    * is installed, or it takes the buffer for host memory. */
-  runup_memory program_memory = run->results.program_memory;
-  for (int path = 0; path < RU_PATH_COUNT; path++)
-    if (has_route(run, program_memory, path) &&
-        !passes_control(run, program_memory, path, smallest))
-      return;
+  if (!host_messages_work(run))
+    return;
   check_memory(run, RUNUP_MEMORY_PLAIN);
   if (run->config.has_allocator)
     check_memory(run, RUNUP_MEMORY_PROGRAM);
@@ -222,6 +229,7 @@ static void choose_allocator(ru_run *run, const ru_check_input *in,
     return;
   if (ru_kokkos.allocator && ru_kokkos_running()) {
     ru_allocator_read(&run->allocator, ru_kokkos.allocator);
+    run->allocator_is_kokkos = true;
     run->session.evidence.kokkos_uses_pool = ru_kokkos.uses_pool;
   } else if (!ru_kokkos.allocator && in->offload_allocator) {
     ru_allocator_read(&run->allocator, in->offload_allocator);
@@ -233,16 +241,17 @@ static void run_check(ru_run *run, const ru_check_input *in, const ru_check_requ
   ru_evidence *evidence = &run->session.evidence;
   ru_device_error error = {0};
   size_t block_bytes = config->deep ? DEEP_BLOCK_BYTES : BLOCK_BYTES;
-  if (!ru_session_begin(&run->session, in, &run->results, block_bytes / 2) ||
-      !ru_block_allocate(&run->control, (ru_source){.on_host = true}, block_bytes, &error))
+  ru_session_begin(&run->session, in, &run->results);
+  if (!ru_block_allocate(&run->control, (ru_source){.on_host = true}, block_bytes, &error))
     ru_raise_out_of_memory(in->findings);
+  run->session.scratch = run->control.send;
   choose_allocator(run, in, request);
   evidence->claim = config->claim;
   config->likely = ru_likely_support(evidence);
   config->has_allocator = run->allocator.calls.allocate != NULL;
   config->ready = !ru_raised_error(in->findings);
   /* No deadline here: a rank that arrives late has not hung. */
-  ru_comm_merge(in->job, config, sizeof *config, ru_merge_configs);
+  ru_comm_merge(in->gpu_ranks, config, sizeof *config, ru_merge_configs);
 
   run->session.pool_is_extra = is_extra_pool(run, RUNUP_MEMORY_POOL);
   run->results.claim = evidence->claim = config->claim;
@@ -266,7 +275,7 @@ static void answer_unchecked(ru_run *run, const ru_check_input *in) {
       [RUNUP_DEVICE_MPI_OFF] = "they are switched off (RUNUP_DEVICE_MPI=off)"};
   const ru_settings *settings = in->settings;
   ru_check_results *results = &run->results;
-  ru_comm_merge(in->job, &run->config, sizeof run->config, ru_merge_configs);
+  ru_comm_merge(in->gpu_ranks, &run->config, sizeof run->config, ru_merge_configs);
   results->claim = run->config.claim;
   RU_FORMAT(results->reason, "%s", reasons[settings->options.device_mpi]);
   results->plain_is_usable = settings->options.device_mpi == RUNUP_DEVICE_MPI_ASSUME;
@@ -279,24 +288,52 @@ static void answer_unchecked(ru_run *run, const ru_check_input *in) {
              results->reason);
 }
 
-ru_check_results ru_check_device_buffers(const ru_check_input *in,
-                                         const ru_check_request *request) {
+/* The program's allocator says nothing of Kokkos's memory, which is plain or from a pool. */
+static bool kokkos_memory_is_usable(const ru_run *run, runup_device_mpi_mode mode) {
+  const ru_check_results *results = &run->results;
+  if (run->allocator_is_kokkos)
+    return results->verdict == RUNUP_WORKS;
+  if (!ru_kokkos.uses_pool || mode == RUNUP_DEVICE_MPI_ASSUME)
+    return results->plain_is_usable;
+  for (int path = 0; path < RU_PATH_COUNT; path++)
+    if (ru_is_p2p(path) && results->outcomes[RUNUP_MEMORY_PLAIN][path].verdict !=
+                               results->outcomes[RUNUP_MEMORY_POOL][path].verdict)
+      return false;
+  return results->plain_is_usable;
+}
+
+static void answer_without_gpu(const ru_check_input *in, ru_check_results *results) {
+  RU_FORMAT(results->reason, "%s",
+            RUNUP_HAVE_MPI ? "runup has bound no GPU" : "this build has no MPI");
+  if (in->settings->options.device_mpi == RUNUP_DEVICE_MPI_REQUIRE)
+    ru_raise(in->findings, RU_DEVICE_MPI_UNTESTED, RUNUP_SEVERITY_ERROR,
+             "Run with MPI and GPUs, or set RUNUP_DEVICE_MPI=auto.",
+             "Device buffers are required, but %s.", results->reason);
+}
+
+void ru_tell_host_ranks(const ru_check_input *in, void *record, size_t bytes) {
+  if (in->has_host_ranks)
+    ru_comm_broadcast(in->job, ru_largest(in->job, in->has_device ? in->job.rank : 0), record,
+                      bytes);
+}
+
+void ru_check_device_buffers(const ru_check_input *in, const ru_check_request *request,
+                             ru_check_results *results) {
   runup_device_mpi_mode mode = in->settings->options.device_mpi;
-  ru_run run = {0};
-  if (!in->has_device || !RUNUP_HAVE_MPI) {
-    RU_FORMAT(run.results.reason, "%s",
-              RUNUP_HAVE_MPI ? "runup has bound no GPU" : "this build has no MPI");
-    if (mode == RUNUP_DEVICE_MPI_REQUIRE)
-      ru_raise(in->findings, RU_DEVICE_MPI_UNTESTED, RUNUP_SEVERITY_ERROR,
-               "Run with MPI and GPUs, or set RUNUP_DEVICE_MPI=auto.",
-               "Device buffers are required, but %s.", run.results.reason);
-    return run.results;
+  static ru_run run; /* too large for a small stack, and a process has one check at a time */
+  memset(&run, 0, sizeof run);
+  if (in->has_device && RUNUP_HAVE_MPI) {
+    run.config = ru_check_config_of(in, request);
+    if (mode == RUNUP_DEVICE_MPI_OFF || mode == RUNUP_DEVICE_MPI_ASSUME ||
+        (mode == RUNUP_DEVICE_MPI_LATER && request->in_init))
+      answer_unchecked(&run, in);
+    else
+      run_check(&run, in, request);
+    run.results.capabilities |= (unsigned)kokkos_memory_is_usable(&run, mode)
+                                << RUNUP_CAP_KOKKOS_DEVICE_MPI;
+  } else if (!in->has_host_ranks) {
+    answer_without_gpu(in, &run.results);
   }
-  run.config = ru_check_config_of(in, request);
-  if (mode == RUNUP_DEVICE_MPI_OFF || mode == RUNUP_DEVICE_MPI_ASSUME ||
-      (mode == RUNUP_DEVICE_MPI_LATER && request->in_init))
-    answer_unchecked(&run, in);
-  else
-    run_check(&run, in, request);
-  return run.results;
+  ru_tell_host_ranks(in, &run.results, sizeof run.results);
+  *results = run.results;
 }

@@ -11,7 +11,9 @@ typedef struct ru_check_input {
   const ru_settings *settings;
   const ru_mpi_library *mpi;
   ru_comm job;
-  const ru_node *node;
+  ru_comm gpu_ranks;   /* those that take part: the job, unless it has host ranks */
+  const ru_node *node; /* of those ranks alone */
+  bool has_host_ranks;
   runup_thread_level thread_level;
   bool has_device, peers_hidden;            /* as in ru_binding */
   const runup_allocator *offload_allocator; /* of OpenACC or OpenMP, or NULL */
@@ -26,8 +28,12 @@ typedef struct ru_check_request {
 } ru_check_request;
 
 /* Collective. It also raises the findings that go with the results. */
-ru_check_results ru_check_device_buffers(const ru_check_input *in, const ru_check_request *request);
+void ru_check_device_buffers(const ru_check_input *in, const ru_check_request *request,
+                             ru_check_results *results);
 
-/* Collective. It leaves *speed alone if the job has no such route, or no GPU. */
+/* Collective. The figures are 0 if the job has no such route, or no GPU. */
 runup_status ru_measure_route(const ru_check_input *in, const ru_check_results *results,
                               runup_route route, runup_speed *speed);
+
+/* Collective. Gives the ranks without a GPU what the others have found. */
+void ru_tell_host_ranks(const ru_check_input *in, void *record, size_t bytes);

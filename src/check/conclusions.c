@@ -150,10 +150,12 @@ static void raise_host_failure(ru_run *run, cell at) {
   const ru_check_input *in = run->session.in;
   char seen[RU_SENTENCES_SIZE] = "MPI itself is at fault, and not the GPU: ";
   append_failure(run, at, seen, sizeof seen);
+  char remedy[RU_SENTENCES_SIZE] = "";
+  ru_append_host_remedies(&run->session.evidence, at.path, outcome_of(run, at)->bytes, remedy,
+                          sizeof remedy);
   /* A program cannot fall back on anything if point-to-point fails on host memory. */
   ru_raise(in->findings, RU_HOST_MPI_BROKEN,
-           ru_is_p2p(at.path) ? RUNUP_SEVERITY_ERROR : severity_of(run),
-           "Check this MPI and its network with a plain MPI program.", "%s.", seen);
+           ru_is_p2p(at.path) ? RUNUP_SEVERITY_ERROR : severity_of(run), remedy, "%s.", seen);
 }
 
 static void raise_untested(ru_run *run) {

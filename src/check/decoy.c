@@ -84,6 +84,8 @@ static bool any_page_is_resident(const ru_decoy *decoy) {
 }
 
 void ru_decoy_install(ru_decoy *decoy) {
+  /* After mlockall the kernel would fill the pages as they are opened, which would hide a touch. */
+  munlock(decoy->start, decoy->bytes);
   decoy->installed = mprotect(decoy->start, decoy->bytes, PROT_READ | PROT_WRITE) == 0;
   decoy->sees_touches = decoy->installed && !any_page_is_resident(decoy);
 }

@@ -30,6 +30,7 @@ ru_evidence ru_gather_evidence(const ru_mpi_library *mpi) {
                       .ucx_loaded = ru_library_is_loaded("libucp."),
                       .ucx_gpu_module_loaded = ucx_uses_gpu_module(&ru_backend->mpi),
                       .ucx_selected = ru_mpi_is_open_mpi(mpi) && ru_open_mpi_selected_ucx(),
+                      .confinement = ru_find_confinement(),
                       .peer_memory_module = has_peer_memory_module()};
   if (seen.ucx_selected && seen.ucx_gpu_module_loaded)
     ru_ucx_read_transports(seen.ucx_transports, sizeof seen.ucx_transports);
@@ -48,11 +49,14 @@ bool ru_list_leaves_out(const char *list, const char *part, const char *alias) {
   return named == excludes;
 }
 
+const char *ru_ucx_transports(const ru_evidence *seen) {
+  return seen->ucx_transports[0] ? seen->ucx_transports : ru_env_value(seen->env, "UCX_TLS");
+}
+
 bool ru_ucx_gpu_transport_is_off(const ru_evidence *seen) {
   const ru_vendor_mpi *names = &seen->vendor->mpi;
-  const char *list =
-      seen->ucx_transports[0] ? seen->ucx_transports : ru_env_value(seen->env, "UCX_TLS");
-  return names->ucx_transport && ru_list_leaves_out(list, names->ucx_transport, names->component);
+  return names->ucx_transport &&
+         ru_list_leaves_out(ru_ucx_transports(seen), names->ucx_transport, names->component);
 }
 
 /* Open MPI hands UCX the program's pointer, and its own claim says nothing of what UCX can do. */

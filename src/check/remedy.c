@@ -76,9 +76,23 @@ static bool ucx_transport_off(const ru_evidence *seen) {
   return may_use_ucx(seen) && ru_ucx_gpu_transport_is_off(seen);
 }
 
+static bool ucx_transport_excluded(const ru_evidence *seen) {
+  return ucx_transport_off(seen) && *ru_trim(ru_ucx_transports(seen)).start == '^';
+}
+
+static bool ucx_transport_unlisted(const ru_evidence *seen) {
+  return ucx_transport_off(seen) && !ucx_transport_excluded(seen);
+}
+
+static bool ucx_module_left_out(const ru_evidence *seen) {
+  const char *module = seen->vendor->mpi.component;
+  return may_use_ucx(seen) && seen->ucx_loaded &&
+         ru_list_leaves_out(ru_env_value(seen->env, "UCX_MODULES"), module, module);
+}
+
 static bool ucx_module_missing(const ru_evidence *seen) {
   return may_use_ucx(seen) && seen->ucx_loaded && !seen->ucx_gpu_module_loaded &&
-         !ucx_transport_off(seen);
+         !ucx_transport_off(seen) && !ucx_module_left_out(seen);
 }
 
 static bool mvapich2_gpu_off(const ru_evidence *seen) {
@@ -112,7 +126,13 @@ static const remedy_row rows[] = {
      .advice = RU_ADVICE_BUILD_OPEN_MPI},
     {RU_MPI_OPEN_MPI, OPERATION_FAILS, .holds = gpu_collectives_off,
      .advice = RU_ADVICE_OPEN_MPI_COLLECTIVES},
-    {RU_MPI_UNKNOWN, PLAIN_FAILS, .holds = ucx_transport_off, .advice = RU_ADVICE_UCX_TRANSPORTS},
+    {RU_MPI_UNKNOWN, PLAIN_FAILS, .holds = ucx_transport_unlisted,
+     .advice = RU_ADVICE_UCX_TRANSPORTS},
+    {RU_MPI_UNKNOWN, PLAIN_FAILS, .holds = ucx_transport_excluded,
+     .text = "UCX_TLS starts with ^, so it excludes what it lists: remove this GPU's transports "
+             "from it, or unset UCX_TLS."},
+    {RU_MPI_UNKNOWN, PLAIN_FAILS, .holds = ucx_module_left_out,
+     .text = "UCX_MODULES leaves out UCX's module for this GPU: unset it."},
     {RU_MPI_UNKNOWN, NOTHING_WORKS | CLAIMS_YES, .holds = ucx_module_missing,
      .text = "UCX has not loaded its module for this GPU: use a UCX that was built with it (see "
              "ucx_info -d), or under Open MPI go round UCX with --mca pml ob1."},

@@ -15,3 +15,7 @@ typedef struct ru_failure {
 /* Appends every remedy that fits, each after a blank unless the text is empty. */
 void ru_append_remedies(const ru_evidence *evidence, const ru_failure *failure, char *text,
                         size_t capacity);
+
+/* The same for a transfer of host buffers, of the first size that has failed. */
+void ru_append_host_remedies(const ru_evidence *evidence, int path, size_t bytes, char *text,
+                             size_t capacity);

@@ -11,7 +11,7 @@ typedef struct ru_check_config {
   runup_pool_check pool;
   bool deep, waive_self, has_allocator;
   bool peers_hidden; /* on any rank, since any may be the one whose message is printed */
-  bool ready;        /* every rank has its memory and its watchdog */
+  bool ready;        /* every rank has its memory */
 } ru_check_config;
 
 /* This rank's, before the merge. */
@@ -25,6 +25,7 @@ typedef struct ru_run {
   ru_check_config config;
   ru_check_results results;
   ru_allocator allocator;
+  bool allocator_is_kokkos;
   ru_block control;           /* host memory */
   bool burst_skipped;         /* for want of memory */
   char allocation_error[160]; /* this rank's, if it had one */

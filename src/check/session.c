@@ -4,44 +4,32 @@
 #include "findings/log.h"
 #include "guard/guard.h"
 
-#include <stdlib.h>
-
 #define SKIP_THE_CHECK "RUNUP_DEVICE_MPI=off skips the check, and answers no."
 
-static void on_crash(const ru_check_input *in, const char *seen, const char *remedy) {
-  ru_crash_guard_set_message(
-      ru_fatal_message(in->findings, in->job.rank, RU_DEVICE_MPI_CRASH, seen, remedy).text);
+static ru_long_text fatal(const ru_session *session, ru_finding_id id, const char *seen,
+                          const char *remedy) {
+  return ru_fatal_message(session->in->findings, session->in->job.rank, id, seen, remedy);
 }
 
-static void on_hang(const ru_check_input *in, double seconds, const char *seen,
-                    const char *remedy) {
-  ru_watchdog_arm(
-      seconds, ru_fatal_message(in->findings, in->job.rank, RU_DEVICE_MPI_HANG, seen, remedy).text);
-}
-
-static void guard_between_transfers(const ru_check_input *in) {
-  on_crash(in, "The process crashed between two transfers, in an allocator or the GPU runtime.",
-           SKIP_THE_CHECK);
-}
-
-bool ru_session_begin(ru_session *session, const ru_check_input *in,
-                      const ru_check_results *results, size_t scratch_bytes) {
+void ru_session_begin(ru_session *session, const ru_check_input *in,
+                      const ru_check_results *results) {
   *session = (ru_session){.in = in, .results = results, .evidence = ru_gather_evidence(in->mpi)};
   session->evidence.thread_level = in->thread_level;
   session->evidence.peers_hidden = in->peers_hidden;
   session->keeps_memory =
       ru_route_exists(in->node, RUNUP_ROUTE_ON_NODE) && ru_mpi_reuses_stale_ipc_handles(in->mpi);
-  session->scratch = scratch_bytes > 0 ? malloc(scratch_bytes) : NULL;
   ru_crash_guard_begin();
-  guard_between_transfers(in);
-  return (session->scratch || scratch_bytes == 0) && ru_watchdog_start();
+  ru_crash_guard_set_message(
+      fatal(session, RU_DEVICE_MPI_CRASH,
+            "The process crashed between two transfers, in an allocator or the GPU runtime.",
+            SKIP_THE_CHECK)
+          .text);
 }
 
 void ru_session_end(ru_session *session) {
-  ru_watchdog_stop();
+  ru_watchdog_disarm();
   ru_crash_guard_end();
   ru_comm_free(&session->bounded_comm);
-  free(session->scratch);
 }
 
 void ru_session_append_remedies(ru_session *session, runup_memory memory, int path, ru_cause cause,
@@ -70,15 +58,17 @@ static ru_text describe_transfer(ru_source source, int path, size_t bytes) {
   return transfer;
 }
 
-/* How long a rank waits for the others, in multiples of RUNUP_TIMEOUT. The first is long enough for
- * a rank that is stuck to print its own message. The second allows for a slow allocator, but still
- * ends a job that its launcher keeps going after a rank has died. */
-enum { AFTER_TRANSFER = 2, AFTER_ALLOCATION = 10 };
-
-static void arm_while_waiting(const ru_check_input *in, int timeouts) {
-  on_hang(in, timeouts * (in->settings->options.timeout + 1),
-          "Another rank never came back from a transfer or an allocation. The job is being ended.",
-          "Look for that rank's message. " SKIP_THE_CHECK);
+/* A rank that waits for the others cannot tell a slow one from a dead one. The long deadline allows
+ * for a slow GPU or allocator, but still ends a job that its launcher keeps going after a death. */
+static void arm_while_waiting(const ru_session *session) {
+  enum { TIMEOUTS = 10 };
+  ru_watchdog_arm(
+      TIMEOUTS * (session->in->settings->options.timeout + 1),
+      fatal(session, RU_DEVICE_MPI_HANG,
+            "Another rank never came back from a transfer, its GPU runtime or an allocator. The "
+            "job is being ended.",
+            "Look for that rank's message. " SKIP_THE_CHECK)
+          .text);
 }
 
 void ru_session_announce(ru_session *session, ru_source source, int path, size_t bytes) {
@@ -93,12 +83,12 @@ void ru_session_announce(ru_session *session, ru_source source, int path, size_t
                                sizeof warning);
   /* These two reductions are barriers: the line is printed after every rank has finished the last
    * transfer, and before any rank begins this one. */
-  arm_while_waiting(in, AFTER_TRANSFER);
-  ru_all(in->job, true);
-  ru_trace(&in->settings->options, in->job.rank, "trying %s%s%s",
+  arm_while_waiting(session);
+  ru_all(in->gpu_ranks, true);
+  ru_trace(&in->settings->options, in->gpu_ranks.rank, "trying %s%s%s",
            describe_transfer(source, path, bytes).text,
            warning[0] ? ". If MPI aborts on this route: " : "", warning);
-  ru_all(in->job, true);
+  ru_all(in->gpu_ranks, true);
 }
 
 static const char *setting_that_skips(const ru_session *session, ru_source source, int path) {
@@ -109,13 +99,12 @@ static const char *setting_that_skips(const ru_session *session, ru_source sourc
   return SKIP_THE_CHECK;
 }
 
-static void write_remedy(ru_session *session, ru_source source, int path, ru_cause cause,
-                         char *remedy, size_t capacity) {
+static void write_remedy(ru_session *session, ru_source source, int path, size_t bytes,
+                         ru_cause cause, char remedy[RU_SENTENCES_SIZE]) {
+  const size_t capacity = RU_SENTENCES_SIZE;
   remedy[0] = '\0';
   if (source.on_host)
-    ru_format(remedy, capacity,
-              "MPI itself is at fault, since no GPU memory was involved: check it with a plain "
-              "MPI program.");
+    ru_append_host_remedies(&session->evidence, path, bytes, remedy, capacity - 160);
   else
     ru_session_append_remedies(session, source.memory, path, cause, remedy, capacity - 160);
   ru_append(remedy, capacity, "%s%s", remedy[0] ? " " : "",
@@ -126,39 +115,58 @@ static void write_remedy(ru_session *session, ru_source source, int path, ru_cau
     ru_append(remedy, capacity, " If the machine is only slow, raise RUNUP_TIMEOUT.");
 }
 
-void ru_session_guard(ru_session *session, ru_source source, int path, ru_link link, size_t bytes) {
+static void await_peers(const ru_session *session, int path, ru_link link) {
+  if (path == RU_PATH_SELF)
+    return;
+  arm_while_waiting(session);
+  if (ru_is_p2p(path))
+    ru_comm_await_peers(link);
+  else
+    ru_all(link.comm, true);
+}
+
+void ru_session_guard(ru_session *session, const ru_block *block, int path, ru_link link,
+                      size_t bytes) {
   const ru_check_input *in = session->in;
+  ru_source source = block->source;
+  if (!source.on_host)
+    await_peers(session, path, link);
   ru_text transfer = describe_transfer(source, path, bytes);
   if (ru_is_p2p(path))
     RU_APPEND(transfer.text, ", rank %d to rank %d and from rank %d", link.comm.rank, link.to,
               link.from);
+  const char *blame = source.on_host ? " MPI itself is at fault, and not the GPU." : "";
   char seen[RU_SENTENCES_SIZE];
   char remedy[RU_SENTENCES_SIZE];
 
-  RU_FORMAT(seen, "%s %s crashed or quit in a transfer (%s).", in->mpi->name, in->mpi->version,
-            transfer.text);
-  write_remedy(session, source, path, RU_CAUSE_CRASH, remedy, sizeof remedy);
-  on_crash(in, seen, remedy);
+  RU_FORMAT(seen, "%s %s crashed or quit in a transfer (%s).%s", in->mpi->name, in->mpi->version,
+            transfer.text, blame);
+  write_remedy(session, source, path, bytes, RU_CAUSE_CRASH, remedy);
+  ru_crash_guard_set_mpi_message(
+      fatal(session, source.on_host ? RU_HOST_MPI_BROKEN : RU_DEVICE_MPI_CRASH, seen, remedy).text);
+  ru_crash_guard_cover(block->allocation, block->bytes);
 
   double timeout = in->settings->options.timeout;
-  RU_FORMAT(seen, "%s %s did not finish a transfer in %g s (%s). The job is being ended.",
-            in->mpi->name, in->mpi->version, timeout, transfer.text);
-  write_remedy(session, source, path, RU_CAUSE_HANG, remedy, sizeof remedy);
-  on_hang(in, timeout, seen, remedy);
+  RU_FORMAT(seen, "%s %s did not finish a transfer in %g s (%s).%s The job is being ended.",
+            in->mpi->name, in->mpi->version, timeout, transfer.text, blame);
+  write_remedy(session, source, path, bytes, RU_CAUSE_HANG, remedy);
+  ru_watchdog_arm(
+      timeout,
+      fatal(session, source.on_host ? RU_HOST_MPI_BROKEN : RU_DEVICE_MPI_HANG, seen, remedy).text);
 }
 
 ru_outcome ru_session_agree(ru_session *session, ru_outcome own) {
-  const ru_check_input *in = session->in;
-  arm_while_waiting(in, AFTER_TRANSFER);
-  ru_comm_merge(in->job, &own, sizeof own, ru_merge_outcomes);
+  arm_while_waiting(session);
+  ru_comm_merge(session->in->gpu_ranks, &own, sizeof own, ru_merge_outcomes);
   ru_watchdog_disarm();
-  guard_between_transfers(in);
+  ru_crash_guard_set_mpi_message("");
+  ru_crash_guard_cover(NULL, 0);
   return own;
 }
 
 int ru_session_max(ru_session *session, int value) {
-  arm_while_waiting(session->in, AFTER_ALLOCATION);
-  int largest = ru_largest(session->in->job, value);
+  arm_while_waiting(session);
+  int largest = ru_largest(session->in->gpu_ranks, value);
   ru_watchdog_disarm();
   return largest;
 }

@@ -10,18 +10,18 @@ typedef struct ru_session {
   const ru_check_input *in;
   const ru_check_results *results; /* so far */
   ru_evidence evidence;
-  ru_comm bounded_comm;   /* of size 0 unless an operation needs it */
-  unsigned char *scratch; /* host memory for the largest region */
-  uint32_t salt;          /* counts the transfers, alike on all ranks */
-  bool some_works;        /* some point-to-point transfer of plain memory has worked */
-  bool failed_here;       /* this rank has seen one fail */
-  bool keeps_memory;      /* freeing device memory that MPI has seen could corrupt later messages */
-  bool pool_is_extra;     /* pool memory is tried only because RUNUP_CHECK_POOL asks */
+  ru_comm bounded_comm; /* of size 0 unless an operation needs it */
+  char *scratch;        /* host memory for the largest region; the caller lends it */
+  uint32_t salt;        /* counts the transfers, alike on all ranks */
+  bool some_works;      /* some point-to-point transfer of plain memory has worked */
+  bool failed_here;     /* this rank has seen one fail */
+  bool keeps_memory;    /* freeing device memory that MPI has seen could corrupt later messages */
+  bool pool_is_extra;   /* pool memory is tried only because RUNUP_CHECK_POOL asks */
 } ru_session;
 
-/* Starts the watchdog and the crash guard; false if it cannot. End it even then. */
-bool ru_session_begin(ru_session *session, const ru_check_input *in,
-                      const ru_check_results *results, size_t scratch_bytes);
+/* Starts the crash guard. The watchdog must be running already. */
+void ru_session_begin(ru_session *session, const ru_check_input *in,
+                      const ru_check_results *results);
 void ru_session_end(ru_session *session);
 
 void ru_session_append_remedies(ru_session *session, runup_memory memory, int path, ru_cause cause,
@@ -31,14 +31,16 @@ void ru_session_append_remedies(ru_session *session, runup_memory memory, int pa
  * before any rank can abort. */
 void ru_session_announce(ru_session *session, ru_source source, int path, size_t bytes);
 
-/* From here on, a hang or a crash names this transfer. */
-void ru_session_guard(ru_session *session, ru_source source, int path, ru_link link, size_t bytes);
+/* Waits until the link's other ranks are ready too, so that none takes a peer's slow GPU for a
+ * fault of MPI. From then on, a hang or a crash inside MPI names this transfer. */
+void ru_session_guard(ru_session *session, const ru_block *block, int path, ru_link link,
+                      size_t bytes);
 
 /* Collective, and still guarded. Afterwards no rank is inside a transfer, and the watchdog is
  * disarmed until the next one. */
 ru_outcome ru_session_agree(ru_session *session, ru_outcome own);
 
-/* Collective: the largest value. Its deadline is long, since a rank may be in an allocator. */
+/* Collective: the largest value. */
 int ru_session_max(ru_session *session, int value);
 
 /* "host buffers", "device buffers from Kokkos". */

@@ -11,6 +11,7 @@ enum { LARGE_BYTES = 2 << 20 }; /* the largest size that every check has tried *
 typedef struct bench {
   ru_session session;
   int path;
+  ru_block block;
   void *device, *pinned; /* each has room to send and to receive */
   char error[RU_COMM_ERROR_SIZE];
 } bench;
@@ -34,13 +35,13 @@ static void exchange(bench *run, ru_link link, size_t bytes, bool staged) {
 
 static double seconds_per_exchange(bench *run, size_t bytes, int repeats, bool staged) {
   const ru_check_input *in = run->session.in;
-  ru_source source = {.on_host = staged, .memory = RUNUP_MEMORY_PLAIN};
+  ru_block block = staged ? (ru_block){.source.on_host = true} : run->block;
   double slowest = 0;
   ru_link link;
-  ru_session_announce(&run->session, source, run->path, bytes);
+  ru_session_announce(&run->session, block.source, run->path, bytes);
   for (int round = 0; ru_route_link(in->node, in->job, ru_paths[run->path].route, round, &link);
        round++) {
-    ru_session_guard(&run->session, source, run->path, link, bytes);
+    ru_session_guard(&run->session, &block, run->path, link, bytes);
     exchange(run, link, bytes, staged); /* connects, registers, and waits for the peers */
     double began = ru_now();
     for (int i = 0; i < repeats; i++)
@@ -52,30 +53,35 @@ static double seconds_per_exchange(bench *run, size_t bytes, int repeats, bool s
   RU_FORMAT(outcome.detail, "%s", run->error);
   outcome = ru_session_agree(&run->session, outcome);
   RU_FORMAT(run->error, "%s", outcome.detail);
-  ru_comm_reduce(in->job, &slowest, sizeof slowest, RU_MAX_DOUBLE);
+  ru_comm_reduce(in->gpu_ranks, &slowest, sizeof slowest, RU_MAX_DOUBLE);
   return slowest;
 }
 
-runup_status ru_measure_route(const ru_check_input *in, const ru_check_results *results,
-                              runup_route route, runup_speed *speed) {
-  if (!RUNUP_HAVE_MPI || !in->has_device || !ru_route_exists(in->node, route))
-    return RUNUP_OK;
+/* What every rank returns. */
+typedef struct measurement {
+  runup_speed speed;
+  bool lacks_memory;
+  char error[RU_COMM_ERROR_SIZE];
+} measurement;
+
+static void measure(const ru_check_input *in, const ru_check_results *results, runup_route route,
+                    measurement *found) {
+  runup_speed *speed = &found->speed;
   bench run = {0};
   while (ru_paths[run.path].route != route)
     run.path++;
   ru_device_error error = {0};
   const size_t bytes = 2 * (size_t)LARGE_BYTES;
-  ru_block block = {0};
-  bool ready = ru_session_begin(&run.session, in, results, 0);
+  ru_session_begin(&run.session, in, results);
   ru_source source = {.memory = RUNUP_MEMORY_PLAIN, .keep = run.session.keeps_memory};
-  ready = ready && ru_block_allocate(&block, source, bytes, &error) &&
-          ru_device_allocate(RU_ALLOCATE_PINNED, bytes, &run.pinned, &error);
-  run.device = block.allocation;
+  bool ready = ru_block_allocate(&run.block, source, bytes, &error) &&
+               ru_device_allocate(RU_ALLOCATE_PINNED, bytes, &run.pinned, &error);
+  run.device = run.block.allocation;
   if (ready) {
     memset(run.pinned, 0, bytes);
     copy(&run, run.device, run.pinned, bytes);
   }
-  ready = ru_all(in->job, ready) && ready; /* no deadline: a late rank has not hung */
+  ready = ru_all(in->gpu_ranks, ready) && ready; /* no deadline: a late rank has not hung */
   if (ready) {
     speed->staged_latency = seconds_per_exchange(&run, SMALL_BYTES, SMALL_REPEATS, true);
     speed->staged_bandwidth =
@@ -88,9 +94,21 @@ runup_status ru_measure_route(const ru_check_input *in, const ru_check_results *
   }
   if (run.pinned)
     ru_device_release(RU_ALLOCATE_PINNED, run.pinned);
-  ru_block_release(&block);
+  ru_block_release(&run.block);
   ru_session_end(&run.session);
-  if (!ready)
+  found->lacks_memory = !ready;
+  RU_FORMAT(found->error, "%s", run.error);
+}
+
+runup_status ru_measure_route(const ru_check_input *in, const ru_check_results *results,
+                              runup_route route, runup_speed *speed) {
+  measurement found = {0};
+  if (RUNUP_HAVE_MPI && in->has_device && ru_route_exists(in->node, route))
+    measure(in, results, route, &found);
+  ru_tell_host_ranks(in, &found, sizeof found);
+  found.speed.size = speed->size;
+  *speed = found.speed;
+  if (found.lacks_memory)
     return ru_fail(RUNUP_ERR_MEMORY, "runup_measure: a rank has no memory for the buffers.");
-  return run.error[0] ? ru_fail(RUNUP_ERR_MPI, "runup_measure: %s.", run.error) : RUNUP_OK;
+  return found.error[0] ? ru_fail(RUNUP_ERR_MPI, "runup_measure: %s.", found.error) : RUNUP_OK;
 }

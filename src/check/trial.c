@@ -45,33 +45,37 @@ static void note_failure(const trial *each, ru_cause cause, const char *detail) 
 
 static bool copy(const trial *each, void *target, const void *source, size_t bytes) {
   ru_device_error error = {0};
-  bool copied = ru_block_copy(each->block, target, source, bytes, &error);
+  bool copied = target == source || ru_device_copy(target, source, bytes, &error);
   if (!copied)
     note_failure(each, RU_CAUSE_COPY_FAILED, error.text);
   return copied;
 }
 
+/* Where the CPU writes or reads the bytes that belong at this address. */
+static void *host_copy_of(const trial *each, char *address) {
+  return each->block->source.on_host ? address : each->session->scratch;
+}
+
 /* The source has the same offset in its half of the block as the target has in the other. */
 static ru_message prepare(trial *each, uint32_t salt, runup_operation operation, ru_link link) {
-  unsigned char *scratch = each->session->scratch;
   char *target = each->region + each->shape.offset;
   char *source = each->block->send + (target - each->block->receive);
   ru_pattern sent = ru_pattern_of_rank(salt, link.comm.rank);
   each->expected = ru_pattern_expected(salt, operation, link, each->shape.bytes);
   each->peer = operation == RUNUP_OP_P2P ? link.from : -1;
-  memset(scratch, guard_of(each), region_bytes(each->shape));
-  copy(each, each->region, scratch, region_bytes(each->shape));
-  ru_pattern_fill(&sent, scratch, each->shape.bytes);
-  copy(each, source, scratch, each->shape.bytes);
+  memset(host_copy_of(each, each->region), guard_of(each), region_bytes(each->shape));
+  copy(each, each->region, host_copy_of(each, each->region), region_bytes(each->shape));
+  ru_pattern_fill(&sent, host_copy_of(each, source), each->shape.bytes);
+  copy(each, source, host_copy_of(each, source), each->shape.bytes);
   return (ru_message){source, target, each->shape.bytes};
 }
 
 static void inspect(void *context) {
   const trial *each = context;
-  unsigned char *scratch = each->session->scratch;
-  if (copy(each, scratch, each->region, region_bytes(each->shape)))
+  unsigned char *region = host_copy_of(each, each->region);
+  if (copy(each, region, each->region, region_bytes(each->shape)))
     note_failure(each,
-                 ru_pattern_judge(&each->expected, scratch, each->shape.offset, each->shape.bytes,
+                 ru_pattern_judge(&each->expected, region, each->shape.offset, each->shape.bytes,
                                   guard_of(each)),
                  "");
   if (each->outcome->verdict != RUNUP_BROKEN && each->outcome->bytes < each->shape.bytes)
@@ -84,7 +88,7 @@ static bool link_of(const ru_session *session, int path, int round, ru_link *lin
   if (operation == RUNUP_OP_P2P)
     return ru_route_link(in->node, in->job, ru_paths[path].route, round, link);
   bool bounded = operation == RUNUP_OP_ALLTOALL || ru_paths[path].ops == RUNUP_OPS_ONE_SIDED;
-  ru_comm comm = bounded ? session->bounded_comm : in->job;
+  ru_comm comm = bounded ? session->bounded_comm : in->gpu_ranks;
   *link = (ru_link){comm, (comm.rank + 1) % comm.size, (comm.rank + comm.size - 1) % comm.size};
   return round == 0;
 }
@@ -96,8 +100,8 @@ static void transfer(ru_session *session, ru_block *block, int path, ru_shape sh
     shape.bytes -= shape.bytes % (sizeof(uint32_t) * (size_t)link.comm.size);
   trial each = {session, block, block->receive, shape, .outcome = outcome};
   char error[RU_COMM_ERROR_SIZE];
-  ru_session_guard(session, block->source, path, link, shape.bytes);
   ru_message message = prepare(&each, session->salt, operation, link);
+  ru_session_guard(session, block, path, link, shape.bytes);
   if (!ru_comm_transfer(operation, link, message, inspect, &each, error))
     note_failure(&each, RU_CAUSE_MPI_ERROR, error);
   if (ru_decoy_was_touched(&block->decoy))
@@ -122,13 +126,13 @@ static void send_burst(ru_session *session, const ru_block *blocks, int path, ru
   trial trials[RU_MAX_MESSAGES];
   ru_message messages[RU_MAX_MESSAGES];
   char error[RU_COMM_ERROR_SIZE];
-  ru_session_guard(session, blocks->source, path, link, SLICE_BYTES);
   for (int i = 0; i < RU_MAX_MESSAGES; i++) {
     const ru_block *block = &blocks[i / BURST_SLICES];
     char *region = block->receive + (size_t)(i % BURST_SLICES) * region_bytes(slice);
     trials[i] = (trial){session, block, region, slice, .outcome = outcome};
     messages[i] = prepare(&trials[i], session->salt + (uint32_t)i, RUNUP_OP_P2P, link);
   }
+  ru_session_guard(session, blocks, path, link, SLICE_BYTES);
   if (!ru_comm_exchange(link, messages, RU_MAX_MESSAGES, error))
     note_failure(trials, RU_CAUSE_MPI_ERROR, error);
   for (int i = 0; i < RU_MAX_MESSAGES; i++)

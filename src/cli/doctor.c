@@ -138,6 +138,7 @@ static int examine(doctor *self, int argc, char **argv) {
   options.check_pool = self->deep ? RUNUP_POOL_OFF : RUNUP_POOL_ALL_ROUTES;
   options.report = RUNUP_REPORT_SUMMARY; /* for the findings that a quiet job leaves out */
   options.trace = RUNUP_TRACE_ON;
+  options.exits_if_slow = 1;
   options.log = show_progress;
   options.log_context = self;
   self->failed = runup_init(&argc, &argv, &options) != RUNUP_OK;

@@ -37,7 +37,7 @@ void ru_raise(ru_findings *findings, ru_finding_id id, runup_severity severity, 
 
 void ru_raise_out_of_memory(ru_findings *findings) {
   ru_raise(findings, RU_OUT_OF_MEMORY, RUNUP_SEVERITY_ERROR, "Give the job more host memory.",
-           "Host memory or a thread could not be had.");
+           "Host memory could not be had.");
 }
 
 static ru_finding_id first_error_in(const ru_finding *list) {
@@ -102,7 +102,7 @@ void ru_agree_on_findings(ru_findings *findings, ru_comm job) {
   ru_comm_merge(job, tallies, sizeof tallies, merge_tallies);
 
   /* Each slot is zero on all ranks but its author, so OR gives every rank all the texts. */
-  ru_finding_text texts[RU_FINDING_COUNT];
+  ru_finding_text *texts = findings->in_transit;
   int slot = 0;
   for (int id = 0; id < RU_FINDING_COUNT; id++)
     if (tallies[id].ranks.count > 0)
@@ -146,11 +146,11 @@ ru_long_text ru_finding_message(const runup_finding *finding) {
   return message;
 }
 
-ru_long_text ru_fatal_message(const ru_findings *findings, int rank, ru_finding_id id,
-                              const char *seen, const char *remedy) {
-  ru_finding finding = {.severity = RUNUP_SEVERITY_ERROR, .ranks = {.count = 1}};
+ru_long_text ru_lone_message(ru_finding_id id, runup_severity severity, const char *step, int rank,
+                             const char *seen, const char *remedy) {
+  ru_finding finding = {.severity = severity, .ranks = {.count = 1}};
   RU_FORMAT(finding.ranks_text.text, "%d", rank);
-  fill_text(&finding.text, findings->step, seen, remedy);
+  fill_text(&finding.text, step, seen, remedy);
   runup_finding view = ru_finding_view(id, &finding);
   ru_long_text message = ru_finding_message(&view);
   RU_APPEND(message.text, "\n");

@@ -31,6 +31,7 @@ typedef struct ru_findings {
   ru_finding agreed[RU_FINDING_COUNT];
   uint64_t printed[RU_FINDING_COUNT]; /* a hash of each message that was printed */
   bool printed_by_hook[RU_FINDING_COUNT];
+  ru_finding_text in_transit[RU_FINDING_COUNT]; /* during an agreement; too large for a stack */
 } ru_findings;
 
 /* The rows of list.h. */
@@ -72,6 +73,12 @@ runup_finding ru_finding_view(ru_finding_id id, const ru_finding *finding);
 /* The finding as users read it, with no final newline. */
 ru_long_text ru_finding_message(const runup_finding *finding);
 
-/* The message, with its newline, of an error that this rank prints by itself as it dies. */
-ru_long_text ru_fatal_message(const ru_findings *findings, int rank, ru_finding_id id,
-                              const char *seen, const char *remedy);
+/* The message, with its newline, of a finding that this rank prints by itself. */
+ru_long_text ru_lone_message(ru_finding_id id, runup_severity severity, const char *step, int rank,
+                             const char *seen, const char *remedy);
+
+/* The same for an error that it prints as it dies. */
+static inline ru_long_text ru_fatal_message(const ru_findings *findings, int rank, ru_finding_id id,
+                                            const char *seen, const char *remedy) {
+  return ru_lone_message(id, RUNUP_SEVERITY_ERROR, findings->step, rank, seen, remedy);
+}

@@ -10,7 +10,7 @@ typedef enum ru_phase {
   RU_PHASE_PLACEMENT,
   RU_PHASE_RUNTIME, /* Kokkos, OpenACC and OpenMP */
   RU_PHASE_CHECK,   /* each check replaces these */
-  RU_PHASE_FATAL    /* never agreed on: a dying rank prints these itself */
+  RU_PHASE_ALONE    /* never agreed on: a rank that is dying or stuck prints these itself */
 } ru_phase;
 
 /* The name in the code, the public id, the phase, and the status if it is raised as an error. */
@@ -24,6 +24,8 @@ typedef enum ru_phase {
   ROW(BAD_DEVICE_MAP, "bad-device-map", GPU, PLACEMENT)                                            \
   ROW(MAP_IGNORED, "map-ignored", GPU, PLACEMENT)                                                  \
   ROW(DEVICE_UNAVAILABLE, "device-unavailable", GPU, DEVICE)                                       \
+  ROW(HOST_RANKS, "host-ranks", GPU, DEVICE)                                                       \
+  ROW(OTHER_MPI, "other-mpi", MPI, MPI)                                                            \
   ROW(GTL_MISSING, "gtl-missing", MPI, MPI)                                                        \
   ROW(MPI_FAILED, "mpi-failed", MPI, MPI)                                                          \
   ROW(OUT_OF_MEMORY, "out-of-memory", MPI, MEMORY)                                                 \
@@ -33,6 +35,7 @@ typedef enum ru_phase {
   ROW(LAUNCHER_MISMATCH, "launcher-mismatch", PLACEMENT, PLACEMENT)                                \
   ROW(BOUND_LATE, "bound-late", PLACEMENT, PLACEMENT)                                              \
   ROW(DEVICE_SHARED, "device-shared", PLACEMENT, PLACEMENT)                                        \
+  ROW(SHARING_UNKNOWN, "sharing-unknown", PLACEMENT, PLACEMENT)                                    \
   ROW(MEETING_FAILED, "meeting-failed", PLACEMENT, PLACEMENT)                                      \
   ROW(DEVICE_PASSED_OVER, "device-passed-over", PLACEMENT, PLACEMENT)                              \
   ROW(DEVICE_IDLE, "device-idle", PLACEMENT, PLACEMENT)                                            \
@@ -50,9 +53,11 @@ typedef enum ru_phase {
   ROW(DEVICE_MPI_UNTESTED, "device-mpi-untested", CHECK, DEVICE_MPI)                               \
   ROW(DEVICE_MPI_UNCLAIMED, "device-mpi-unclaimed", CHECK, DEVICE_MPI)                             \
   ROW(DEVICE_MPI_SLOW, "device-mpi-slow", CHECK, DEVICE_MPI)                                       \
-  ROW(START_CRASH, "start-crash", FATAL, STATE)                                                    \
-  ROW(DEVICE_MPI_CRASH, "device-mpi-crash", FATAL, DEVICE_MPI)                                     \
-  ROW(DEVICE_MPI_HANG, "device-mpi-hang", FATAL, DEVICE_MPI)
+  ROW(START_SLOW, "start-slow", ALONE, STATE)                                                      \
+  ROW(MASK_IGNORED, "mask-ignored", ALONE, PLACEMENT)                                              \
+  ROW(START_CRASH, "start-crash", ALONE, STATE)                                                    \
+  ROW(DEVICE_MPI_CRASH, "device-mpi-crash", ALONE, DEVICE_MPI)                                     \
+  ROW(DEVICE_MPI_HANG, "device-mpi-hang", ALONE, DEVICE_MPI)
 
 #define RU_FINDING_ID(name, id, phase, status) RU_##name,
 typedef enum ru_finding_id { RU_FINDINGS(RU_FINDING_ID) RU_FINDING_COUNT } ru_finding_id;

@@ -1,10 +1,16 @@
 #include "findings/log.h"
 
+#include "base/call.h"
+#include "base/notice.h"
+
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <unistd.h>
 
 void ru_log(runup_log_fn log, void *context, runup_severity severity, const char *message) {
   if (log) {
+    ru_note_call(RU_CALLEE_PROGRAM, "the program's log callback");
     log(severity, message, context);
     return;
   }
@@ -27,7 +33,7 @@ void ru_trace(const runup_options *options, int rank, const char *format, ...) {
 
 static bool prints_for_job(ru_finding_id id, ru_comm job, int launcher_rank) {
   /* With these findings every process is rank 0 of its own job, and all would print the same. */
-  if (id == RU_SEPARATE_WORLDS || id == RU_GTL_MISSING)
+  if (id == RU_SEPARATE_WORLDS || id == RU_GTL_MISSING || id == RU_OTHER_MPI)
     return launcher_rank <= 0;
   /* Once MPI has failed, rank 0 cannot learn of this rank's findings. */
   return job.rank == 0 || ru_comm_failure(job);
@@ -47,4 +53,16 @@ void ru_print_new_findings(ru_findings *findings, const runup_options *options, 
       ru_log(options->log, options->log_context, finding.severity, message.text);
     findings->printed[id] = hash;
   }
+}
+
+bool ru_speaks_for_many(int rank, int size) {
+  enum { FIRST_RANKS = 8 };
+  return rank < FIRST_RANKS || (rank & (rank - 1)) == 0 || rank == size - 1;
+}
+
+bool ru_is_first_on_node(uint64_t node_key, const char *subject, int *notice) {
+  if (*notice >= 0)
+    close(*notice);
+  *notice = ru_notice_post((ru_notice){.key = ru_hash(node_key, subject)});
+  return *notice >= 0 || errno != EADDRINUSE;
 }

@@ -13,3 +13,12 @@ void ru_trace(const runup_options *options, int rank, const char *format, ...) R
  * the rank that the launcher gave this process, or -1. */
 void ru_print_new_findings(ru_findings *findings, const runup_options *options, ru_comm job,
                            int launcher_rank);
+
+/* ---- For ranks that cannot agree on who prints. ---- */
+
+/* True for some 20 of 10,000 ranks, spread over the job. `size` may be -1. */
+bool ru_speaks_for_many(int rank, int size);
+
+/* False if another rank with this key has taken up this subject. *notice is a descriptor or -1; it
+ * is replaced by the one that keeps the others quiet for as long as it is open. */
+bool ru_is_first_on_node(uint64_t node_key, const char *subject, int *notice);

@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <link.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -11,15 +13,26 @@
 
 /* It counts its own ticks, not the clock, so that time spent suspended is not taken for a hang. */
 enum { TICKS_PER_SECOND = 10, TICKS_AFTER_CRASH = 5 * TICKS_PER_SECOND };
+enum { STACK_BYTES = 256 << 10 };
 static const long nanoseconds_per_second = 1000000000L;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t stop_wanted;
 static pthread_t thread;
 static bool running;
+static const struct ru_call_record *watched;
+
+static ru_watch current_watch;
+static ru_call last_call, last_slow_call;
+static long ticks_spent;
+
 static atomic_long ticks_left; /* 0: not armed */
 static char fatal_message[RU_MESSAGE_SIZE];
 static atomic_bool crashed;
+
+static long ticks_in(double seconds) {
+  return (long)(seconds * TICKS_PER_SECOND) + 2; /* the first tick is partly gone */
+}
 
 static void wait_one_tick(void) {
   struct timespec until;
@@ -31,55 +44,110 @@ static void wait_one_tick(void) {
     continue;
 }
 
-static void end_process(void) {
-  if (!crashed) {
-    ru_write_fatal_message(fatal_message);
-    /* The first exit makes the launcher kill all ranks, so give the stuck one time to print. */
-    nanosleep(&(struct timespec){.tv_nsec = nanoseconds_per_second / 2}, NULL);
-  }
+void ru_exit_after(double seconds) {
+  poll(NULL, 0, (int)(1000 * seconds));
   _exit(EXIT_FAILURE);
 }
 
-static void *watch(void *unused) {
+static void count_towards_deadline(ru_call call) {
+  if (crashed && ticks_left > TICKS_AFTER_CRASH)
+    ticks_left = TICKS_AFTER_CRASH;
+  if (ticks_left == 0 || !(crashed || call.callee == RU_CALLEE_RANKS) || --ticks_left > 0)
+    return;
+  if (!crashed)
+    ru_write_fatal_message(fatal_message);
+  ru_exit_after(crashed ? 0 : 0.5);
+}
+
+static bool has_become_slow(ru_call call) {
+  if (call.stretch != last_call.stretch) {
+    ticks_spent = 0;
+    last_slow_call.name = NULL;
+  }
+  last_call = call;
+  /* A rank that only waits gets longer, so that the one that it waits for speaks first. */
+  double seconds = current_watch.seconds;
+  if (call.callee == RU_CALLEE_RANKS)
+    seconds = 1.1 * seconds + 0.5;
+  if (++ticks_spent < ticks_in(seconds) || call.name == last_slow_call.name)
+    return false;
+  ticks_spent = 0;
+  last_slow_call = call;
+  return current_watch.when_slow && !crashed;
+}
+
+static void *keep_watch(void *unused) {
   pthread_mutex_lock(&lock);
-  while (running) {
-    wait_one_tick();
-    if (crashed && ticks_left > TICKS_AFTER_CRASH)
-      ticks_left = TICKS_AFTER_CRASH;
-    if (running && ticks_left > 0 && --ticks_left == 0)
-      end_process();
+  for (wait_one_tick(); running; wait_one_tick()) {
+    ru_call call = ru_latest_call(watched);
+    count_towards_deadline(call);
+    if (!has_become_slow(call))
+      continue;
+    ru_watch watch = current_watch;
+    pthread_mutex_unlock(&lock);
+    watch.when_slow(&watch, call);
+    pthread_mutex_lock(&lock);
   }
   pthread_mutex_unlock(&lock);
   return unused;
 }
 
-bool ru_watchdog_start(void) {
-  pthread_condattr_t monotonic;
-  pthread_condattr_init(&monotonic);
-  pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-  pthread_cond_init(&stop_wanted, &monotonic);
-  pthread_condattr_destroy(&monotonic);
+static int add_thread_variables(struct dl_phdr_info *object, size_t size, void *bytes) {
+  (void)size;
+  for (int i = 0; i < object->dlpi_phnum; i++)
+    if (object->dlpi_phdr[i].p_type == PT_TLS)
+      *(size_t *)bytes += object->dlpi_phdr[i].p_memsz + object->dlpi_phdr[i].p_align;
+  return 0;
+}
+
+/* The default stack is as large as `ulimit -s`, which Fortran users set to gigabytes. The C library
+ * takes the program's thread-local variables out of whatever size it is given. */
+static bool create_thread(void) {
+  size_t bytes = STACK_BYTES;
+  dl_iterate_phdr(add_thread_variables, &bytes);
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, bytes);
 
   /* The new thread inherits this mask, so it never receives the program's signals. */
   sigset_t all;
   sigset_t own;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &own);
-  ticks_left = 0;
-  running = true;
-  bool started = pthread_create(&thread, NULL, watch, NULL) == 0;
+  bool created = pthread_create(&thread, &attributes, keep_watch, NULL) == 0;
   pthread_sigmask(SIG_SETMASK, &own, NULL);
-  if (!started) {
+  pthread_attr_destroy(&attributes);
+  return created;
+}
+
+void ru_watchdog_start(void) {
+  pthread_condattr_t monotonic;
+  pthread_condattr_init(&monotonic);
+  pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+  pthread_cond_init(&stop_wanted, &monotonic);
+  pthread_condattr_destroy(&monotonic);
+  watched = ru_own_call_record();
+  current_watch = (ru_watch){0};
+  crashed = false;
+  running = true;
+  if (!create_thread()) {
     running = false;
     pthread_cond_destroy(&stop_wanted);
   }
-  return started;
+}
+
+void ru_watchdog_watch(ru_watch watch) {
+  pthread_mutex_lock(&lock);
+  current_watch = watch;
+  ticks_spent = 0;
+  last_slow_call.name = NULL;
+  pthread_mutex_unlock(&lock);
 }
 
 void ru_watchdog_arm(double seconds, const char *message) {
   pthread_mutex_lock(&lock);
   crashed = false;
-  ticks_left = (long)(seconds * TICKS_PER_SECOND) + 2; /* the first tick is partly gone */
+  ticks_left = ticks_in(seconds);
   RU_FORMAT(fatal_message, "%s", message);
   pthread_mutex_unlock(&lock);
 }

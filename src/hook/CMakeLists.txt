@@ -4,7 +4,7 @@ if(NOT RUNUP_HAVE_MPI OR MPI_C_LIBRARIES MATCHES "libmpi[^/;]*[.]a(;|$)")
 endif()
 
 # Loading one Kokkos into a program that has another would mix the two.
-add_library(runup_hook SHARED hook.c)
+add_library(runup_hook SHARED hook.c late_mask.c)
 add_library(runup::hook ALIAS runup_hook)
 runup_embed_without_kokkos(runup_hook)
 set_target_properties(runup_hook PROPERTIES

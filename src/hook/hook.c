@@ -5,6 +5,7 @@
 #include "api/hook.h"
 #include "base/symbol.h"
 #include "findings/findings.h"
+#include "hook/late_mask.h"
 #include "launcher/launcher.h"
 
 #include <link.h>
@@ -104,6 +105,8 @@ static int run_sequence_around(init_call *call) {
   outcome = ru_init_for_hook(call->argc, call->argv, &options, start_programs_mpi, call);
   if (outcome.status != RUNUP_OK && call->result == MPI_SUCCESS)
     end_job();
+  if (outcome.status == RUNUP_OK)
+    ru_watch_for_late_mask();
   /* The program cannot query this copy of runup, so it is ended now. MPI and the device stay. */
   runup_finalize();
   return call->result;

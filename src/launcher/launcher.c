@@ -5,6 +5,7 @@
 
 #include <string.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 typedef struct ru_launcher {
   const char *name;
@@ -15,8 +16,11 @@ typedef struct ru_launcher {
   void (*refine)(ru_env env, ru_launch *launch);
   /* The variables that identify the job. The first must be set, and the rest count if they are. */
   const char *job_id[6];
+  /* A variable that identifies the node. If it is set it replaces the host name, which a container
+   * may change for each rank. */
+  const char *node_id;
   /* The launcher runs one proxy process for each job and node, at the other end of PMI_FD. If its
-   * pid can be read, that identifies the job instead of job_id. */
+   * pid can be read, that identifies the job and the node instead. */
   bool has_proxy;
 } ru_launcher;
 
@@ -46,11 +50,6 @@ static void refine_hydra(ru_env env, ru_launch *launch) {
   if (ru_env_count(env, "MPIR_CVAR_NUM_CLIQUES") > 1 || is_on(env, "MPIR_CVAR_NOLOCAL") ||
       is_on(env, "MPIR_CVAR_ODD_EVEN_CLIQUES"))
     distrust(launch);
-}
-
-static void refine_pals(ru_env env, ru_launch *launch) {
-  if (launch->local_size < 0)
-    launch->local_size = ru_env_count(env, "PMI_LOCAL_SIZE");
 }
 
 static bool alps_started_us(ru_env env) {
@@ -93,41 +92,73 @@ int ru_slurm_tasks_on_node(const char *list, int node) {
 }
 
 /* The node's list of ranks comes first, since heterogeneous steps offset the node id. */
-static void refine_slurm(ru_env env, ru_launch *launch) {
+static int slurm_local_size(ru_env env) {
   const char *ranks = ru_env_value(env, "SLURM_GTIDS");
+  return ranks ? ru_count_items(ranks)
+               : ru_slurm_tasks_on_node(ru_env_value(env, "SLURM_STEP_TASKS_PER_NODE"),
+                                        ru_env_count(env, "SLURM_NODEID"));
+}
+
+/* `srun -n4 --pty bash` gives its terminal to task 0, and the other tasks end at once. A further
+ * srun in that shell inherits SLURM_PTY_PORT, but its task 0 has no terminal, and leads the process
+ * group of whatever it starts. */
+static bool is_in_slurm_shell(ru_env env) {
+  int task = ru_env_count(env, "SLURM_TASK_PID");
+  return ru_env_value(env, "SLURM_PTY_PORT") && ru_env_count(env, "SLURM_PROCID") == 0 &&
+         getpid() != task && (getpgrp() != task || isatty(STDIN_FILENO));
+}
+
+static void refine_slurm(ru_env env, ru_launch *launch) {
   launch->is_srun = true;
-  launch->local_size = ranks
-                           ? ru_count_items(ranks)
-                           : ru_slurm_tasks_on_node(ru_env_value(env, "SLURM_STEP_TASKS_PER_NODE"),
-                                                    ru_env_count(env, "SLURM_NODEID"));
+  launch->is_interactive = is_in_slurm_shell(env);
+  launch->local_size = slurm_local_size(env);
+}
+
+/* On a Cray, srun sets the variables of PALS and of Cray's PMI beside its own. */
+static void refine_cray(ru_env env, ru_launch *launch) {
+  if (launch->local_size < 0)
+    launch->local_size = ru_env_count(env, "PMI_LOCAL_SIZE");
+  if (!slurm_started_us(env) || ru_env_count(env, "SLURM_LOCALID") != launch->local_rank ||
+      contradicts(env, "PALS_RANKID", "SLURM_PROCID") ||
+      launch->local_size != slurm_local_size(env))
+    return;
+  refine_slurm(env, launch);
+  if (launch->rank < 0)
+    launch->rank = ru_env_count(env, "SLURM_PROCID");
+  if (launch->size < 0)
+    launch->size = ru_env_count(env, "SLURM_STEP_NUM_TASKS");
 }
 
 /* One launcher may run inside another and inherit its variables, so the innermost come first. */
 static const ru_launcher launchers[] = {
     {"torchrun", "LOCAL_RANK", "LOCAL_WORLD_SIZE", "RANK", "WORLD_SIZE", torchrun_started_us,
-     .job_id = {"MASTER_PORT", "MASTER_ADDR", "TORCHELASTIC_RUN_ID", "TORCHELASTIC_RESTART_COUNT"}},
+     .job_id = {"MASTER_PORT", "MASTER_ADDR", "TORCHELASTIC_RUN_ID", "TORCHELASTIC_RESTART_COUNT"},
+     .node_id = "GROUP_RANK"},
     /* Open MPI 4's namespaces differ in only 16 bits, so the server's address is added. */
     {"Open MPI's mpirun", "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE",
      "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", open_mpi_started_us,
-     .job_id = {"PMIX_NAMESPACE", "PMIX_SERVER_URI2", "PMIX_SERVER_URI4"}},
+     .job_id = {"PMIX_NAMESPACE", "PMIX_SERVER_URI2", "PMIX_SERVER_URI4"},
+     .node_id = "PMIX_SERVER_URI2"},
     {"MVAPICH2's launcher", "MV2_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_SIZE",
      "MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", .has_proxy = true},
     {"MVAPICH's launcher", "MVP_COMM_WORLD_LOCAL_RANK", "MVP_COMM_WORLD_LOCAL_SIZE",
      "MVP_COMM_WORLD_RANK", "MVP_COMM_WORLD_SIZE", .has_proxy = true},
     {"Hydra's mpiexec", "MPI_LOCALRANKID", "MPI_LOCALNRANKS", "PMI_RANK", "PMI_SIZE",
-     .refine = refine_hydra, .job_id = {"PMI_PORT"}, .has_proxy = true},
+     .refine = refine_hydra, .job_id = {"PMI_PORT"}, .node_id = "PMI_PORT", .has_proxy = true},
     {"jsrun", "JSM_NAMESPACE_LOCAL_RANK", "JSM_NAMESPACE_LOCAL_SIZE", "JSM_NAMESPACE_RANK",
-     "JSM_NAMESPACE_SIZE", .job_id = {"PMIX_NAMESPACE", "PMIX_SERVER_URI2", "LSB_JOBID"}},
+     "JSM_NAMESPACE_SIZE", .job_id = {"PMIX_NAMESPACE", "PMIX_SERVER_URI2", "LSB_JOBID"},
+     .node_id = "PMIX_SERVER_URI2"},
     {"Flux", "FLUX_TASK_LOCAL_ID", .rank = "FLUX_TASK_RANK", .size = "FLUX_JOB_SIZE"},
     {"Cray PALS", "PALS_LOCAL_RANKID", "PALS_LOCAL_SIZE", "PALS_RANKID", "PMI_SIZE",
-     .refine = refine_pals, .job_id = {"PALS_APID"}},
-    {"Cray PMI", "PMI_LOCAL_RANK", "PMI_LOCAL_SIZE", "PMI_RANK", .size = "PMI_SIZE"},
+     .refine = refine_cray, .job_id = {"PALS_APID"}, .node_id = "PALS_NODEID"},
+    {"Cray PMI", "PMI_LOCAL_RANK", "PMI_LOCAL_SIZE", "PMI_RANK", "PMI_SIZE", .refine = refine_cray},
     {"aprun", .rank = "ALPS_APP_PE", .started_us = alps_started_us},
     {"srun", "SLURM_LOCALID", NULL, "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", slurm_started_us,
      refine_slurm,
-     .job_id = {"SLURM_STEP_ID", "SLURM_JOB_ID", "SLURM_RESTART_COUNT", "SLURM_CLUSTER_NAME",
-                "SLURMD_NODENAME"}},
+     .job_id = {"SLURM_STEP_ID", "SLURM_JOB_ID", "SLURM_RESTART_COUNT", "SLURM_CLUSTER_NAME"},
+     .node_id = "SLURMD_NODENAME"},
 };
+static const ru_launcher *const srun = &launchers[RU_COUNT(launchers) - 1];
 
 static int read_number(ru_env env, const char *name, ru_launch *launch) {
   int number = ru_env_count(env, name);
@@ -162,7 +193,7 @@ static ru_launch read_innermost(ru_env env) {
     if (row->started_us ? !row->started_us(env) : !ru_env_value(env, row->local_rank))
       continue;
     ru_launch launch = read_row(env, row);
-    launch.launcher = row;
+    launch.launcher = launch.is_srun && !ru_env_value(env, row->job_id[0]) ? srun : row;
     return launch;
   }
   return read_row(env, &(ru_launcher){.name = ""});
@@ -208,14 +239,23 @@ uint64_t ru_meeting_key(ru_env env, const ru_launch *launch, const char *host) {
   const ru_launcher *row = launch->launcher;
   if (!row || launch->local_rank < 0 || launch->local_size < 1)
     return 0;
-  uint64_t key = ru_hash(ru_hash(RU_HASH_START, host), row->name);
+  uint64_t key = ru_hash(RU_HASH_START, row->name);
   int proxy = row->has_proxy ? proxy_process(env) : 0;
   if (proxy > 0) {
     char id[16];
     RU_FORMAT(id, "%d", proxy);
     return ru_hash(key, id) | 1;
   }
+  key = ru_hash(key, ru_env_value(env, row->node_id) ? ru_env_value(env, row->node_id) : host);
   for (const char *const *name = row->job_id; *name; name++)
     key = ru_hash(key, ru_env_value(env, *name) ? ru_env_value(env, *name) : "");
   return ru_env_value(env, row->job_id[0]) ? key | 1 : 0;
+}
+
+uint64_t ru_sibling_key(const ru_launch *launch) {
+  char host[RU_HOST_NAME_SIZE];
+  ru_host_name(host);
+  uint64_t key = ru_meeting_key(ru_environ(), launch, host);
+  pid_t parent = getppid();
+  return key ? key : ru_hash_bytes(ru_hash(RU_HASH_START, host), &parent, sizeof parent);
 }

@@ -8,9 +8,10 @@
 
 /* Numbers are -1 where they are unknown or cannot be trusted. */
 typedef struct ru_launch {
-  const struct ru_launcher *launcher; /* its row of the table, or NULL if it has none */
+  const struct ru_launcher *launcher; /* the row that names its job, or NULL */
   const char *name;                   /* "srun"; "" for none */
   bool is_srun;
+  bool is_interactive; /* started by hand in a shell of the launcher, whose other ranks are gone */
   int local_rank, local_size;
   int rank, size;
   char variable[64]; /* that gave the local rank */
@@ -26,6 +27,10 @@ bool ru_launch_is_lone(ru_env env, const ru_launch *launch);
 /* A number that this job's ranks on this host share with no other process, for their meeting. 0 if
  * the launcher gives no id for the job, or no local rank and size: the ranks cannot meet then. */
 uint64_t ru_meeting_key(ru_env env, const ru_launch *launch, const char *host);
+
+/* This process's meeting key, or failing that one that it shares with its parent's other children.
+ * It is good enough to let one rank speak for a node. */
+uint64_t ru_sibling_key(const ru_launch *launch);
 
 /* Entry `node` of a Slurm list such as "2(x3),1"; -1 if the list is too short or garbled. */
 int ru_slurm_tasks_on_node(const char *list, int node);

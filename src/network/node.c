@@ -54,14 +54,13 @@ static void list_ranks(ru_node *node, ru_comm job, ru_comm leaders) {
                     (size_t)(size + ring->previous_size + ring->next_size) * sizeof(int));
 }
 
-bool ru_node_form(ru_node *node, ru_comm job, ru_findings *findings) {
-  find_host_comm(node, job);
+bool ru_node_form(ru_node *node, ru_comm members, ru_comm job, ru_findings *findings) {
+  find_host_comm(node, members);
   int size = node->comm.size;
-  bool several = size < job.size;
   ru_comm leaders = {0};
   node->ring = (ru_node_ring){.count = 1, .largest = size};
-  if (several) {
-    leaders = ru_comm_split(job, node->comm.rank == 0 ? 0 : -1);
+  if (size < members.size) {
+    leaders = ru_comm_split(members, node->comm.rank == 0 ? 0 : -1);
     if (leaders.size > 0)
       node->ring = measure_ring(leaders, size);
     ru_comm_broadcast(node->comm, 0, &node->ring, sizeof node->ring);
@@ -70,10 +69,10 @@ bool ru_node_form(ru_node *node, ru_comm job, ru_findings *findings) {
   node->ranks = calloc((size_t)count, sizeof(int));
   if (!node->ranks)
     ru_raise_out_of_memory(findings);
-  bool formed = ru_all(job, node->ranks != NULL) && node->ranks;
+  bool formed = ru_all(members, node->ranks != NULL) && node->ranks;
   for (int i = 0; formed && i < size; i++)
     node->ranks[i] = i;
-  if (formed && several)
+  if (formed && size < job.size)
     list_ranks(node, job, leaders);
   ru_comm_free(&leaders);
   return formed;

@@ -17,8 +17,9 @@ typedef struct ru_node {
   int *previous, *next; /* the same for the two neighbours, if there are several nodes */
 } ru_node;
 
-/* Collective over the job. False on all ranks if one has no memory, which it raises. */
-bool ru_node_form(ru_node *node, ru_comm job, ru_findings *findings);
+/* Collective over `members`, the job or a part of it, and leaves the other ranks out. False on all
+ * members if one has no memory, which it raises. */
+bool ru_node_form(ru_node *node, ru_comm members, ru_comm job, ru_findings *findings);
 
 /* Collective. The ranks with the same key, in rank order. */
 ru_comm ru_split_by_key(ru_comm job, uint64_t key);

@@ -6,7 +6,6 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 static const ru_position unknown = {.source = RU_POSITION_UNKNOWN};
 
@@ -86,7 +85,7 @@ ru_position ru_position_from_xname(const char *xname) {
 
 static bool same_short_name(const char *a, const char *b) {
   size_t length = strcspn(a, ". \t\r\n");
-  return length > 0 && length == strcspn(b, ". \t\r\n") && strncasecmp(a, b, length) == 0;
+  return length > 0 && ru_spans_match((ru_span){a, length}, (ru_span){b, strcspn(b, ". \t\r\n")});
 }
 
 ru_position ru_position_from_slurm(const char *address, const char *pattern, const char *host) {

@@ -50,6 +50,8 @@ void ru_audit_launch(const ru_placement *placement, const ru_placement_input *in
              "MPI's shared-memory group has size %d, but the host has %d ranks. runup goes by the "
              "host.",
              in->node->shared_size, in->node->comm.size);
+  if (in->launch->is_interactive)
+    return;
   if (in->world_size == 1 && in->launch->size > 1)
     warn_of_separate_worlds(in);
   else if (in->job.size == in->world_size)
@@ -77,10 +79,17 @@ static void explain_sharing(const ru_placement *placement, const ru_placement_in
     ru_format(why, capacity,
               "because %s gave them one local rank, and a rank is not moved once MPI has started",
               in->launch->variable);
+  } else if (binding->planning == RU_NOT_PLANNED &&
+             in->node->comm.size <= in->devices->usable.count) {
+    ru_format(why, capacity, "because the node's ranks did not meet, and each chose by itself");
   } else {
     int usable = in->devices->usable.count;
-    ru_format(why, capacity, "because the node has %d ranks and this rank may use %d device%s",
-              in->node->comm.size, usable, usable == 1 ? "" : "s");
+    int ranks = 0;
+    for (int i = 0; i < in->node->comm.size; i++)
+      ranks += placement->local_ranks[i].identity != 0;
+    ru_format(why, capacity, "because the node has %d ranks%s and this rank may use %d device%s",
+              ranks, ranks < in->node->comm.size ? " that want a GPU," : "", usable,
+              usable == 1 ? "" : "s");
     char masks[RU_SENTENCES_SIZE / 2] = "";
     if (ru_append_masks(ru_backend, ru_environ(), masks, sizeof masks))
       ru_append(why, capacity, ", under%s", masks);
@@ -97,8 +106,6 @@ static runup_severity sharing_severity(const ru_placement_input *in) {
 
 static void raise_sharing(const ru_placement *placement, const ru_placement_input *in,
                           const ru_rank_set *sharers) {
-  if (in->settings->options.sharing == RUNUP_SHARING_ALLOW)
-    return;
   char why[RU_SENTENCES_SIZE];
   explain_sharing(placement, in, why, sizeof why);
   char remedy[RU_SENTENCES_SIZE];
@@ -123,13 +130,30 @@ static bool sharers_were_refused(const ru_placement *placement, const ru_placeme
   return false;
 }
 
+static void note_unknown_sharers(const ru_placement *placement, const ru_placement_input *in) {
+  ru_binding_method method = placement->binding.method;
+  if (!in->was_spawned || method == RU_BY_MAP || method == RU_BY_PROGRAM || method == RU_BY_KOKKOS)
+    return;
+  bool refuses = in->settings->options.sharing == RUNUP_SHARING_REFUSE;
+  ru_raise(in->findings, RU_SHARING_UNKNOWN, refuses ? RUNUP_SEVERITY_WARNING : RUNUP_SEVERITY_NOTE,
+           "Give the children a mask or a device map, or set RUNUP_SHARING=allow.",
+           "These ranks come from MPI_Comm_spawn. runup does not know the devices of their parents "
+           "or of other children, and may have chosen the same.");
+}
+
 void ru_audit_sharing(const ru_placement *placement, const ru_placement_input *in) {
   const ru_device *device = ru_bound_device(placement, in);
-  if (!device)
+  if (!device || in->settings->options.sharing == RUNUP_SHARING_ALLOW)
     return;
   ru_rank_set sharers = ru_ranks_on_device(placement, in->node, device);
-  if (sharers.count > 1 && !sharers_were_refused(placement, in))
+  int outsiders = placement->sharers_with_claims - sharers.count;
+  if (outsiders > 0)
+    ru_raise(in->findings, RU_DEVICE_SHARED, sharing_severity(in), sharing_remedy,
+             "The rank shares device %d (%s) with %d rank%s outside its communicator.",
+             placement->binding.ordinal, device->pci, outsiders, outsiders == 1 ? "" : "s");
+  else if (sharers.count > 1 && !sharers_were_refused(placement, in))
     raise_sharing(placement, in, &sharers);
+  note_unknown_sharers(placement, in);
 }
 
 void ru_audit_choice(const ru_placement *placement, const ru_placement_input *in) {

@@ -3,6 +3,8 @@
 #include "runtime/kokkos.h"
 #include "vendor/masks.h"
 
+#include <fcntl.h>
+
 static bool wants_device(const ru_placement *placement, const ru_placement_input *in) {
   return in->devices->count > 0 && placement->binding.ordinal < 0 && placement->refused < 0 &&
          !ru_raised_error(in->findings);
@@ -76,22 +78,27 @@ static void bind_to(ru_placement *placement, const ru_placement_input *in, ru_ch
              earlier, choice.ordinal);
 }
 
-static ru_choice choice_before_mpi(ru_placement *placement, const ru_placement_input *in) {
+static ru_choice choice_before_mpi(ru_placement *placement, const ru_placement_input *in,
+                                   bool starts_mpi) {
   placement->binding.by_launcher = in->launch->local_rank >= 0;
   placement->affinity = ru_affinity_read();
   ru_choice alone =
       choose_alone(placement, in, in->launch->local_rank, in->devices->preselected_device);
-  return ru_is_gpu_build() ? ru_plan_at_meeting(placement, in, alone) : alone;
+  return ru_plan_at_meeting(placement, in, alone, starts_mpi);
 }
 
 void ru_choose_before_mpi(ru_placement *placement, const ru_placement_input *in) {
-  ru_choice choice = choice_before_mpi(placement, in);
+  ru_choice choice = choice_before_mpi(placement, in, false);
   placement->binding.method = choice.method;
   placement->binding.ordinal = choice.ordinal;
+  /* A late rank must still find the notice when this process has become another program. */
+  if (placement->notice >= 0)
+    fcntl(placement->notice, F_SETFD, 0);
+  placement->notice = -1;
 }
 
 void ru_bind_before_mpi(ru_placement *placement, const ru_placement_input *in) {
-  bind_to(placement, in, choice_before_mpi(placement, in));
+  bind_to(placement, in, choice_before_mpi(placement, in, RUNUP_HAVE_MPI));
   placement->binding.before_mpi = placement->binding.ordinal >= 0;
 }
 
@@ -125,7 +132,7 @@ static void bind_late(ru_placement *placement, const ru_placement_input *in, boo
     ru_raise(in->findings, RU_BOUND_LATE, RUNUP_SEVERITY_WARNING,
              "Name the launcher's local rank in RUNUP_LOCAL_RANK_VAR, or give a device map.",
              "No local rank could be trusted, and the communicator is only a part of the world. "
-             "Ranks outside it may take the same devices, unnoticed.");
+             "Ranks outside it that do not use runup may take the same devices, unnoticed.");
   if (late && in->order == RUNUP_ORDER_GPU_FIRST && binding->ordinal >= 0 &&
       in->node->comm.size > 1)
     ru_raise(in->findings, RU_BOUND_LATE, RUNUP_SEVERITY_NOTE,
@@ -152,7 +159,7 @@ void ru_bind_after_mpi(ru_placement *placement, const ru_placement_input *in) {
   ru_survey_node(placement, in->node, false);
 }
 
-bool ru_follow_moved_device(ru_placement *placement, const ru_placement_input *in,
+static bool follow_own_move(ru_placement *placement, const ru_placement_input *in,
                             bool in_init_thread) {
   ru_binding *binding = &placement->binding;
   if (binding->ordinal < 0)
@@ -171,11 +178,17 @@ bool ru_follow_moved_device(ru_placement *placement, const ru_placement_input *i
     binding->ordinal = now;
     binding->method = RU_BY_PROGRAM;
     binding->before_mpi = false;
+    placement->sharers_with_claims = 0;
   }
   ru_device_error error = {0};
   if (!ru_device_bind(binding->ordinal, &error))
     raise_unusable(in, &error);
-  if (ru_all(in->job, !moved))
+  return moved;
+}
+
+bool ru_follow_moved_device(ru_placement *placement, const ru_placement_input *in,
+                            bool in_init_thread) {
+  if (ru_all(in->job, !follow_own_move(placement, in, in_init_thread)))
     return false;
   ru_share_local_info(placement, in, false);
   ru_survey_node(placement, in->node, false);

@@ -5,7 +5,7 @@
 
 void ru_audit_distance(const ru_placement *placement, const ru_placement_input *in) {
   const ru_locality *locality = &placement->localities[in->node->comm.rank];
-  if (!locality->far)
+  if (!locality->far || !ru_bound_device(placement, in))
     return;
   const char *remedy = "Start the ranks unbound (mpirun --bind-to none, srun --cpu-bind=none) and "
                        "set RUNUP_CPU_BIND=near-device, or spread them over the domains with GPUs.";

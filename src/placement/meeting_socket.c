@@ -1,5 +1,6 @@
 #include "placement/meeting_socket.h"
 
+#include "base/notice.h"
 #include "base/system.h"
 
 #include <errno.h>
@@ -16,12 +17,6 @@ socklen_t ru_meeting_address(uint64_t key, int attempt, struct sockaddr_un *addr
   return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + (size_t)length);
 }
 
-static bool same_user(int socket) {
-  struct ucred peer;
-  socklen_t size = sizeof peer;
-  return getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid();
-}
-
 typedef enum { LEADING, FOLLOWING, NOT_LISTENING, OTHER_USER, REFUSED } attempt_result;
 
 static attempt_result bind_or_connect(int socket, uint64_t key, int attempt) {
@@ -32,7 +27,7 @@ static attempt_result bind_or_connect(int socket, uint64_t key, int attempt) {
   if (errno != EADDRINUSE)
     return REFUSED;
   if (connect(socket, (struct sockaddr *)&address, size) == 0)
-    return same_user(socket) ? FOLLOWING : OTHER_USER;
+    return ru_peer_is_this_user(socket) ? FOLLOWING : OTHER_USER;
   return errno == ECONNREFUSED || errno == EAGAIN ? NOT_LISTENING : OTHER_USER;
 }
 
@@ -61,7 +56,7 @@ int ru_meeting_open(uint64_t key, bool *leading) {
 
 int ru_meeting_accept(int listener) {
   int client = accept4(listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
-  if (client >= 0 && same_user(client))
+  if (client >= 0 && ru_peer_is_this_user(client))
     return client;
   if (client >= 0)
     close(client);

@@ -21,7 +21,7 @@ typedef struct ru_placement_input {
   int world_size; /* the job may be a part of the world */
   const ru_node *node;
   runup_order order;
-  bool runup_started_mpi, is_open_mpi;
+  bool runup_started_mpi, is_open_mpi, was_spawned;
 } ru_placement_input;
 
 /* What one rank tells the others on its node. */
@@ -42,7 +42,11 @@ typedef struct ru_placement {
   ru_binding binding;
   int refused; /* a device that the runtime would not bind, or -1 */
   ru_device_error refusal;
-  int busiest; /* the most ranks that the node's plan puts on one device */
+  int busiest;              /* the most ranks that the node's plan puts on one device */
+  int sharers_with_claims;  /* on the rank's device, those of other communicators included; or 0 */
+  int *claims, claim_count; /* descriptors */
+  int notice;               /* the descriptor of one that the rank left at the meeting, or -1 */
+  bool led_failed_meeting;
   ru_affinity affinity;
   bool cores_decided;    /* a plan has dealt with RUNUP_CPU_BIND=near-device */
   ru_cpus original_cpus; /* those that the rank had before that */
@@ -56,7 +60,7 @@ typedef struct ru_placement {
 } ru_placement;
 
 /* Every rank of a node must call one of these two, even a rank that wants no device, since the
- * others wait for it at the meeting. The first makes no context. The rank stays unbound if the
+ * others may wait for it at the meeting. The first makes no context. The rank stays unbound if the
  * choice needs a local rank and none can be trusted. */
 void ru_choose_before_mpi(ru_placement *placement, const ru_placement_input *in);
 void ru_bind_before_mpi(ru_placement *placement, const ru_placement_input *in);

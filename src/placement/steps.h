@@ -9,19 +9,42 @@ static inline const ru_device *ru_bound_device(const ru_placement *placement,
   return placement->binding.ordinal >= 0 ? &in->devices->at[placement->binding.ordinal] : NULL;
 }
 
-/* Whether the node has ranks of the launch that are not in the job's communicator. */
-static inline bool ru_node_has_other_ranks(const ru_placement_input *in) {
-  return (in->job.size < in->world_size || in->job.size < in->launch->size) &&
-         in->launch->local_rank >= 0 && in->launch->local_size != in->node->comm.size;
+/* Whether the node may have ranks of the launch that are not in the job's communicator. */
+static inline bool ru_node_may_have_other_ranks(const ru_placement_input *in) {
+  return in->job.size > 0 && !in->launch->is_interactive &&
+         (in->job.size < in->world_size || in->job.size < in->launch->size) &&
+         in->launch->local_size != in->node->comm.size;
 }
 
-/* ---- node_plan.c. `alone` is what the rank would choose by itself, and is returned if there is no
- * plan. The second is collective over the node, after ru_share_local_info. ---- */
+/* The same, where the launcher's local rank counts those too. */
+static inline bool ru_node_has_other_ranks(const ru_placement_input *in) {
+  return ru_node_may_have_other_ranks(in) && in->launch->local_rank >= 0;
+}
 
-ru_choice ru_plan_at_meeting(ru_placement *placement, const ru_placement_input *in,
-                             ru_choice alone);
+/* ---- early_plan.c and node_plan.c. `alone` is what the rank would choose by itself, and is
+ * returned if there is no plan. The second is collective over the node, after
+ * ru_share_local_info. ---- */
+
+ru_choice ru_plan_at_meeting(ru_placement *placement, const ru_placement_input *in, ru_choice alone,
+                             bool starts_mpi);
 ru_choice ru_plan_through_mpi(ru_placement *placement, const ru_placement_input *in,
                               ru_choice alone);
+
+void ru_fill_request(ru_placement_request *request, const ru_placement *placement,
+                     const ru_placement_input *in, ru_choice alone);
+/* NULL where it could not change the plan. */
+const ru_topology *ru_topology_for(ru_placement *placement, const ru_placement_request *requests,
+                                   int count);
+ru_choice ru_apply_assignment(ru_placement *placement, const ru_placement_input *in,
+                              ru_choice alone, const ru_assignment *assignment,
+                              ru_planning planning);
+
+/* ---- claims.c ---- */
+
+/* ru_assign for the placement's own arrays. This rank keeps the claims of its node's ranks. */
+bool ru_assign_around_claims(ru_placement *placement, const ru_placement_input *in,
+                             const ru_topology *topology);
+void ru_release_claims(ru_placement *placement);
 
 /* ---- cores.c ---- */
 

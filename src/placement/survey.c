@@ -27,6 +27,9 @@ void ru_placement_free(ru_placement *placement) {
   free(placement->requests);
   free(placement->assignments);
   ru_topology_free(placement->topology);
+  ru_release_claims(placement);
+  if (placement->notice >= 0)
+    close(placement->notice);
 }
 
 ru_rank_set ru_ranks_on_device(const ru_placement *placement, const ru_node *node,
@@ -92,8 +95,10 @@ int ru_topology_owner(const ru_placement *placement, const ru_node *node) {
 
 const ru_topology *ru_node_topology(ru_placement *placement) {
   const char *problem = NULL;
-  if (!placement->topology_tried)
+  if (!placement->topology_tried) {
+    ru_note_call(RU_CALLEE_LIBRARY, "hwloc_topology_load");
     placement->topology = ru_topology_load(NULL, &problem);
+  }
   placement->topology_tried = true;
   return placement->topology;
 }

@@ -16,14 +16,16 @@ typedef struct {
 /* Returns the node's number for the device, or -1 if the list is full. */
 static int number_device(device_list *devices, const ru_topology *topology,
                          const ru_device_candidate *candidate) {
-  for (int d = 0; d < devices->count; d++)
-    if (devices->identities[d] == candidate->identity)
-      return d;
-  if (devices->count == RU_PLAN_MAX_DEVICES || !memchr(candidate->pci, '\0', sizeof candidate->pci))
+  int d = 0;
+  while (d < devices->count && devices->identities[d] != candidate->identity)
+    d++;
+  if (d == RU_PLAN_MAX_DEVICES || !memchr(candidate->pci, '\0', sizeof candidate->pci))
     return -1;
-  devices->identities[devices->count] = candidate->identity;
-  devices->gpus[devices->count] = ru_topology_gpu(topology, candidate->pci);
-  return devices->count++;
+  devices->count += d == devices->count;
+  devices->identities[d] = candidate->identity;
+  if (!devices->gpus[d]) /* a rank that is not present gives no PCI id */
+    devices->gpus[d] = ru_topology_gpu(topology, candidate->pci);
+  return d;
 }
 
 static bool list_choices(device_list *devices, const ru_topology *topology,
@@ -74,7 +76,8 @@ static bool choose_devices(const ru_topology *topology, const ru_placement_reque
   int *chosen = calloc((size_t)count, sizeof *chosen);
   bool planned = choices && ranks && chosen;
   for (int r = 0; planned && r < count; r++) {
-    ranks[r] = (ru_match_rank){choices[r], requests[r].candidate_count};
+    ranks[r] =
+        (ru_match_rank){choices[r], requests[r].candidate_count, requests[r].local_rank_offset};
     planned = list_choices(&devices, topology, &requests[r], choices[r]);
   }
   planned = planned && ru_match_ranks(ranks, count, devices.count, chosen);

@@ -21,6 +21,7 @@ typedef struct {
   /* The program may have chosen device 0, its first candidate. With a runtime that has no contexts,
    * that looks the same as choosing nothing. */
   bool may_have_chosen_0;
+  int local_rank_offset; /* its local rank, less its place among the requests */
   int candidate_count;
   ru_device_candidate candidates[RU_MAX_CANDIDATES];
 } ru_placement_request;

@@ -46,7 +46,7 @@ static void try_moves(matching *state, int rank, cost so_far) {
   const ru_match_rank self = state->ranks[rank];
   device_state *devices = state->devices;
   const cost counted = state->loads_only ? 0 : 1;
-  int modulo = rank % self.choice_count;
+  int modulo = (rank + self.local_rank_offset) % self.choice_count;
   if (state->chosen[rank] >= 0)
     so_far -= counted * choice_cost(&self, state->chosen[rank], modulo);
   for (int choice = 0; choice < self.choice_count; choice++) {

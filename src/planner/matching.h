@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
   const ru_match_choice *choices;
   int choice_count;
+  int local_rank_offset; /* where only some of a node's ranks are planned; else 0 */
 } ru_match_rank;
 
 /* Sets chosen[r] to an index into the choices of local rank r, or to -1 if it has none.

@@ -67,7 +67,8 @@ static void write_network(writer *out, const runup_network *network) {
 
 static void write_device_buffers(writer *out, const runup_info *info) {
   FIELD(out, "Device buffers", "%s: %s", info->device_mpi_name, info->device_mpi_reason);
-  if (!info->self->device || !info->mpi_library[0])
+  bool was_tried = info->self->device || info->device_mpi != RUNUP_UNTESTED; /* by other ranks */
+  if (!was_tried || !info->mpi_library[0])
     return;
   FIELD(out, "MPI's claim", "%s", info->claim_name);
   for (const runup_result *const *each = info->results; *each; each++) {

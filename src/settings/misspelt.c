@@ -1,16 +1,25 @@
 /* Warnings for misspelt settings. */
 #include "settings/table.h"
 
-#include <ctype.h>
 #include <limits.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/param.h>
 
 enum { LONGEST_NAME = 64 };
 
-/* Environment modules and build scripts set these. */
-static const char foreign_names[] = "RUNUP_ROOT,RUNUP_DIR,RUNUP_HOME,RUNUP_VERSION,RUNUP_BACKEND";
+/* Environment modules and build scripts describe an installation in variables such as RUNUP_LIB and
+ * RUNUP_INCLUDE_DIR. No setting has one of these words, or takes a path or a compiler's flag. */
+static bool describes_installation(ru_span name, const char *value) {
+  static const char words[] =
+      "ROOT,DIR,DIRS,HOME,BASE,PREFIX,PATH,VERSION,VER,BACKEND,BUILD,WITH,INSTALL,BIN,BINDIR,LIB,"
+      "LIBS,LIBDIR,LIBRARY,LIBRARIES,INC,INCDIR,INCLUDE,INCLUDES,FLAGS,CFLAGS,CPPFLAGS,LDFLAGS";
+  for (size_t at = 0; at < name.length; at++)
+    if (name.start[at] == '_' &&
+        ru_span_is_one_of((ru_span){name.start + at + 1, strcspn(name.start + at + 1, "_=")},
+                          words))
+      return true;
+  return value[0] == '/' || (value[0] == '-' && value[1] && strchr("ILl", value[1]));
+}
 
 static int edit_distance(ru_span typed, const char *name) {
   int row[LONGEST_NAME + 1];
@@ -20,7 +29,7 @@ static int edit_distance(ru_span typed, const char *name) {
   for (; *name; name++) {
     int diagonal = row[0]++;
     for (int i = 1; i <= length; i++) {
-      int replaced = diagonal + (toupper((unsigned char)typed.start[i - 1]) != *name);
+      int replaced = diagonal + (ru_upper(typed.start[i - 1]) != *name);
       diagonal = row[i];
       row[i] = MIN(replaced, MIN(row[i], row[i - 1]) + 1);
     }
@@ -45,8 +54,9 @@ void ru_warn_of_unknown_settings(ru_env env, ru_findings *findings) {
   char seen[RU_SENTENCES_SIZE] = "";
   for (; *env; env++) {
     ru_span name = {*env, strcspn(*env, "=")};
-    if (strncasecmp(*env, "RUNUP_", strlen("RUNUP_")) != 0 ||
-        ru_span_is_one_of(name, foreign_names))
+    ru_span prefix = {*env, MIN(name.length, strlen("RUNUP_"))};
+    if (!ru_span_is(prefix, "RUNUP_") || !(*env)[name.length] ||
+        describes_installation(name, *env + name.length + 1))
       continue;
     const char *nearest = nearest_setting(name);
     if (strlen(nearest) != name.length || strncmp(nearest, name.start, name.length) != 0)

@@ -208,7 +208,6 @@ static size_t size_of_value(const ru_setting *setting) {
 void ru_settings_follow_rank_0(ru_settings *settings, const runup_options *first,
                                ru_findings *findings) {
   char names[256] = "";
-  bool must_match = false;
   for (int i = 0; ru_setting_at(i); i++) {
     const ru_setting *setting = ru_setting_at(i);
     const char *theirs = (const char *)first + setting->offset;
@@ -216,16 +215,11 @@ void ru_settings_follow_rank_0(ru_settings *settings, const runup_options *first
     if (setting->scope == RU_SETTING_PER_RANK || memcmp(ours, theirs, size_of_value(setting)) == 0)
       continue;
     RU_APPEND(names, "%s%s", names[0] ? ", " : "", setting->about.name);
-    if (setting->scope == RU_SETTING_MUST_MATCH)
-      must_match = true;
-    else
-      memcpy(ours, theirs, size_of_value(setting));
+    memcpy(ours, theirs, size_of_value(setting));
   }
   if (names[0])
-    ru_raise(findings, RU_SETTINGS_DIFFER,
-             must_match ? RUNUP_SEVERITY_ERROR : RUNUP_SEVERITY_WARNING,
+    ru_raise(findings, RU_SETTINGS_DIFFER, RUNUP_SEVERITY_WARNING,
              "Give every rank the same settings. Open MPI's mpirun passes a variable to other "
              "nodes only with -x NAME.",
-             "These settings differ from rank 0's: %s.%s", names,
-             must_match ? "" : " All ranks use rank 0's.");
+             "These settings differ from rank 0's: %s. All ranks use rank 0's.", names);
 }

@@ -11,8 +11,9 @@
 
 static const ru_setting table[] = {
     {{"RUNUP_GPU", "require, optional, off", "require in a GPU build, else off",
-      "Whether trouble with a GPU is an error, or a warning after which all ranks use the host."},
-     STORED(gpu, CHOICE, MUST_MATCH, NULL, "require", "optional", "off")},
+      "Whether trouble with a GPU is an error, or a warning after which the job uses the host. A "
+      "rank with 'off' leaves the GPUs to the others."},
+     STORED(gpu, CHOICE, PER_RANK, NULL, "require", "optional", "off")},
     {{"RUNUP_DEVICE_MAP", "up to 1024 device ordinals, such as 3,2,1,0", "unset",
       "The device of each local rank. A short list repeats."},
      STORED(device_map, MAP, PER_RANK, NULL)},
@@ -40,8 +41,8 @@ static const ru_setting table[] = {
      STORED(check_ops, BITS, FROM_RANK_0, "p2p", "collectives", "nonblocking-collectives",
             "one-sided")},
     {{"RUNUP_TIMEOUT", "seconds, above 0 and up to 86400", "60",
-      "How long one transfer of the check may take before the job is ended. It also "
-      "sets how long the ranks of a node wait for each other before MPI."},
+      "How long a step may take before runup says so, and a transfer of the check before the job "
+      "is ended. It also sets how long the ranks of a node wait for each other before MPI."},
      STORED(timeout, SECONDS, FROM_RANK_0, NULL)},
     {{"RUNUP_DECOY", "on, off", "on",
       "Whether the check puts host pages at its device buffer's addresses, so that an MPI without "
@@ -60,6 +61,10 @@ static const ru_setting table[] = {
       "The routes on which the check also tries memory from the GPU runtime's pool. Except in a "
       "deep check, this needs the decoy."},
      STORED(check_pool, CHOICE, PER_RANK, "off", "self", "all-routes")},
+    {{"RUNUP_MEETING", "on, off", "on",
+      "Whether the ranks of a node meet before MPI to plan their devices. With 'off' none waits "
+      "for another, and each chooses by its local rank."},
+     STORED(meeting, CHOICE, PER_RANK, "on", "off")},
 };
 
 _Static_assert(sizeof(runup_order) == sizeof(unsigned), "choices are stored as unsigned");

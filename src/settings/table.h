@@ -13,11 +13,7 @@ typedef enum ru_setting_type {
 } ru_setting_type;
 
 /* What happens when a rank's value differs from rank 0's. */
-typedef enum ru_setting_scope {
-  RU_SETTING_PER_RANK,
-  RU_SETTING_FROM_RANK_0,
-  RU_SETTING_MUST_MATCH /* it takes effect before MPI starts, so a difference is an error */
-} ru_setting_scope;
+typedef enum ru_setting_scope { RU_SETTING_PER_RANK, RU_SETTING_FROM_RANK_0 } ru_setting_scope;
 
 enum { RU_MAX_WORDS = 6 };
 

@@ -23,6 +23,7 @@ typedef struct ru_job {
   ru_settings settings;
   pthread_t init_thread;
   ru_launch launch;
+  uint64_t sibling_key;
   ru_device_request request;
   ru_devices devices;
   ru_placement placement;
@@ -32,9 +33,13 @@ typedef struct ru_job {
   ru_comm_errors comm_errors;
   int world_size;
   ru_node node;
+  /* If only some ranks have a GPU, those ranks and their nodes; else empty. */
+  bool has_host_ranks;
+  ru_comm gpu_ranks;
+  ru_node gpu_node;
   runup_thread_level thread_level;
   runup_order order;
-  bool mpi_adopted, mpi_started, ends_mpi, kokkos_started;
+  bool mpi_adopted, mpi_started, was_spawned, ends_mpi, kokkos_started;
   unsigned offloads_bound; /* a bit for each of ru_offloads that was given the rank's device */
   const runup_allocator *offload_allocator; /* of the first of those */
 
@@ -71,6 +76,11 @@ ru_check_input ru_job_check_input(ru_job *job);
 
 /* Call this before ru_sequence_start or ru_sequence_choose. */
 void ru_job_reset(ru_job *job);
+
+/* Between these two, a step of the calling thread that outlasts RUNUP_TIMEOUT prints start-slow,
+ * and a transfer of the check that does so ends the job. */
+void ru_watch_begin(const ru_job *job);
+void ru_watch_end(void);
 
 /* Each leaves its outcome in the job's agreed findings. */
 void ru_sequence_start(ru_job *job, const ru_init_call *call);

@@ -79,6 +79,7 @@ static void initialize(ru_job *job, int *argc, char **argv, int device_id) {
   char error[256] = "";
   int count = argc ? *argc : 0;
   prepare_for_abort(job, count, argv);
+  ru_note_call(RU_CALLEE_LIBRARY, "Kokkos::initialize");
   if (ru_kokkos_ended())
     ru_raise(findings, RU_ALREADY_ENDED, RUNUP_SEVERITY_ERROR,
              "Call runup_finalize only when the program is done with Kokkos.",
@@ -106,6 +107,8 @@ void ru_start_kokkos(ru_job *job, int *argc, char **argv) {
   if (ru_kokkos_running() || (!leave && ru_kokkos.version == 0))
     return;
   int ordinal = job->placement.binding.ordinal;
+  if (ordinal < 0 && job->has_host_ranks && ru_kokkos.uses_gpu)
+    return; /* such a Kokkos would abort here, and a rank that abstains can do without it */
   int device_id = ordinal >= 0 ? ru_kokkos_id_of(&job->request, ordinal) : -1;
   if (device_id >= 0)
     prepare_environment(device_id, leave);

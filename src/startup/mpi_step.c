@@ -3,7 +3,20 @@
 
 #include "guard/guard.h"
 
-void ru_identify_mpi(ru_job *job) {
+bool ru_mpi_is_callable(ru_job *job) {
+  ru_mpi_clash clash = ru_comm_find_clash();
+  if (clash.other)
+    ru_raise(
+        &job->findings, RU_OTHER_MPI,
+        clash.other_gets_calls ? RUNUP_SEVERITY_ERROR : RUNUP_SEVERITY_WARNING,
+        "Build runup and the program with one MPI. `ldd` on the program shows what loads "
+        "each, and `runup exec` needs no MPI.",
+        "runup was built with %s, but the program %s %s. The handles of one MPI crash the other.",
+        clash.own, clash.other_gets_calls ? "uses" : "also loads", clash.other);
+  return !clash.other_gets_calls;
+}
+
+bool ru_identify_mpi(ru_job *job) {
   char text[1024];
   ru_comm_library_text(text, sizeof text);
   job->mpi = ru_mpi_identify(text);
@@ -14,6 +27,7 @@ void ru_identify_mpi(ru_job *job) {
     ru_raise(&job->findings, RU_ALREADY_ENDED, RUNUP_SEVERITY_ERROR,
              "To use runup more than once, let the program start and end MPI itself.",
              "MPI has ended, and cannot start again in this process.");
+  return ru_comm_state_now() != RU_COMM_ENDED;
 }
 
 static bool gtl_is_missing(ru_job *job) {
@@ -33,6 +47,7 @@ static bool start_own_mpi(ru_job *job, const ru_init_call *call) {
     return false;
   bool has_arguments = call->argc && call->argv && *call->argv;
   char error[RU_COMM_ERROR_SIZE] = "the program's MPI_Init failed";
+  ru_note_call(RU_CALLEE_RANKS, "MPI_Init");
   job->mpi_started = call->start_mpi ? call->start_mpi(call->context)
                                      : ru_comm_start(has_arguments ? call->argc : NULL,
                                                      has_arguments ? call->argv : NULL,
@@ -63,6 +78,7 @@ bool ru_start_mpi(ru_job *job, const ru_init_call *call) {
   ru_abort_policy policy = {job->settings.options.timeout / 10, print_partial_failure, job};
   job->comm = ru_comm_open(call->parent, policy, &job->comm_errors, &job->world_size);
   job->thread_level = ru_comm_thread_level();
+  job->was_spawned = ru_comm_was_spawned();
   runup_thread_level required = job->settings.options.required_thread_level;
   if (job->thread_level < required)
     ru_raise(&job->findings, RU_THREAD_LEVEL, RUNUP_SEVERITY_ERROR,

@@ -14,9 +14,11 @@ void ru_bind_offloads_in_thread(const ru_job *job, int ordinal) {
 static bool bind_offload(ru_job *job, const ru_offload *offload) {
   const runup_options *options = &job->settings.options;
   int ordinal = job->placement.binding.ordinal;
+  ru_note_call(RU_CALLEE_LIBRARY, offload->name);
   int count = offload->count_devices();
   if (count == job->devices.count) {
     ru_trace(options, job->comm.rank, "%s gets device %d", offload->name, ordinal);
+    ru_note_call(RU_CALLEE_LIBRARY, offload->name);
     offload->select(ordinal);
     return true;
   }

@@ -31,6 +31,7 @@ static void begin_step(ru_job *job, ru_step step, bool guarded) {
   job->step = step;
   job->step_began = ru_now();
   job->findings.step = ru_step_names[step];
+  ru_watch_step(job);
   if (!job->step_seconds[step])
     ru_trace(&job->settings.options, ru_job_rank(job), "step \"%s\"", ru_step_names[step]);
   if (!guarded)
@@ -52,6 +53,7 @@ static ru_placement_input placement_input(ru_job *job) {
                               .node = &job->node,
                               .order = job->order,
                               .runup_started_mpi = job->mpi_started,
+                              .was_spawned = job->was_spawned,
                               .is_open_mpi = job->mpi.family == RU_MPI_OPEN_MPI};
 }
 
@@ -59,7 +61,9 @@ ru_check_input ru_job_check_input(ru_job *job) {
   return (ru_check_input){.settings = &job->settings,
                           .mpi = &job->mpi,
                           .job = job->comm,
-                          .node = &job->node,
+                          .gpu_ranks = job->has_host_ranks ? job->gpu_ranks : job->comm,
+                          .node = job->has_host_ranks ? &job->gpu_node : &job->node,
+                          .has_host_ranks = job->has_host_ranks,
                           .thread_level = job->thread_level,
                           .has_device = job->placement.binding.ordinal >= 0,
                           .peers_hidden = job->placement.binding.peers_hidden,
@@ -77,6 +81,7 @@ static void read_settings(ru_job *job, const ru_init_call *call, int kokkos_vers
   ru_settings_read(settings, call->options, ru_environ(), ru_is_gpu_build(), &job->findings);
   job->launch =
       ru_launch_read(ru_environ(), settings->local_rank_var[0] ? settings->local_rank_var : NULL);
+  job->sibling_key = ru_sibling_key(&job->launch);
   if (job->launch.garbled[0])
     ru_raise(&job->findings, RU_LAUNCHER_GARBLED, RUNUP_SEVERITY_WARNING,
              "Look for a wrapper script that sets or drops it.", "%s. runup does without it.",
@@ -84,7 +89,6 @@ static void read_settings(ru_job *job, const ru_init_call *call, int kokkos_vers
   if (settings->options.gpu != RUNUP_GPU_OFF && ru_is_gpu_build())
     ru_request_read(&job->request, settings, ru_environ(), call->argc ? *call->argc : 0,
                     call->argv ? *call->argv : NULL, kokkos_version, &job->findings);
-  ru_identify_mpi(job);
 }
 
 static bool start_gpu(ru_job *job) {
@@ -111,34 +115,17 @@ static bool agree(ru_job *job) {
   return ru_first_error(&job->findings) == RU_FINDING_COUNT;
 }
 
-/* Collective. Where the GPU is optional, all ranks use the host if any rank has no GPU. */
-static bool all_keep_their_gpus(ru_job *job) {
-  enum { HAS_ONE = 1, HAS_NONE = 2 };
-  if (job->settings.options.gpu != RUNUP_GPU_OPTIONAL ||
-      ru_first_error(&job->findings) != RU_FINDING_COUNT)
-    return true;
-  unsigned common =
-      ru_common_bits(job->comm, job->placement.binding.ordinal >= 0 ? HAS_ONE : HAS_NONE);
-  /* A host build normally gives no warning. Here it makes other ranks give up their GPUs, so it
-   * warns. ru_device_start only supplies the error. */
-  int count = 0;
-  ru_device_error error = {0};
-  if (common == 0 && !ru_is_gpu_build() && !ru_device_start(&count, &error))
-    ru_raise_device_error(&job->devices, &job->findings, RU_NO_DEVICE, "No GPU can be used", &error,
-                          NULL);
-  return common == HAS_ONE;
-}
-
 static bool bind_and_audit(ru_job *job) {
   ru_placement *placement = &job->placement;
   ru_placement_input in = placement_input(job);
   begin_step(job, RU_STEP_AUDIT, false);
-  bool formed =
-      ru_node_form(&job->node, job->comm, &job->findings) && ru_placement_allocate(placement, &in);
+  bool formed = ru_node_form(&job->node, job->comm, job->comm, &job->findings) &&
+                ru_placement_allocate(placement, &in);
   if (formed)
     bind_device(job, ru_bind_after_mpi);
   begin_step(job, RU_STEP_AUDIT, false);
   if (formed) {
+    ru_settle_who_has_gpus(job);
     ru_audit_launch(placement, &in);
     ru_audit_sharing(placement, &in);
     ru_audit_devices(placement, &in);
@@ -146,8 +133,6 @@ static bool bind_and_audit(ru_job *job) {
     ru_audit_cores(placement, &in);
   }
   bool sound = agree(job);
-  if (!all_keep_their_gpus(job))
-    placement->binding = (ru_binding){.ordinal = -1, .by_launcher = placement->binding.by_launcher};
   end_step(job);
   return sound;
 }
@@ -162,18 +147,19 @@ static bool start_runtimes(ru_job *job, const ru_init_call *call) {
 
 static unsigned own_capabilities(const ru_job *job) {
   bool bound = job->placement.binding.ordinal >= 0;
+  bool sees_peers = bound ? !job->placement.binding.peers_hidden : job->has_host_ranks;
   return job->results.capabilities | (unsigned)bound << RUNUP_CAP_DEVICE |
          (unsigned)RUNUP_HAVE_MPI << RUNUP_CAP_MPI |
          (unsigned)ru_kokkos_running() << RUNUP_CAP_KOKKOS |
          (unsigned)(job->thread_level == RUNUP_THREAD_MULTIPLE) << RUNUP_CAP_THREAD_MULTIPLE |
-         (unsigned)(bound && !job->placement.binding.peers_hidden) << RUNUP_CAP_PEERS_VISIBLE;
+         (unsigned)sees_peers << RUNUP_CAP_PEERS_VISIBLE;
 }
 
 static void check_device_buffers(ru_job *job, const ru_check_request *request) {
   ru_check_input for_check = ru_job_check_input(job);
   ru_placement_input for_placement = placement_input(job);
   begin_step(job, RU_STEP_CHECK, false); /* the check guards each transfer itself */
-  job->results = ru_check_device_buffers(&for_check, request);
+  ru_check_device_buffers(&for_check, request, &job->results);
   ru_restore_device(&job->placement, &for_placement);
   job->capabilities = ru_common_bits(job->comm, own_capabilities(job));
   agree(job);
@@ -182,18 +168,19 @@ static void check_device_buffers(ru_job *job, const ru_check_request *request) {
 
 void ru_job_reset(ru_job *job) {
   memset(job, 0, sizeof *job);
-  job->placement.binding.ordinal = job->placement.refused = job->devices.preselected_device = -1;
+  job->placement.binding.ordinal = job->placement.refused = job->placement.notice = -1;
+  job->devices.preselected_device = -1;
   job->init_thread = pthread_self();
 }
 
 void ru_sequence_start(ru_job *job, const ru_init_call *call) {
   /* Errors are held until MPI is up, since a rank that left now would hang the others. */
   read_settings(job, call, ru_kokkos.version);
-  bool mpi_can_start = ru_comm_state_now() != RU_COMM_ENDED;
+  bool mpi_can_start = ru_mpi_is_callable(job) && ru_identify_mpi(job);
   if (mpi_can_start && !job->mpi_adopted) {
     if (job->order == RUNUP_ORDER_GPU_FIRST)
       mpi_can_start = start_gpu(job);
-    /* Even a rank with no GPU started goes to the meeting, since the others wait for it. */
+    /* Even a rank with no GPU started goes to the meeting, since others may wait for it. */
     bind_device(job, ru_bind_before_mpi);
   }
   if (!mpi_can_start || !start_mpi(job, call)) {
@@ -217,6 +204,8 @@ static void choose_and_audit(ru_placement *placement, const ru_placement_input *
 
 void ru_sequence_choose(ru_job *job, const ru_init_call *call) {
   read_settings(job, call, 0); /* the Kokkos that follows may not be this build's */
+  if (!ru_comm_find_clash().other_gets_calls)
+    ru_identify_mpi(job);
   start_gpu(job);
   if (!job->settings.local_rank_var[0] && ru_launch_is_lone(ru_environ(), &job->launch)) {
     job->launch.local_rank = 0;
@@ -225,8 +214,11 @@ void ru_sequence_choose(ru_job *job, const ru_init_call *call) {
   bind_device(job, choose_and_audit);
   end_step(job);
   ru_accept_findings_alone(&job->findings, ru_job_rank(job));
-  /* The caller prints an error. Other findings would be the same on every rank. */
-  if (ru_job_rank(job) == 0 && ru_first_error(&job->findings) == RU_FINDING_COUNT)
+  /* The caller prints an error. Other findings would be the same on every rank, except that any
+   * rank may be the one that has waited at the meeting. */
+  bool has_waited = job->placement.led_failed_meeting &&
+                    ru_finding_exists(&job->findings.agreed[RU_MEETING_FAILED]);
+  if ((ru_job_rank(job) == 0 || has_waited) && ru_first_error(&job->findings) == RU_FINDING_COUNT)
     print_new_findings(job);
 }
 
@@ -235,10 +227,17 @@ void ru_sequence_check(ru_job *job, const ru_check_request *request) {
   /* An earlier check's errors were returned then, and must not decide this one. A refusal to share
    * a device stays until a rank moves. */
   for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++)
-    if (ru_finding_kinds[id].phase == RU_PHASE_CHECK ||
-        (id != RU_DEVICE_SHARED && agreed[id].severity == RUNUP_SEVERITY_ERROR))
+    if (id != RU_DEVICE_SHARED && ru_finding_kinds[id].phase != RU_PHASE_CHECK &&
+        agreed[id].severity == RUNUP_SEVERITY_ERROR)
       agreed[id] = (ru_finding){0};
-  job->findings.step = ru_step_names[RU_STEP_CHECK];
+  /* A call with bad options leaves the earlier answers as they are. */
+  if (!ru_all(job->comm, !ru_raised_error(&job->findings))) {
+    agree(job);
+    return;
+  }
+  for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++)
+    if (ru_finding_kinds[id].phase == RU_PHASE_CHECK)
+      agreed[id] = (ru_finding){0};
   ru_placement_input in = placement_input(job);
   if (ru_follow_moved_device(&job->placement, &in,
                              pthread_equal(pthread_self(), job->init_thread))) {
@@ -254,6 +253,8 @@ void ru_sequence_end(ru_job *job) {
     ru_kokkos_end();
   ru_rank_list_free(&job->gathered);
   ru_placement_free(&job->placement);
+  ru_node_free(&job->gpu_node);
+  ru_comm_free(&job->gpu_ranks);
   ru_node_free(&job->node);
   ru_comm_close(&job->comm);
   if (job->ends_mpi)

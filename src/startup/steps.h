@@ -6,11 +6,19 @@
 /* Lists the devices and makes no context. False if MPI_Init would now die. */
 bool ru_start_gpu(ru_job *job);
 
-/* Learns which MPI this is and whether it runs already, which settles the order. */
-void ru_identify_mpi(ru_job *job);
+/* False if another MPI than runup's would get its calls. */
+bool ru_mpi_is_callable(ru_job *job);
+
+/* Learns which MPI this is and whether it runs already, which settles the order. False if it has
+ * ended. */
+bool ru_identify_mpi(ru_job *job);
 
 /* Starts or adopts MPI. False if it is not up, so that there is nobody to agree with. */
 bool ru_start_mpi(ru_job *job, const ru_init_call *call);
+
+/* Collective, once the ranks are bound. If one has found no GPU and none requires one, all give
+ * theirs up. Ranks that want none leave the GPUs and the check to the others. */
+void ru_settle_who_has_gpus(ru_job *job);
 
 /* Gives the rank's device to OpenACC and OpenMP. */
 void ru_bind_offloads(ru_job *job);
@@ -18,3 +26,6 @@ void ru_bind_offloads(ru_job *job);
 /* Starts or adopts Kokkos, or prepares the environment for a framework that will start it. Call it
  * under the crash guard. */
 void ru_start_kokkos(ru_job *job, int *argc, char **argv);
+
+/* Tells the watchdog that a step begins. */
+void ru_watch_step(const ru_job *job);

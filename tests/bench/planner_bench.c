@@ -71,7 +71,7 @@ static void measure(const char *name, int (*distance)(int rank, int device)) {
   for (int rank = 0; rank < RANKS; rank++) {
     for (int device = 0; device < DEVICES; device++)
       choices[rank][device] = (ru_match_choice){device, distance(rank, device)};
-    ranks[rank] = (ru_match_rank){choices[rank], DEVICES};
+    ranks[rank] = (ru_match_rank){choices[rank], DEVICES, 0};
   }
   double planned = median_milliseconds(plan);
   printf("%-32s %6.2f ms %6.0f x greedy\n", name, planned, planned / median_milliseconds(greedy));

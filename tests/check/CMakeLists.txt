@@ -6,7 +6,6 @@ endif()
 find_package(Threads REQUIRED)
 set(check_libraries runup MPI::MPI_C runup_sim runup_device_headers runup_dep::${RUNUP_DEVICE}
   Threads::Threads)
-add_compile_definitions($<$<STREQUAL:${RUNUP_DEVICE},hip>:TEST_HIP>)
 runup_add_test_program(test_check_verdict verdict.c LINK ${check_libraries})
 
 # Most jobs start with these, and run verdict.c, which explains its arguments at its top.

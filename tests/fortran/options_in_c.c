@@ -9,13 +9,13 @@ static int command_line_arrived(int argc, char **argv) {
 }
 
 static int options_arrived(const runup_options *o) {
-  return o->size == sizeof *o && !o->allocator && !o->log && o->check_pool == 13 && o->gpu == 1 &&
-         o->sharing == 2 && o->order == 3 && o->thread_level == 4 && o->device_mpi == 5 &&
-         o->check_ops == 6 && o->decoy == 7 && o->report == 8 && o->trace == 9 &&
-         o->required_thread_level == 10 && o->kokkos == 11 && o->cpu_bind == 12 &&
-         o->needs_host_access && o->timeout == 1.5 && !o->waive_self && o->falls_back &&
-         strcmp(o->device_map, "3,2") == 0 && strcmp(o->local_rank_var, "MY_RANK") == 0 &&
-         strcmp(o->remedy, "") == 0;
+  return o->size == sizeof *o && !o->allocator && !o->log && o->check_pool == 13 &&
+         o->meeting == 14 && o->exits_if_slow && o->gpu == 1 && o->sharing == 2 && o->order == 3 &&
+         o->thread_level == 4 && o->device_mpi == 5 && o->check_ops == 6 && o->decoy == 7 &&
+         o->report == 8 && o->trace == 9 && o->required_thread_level == 10 && o->kokkos == 11 &&
+         o->cpu_bind == 12 && o->needs_host_access && o->timeout == 1.5 && !o->waive_self &&
+         o->falls_back && strcmp(o->device_map, "3,2") == 0 &&
+         strcmp(o->local_rank_var, "MY_RANK") == 0 && strcmp(o->remedy, "") == 0;
 }
 
 runup_status runup_init(int *argc, char ***argv, const runup_options *options) {

@@ -19,6 +19,12 @@ runup_add_job(NAME hook.mpi-init ${hooked} ENV KOKKOS_MAP_DEVICE_ID_BY=mpi_rank 
 runup_add_job(NAME hook.program-calls-runup-init ${hooked} REJECT "runup:"
   COMMAND test_hook_with_runup)
 
+runup_add_job(NAME hook.late-mask ${hooked} RANKS 3 ENV LATE_MASK=%r TAKES_DEVICE_0=1
+  EXPECT "warning .mask-ignored.[^\n]*CUDA_VISIBLE_DEVICES=\"[12]\"[^\n]*on device 0"
+  REJECT "mask-ignored.*mask-ignored" COMMAND test_unchanged)
+runup_add_job(NAME hook.late-mask.names-the-same-device ${hooked} ENV LATE_MASK=%r REJECT "runup:"
+  COMMAND test_unchanged)
+
 # Each MPI's Fortran bindings reach C in their own way.
 if(RUNUP_HAVE_FORTRAN)
   find_package(MPI QUIET COMPONENTS Fortran) # as ../fortran has found it

@@ -1,5 +1,6 @@
 /* An MPI program that knows nothing of runup, and prints what it finds after MPI_Init.
- * Its argument names the call: MPI_Init (the default), MPI_Init_thread or no-arguments.
+ * Its argument names the call: MPI_Init (the default), MPI_Init_thread or no-arguments. After that
+ * call it sets its mask to $LATE_MASK, and selects device 0 if $TAKES_DEVICE_0 is set.
  */
 #include "sim.h"
 
@@ -27,6 +28,11 @@ int main(int argc, char **argv) {
     return EXIT_FAILURE;
   if (level < 0)
     MPI_Query_thread(&level);
+  const char *mask = getenv("LATE_MASK");
+  if (mask)
+    setenv("CUDA_VISIBLE_DEVICES", mask, 1);
+  if (getenv("TAKES_DEVICE_0"))
+    sim_select(0);
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Errhandler handler;

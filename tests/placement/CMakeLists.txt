@@ -68,11 +68,12 @@ runup_add_job(NAME placement.mixed-orders RANKS 3 SIM ENV ${two_domains} RUNUP_T
   COMMAND ${pinned} 0:1:0-1 ${placed})
 runup_add_job(NAME placement.a-failing-rank-attends RANKS 3 SIM
   ENV RUNUP_DEVICE_MPI=off RUNUP_TIMEOUT=21600 RANK_ENV 1:SIM_START_ERROR=100 2:RUNUP_GPU=off
-  COMMAND test_start --status setting --finding no-device --finding settings-differ)
+  COMMAND test_start --status device --finding no-device --finding host-ranks)
 
 runup_add_test_program(test_late_rank late_rank.c LINK runup MPI::MPI_C)
 runup_add_job(NAME placement.a-rank-never-comes RANKS 3 SIM ENV RUNUP_TIMEOUT=1 RUNUP_DEVICE_MPI=off
-  RANK_ENV 1:LATE=1 EXPECT "3 ranks did not all meet within 1 s" COMMAND test_late_rank)
+  ${two_domains} RANK_ENV 1:LATE=1 EXPECT "3 ranks did not all meet within 1 s.*RUNUP_MEETING=off"
+  COMMAND ${pinned} 0:0-1:1 $<TARGET_FILE:test_late_rank>)
 
 runup_add_test_program(test_choose choose.c LINK runup runup_sim)
 runup_add_job(NAME placement.choose RANKS 2 SIM ENV ${two_domains} RUNUP_TIMEOUT=21600

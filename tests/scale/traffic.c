@@ -31,9 +31,9 @@ static void note(int kind, long bytes) {
   figures[kind + 1] += bytes;
 }
 
-int MPI_Comm_dup(MPI_Comm comm, MPI_Comm *copy) {
+int MPI_Comm_idup(MPI_Comm comm, MPI_Comm *copy, MPI_Request *request) {
   note(COLLECTIVES, 0);
-  return PMPI_Comm_dup(comm, copy);
+  return PMPI_Comm_idup(comm, copy, request);
 }
 
 int MPI_Comm_split(MPI_Comm comm, int colour, int key, MPI_Comm *part) {

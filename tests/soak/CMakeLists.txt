@@ -13,7 +13,7 @@ target_link_options(test_soak_fault_target PRIVATE LINKER:--no-as-needed ${wraps
 set(soak_defaults SIM SHIM ENV WORLD_RANK=%r ${one_sided_over_tcp})
 runup_add_job(NAME soak.healthy NODES A:2,B:1 ${soak_defaults}
   EXPECT "counted [0-9]{3} calls" COMMAND test_soak_fault_target works everything)
-foreach(call MPI_Comm_dup MPI_Allgather)
+foreach(call MPI_Comm_idup MPI_Allgather)
   runup_add_job(NAME soak.${call}-fails-on-one-rank RANKS 2 ${soak_defaults} RUNUP_TIMEOUT=10 FAILS
     EXPECT "error \\[mpi-failed\\][^\n]*${call}[^\n]*not on every rank.*Where: rank 1 on"
     COMMAND test_soak_fault_target works fail 1 ${call})

@@ -32,11 +32,11 @@ intercept(FAILS_AFTER_CALL RUNTIME_ERROR_UNKNOWN ${fail_after_call})
 
 # MPI_Initialized and MPI_Finalized are left out: they only read a flag.
 set(fail_without_call
-  Init_thread Query_thread Get_library_version Comm_dup Comm_split Comm_split_type
-  Comm_rank Comm_size Comm_get_errhandler Comm_set_errhandler Type_contiguous Type_commit
+  Init_thread Query_thread Get_library_version Comm_idup Comm_split Comm_split_type
+  Comm_rank Comm_size Comm_get_parent Comm_get_errhandler Comm_set_errhandler Type_contiguous Type_commit
   Op_create Allreduce Bcast Gather Allgather Alltoall Sendrecv Isend Irecv Iallreduce Ireduce Ibcast
   Win_create Win_set_errhandler Win_fence Win_lock_all Win_flush_local Put Get)
-set(fail_after_call Wait Comm_free Errhandler_free Op_free Type_free Win_unlock_all Win_free
+set(fail_after_call Wait Waitall Comm_free Errhandler_free Op_free Type_free Win_unlock_all Win_free
   Finalize)
 list(TRANSFORM fail_without_call PREPEND MPI_)
 list(TRANSFORM fail_after_call PREPEND MPI_)

@@ -20,7 +20,8 @@ runup_add_job(NAME startup.kokkos.bad-flag SIM FAILS EXPECT "kokkos-failed.*It g
 
 # With a host Kokkos this is not built, but it gives clang-tidy flags that are not nvcc's.
 if(RUNUP_HAVE_MPI)
-  runup_add_test_program(test_views views.cpp LINK runup runup_sim MPI::MPI_C)
+  runup_add_test_program(test_views views.cpp
+    LINK runup runup_sim MPI::MPI_C runup_device_headers $<TARGET_NAME_IF_EXISTS:runup_dep::${RUNUP_DEVICE}>)
   runup_link_kokkos(test_views)
   set_property(TARGET test_views PROPERTY EXCLUDE_FROM_ALL $<NOT:${RUNUP_TEST_GPU_KOKKOS}>)
 endif()
@@ -49,6 +50,12 @@ if(RUNUP_HAVE_MPI)
   endif()
   runup_add_job(NAME startup.kokkos.views.gpu-aware-mpi RANKS 4 SIM ${gpu_aware}
     COMMAND test_views device)
+  runup_add_job(NAME startup.kokkos.views.only-managed-memory-works RANKS 2 SIM SHIM
+    ENV SHIM_FAULT=flip,kind=plain+pool COMMAND test_views managed)
+  if(RUNUP_TEST_KOKKOS_POOL)
+    runup_add_job(NAME startup.kokkos.views.untried-pool RANKS 2 SIM SHIM
+      ENV SHIM_FAULT=flip,kind=pool COMMAND test_views managed)
+  endif()
 endif()
 
 if(RUNUP_BUILD_TOOLS)

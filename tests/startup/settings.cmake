@@ -13,8 +13,8 @@ runup_add_job(NAME startup.settings.others-would-skip-check RANKS 3 SIM SHIM
   RANK_ENV 0:RUNUP_CHECK_OPS=collectives 0:RUNUP_TRACE=on 0:RUNUP_REPORT=ranks 1:RUNUP_DEVICE_MPI=off
   EXPECT "rank 2 on"
   COMMAND test_start --verdict works --finding settings-differ --ignore device-idle)
-runup_add_job(NAME startup.settings.gpu-differs RANKS 3 SIM RANK_ENV 1:RUNUP_GPU=off
-  COMMAND test_start --status setting --finding settings-differ)
+runup_add_job(NAME startup.settings.gpu-differs RANKS 3 SIM RANK_ENV 1:RUNUP_GPU=optional
+  ENV RUNUP_DEVICE_MPI=off COMMAND test_start --devices 0,1,2)
 runup_add_job(NAME startup.settings.report-off RANKS 2 SIM ENV RUNUP_REPORT=off REJECT "[[:graph:]]"
   COMMAND test_start --ignore device-mpi-broken --ignore device-mpi-untested)
 

@@ -1,6 +1,8 @@
-// Usage: views device|host. The main job with a GPU Kokkos: each rank has a device of its own, and
-// passes a View to the next rank through buffers of the memory that is named.
+// Usage: views device|host|managed. The main job with a GPU Kokkos: each rank has a device of its
+// own, and passes a View to the next rank through buffers of the memory that is named. With
+// `managed` the program has an allocator whose memory works, and Kokkos's does not.
 #include "expect.h"
+#include "gpu_memory.h"
 
 #include <mpi.h>
 #include <runup/runup.hpp>
@@ -37,15 +39,26 @@ void expect_checked_memory(bool direct) {
   EXPECT((runup_has(RUNUP_CAP_DEVICE_MPI) != 0) == direct);
 }
 
+void *allocate_managed(size_t bytes, void * /*context*/) {
+  return gpu_allocate(SIM_MANAGED, bytes);
+}
+
+void release(void *memory, void * /*context*/) {
+  gpu_free(memory);
+}
+
 } // namespace
 
 int main(int argc, char **argv) try {
   runup_options options = RUNUP_OPTIONS_INIT;
   options.falls_back = 1;
+  const runup_allocator managed{sizeof managed, "managed", allocate_managed, release, nullptr};
+  options.allocator = same(argv[1], "managed") ? &managed : nullptr;
   const runup::ScopeGuard guard(argc, argv, options);
   const int rank = runup_query()->self->rank;
   const int size = runup_query()->size;
-  expect_checked_memory(same(argv[1], "device"));
+  expect_checked_memory(!same(argv[1], "host"));
+  EXPECT((runup_has(RUNUP_CAP_KOKKOS_DEVICE_MPI) != 0) == same(argv[1], "device"));
 
   const Field field("field", cells);
   const auto mirror = Kokkos::create_mirror_view(field);

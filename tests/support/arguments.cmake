@@ -21,4 +21,6 @@ set(two_domains "HWLOC_XMLFILE=${two_domains_xml}" HWLOC_THISSYSTEM=1)
 
 # For COMMAND: scripts that go before a program. Each has its usage at its top.
 set(pinned "${CMAKE_CURRENT_LIST_DIR}/pinned.sh")
+set(apart "${CMAKE_CURRENT_LIST_DIR}/apart.sh")
+set(late "${CMAKE_CURRENT_LIST_DIR}/late.sh")
 set(show_svg "${CMAKE_CURRENT_LIST_DIR}/show_svg.sh")

@@ -117,7 +117,8 @@ static void expect_answers(runup_status status) {
   expect_text(STATUS, statuses[status]);
   EXPECT(info->started == (status == RUNUP_OK));
   EXPECT(status == RUNUP_OK || contains(runup_last_error(), "runup: error ["));
-  EXPECT(runup_has(RUNUP_CAP_DEVICE) == (status == RUNUP_OK && own_device() >= 0));
+  EXPECT(runup_has(RUNUP_CAP_DEVICE) ==
+         (status == RUNUP_OK && own_device() >= 0 && !finding_named("host-ranks")));
   expect_own_entry(DEVICES, own_device());
   if (status == RUNUP_OK && own_device() >= 0)
     expect_current_device();

@@ -64,6 +64,10 @@ static int fail_as(const char *outcome) {
   if (strcmp(outcome, "hang") == 0)
     for (;;)
       pause();
+  if (strncmp(outcome, "sleep", strlen("sleep")) == 0) {
+    sleep((unsigned)strtoul(outcome + strlen("sleep"), NULL, 10));
+    return SIM_OK;
+  }
   return (int)strtol(outcome, NULL, 10);
 }
 

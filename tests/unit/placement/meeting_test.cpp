@@ -42,6 +42,22 @@ bool refuse(void * /*context*/, const void * /*requests*/, int /*count*/, void *
   return false;
 }
 
+// A request of 0 comes from a rank that has nothing to wait for.
+double wait_unless_all_zero(void * /*context*/, const void *requests, const bool *present,
+                            int count) {
+  for (int rank = 0; rank < count; rank++)
+    if (present[rank] && static_cast<const int *>(requests)[rank] != 0)
+      return kForever;
+  return 0;
+}
+
+constexpr uint64_t kGaveUp = 999;
+
+bool word_as_request(uint64_t word, void *request) {
+  *static_cast<int *>(request) = static_cast<int>(word);
+  return word != kGaveUp;
+}
+
 long open_files() {
   const std::filesystem::directory_iterator files("/proc/self/fd");
   return std::distance(begin(files), end(files));
@@ -52,12 +68,23 @@ protected:
   uint64_t key = (uint64_t{std::random_device{}()} << 32) + getpid();
   decltype(ru_meeting::decide) decide = sum_plus_rank;
 
+  ru_meeting terms(int rank, int size, double seconds = kForever, int job = 0) const {
+    return {key + job,       rank,        size,   seconds,
+            sizeof(int),     sizeof(int), decide, wait_unless_all_zero,
+            word_as_request, nullptr};
+  }
+
   Result attend(int rank, int size, double seconds = kForever, int request = 100, int job = 0) {
-    const ru_meeting meeting{key + job,   rank,        size,   seconds,
-                             sizeof(int), sizeof(int), decide, nullptr};
+    const ru_meeting meeting = terms(rank, size, seconds, job);
     int answer = kUnanswered;
-    const ru_meeting_outcome outcome = ru_meet(&meeting, &request, &answer);
+    bool led = false;
+    const ru_meeting_outcome outcome = ru_meet(&meeting, &request, &answer, &led);
     return {outcome, answer};
+  }
+
+  int leave(int rank, int size, uint64_t word) const {
+    const ru_meeting meeting = terms(rank, size);
+    return ru_leave_notice(&meeting, word);
   }
 
   std::future<Result> arrive(int rank, int size, double seconds = kForever, int request = 100,
@@ -151,7 +178,7 @@ TEST_F(Meeting, OneJobMayMeetAgainAtOnce) {
   std::array<std::future<void>, size> ranks;
   for (int rank = 0; rank < size; rank++)
     ranks[rank] = std::async(std::launch::async, [this, rank] {
-      for (int round = 0; round < 100; round++)
+      for (int round = 1; round <= 100; round++)
         EXPECT_EQ(attend(rank, size, kForever, round),
                   Result(RU_MEETING_HELD, (size * round) + rank));
     });
@@ -164,7 +191,7 @@ TEST_F(Meeting, ARankThatNeverComesReleasesTheOthers) {
   EXPECT_EQ(sockets_at_the_address(), 0);
 }
 
-TEST_F(Meeting, AKilledLeaderReleasesTheOthersAndLeavesNothing) {
+TEST_F(Meeting, AnotherRankLeadsWhenTheLeaderGoesAway) {
   std::future<Result> follower;
   {
     const Process leader([this] { attend(0, 3); });
@@ -172,8 +199,52 @@ TEST_F(Meeting, AKilledLeaderReleasesTheOthersAndLeavesNothing) {
     follower = arrive(1, 3);
     await_sockets(2);
   }
-  EXPECT_EQ(follower.get(), Result(RU_MEETING_INCOMPLETE, kUnanswered));
-  expect_a_healthy_meeting(3);
+  auto replacement = arrive(0, 3);
+  EXPECT_EQ(attend(2, 3), Result(RU_MEETING_HELD, 302));
+  EXPECT_EQ(follower.get(), Result(RU_MEETING_HELD, 301));
+  EXPECT_EQ(replacement.get(), Result(RU_MEETING_HELD, 300));
+  EXPECT_EQ(sockets_at_the_address(), 0);
+}
+
+TEST_F(Meeting, ARankWithNothingToWaitForLeavesAtOnce) {
+  EXPECT_EQ(attend(0, 2, kForever, 0), Result(RU_MEETING_INCOMPLETE, kUnanswered));
+}
+
+TEST_F(Meeting, ANoticeStandsInForARankWheneverItIsLeft) {
+  const int early = leave(0, 3, 7);
+  auto waiting = arrive(1, 3);
+  await_sockets(1);
+  const int late = leave(2, 3, 20);
+  EXPECT_EQ(waiting.get(), Result(RU_MEETING_HELD, 128));
+  close(early);
+  close(late);
+}
+
+TEST_F(Meeting, RanksThatLeaveAtOnceNeverCostAnotherItsPlan) {
+  constexpr int size = 6;
+  for (int round = 0; round < 30; round++, key++) {
+    std::array<std::future<int>, size - 1> notices;
+    for (int rank = 1; rank < size; rank++)
+      notices[rank - 1] = std::async(std::launch::async, [this, rank] {
+        return attend(rank, size, kForever, 0).first == RU_MEETING_HELD ? -1 : leave(rank, size, 0);
+      });
+    EXPECT_EQ(attend(0, size), Result(RU_MEETING_HELD, 100));
+    for (auto &notice : notices)
+      close(notice.get());
+  }
+}
+
+TEST_F(Meeting, NobodyWaitsOnceARankHasGivenUp) {
+  const int notice = leave(0, 3, kGaveUp);
+  EXPECT_EQ(attend(1, 3), Result(RU_MEETING_INCOMPLETE, kUnanswered));
+  close(notice);
+}
+
+TEST_F(Meeting, ARankThatHasLeftOneMeetingIsNotAwaitedAtTheNext) {
+  const int notice = leave(0, 2, 7);
+  EXPECT_EQ(attend(1, 2), Result(RU_MEETING_HELD, 108));
+  EXPECT_EQ(attend(0, 2), Result(RU_MEETING_INCOMPLETE, kUnanswered));
+  close(notice);
 }
 
 TEST_F(Meeting, AKilledRankCanBeReplaced) {
@@ -269,6 +340,16 @@ TEST_F(MeetingBesideAnotherUser, WhoOnlyHoldsTheAddress) {
   const Process stranger([this] { hold_the_address(false); });
   await_sockets(1);
   expect_a_healthy_meeting(3);
+}
+
+TEST_F(MeetingBesideAnotherUser, WhoForgesANotice) {
+  const int genuine = leave(1, 2, 7);
+  ASSERT_EQ(getsockname(genuine, reinterpret_cast<sockaddr *>(&address), &(size = sizeof address)),
+            0);
+  close(genuine);
+  const Process stranger([this] { hold_the_address(true); });
+  close(connect_to_leader(address, size));
+  EXPECT_EQ(attend(0, 2, kBrief), Result(RU_MEETING_INCOMPLETE, kUnanswered));
 }
 
 TEST_F(MeetingBesideAnotherUser, WhoSendsARequest) {

@@ -20,7 +20,7 @@ using Score = std::array<long, 4>; // the planner's four aims, in order
 Map plan(const Node &node, int device_count) {
   std::vector<ru_match_rank> ranks;
   for (const Choices &choices : node)
-    ranks.push_back({choices.data(), static_cast<int>(choices.size())});
+    ranks.push_back({choices.data(), static_cast<int>(choices.size()), 0});
   Map chosen(node.size(), -2);
   EXPECT_TRUE(
       ru_match_ranks(ranks.data(), static_cast<int>(ranks.size()), device_count, chosen.data()));

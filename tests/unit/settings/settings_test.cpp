@@ -164,6 +164,15 @@ TEST_F(Settings, SuggestsTheNearestName) {
   EXPECT_FALSE(ru_raised_error(findings.get()));
 }
 
+TEST_F(Settings, LeavesAloneWhatModulesAndBuildScriptsSet) {
+  read({"RUNUP_LIB=runup", "RUNUP_INC=x", "RUNUP_INCLUDE_DIR=x", "RUNUP_LIBRARY_PATH=x",
+        "RUNUP_WITH_MPI=ON", "RUNUP_VERSION=1.0", "RUNUP_DOCS=/opt/doc", "RUNUP_LINK=-lrunup"});
+  EXPECT_FALSE(ru_finding_exists(&findings->raised[RU_UNKNOWN_SETTING]));
+  read({"RUNUP_DIRECT=1", "RUNUP_DEVICE=-1"});
+  EXPECT_THAT(words(RU_UNKNOWN_SETTING), HasSubstr("RUNUP_DIRECT is"));
+  EXPECT_THAT(words(RU_UNKNOWN_SETTING), HasSubstr("RUNUP_DEVICE is"));
+}
+
 TEST_F(Settings, KokkosIdsCountAsAMap) {
   using Map = std::vector<int>;
   const std::string id = "KOKKOS_DEVICE_ID=1";

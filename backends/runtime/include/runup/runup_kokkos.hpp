@@ -25,7 +25,7 @@ using StagingSpace = Kokkos::HostSpace;
 // Calls work(space) with the memory space in which Views can be given to MPI, and returns what it
 // returns. work is compiled for both spaces.
 template <class Work> decltype(auto) with_buffer_space(Work &&work) {
-  if (runup_has(RUNUP_CAP_DEVICE_MPI) != 0)
+  if (runup_has(RUNUP_CAP_KOKKOS_DEVICE_MPI) != 0)
     return std::forward<Work>(work)(DeviceSpace());
   return std::forward<Work>(work)(StagingSpace());
 }

@@ -3,7 +3,9 @@
 
 #include "sim.h"
 
-#ifdef TEST_HIP
+#include <runup/runup.h>
+
+#if RUNUP_HAVE_HIP
 #include <hip/hip_runtime_api.h>
 #define GPU(name) hip##name
 #else
