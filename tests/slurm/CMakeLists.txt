@@ -35,6 +35,19 @@ endif()
 runup_add_job(NAME slurm.nearest ${binding_cluster} EXPECT "gpus=2:1:2:1 cpus=1:0:1:0 ${healthy}"
   COMMAND ${cluster} ${srun} -N2 --ntasks-per-node=2 --gpus-per-node=4 --cpu-bind=map_cpu:1,0
     ${placed_on_two_domains})
+
+# A program that is typed into `srun --pty bash` runs alone, and must not wait for the other tasks.
+# Open MPI cannot start there at all. A further srun in that shell is a job like any other.
+set(shell "${CMAKE_CURRENT_SOURCE_DIR}/shell.sh" -N1 -n2 --gpus=4 --cpu-bind=map_cpu:1,0 --)
+if(RUNUP_TEST_MPI STREQUAL "mpich")
+  runup_add_job(NAME slurm.interactive-shell ${binding_cluster} RUNUP_TIMEOUT=21600
+    EXPECT "gpus=2 cpus=1 .*findings=.?\n" COMMAND ${cluster} ${shell} ${placed_on_two_domains})
+else()
+  runup_add_job(NAME slurm.srun-in-interactive-shell ${binding_cluster} RUNUP_TIMEOUT=21600
+    EXPECT "gpus=2:1 cpus=1:0 .*${met}.*findings=.?\n"
+    COMMAND ${cluster} ${shell} ${srun} --overlap -n2 --cpu-bind=map_cpu:1,0
+      sh -c [["$@" && true]] sh ${placed_on_two_domains})
+endif()
 if(NOT RUNUP_TEST_FULL)
   return()
 endif()

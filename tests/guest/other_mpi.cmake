@@ -1,0 +1,31 @@
+# A program that is linked with another MPI than runup's.
+if(RUNUP_TEST_MPI STREQUAL "openmpi4")
+  set(other_compiler mpicc.mpich)
+  set(libraries "built with /[^ ]*/libmpi[.]so[^ ]*, but the program (uses|also loads) /[^ ]*/libmpich")
+elseif(RUNUP_TEST_MPI STREQUAL "mpich")
+  set(other_compiler mpicc.openmpi)
+  set(libraries "built with /[^ ]*/libmpi(ch|_abi)[^ ]*, but the program (uses|also loads) /[^ ]*/libmpi[.]so")
+else()
+  return()
+endif()
+find_program(other_compiler_path ${other_compiler} NO_CACHE)
+get_target_property(library_type runup TYPE)
+if(NOT other_compiler_path OR NOT library_type STREQUAL "SHARED_LIBRARY")
+  return()
+endif()
+
+set(compile "${other_compiler_path}" "-I${PROJECT_SOURCE_DIR}/include" "-I${PROJECT_BINARY_DIR}/include"
+  "${CMAKE_CURRENT_SOURCE_DIR}/other_mpi.c" $<TARGET_FILE:runup> -Wl,--allow-shlib-undefined
+  -Xlinker -rpath -Xlinker $<TARGET_FILE_DIR:runup>)
+add_custom_command(OUTPUT other_first own_first DEPENDS other_mpi.c runup VERBATIM
+  COMMAND ${compile} -o other_first
+  COMMAND ${compile} -o own_first -Wl,--no-as-needed ${MPI_C_LIBRARIES})
+add_custom_target(test_guest_other_mpi ALL DEPENDS other_first own_first)
+
+set(alone NO_LAUNCHER SIM ENV RUNUP_DEVICE_MPI=off)
+runup_add_job(NAME guest.other-mpi ${alone} EXPECT "error .other-mpi.[^\n]*${libraries}" "status 6"
+  COMMAND "${CMAKE_CURRENT_BINARY_DIR}/other_first")
+runup_add_job(NAME guest.other-mpi.running ${alone} EXPECT "error .other-mpi" "status 6"
+  COMMAND "${CMAKE_CURRENT_BINARY_DIR}/other_first" communicator)
+runup_add_job(NAME guest.other-mpi.behind-ours ${alone} EXPECT "warning .other-mpi.[^\n]*${libraries}" "status 0"
+  COMMAND "${CMAKE_CURRENT_BINARY_DIR}/own_first")

@@ -1,0 +1,67 @@
+# Steps that outlast RUNUP_TIMEOUT, and an MPI that fails on host buffers.
+if(RUNUP_DEVICE STREQUAL "host" OR NOT RUNUP_TEST_FULL OR NOT RUNUP_TEST_MPI MATCHES "^(openmpi|mpich)"
+    OR RUNUP_TEST_GPU_KOKKOS OR RUNUP_SANITIZE)
+  return()
+endif()
+
+# ---- A rank that is only slow says so, and the job goes on ----
+
+set(slow_job NODES node1:1,node2:2 SIM SHIM ENV RUNUP_TIMEOUT=1 REJECT "runup: error")
+set(calls GetDeviceCount Malloc Memcpy)
+set(steps "start GPU" "check device buffers" "check device buffers")
+foreach(call step IN ZIP_LISTS calls steps)
+  # One line speaks for both ranks of the node.
+  runup_add_job(NAME stuck.${call} ${slow_job} ENV SIM_FAIL_ON_node2=${call}:sleep2:1
+    EXPECT "warning .start-slow.[^\n]*still in (cuda|hip)${call}[.][^\n]*driver[^\n]*\n[^\n]*rank [12] on node2, in step \"${step}\""
+    REJECT "in (cuda|hip)${call}.*in (cuda|hip)${call}" COMMAND test_start --verdict works)
+endforeach()
+runup_add_job(NAME stuck.late-for-mpi RANKS 2 SIM ENV RUNUP_TIMEOUT=0.2 RUNUP_DEVICE_MPI=off RUNUP_REPORT=off
+  EXPECT "start-slow[^\n]*still in MPI_Init[^\n]*late[^\n]*\n[^\n]*rank 0 on [^\n]*\"start MPI\""
+  COMMAND ${late} 1 2 $<TARGET_FILE:test_start> --devices 0,1)
+runup_add_job(NAME stuck.in-time RANKS 2 SIM SHIM ENV RUNUP_TIMEOUT=8 SIM_FAIL_RANK1=Memcpy:sleep1:1
+  REJECT "runup" COMMAND test_start --verdict works)
+if(TARGET test_check_verdict)
+  runup_add_job(NAME stuck.allocator RANKS 2 SIM SHIM ENV RUNUP_TIMEOUT=1
+    EXPECT "start-slow[^\n]*still in the program's allocator[^\n]*\n[^\n]*rank 1 on"
+    COMMAND test_check_verdict allocator=slow-on-rank-1 yes)
+endif()
+if(RUNUP_HAVE_KOKKOS)
+  # Kokkos loads its tools as it starts.
+  add_library(test_slow_tool MODULE slow_tool.c)
+  runup_add_job(NAME stuck.kokkos SIM ENV RUNUP_TIMEOUT=0.2 RUNUP_DEVICE_MPI=off
+    KOKKOS_PROFILE_LIBRARY=$<TARGET_FILE:test_slow_tool>
+    EXPECT "start-slow[^\n]*still in Kokkos::initialize.*\"start Kokkos\"" COMMAND test_start)
+endif()
+
+if(RUNUP_BUILD_TOOLS)
+  runup_add_job(NAME stuck.doctor-ends NODES node1:1,node2:1 SIM FAILS TIMEOUT 30
+    ENV RUNUP_TIMEOUT=0.5 SIM_FAIL_ON_node2=GetDeviceCount:hang
+    EXPECT "error .start-slow.[^\n]*GetDeviceCount[^\n]*being ended[^\n]*\n[^\n]*on node2"
+    COMMAND runup_cli doctor)
+  runup_add_job(NAME stuck.exec NO_LAUNCHER SIM ENV RUNUP_TIMEOUT=0.2 SIM_FAIL=GetDeviceCount:sleep1:1
+    SLURM_STEP_NUM_TASKS=10000 SLURM_PROCID=7777 SLURM_LOCALID=1
+    EXPECT "start-slow.*rank 7777 on.*it ran" COMMAND runup_cli exec echo it ran)
+endif()
+
+# ---- MPI's own faults are not laid on the GPU ----
+
+set(not_the_gpu RANKS 2 SIM SHIM FAILS REJECT "device-mpi-|device buffers,")
+foreach(effect segfault exit hang)
+  runup_add_job(NAME stuck.host-${effect} ${not_the_gpu}
+    ENV SHIM_FAULT=${effect},host=1,min=8193,route=on-node RUNUP_TIMEOUT=1
+    EXPECT "error .host-mpi-broken.[^\n]*host buffers, on-node, 12 KiB.*Smaller messages work"
+    COMMAND test_start)
+endforeach()
+runup_add_job(NAME stuck.host-crash-at-the-largest-size ${not_the_gpu} NODES A:1,B:1
+  ENV SHIM_FAULT=abort,host=1,min=2000000,route=between-nodes
+  EXPECT "host-mpi-broken[^\n]*between-nodes, 2 MiB" REJECT "between processes" COMMAND test_start)
+
+# The real thing: UCX aborts on large messages if each rank has its own user namespace, as under an
+# unprivileged Apptainer.
+if(RUNUP_TEST_MPI STREQUAL "openmpi4")
+  set(contained ${apart} user $<TARGET_FILE:test_start>)
+  runup_add_job(NAME stuck.container ${not_the_gpu} ENV ${over_ucx} UCX_TLS=self,sm
+    EXPECT "host-mpi-broken.*user namespace.*UCX_TLS=\\^cma" COMMAND ${contained})
+  runup_add_job(NAME stuck.container.cured RANKS 2 SIM SHIM ENV ${over_ucx} UCX_TLS=^cma
+    COMMAND ${contained} --verdict works)
+endif()
