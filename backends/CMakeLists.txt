@@ -18,7 +18,7 @@ if(NOT RUNUP_DEVICE STREQUAL "host")
 endif()
 
 if(RUNUP_HAVE_MPI)
-  target_sources(runup_objects PRIVATE comm/mpi.c comm/mpi_clash.c comm/mpi_transfer.c)
+  target_sources(runup_objects PRIVATE comm/mpi.c comm/mpi_clash.c comm/mpi_messages.c comm/mpi_transfer.c)
   # For the message about another MPI. A compiler that brings MPI along lists no library.
   set(mpi_library ${MPI_C_LIBRARIES} ${MPI_CXX_LIBRARIES})
   list(FILTER mpi_library INCLUDE REGEX "/libmpi(ch|_abi)?[.][^/]*$")

@@ -9,13 +9,13 @@ endif()
 # runup_base has the helpers and the vendors' facts, which the runup command uses too. runup_objects
 # has the rest. Tests link that, to reach the internal functions of both.
 add_library(runup_base OBJECT
-  base/call.c base/cpus.c base/env.c base/error.c base/notice.c base/sized.c base/symbol.c
-  base/system.c base/text.c)
+  base/call.c base/cpus.c base/env.c base/error.c base/notice.c base/sized.c base/stack.c
+  base/symbol.c base/system.c base/text.c)
 add_library(runup_objects OBJECT
   api/buffer.c api/check_and_measure.c api/lifecycle.c api/plan.c api/queries.c api/report.c
   check/block.c check/check.c check/conclusions.c check/config.c check/decoy.c check/evidence.c
   check/host_remedy.c check/mpi_library.c check/pattern.c check/policy.c check/remedy.c
-  check/results.c check/routes.c check/session.c check/speed.c check/trial.c check/ucx.c
+  check/results.c check/routes.c check/run.c check/session.c check/speed.c check/trial.c check/ucx.c
   findings/findings.c findings/log.c findings/rank_set.c
   guard/crash_guard.c guard/watchdog.c
   launcher/launcher.c

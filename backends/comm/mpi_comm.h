@@ -26,3 +26,6 @@ bool ru_mpi_succeeded(const char *call, int code, char error[RU_COMM_ERROR_SIZE]
 #define RU_MPI(function, error, ...)                                                               \
   (ru_note_call(RU_CALLEE_RANKS, #function),                                                       \
    ru_mpi_succeeded(#function, function(__VA_ARGS__), error))
+
+/* Returns `succeeded`, unless the call has failed on only some ranks: then it aborts the job. */
+bool ru_follow_abort_policy(const ru_comm_errors *errors, bool succeeded);

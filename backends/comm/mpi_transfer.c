@@ -1,6 +1,8 @@
 /* The MPI calls that the device-buffer check puts to the test. */
 #include "comm/mpi_comm.h"
 
+#include "base/stack.h"
+
 #include <stdlib.h>
 
 bool ru_comm_exchange(ru_link link, const ru_message *messages, int count,
@@ -114,15 +116,32 @@ static bool run_one_sided(bool put, ru_link link, ru_message message, void (*arr
   return !error[0];
 }
 
+typedef struct transfer {
+  runup_operation operation;
+  ru_link link;
+  ru_message message;
+  void (*arrived)(void *context);
+  void *context;
+  char *error;
+} transfer;
+
+static void run_transfer(void *arguments) {
+  const transfer *wanted = arguments;
+  runup_operation operation = wanted->operation;
+  if (operation == RUNUP_OP_PUT || operation == RUNUP_OP_GET)
+    run_one_sided(operation == RUNUP_OP_PUT, wanted->link, wanted->message, wanted->arrived,
+                  wanted->context, wanted->error);
+  else if (operation == RUNUP_OP_P2P
+               ? ru_comm_exchange(wanted->link, &wanted->message, 1, wanted->error)
+               : run_collective(operation, wanted->link.comm, wanted->message, wanted->error))
+    wanted->arrived(wanted->context);
+}
+
 bool ru_comm_transfer(runup_operation operation, ru_link link, ru_message message,
                       void (*arrived)(void *context), void *context,
                       char error[RU_COMM_ERROR_SIZE]) {
   error[0] = '\0';
-  if (operation == RUNUP_OP_PUT || operation == RUNUP_OP_GET)
-    return run_one_sided(operation == RUNUP_OP_PUT, link, message, arrived, context, error);
-  bool done = operation == RUNUP_OP_P2P ? ru_comm_exchange(link, &message, 1, error)
-                                        : run_collective(operation, link.comm, message, error);
-  if (done)
-    arrived(context);
-  return done;
+  ru_run_with_large_stack(run_transfer,
+                          &(transfer){operation, link, message, arrived, context, error});
+  return !error[0];
 }

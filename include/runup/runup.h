@@ -179,13 +179,14 @@ typedef struct runup_options {
 RUNUP_API runup_status runup_init(int *argc, char ***argv, const runup_options *options);
 
 /* Collective. The call that matches the first runup_init ends Kokkos and then MPI, each only if
- * runup started it and it still runs. It never resets the device. */
+ * runup started it and it still runs. It never resets the device. While an init or a check is
+ * running, as when an exit handler interrupts one, it ends nothing and returns RUNUP_ERR_STATE. */
 RUNUP_API runup_status runup_finalize(void);
 
 /* In place of runup_init, for a tool that starts another program: chooses the rank's device and
  * CPUs as runup_init would, but makes no context and starts no MPI. Every rank of the node must
  * call it, and gets a status of its own. The answer is runup_query()->self. Pair it with
- * runup_finalize. */
+ * runup_finalize. If the node's ranks did not all meet, one socket stays open for the late ones. */
 RUNUP_API runup_status runup_choose(const runup_options *options);
 
 /* Why this thread's last failed call failed; "" if none has. */

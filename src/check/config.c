@@ -10,6 +10,8 @@ void ru_merge_configs(const void *lower, void *higher, size_t bytes) {
   const ru_check_config *other = lower;
   ru_check_config *config = higher;
   config->ops |= other->ops;
+  config->first_salt =
+      other->first_salt > config->first_salt ? other->first_salt : config->first_salt;
   config->claim = weaker_claim(other->claim, config->claim);
   config->likely = weaker_claim(other->likely, config->likely);
   config->pool = other->pool < config->pool ? other->pool : config->pool;

@@ -131,7 +131,7 @@ static const remedy_row rows[] = {
     {RU_MPI_UNKNOWN, PLAIN_FAILS, .holds = ucx_transport_excluded,
      .text = "UCX_TLS starts with ^, so it excludes what it lists: remove this GPU's transports "
              "from it, or unset UCX_TLS."},
-    {RU_MPI_UNKNOWN, PLAIN_FAILS, .holds = ucx_module_left_out,
+    {RU_MPI_UNKNOWN, PLAIN_FAILS | CLAIMS_YES, .holds = ucx_module_left_out,
      .text = "UCX_MODULES leaves out UCX's module for this GPU: unset it."},
     {RU_MPI_UNKNOWN, NOTHING_WORKS | CLAIMS_YES, .holds = ucx_module_missing,
      .text = "UCX has not loaded its module for this GPU: use a UCX that was built with it (see "

@@ -1,4 +1,4 @@
-/* The state of one check. check.c runs it, and conclusions.c explains it. */
+/* The state of one check. run.c runs it, and conclusions.c explains it. */
 #pragma once
 
 #include "check/session.h"
@@ -6,6 +6,7 @@
 /* What a check is to try. The ranks merge theirs, so that all try the same things. */
 typedef struct ru_check_config {
   unsigned ops;
+  uint32_t first_salt;
   runup_claim claim;
   runup_claim likely; /* the claim, corrected by other evidence */
   runup_pool_check pool;
@@ -35,6 +36,9 @@ static inline ru_source ru_run_source(const ru_run *run, runup_memory memory) {
   return (ru_source){
       .memory = memory, .allocator = &run->allocator, .keep = run->session.keeps_memory};
 }
+
+/* Collective over the ranks with a GPU. run->config must be this rank's. */
+void ru_run_check(ru_run *run, const ru_check_input *in, const ru_check_request *request);
 
 /* Fills the verdict, reason and capabilities from the outcomes, and raises the findings. */
 void ru_conclude_check(ru_run *run);

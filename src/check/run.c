@@ -1,0 +1,272 @@
+/* The transfers of one check, in order. */
+#include "check/run.h"
+
+#include "check/policy.h"
+#include "check/routes.h"
+#include "check/trial.h"
+#include "findings/log.h"
+#include "runtime/kokkos.h"
+
+enum { KIB = 1 << 10, MIB = 1 << 20, FAR = 128 * KIB + 64 }; /* FAR is past any first page */
+
+/* Whole 2 MiB units, so that the driver puts no other allocation on the same pages. */
+enum { BLOCK_BYTES = 6 * MIB, DEEP_BLOCK_BYTES = 130 * MIB };
+
+/* Sizes fall between the protocol thresholds of common MPI libraries, and each is at most 8 times
+ * the one before it. */
+static const ru_shape smallest[] = {{8, FAR}, {0}};
+static const ru_shape larger[] = {{64, FAR},
+                                  {512, FAR},
+                                  {2 * KIB, FAR},
+                                  {6 * KIB, 0},
+                                  {12 * KIB, FAR},
+                                  {25800, FAR + 4},
+                                  {48 * KIB, 0},
+                                  {96 * KIB, FAR},
+                                  {256 * KIB, FAR},
+                                  {2 * MIB, FAR},
+                                  {0}};
+static const ru_shape largest[] = {{8 * MIB, FAR + 4}, {64 * MIB, FAR}, {0}};
+static const ru_shape for_groups[] = {{64, FAR}, {256 * KIB, FAR}, {0}};
+
+/* Pool memory that is tried only in case the program uses it. */
+static bool is_extra_pool(const ru_run *run, runup_memory memory) {
+  return memory == RUNUP_MEMORY_POOL && !run->config.deep;
+}
+
+static bool has_route(const ru_run *run, runup_memory memory, int path) {
+  const ru_check_input *in = run->session.in;
+  if (!ru_is_p2p(path))
+    return false;
+  if (path == RU_PATH_SELF)
+    return !run->config.waive_self || in->gpu_ranks.size == 1;
+  return ru_route_exists(in->node, ru_paths[path].route) &&
+         (!is_extra_pool(run, memory) || run->config.pool == RUNUP_POOL_ALL_ROUTES);
+}
+
+static void record(ru_run *run, runup_memory memory, int path, ru_outcome outcome) {
+  ru_outcome *kept = &run->results.outcomes[memory][path];
+  ru_merge_outcomes(&outcome, kept, sizeof outcome);
+  if (memory == RUNUP_MEMORY_PLAIN && ru_is_p2p(path) && kept->verdict == RUNUP_WORKS)
+    run->session.some_works = true;
+}
+
+static void trace_result(const ru_run *run, runup_memory memory, int path) {
+  const ru_check_input *in = run->session.in;
+  ru_text cause;
+  runup_result result = ru_result_view(&run->results, memory, path, &cause);
+  ru_trace(&in->settings->options, in->gpu_ranks.rank, "result for %s, %s: %s %s %s%s%s",
+           ru_describe_source(ru_run_source(run, memory)).text, ru_paths[path].name,
+           result.verdict_name, result.verdict == RUNUP_WORKS ? "up to" : "at",
+           ru_size_to_text(result.bytes).text, cause.text[0] ? ": " : "", cause.text);
+}
+
+/* The control is the same transfer on host memory. True if it worked. Otherwise the fault is MPI's
+ * and not the GPU's, and is recorded so. */
+static bool accept_control(ru_run *run, runup_memory memory, int path, ru_outcome outcome) {
+  if (outcome.verdict != RUNUP_BROKEN)
+    return true;
+  outcome.host_fails_too = true;
+  run->results.outcomes[memory][path] = outcome;
+  return false;
+}
+
+static bool passes_control(ru_run *run, runup_memory memory, int path, const ru_shape *shapes) {
+  return accept_control(run, memory, path,
+                        ru_try_shapes(&run->session, &run->control, path, shapes));
+}
+
+/* With a peer-memory module, a network driver first tries to pin a buffer's host pages, and asks
+ * the GPU only if that fails. So it would send an open decoy instead of the real buffer. A closed
+ * decoy avoids that and still catches the CPU, but a copy by the kernel fails on it and may end the
+ * job. So it is closed only on evidence that MPI knows device memory. */
+static bool needs_closed_decoy(const ru_run *run, const ru_block *block, int path) {
+  const ru_evidence *seen = &run->session.evidence;
+  runup_verdict so_far = ru_results_verdict(&run->results, block->source.memory, RUNUP_OPS_P2P);
+  /* A rank's message to itself never goes through the kernel, so it needs no evidence. */
+  bool safe = seen->ucx_selected ? run->config.likely == RUNUP_CLAIM_YES
+                                 : so_far == RUNUP_WORKS || path == RU_PATH_SELF;
+  return seen->peer_memory_module && so_far != RUNUP_BROKEN && safe;
+}
+
+static bool works_for(ru_run *run, ru_block *block, int path, const ru_shape *shapes) {
+  bool closed = needs_closed_decoy(run, block, path);
+  if (closed)
+    ru_decoy_close_until_touched(&block->decoy);
+  ru_outcome outcome = ru_try_shapes(&run->session, block, path, shapes);
+  if (closed)
+    ru_decoy_open(&block->decoy);
+  record(run, block->source.memory, path, outcome);
+  return outcome.verdict == RUNUP_WORKS;
+}
+
+static void check_burst(ru_run *run, ru_source source, int path) {
+  ru_outcome outcome = ru_try_burst(&run->session, source, path);
+  record(run, source.memory, path, outcome);
+  if (outcome.verdict == RUNUP_UNTESTED)
+    run->burst_skipped = true;
+  if (outcome.verdict == RUNUP_BROKEN)
+    accept_control(run, source.memory, path,
+                   ru_try_burst(&run->session, run->control.source, path));
+}
+
+static void check_route(ru_run *run, ru_block *block, int path) {
+  if (works_for(run, block, path, smallest) && works_for(run, block, path, larger) &&
+      run->config.deep && works_for(run, block, path, largest))
+    check_burst(run, block->source, path);
+  trace_result(run, block->source.memory, path);
+}
+
+static void check_other_operations(ru_run *run, ru_block *block) {
+  const ru_check_input *in = run->session.in;
+  runup_memory memory = block->source.memory;
+  if (run->config.ops & (RUNUP_OPS_COLLECTIVES | RUNUP_OPS_ONE_SIDED))
+    run->session.bounded_comm = ru_comm_split(in->gpu_ranks, ru_bounded_colour(in->node));
+  for (int path = 0; path < RU_PATH_COUNT && !ru_comm_failure(in->job); path++) {
+    runup_operation operation = ru_paths[path].operation;
+    bool moves_nothing =
+        in->gpu_ranks.size == 1 && (operation == RUNUP_OP_BCAST || operation == RUNUP_OP_IBCAST);
+    if (ru_is_p2p(path) || !(ru_paths[path].ops & run->config.ops) || moves_nothing)
+      continue;
+    if (passes_control(run, memory, path, for_groups))
+      works_for(run, block, path, for_groups);
+    trace_result(run, memory, path);
+  }
+}
+
+static bool is_forced(const ru_run *run, runup_memory memory) {
+  const ru_check_input *in = run->session.in;
+  return in->settings->options.device_mpi == RUNUP_DEVICE_MPI_REQUIRE &&
+         (memory == RUNUP_MEMORY_PLAIN || memory == run->results.program_memory);
+}
+
+static ru_probe_policy choose_policy(const ru_run *run, runup_memory memory, ru_host_side side) {
+  const ru_check_results *results = &run->results;
+  bool forced = is_forced(run, memory);
+  if (memory == RUNUP_MEMORY_PLAIN)
+    return ru_policy_for_plain(side, run->config.likely, forced);
+  if (is_extra_pool(run, memory))
+    return side == RU_SIDE_RESERVED ? RU_TRY : RU_TOO_RISKY;
+  return ru_policy_after_plain(side, run->config.likely, forced,
+                               results->policies[RUNUP_MEMORY_PLAIN],
+                               ru_results_verdict(results, RUNUP_MEMORY_PLAIN, RUNUP_OPS_P2P));
+}
+
+/* Collective. Without a decoy, the other operations are likely to crash if point-to-point has
+ * failed. A reduction is also likely to crash if only UCX supports the GPU, since MPI then does the
+ * arithmetic on the CPU. */
+static bool other_operations_are_safe(ru_run *run, runup_memory memory, ru_host_side side) {
+  bool works = ru_results_verdict(&run->results, memory, RUNUP_OPS_P2P) == RUNUP_WORKS;
+  bool only_ucx = run->config.likely == RUNUP_CLAIM_YES && run->config.claim != RUNUP_CLAIM_YES;
+  if (works && (!only_ucx || is_forced(run, memory)))
+    return true;
+  bool safe = works ? side != RU_SIDE_CLOSED : side == RU_SIDE_RESERVED;
+  return ru_session_max(&run->session, !safe) == 0;
+}
+
+static void check_memory(ru_run *run, runup_memory memory) {
+  const ru_check_input *in = run->session.in;
+  ru_check_results *results = &run->results;
+  ru_block block;
+  ru_device_error error = {0};
+  ru_probe_policy policy = RU_NOT_ALLOCATED;
+  ru_host_side side = RU_SIDE_CLOSED;
+  if (ru_block_allocate(&block, ru_run_source(run, memory),
+                        run->config.deep ? DEEP_BLOCK_BYTES : BLOCK_BYTES, &error)) {
+    side = ru_block_add_decoy(&block, in->settings->options.decoy == RUNUP_DECOY_ON);
+    policy = choose_policy(run, memory, side);
+  } else if (memory == results->program_memory) {
+    RU_FORMAT(run->allocation_error, "%s", error.text);
+  }
+  results->policies[memory] = (ru_probe_policy)ru_session_max(&run->session, (int)policy);
+
+  if (results->policies[memory] == RU_TRY || results->policies[memory] == RU_TRY_MAY_BE_SLOW) {
+    for (int path = 0; path < RU_PATH_COUNT; path++)
+      if (has_route(run, memory, path))
+        check_route(run, &block, path);
+    if (memory == RUNUP_MEMORY_PLAIN)
+      results->plain_is_usable = ru_results_verdict(results, memory, RUNUP_OPS_P2P) == RUNUP_WORKS;
+    if (memory == results->program_memory && run->config.ops != RUNUP_OPS_P2P &&
+        other_operations_are_safe(run, memory, side))
+      check_other_operations(run, &block);
+  }
+  ru_block_release(&block);
+}
+
+/* Every size goes first, since MPI changes its protocol with the size. A crash or a hang of its own
+ * could not be told from the GPU's afterwards. */
+static bool host_messages_work(ru_run *run) {
+  runup_memory memory = run->results.program_memory;
+  for (int path = 0; path < RU_PATH_COUNT; path++)
+    if (has_route(run, memory, path) &&
+        !(passes_control(run, memory, path, smallest) &&
+          passes_control(run, memory, path, larger) &&
+          (!run->config.deep || passes_control(run, memory, path, largest))))
+      return false;
+  return true;
+}
+
+static void run_transfers(ru_run *run) {
+  /* Host messages go first for UCX's sake too: it must list the process's memory before the decoy
+   * is installed, or it takes the buffer for host memory. */
+  if (!host_messages_work(run))
+    return;
+  check_memory(run, RUNUP_MEMORY_PLAIN);
+  if (run->config.has_allocator)
+    check_memory(run, RUNUP_MEMORY_PROGRAM);
+  if (run->config.deep)
+    check_memory(run, RUNUP_MEMORY_MANAGED);
+  if (run->config.deep || (run->config.pool != RUNUP_POOL_OFF && run->results.plain_is_usable))
+    check_memory(run, RUNUP_MEMORY_POOL);
+}
+
+static void choose_allocator(ru_run *run, const ru_check_input *in,
+                             const ru_check_request *request) {
+  run->allocator = request->allocator.calls.allocate ? request->allocator : in->settings->allocator;
+  if (run->allocator.calls.allocate)
+    return;
+  if (ru_kokkos.allocator && ru_kokkos_running()) {
+    ru_allocator_read(&run->allocator, ru_kokkos.allocator);
+    run->allocator_is_kokkos = true;
+    run->session.evidence.kokkos_uses_pool = ru_kokkos.uses_pool;
+  } else if (!ru_kokkos.allocator && in->offload_allocator) {
+    ru_allocator_read(&run->allocator, in->offload_allocator);
+  }
+}
+
+void ru_run_check(ru_run *run, const ru_check_input *in, const ru_check_request *request) {
+  /* Each check goes on from the last, or an MPI that replays its bytes would pass. */
+  static uint32_t next_salt;
+  ru_check_config *config = &run->config;
+  ru_evidence *evidence = &run->session.evidence;
+  ru_device_error error = {0};
+  size_t block_bytes = config->deep ? DEEP_BLOCK_BYTES : BLOCK_BYTES;
+  ru_session_begin(&run->session, in, &run->results);
+  if (!ru_block_allocate(&run->control, (ru_source){.on_host = true}, block_bytes, &error))
+    ru_raise_out_of_memory(in->findings);
+  run->session.scratch = run->control.send;
+  choose_allocator(run, in, request);
+  evidence->claim = config->claim;
+  config->likely = ru_likely_support(evidence);
+  config->has_allocator = run->allocator.calls.allocate != NULL;
+  config->first_salt = next_salt;
+  config->ready = !ru_raised_error(in->findings);
+  /* No deadline here: a rank that arrives late has not hung. */
+  ru_comm_merge(in->gpu_ranks, config, sizeof *config, ru_merge_configs);
+
+  run->session.salt = config->first_salt;
+  run->session.pool_is_extra = is_extra_pool(run, RUNUP_MEMORY_POOL);
+  run->results.claim = evidence->claim = config->claim;
+  evidence->peers_hidden = config->peers_hidden;
+  run->results.program_memory = config->has_allocator ? RUNUP_MEMORY_PROGRAM : RUNUP_MEMORY_PLAIN;
+  if (config->ready && !ru_comm_failure(in->job)) {
+    run_transfers(run);
+    ru_session_max(&run->session, 0); /* the last release may hang or crash too */
+    ru_conclude_check(run);
+  } else {
+    RU_FORMAT(run->results.reason, "an error came before the check");
+  }
+  next_salt = run->session.salt;
+  ru_block_release(&run->control);
+  ru_session_end(&run->session);
+}
