@@ -4,6 +4,10 @@ extern "C" {
 #include "launcher/launcher.h"
 }
 
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 namespace {
 
 using testing::HasSubstr;
@@ -73,17 +77,25 @@ TEST(Launcher, FluxInsideMpirunIsFlux) {
       3);
 }
 
+TEST(Launcher, FluxInsideMpirunIsFluxWithItsOwnPmixToo) {
+  EXPECT_EQ(launch_of({"OMPI_COMM_WORLD_LOCAL_RANK=0", "OMPI_COMM_WORLD_RANK=0",
+                       "FLUX_TASK_LOCAL_ID=3", "PMIX_RANK=3"})
+                .local_rank,
+            3);
+}
+
 TEST(Launcher, TrustsNoStaleOrGenericVariable) {
   const std::string step = "SLURM_STEP_NUM_TASKS=4";
-  for (const Variables &variables :
-       std::vector<Variables>{{},
-                              {"LOCAL_RANK=1"},
-                              {"PMI_RANK=1", "PMI_SIZE=4"},
-                              {"SLURM_LOCALID=0", "SLURM_PROCID=0", "SLURM_NTASKS=4"},
-                              {"SLURM_LOCALID=0", step, "SLURM_STEP_ID=4294967290"},
-                              {"SLURM_LOCALID=0", step, "SLURM_STEP_ID=-6"},
-                              {"SLURM_LOCALID=0", step, "SLURM_PROCID=0", "PMIX_RANK=3"},
-                              {"SLURM_LOCALID=0", step, "SLURM_PROCID=0", "PMI_RANK=3"}}) {
+  for (const Variables &variables : std::vector<Variables>{
+           {},
+           {"LOCAL_RANK=1"},
+           {"PMI_RANK=1", "PMI_SIZE=4"},
+           {"SLURM_LOCALID=0", "SLURM_PROCID=0", "SLURM_NTASKS=4"},
+           {"SLURM_LOCALID=0", step, "SLURM_STEP_ID=4294967290"},
+           {"SLURM_LOCALID=0", step, "SLURM_STEP_ID=-6"},
+           {"SLURM_LOCALID=0", step, "SLURM_PROCID=0", "PMIX_RANK=3"},
+           {"SLURM_LOCALID=0", step, "SLURM_PROCID=0", "PMI_RANK=3"},
+           {"SLURM_LOCALID=0", step, "SLURM_PROCID=0", "OMPI_COMM_WORLD_RANK=3"}}) {
     const ru_launch launch = launch_of(variables);
     EXPECT_EQ(launch.local_rank, -1) << testing::PrintToString(variables);
     EXPECT_EQ(launch.size, -1) << testing::PrintToString(variables);
@@ -95,6 +107,8 @@ TEST(Launcher, DistrustsHydraWhereMpichCutsNodes) {
   EXPECT_EQ(launch_of({"MPI_LOCALRANKID=1", "MPIR_CVAR_NUM_CLIQUES=2"}).local_rank, -1);
   EXPECT_EQ(launch_of({"MPI_LOCALRANKID=1", "MPIR_CVAR_NOLOCAL=TRUE"}).local_rank, -1);
   EXPECT_EQ(launch_of({"MPI_LOCALRANKID=1", "MPIR_CVAR_NOLOCAL=0"}).local_rank, 1);
+  EXPECT_EQ(launch_of({"MPI_LOCALRANKID=1", "MPIR_CVAR_NUM_CLIQUES=1"}).local_rank, 1);
+  EXPECT_EQ(launch_of({"MPI_LOCALRANKID=1", "MPIR_CVAR_ODD_EVEN_CLIQUES=1"}).local_rank, -1);
 }
 
 TEST(Launcher, GarbledVariableIsNamedAndNeverReplacedByAnOuterOne) {
@@ -123,6 +137,27 @@ TEST(Launcher, UsersVariableBeatsKnownOnes) {
   const ru_launch unset = launch_of(hydra, "CHAIR");
   EXPECT_EQ(unset.local_rank, 1);
   EXPECT_THAT(unset.garbled, HasSubstr("CHAIR"));
+}
+
+TEST(Launcher, ALoneProcessNeedsNoUsersVariable) {
+  EXPECT_STREQ(launch_of({}, "SEAT").garbled, "");
+  EXPECT_STREQ(launch_of({"MPI_LOCALRANKID=0", "PMI_SIZE=1"}, "SEAT").garbled, "");
+  EXPECT_THAT(launch_of({"MPI_LOCALRANKID=0", "PMI_SIZE=2"}, "SEAT").garbled, HasSubstr("SEAT"));
+}
+
+TEST(Launcher, ARankFromAnUnknownLauncherIsLoneOnlyInAWorldOfOne) {
+  const auto is_lone = [](const Variables &variables) {
+    const ru_launch launch = launch_of(variables);
+    return ru_launch_is_lone(Env(variables), &launch);
+  };
+  EXPECT_TRUE(is_lone({}));
+  for (const char *rank : {"PMI_RANK=0", "PMIX_RANK=0", "OMPI_COMM_WORLD_RANK=0"}) {
+    EXPECT_FALSE(is_lone({rank})) << rank;
+    for (const std::string size : {"PMI_SIZE", "OMPI_COMM_WORLD_SIZE"}) {
+      EXPECT_TRUE(is_lone({rank, size + "=1"})) << rank << ", " << size;
+      EXPECT_FALSE(is_lone({rank, size + "=2"})) << rank << ", " << size;
+    }
+  }
 }
 
 TEST(Slurm, CountsItsRankListBeforeAnOffsetNodeId) {
@@ -160,6 +195,73 @@ TEST(MeetingKey, DiffersByHostJobAndStep) {
   EXPECT_NE(first, key({"SLURM_JOB_ID=11", "SLURM_STEP_ID=1"}, srun));
   EXPECT_NE(key({"PMIX_NAMESPACE=7", "PMIX_SERVER_URI2=a:1"}, mpirun),
             key({"PMIX_NAMESPACE=7", "PMIX_SERVER_URI2=a:2"}, mpirun));
+}
+
+struct JobName {
+  Variables launcher; // what makes a process look started by it
+  Variables names;    // of the variables that identify the job; it has no name without the first
+};
+
+std::vector<JobName> job_names() {
+  return {{{"TORCHELASTIC_RUN_ID=1", "LOCAL_RANK=0"},
+           {"MASTER_PORT", "MASTER_ADDR", "TORCHELASTIC_RUN_ID", "TORCHELASTIC_RESTART_COUNT"}},
+          {{mpirun}, {"PMIX_NAMESPACE", "PMIX_SERVER_URI2", "PMIX_SERVER_URI4"}},
+          {{hydra}, {"PMI_PORT"}},
+          {{"JSM_NAMESPACE_LOCAL_RANK=0"}, {"PMIX_NAMESPACE", "PMIX_SERVER_URI2", "LSB_JOBID"}},
+          {{"PALS_LOCAL_RANKID=0"}, {"PALS_APID"}},
+          {{srun, "SLURM_STEP_NUM_TASKS=2"},
+           {"SLURM_STEP_ID", "SLURM_JOB_ID", "SLURM_RESTART_COUNT", "SLURM_CLUSTER_NAME",
+            "SLURMD_NODENAME"}}};
+}
+
+// The variable `changed` has this value, and the others have 1.
+uint64_t key_of(const JobName &job, const std::string &changed = "", const char *value = "") {
+  Variables variables;
+  for (const std::string &name : job.names)
+    variables.push_back(name + "=" + (name == changed ? value : "1"));
+  ru_launch launch = launch_of(job.launcher);
+  launch.local_size = 2;
+  return ru_meeting_key(Env(variables), &launch, "A");
+}
+
+TEST(MeetingKey, DiffersByEveryVariableThatIdentifiesTheJob) {
+  for (const JobName &job : job_names())
+    for (const std::string &name : job.names)
+      EXPECT_NE(key_of(job, name, "2"), key_of(job)) << job.launcher[0] << ", " << name;
+}
+
+TEST(MeetingKey, NeedsOnlyTheFirstOfThoseVariables) {
+  for (const JobName &job : job_names())
+    for (const std::string &name : job.names)
+      EXPECT_EQ(key_of(job, name, "") == 0, name == job.names[0])
+          << job.launcher[0] << ", " << name;
+}
+
+// A socket pair's peer is the process that made it, so the caller stands for the launcher's proxy.
+uint64_t key_under_own_proxy(const char *launcher) {
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
+    return 0;
+  const Variables variables = {"PMI_FD=" + std::to_string(ends[0])};
+  const uint64_t made = key(Env(variables), launcher);
+  close(ends[0]);
+  close(ends[1]);
+  return made;
+}
+
+TEST(MeetingKey, DiffersByTheLaunchersProxy) {
+  for (const char *launcher :
+       {hydra, "MV2_COMM_WORLD_LOCAL_RANK=0", "MVP_COMM_WORLD_LOCAL_RANK=0"}) {
+    const uint64_t ours = key_under_own_proxy(launcher);
+    EXPECT_NE(ours, 0U) << launcher;
+    EXPECT_EQ(ours, key_under_own_proxy(launcher)) << launcher;
+    const pid_t other_proxy = fork();
+    if (other_proxy == 0)
+      _exit(key_under_own_proxy(launcher) == ours ? 1 : 0);
+    int status = -1;
+    waitpid(other_proxy, &status, 0);
+    EXPECT_EQ(status, 0) << launcher;
+  }
 }
 
 TEST(MeetingKey, NeverComesFromAnOuterLauncherOrWithoutASize) {
