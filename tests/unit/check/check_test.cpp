@@ -10,6 +10,7 @@ extern "C" {
 #include <algorithm>
 
 #include <cstring>
+#include <map>
 #include <random>
 #include <set>
 #include <string>
@@ -144,6 +145,21 @@ TEST(Outcomes, MergeAlikeHoweverTheyAreGrouped) {
   }
 }
 
+TEST(Outcomes, KeepTheSmallestFailureAndTheLargestSuccess) {
+  const auto kept_size = [](runup_verdict verdict, size_t first, size_t second) {
+    ru_outcome lower = {}, higher = {};
+    lower.verdict = higher.verdict = verdict;
+    lower.bytes = first;
+    higher.bytes = second;
+    ru_merge_outcomes(&lower, &higher, sizeof higher);
+    return higher.bytes;
+  };
+  EXPECT_EQ(kept_size(RUNUP_BROKEN, 8, 64), 8U);
+  EXPECT_EQ(kept_size(RUNUP_BROKEN, 64, 8), 8U);
+  EXPECT_EQ(kept_size(RUNUP_WORKS, 8, 64), 64U);
+  EXPECT_EQ(kept_size(RUNUP_WORKS, 64, 8), 64U);
+}
+
 using Transfer = std::tuple<int, int>; // sender, receiver
 
 TEST(Routes, BetweenUnevenNodesEverySendIsReceivedAndEveryRankTakesPart) {
@@ -184,6 +200,22 @@ TEST(Routes, BetweenUnevenNodesEverySendIsReceivedAndEveryRankTakesPart) {
       }
     }
     ASSERT_EQ(sent, received);
+  }
+}
+
+TEST(Routes, EveryBoundedGroupSpansNodesAndHasAtMost12Ranks) {
+  for (int count = 1; count <= 9; count++) {
+    std::map<int, std::multiset<int>> nodes_by_colour;
+    ru_node node = {};
+    node.ring.count = count;
+    for (node.ring.index = 0; node.ring.index < count; node.ring.index++)
+      for (node.comm.rank = 0; node.comm.rank < 18; node.comm.rank++)
+        nodes_by_colour[ru_bounded_colour(&node)].insert(node.ring.index);
+    for (const auto &[colour, nodes] : nodes_by_colour) {
+      EXPECT_LE(nodes.size(), 12U) << count << " nodes, group " << colour;
+      EXPECT_EQ(*nodes.begin() != *nodes.rbegin(), count > 1)
+          << count << " nodes, group " << colour;
+    }
   }
 }
 
