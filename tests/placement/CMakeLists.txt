@@ -139,6 +139,7 @@ runup_add_job(NAME placement.mask-hides-all RANKS 1 SIM
   ENV RUNUP_DEVICE_MPI=off CUDA_VISIBLE_DEVICES=-1 EXPECT "hides every device"
   COMMAND test_start --status device --finding no-device)
 
+include(audit.cmake)
 if(RUNUP_DEVICE STREQUAL "cuda")
   include(nvidia.cmake)
 endif()
