@@ -1,5 +1,12 @@
 # What a check tries, what it leaves out, and how long it waits.
 
+runup_add_test_program(test_check_odd_rank odd_rank.c LINK ${check_libraries})
+runup_add_job(NAME check.odd-rank.requests-and-claims ${check_defaults} SHIM
+  COMMAND test_check_odd_rank)
+if(RUNUP_SANITIZE)
+  return() # the rest are slow there, and other jobs run the same code
+endif()
+
 runup_add_test_program(test_check_sizes sizes.c LINK ${check_libraries} runup_shim)
 runup_add_job(NAME check.tries.every-size ${check_defaults} SHIM NODES A:2,B:1
   COMMAND test_check_sizes)
@@ -9,9 +16,6 @@ runup_add_job(NAME check.tries.no-operation-after-a-failure-without-decoy ${chec
   ENV SIM_HOST_SIDE=host-memory SHIM_FAULT=flip,op=p2p RUNUP_CHECK_OPS=collectives
   COMMAND test_check_verdict no plain/allreduce=untested never=device:allreduce)
 
-runup_add_test_program(test_check_odd_rank odd_rank.c LINK ${check_libraries})
-runup_add_job(NAME check.odd-rank.requests-and-claims ${check_defaults} SHIM
-  COMMAND test_check_odd_rank)
 foreach(rank 0 1)
   runup_add_job(NAME check.odd-rank.peers-hidden-from-rank-${rank} ${check_defaults} SHIM
     ENV SHIM_FAULT=flip,route=on-node RANK_ENV ${rank}:CUDA_VISIBLE_DEVICES=${rank}
@@ -24,10 +28,6 @@ runup_add_job(NAME check.mode.assume-covers-the-operations-asked-for ${check_def
 runup_add_job(NAME check.mode.require-an-operation-that-fails-on-the-host ${check_defaults} SHIM
   ENV SHIM_FAULT=flip,host=1,op=bcast RUNUP_DEVICE_MPI=require RUNUP_CHECK_OPS=collectives
   COMMAND test_check_verdict status=mpi finding=host-mpi-broken plain/on-node=works)
-
-if(RUNUP_SANITIZE)
-  return() # the rest are deep, or mostly wait
-endif()
 
 # Managed and pool memory fail at their first message, which keeps a deep check short.
 set(deep_on_plain SHIM TIMEOUT 180 ENV SHIM_FAULT=flip,kind=pool+managed)

@@ -1,4 +1,7 @@
 # The findings of placement: where each begins, and which ranks and causes it names.
+if(RUNUP_SANITIZE)
+  return() # these are slow there, and other jobs run the same code
+endif()
 set(unchecked SIM ENV RUNUP_DEVICE_MPI=off)
 
 runup_add_job(NAME placement.audit.clash-names-world-ranks NODES A:1,B:2 ${unchecked}
