@@ -1,5 +1,5 @@
-/* No two device messages of a deep check may begin with the same bytes. Otherwise an MPI that
- * delivers an earlier message again, from a cache or a staging buffer, could pass. */
+/* No two device messages of two checks, one of them deep, may begin with the same bytes. Otherwise
+ * an MPI that delivers an earlier message again, from a cache or a staging buffer, could pass. */
 #include "expect.h"
 #include "sim.h"
 
@@ -23,12 +23,10 @@ int MPI_Isend(const void *buffer, int count, MPI_Datatype type, int to, int tag,
 }
 
 int main(void) {
-  runup_options options = RUNUP_OPTIONS_INIT;
-  options.device_mpi = RUNUP_DEVICE_MPI_LATER;
   runup_check_options check = RUNUP_CHECK_OPTIONS_INIT;
   check.deep = 1;
   check.check_ops = RUNUP_OPS_P2P;
-  EXPECT(runup_init(NULL, NULL, &options) == RUNUP_OK && runup_check(&check) == RUNUP_OK);
+  EXPECT(runup_init(NULL, NULL, NULL) == RUNUP_OK && runup_check(&check) == RUNUP_OK);
   EXPECT(runup_has(RUNUP_CAP_DEVICE_MPI) && message_count > BURST);
 
   int repeats = 0;

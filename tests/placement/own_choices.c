@@ -1,5 +1,5 @@
 /* Programs that use the GPU or MPI by themselves, of which the audit must tell the truth. */
-#include "../startup/scenario.h"
+#include "scenario.h"
 
 #include <runup/runup_mpi.h>
 

@@ -18,6 +18,9 @@ endforeach()
 runup_add_job(NAME stuck.late-for-mpi RANKS 2 SIM ENV RUNUP_TIMEOUT=0.2 RUNUP_DEVICE_MPI=off RUNUP_REPORT=off
   EXPECT "start-slow[^\n]*still in MPI_Init[^\n]*late[^\n]*\n[^\n]*rank 0 on [^\n]*\"start MPI\""
   COMMAND ${late} 1 2 $<TARGET_FILE:test_start> --devices 0,1)
+runup_add_job(NAME stuck.most-waiting-ranks-are-silent RANKS 2 SIM UNSET "OMPI_COMM_WORLD_LOCAL_*" "MPI_LOCAL*"
+  ENV RUNUP_TIMEOUT=0.2 RUNUP_DEVICE_MPI=off FLUX_TASK_LOCAL_ID=%r FLUX_TASK_RANK=777%r FLUX_JOB_SIZE=10000
+  REJECT "start-slow[^\n]*MPI_Init" COMMAND ${late} 1 2 $<TARGET_FILE:test_start>)
 runup_add_job(NAME stuck.in-time RANKS 2 SIM SHIM ENV RUNUP_TIMEOUT=8 SIM_FAIL_RANK1=Memcpy:sleep1:1
   REJECT "runup" COMMAND test_start --verdict works)
 if(TARGET test_check_verdict)

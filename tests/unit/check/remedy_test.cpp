@@ -100,6 +100,15 @@ TEST_F(Remedy, UcxTransportList) {
     EXPECT_EQ(under(open_mpi, {with}), "") << with;
 }
 
+TEST_F(Remedy, UcxExclusionsAreToBeRemovedAndNotAddedTo) {
+  for (const char *exclusion : {"UCX_TLS=^cuda", "UCX_TLS= ^tcp,cuda_copy"})
+    EXPECT_THAT(under(open_mpi, {exclusion}), AllOf(HasSubstr("remove"), Not(HasSubstr("add "))));
+  EXPECT_THAT(under(open_mpi, {"UCX_TLS=rc"}), AllOf(HasSubstr("add "), Not(HasSubstr("remove"))));
+  seen.ucx_loaded = true;
+  EXPECT_THAT(under(open_mpi, {"UCX_MODULES=^cuda"}),
+              AllOf(HasSubstr("UCX_MODULES"), Not(HasSubstr("built with"))));
+}
+
 TEST_F(Remedy, UcxIsBlamedOnlyWhereItMayBeInUse) {
   EXPECT_EQ(under(open_mpi, {"UCX_TLS=rc", "OMPI_MCA_pml=ob1"}), "");
   EXPECT_EQ(under(open_mpi, {"UCX_TLS=rc", "OMPI_MCA_pml=^ucx"}), "");

@@ -4,7 +4,7 @@
 #include <random>
 
 extern "C" {
-#include "findings/findings.h"
+#include "findings/log.h"
 }
 
 namespace {
@@ -78,6 +78,17 @@ TEST(Manual, ListsEveryFinding) {
     EXPECT_NE(page.find("| `" + name + "` |"), std::string::npos)
         << "docs/findings.md lacks " << name;
   }
+}
+
+TEST(Speakers, AreAllOfASmallJobAndFewOfALargeOne) {
+  const auto speakers = [](int size) {
+    int count = 0;
+    for (int rank = 0; rank < size; rank++)
+      count += ru_speaks_for_many(rank, size) ? 1 : 0;
+    return count;
+  };
+  EXPECT_EQ(speakers(8), 8);
+  EXPECT_EQ(speakers(10000), 20);
 }
 
 } // namespace

@@ -271,4 +271,41 @@ TEST(MeetingKey, NeverComesFromAnOuterLauncherOrWithoutASize) {
   EXPECT_EQ(key(step, srun, "A", -1), 0U);
 }
 
+TEST(MeetingKey, GoesByTheLaunchersNameForTheNodeWhereThereIsOne) {
+  const Env first{"SLURM_STEP_ID=0", "SLURMD_NODENAME=node1"};
+  EXPECT_EQ(key(first, srun, "container1"), key(first, srun, "container2"));
+  EXPECT_NE(key(first, srun), key({"SLURM_STEP_ID=0", "SLURMD_NODENAME=node2"}, srun));
+}
+
+uint64_t key_of(const Variables &variables) {
+  const ru_launch launch = launch_of(variables);
+  return ru_meeting_key(Env(variables), &launch, "A");
+}
+
+TEST(MeetingKey, IsSrunsWhereSrunSetsCraysVariables) {
+  const Variables step{"SLURM_STEP_ID=0", "SLURM_STEP_NUM_TASKS=2", "SLURM_GTIDS=0,1",
+                       "SLURM_LOCALID=1"};
+  const auto with = [&step](Variables more) {
+    more.insert(more.end(), step.begin(), step.end());
+    return key_of(more);
+  };
+  EXPECT_NE(with({}), 0U);
+  EXPECT_EQ(with({"PMI_LOCAL_RANK=1", "PMI_LOCAL_SIZE=2"}), with({}));
+  EXPECT_EQ(with({"PALS_LOCAL_RANKID=1", "PMI_LOCAL_SIZE=2"}), with({}));
+  // These are from a launcher inside the step.
+  EXPECT_EQ(with({"PMI_LOCAL_RANK=0", "PMI_LOCAL_SIZE=2"}), 0U);
+  EXPECT_EQ(with({"PMI_LOCAL_RANK=1", "PMI_LOCAL_SIZE=4"}), 0U);
+}
+
+TEST(Launcher, OnlyAChildOfSrunsShellIsInteractive) {
+  const std::string tasks = "SLURM_STEP_NUM_TASKS=4";
+  const std::string pty = "SLURM_PTY_PORT=4000";
+  const std::string shell = "SLURM_TASK_PID=" + std::to_string(getpid() + 1);
+  const std::string itself = "SLURM_TASK_PID=" + std::to_string(getpid());
+  EXPECT_TRUE(launch_of({tasks, pty, shell, "SLURM_PROCID=0"}).is_interactive);
+  EXPECT_FALSE(launch_of({tasks, pty, itself, "SLURM_PROCID=0"}).is_interactive);
+  EXPECT_FALSE(launch_of({tasks, pty, shell, "SLURM_PROCID=1"}).is_interactive);
+  EXPECT_FALSE(launch_of({tasks, shell, "SLURM_PROCID=0"}).is_interactive);
+}
+
 } // namespace
