@@ -23,7 +23,7 @@ is_present() {
   mpi-default-bin) have mpiexec ;;
   libhwloc-dev) have_header hwloc.h || pkg-config --exists hwloc 2>/dev/null ;;
   libjansson-dev) have_header jansson.h || pkg-config --exists jansson 2>/dev/null ;;
-  cmake | make | git | hipcc | file | clang-format | clang-tidy | shellcheck) have "$1" ;;
+  cmake | make | git | hipcc | file | python3 | clang-format | clang-tidy | shellcheck) have "$1" ;;
   *) [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]] ;;
   esac
 }

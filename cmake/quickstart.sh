@@ -158,7 +158,7 @@ run_tests() {
   local options=(-DRUNUP_TEST_CONFIGURATIONS=)
   start_log build/test
   prepare libopenmpi-dev openmpi-bin libmpich-dev mpich libtrilinos-kokkos-dev libgtest-dev \
-    libgmock-dev iproute2 locales gfortran git dpkg-dev file
+    libgmock-dev iproute2 locales gfortran git dpkg-dev file python3
   # Large, or daemons: not for a user's machine, where their tests are skipped.
   if [[ ${CI:-} == true ]]; then
     install_packages slurmctld slurmd slurm-client lammps libpetsc-real-dev python3-mpi4py

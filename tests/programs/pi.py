@@ -1,4 +1,5 @@
 """Integrates pi over the ranks, with mpi4py."""
+
 from mpi4py import MPI
 
 STEPS = 10000
