@@ -130,8 +130,9 @@ typedef struct ru_link {
   int to, from; /* ranks of the communicator; collectives ignore them */
 } ru_link;
 
-/* Returns once both peers have called it too. It is one of runup's own messages. */
-void ru_comm_await_peers(ru_link link);
+/* True once both peers have called it too, or false after so long. It is one of runup's own
+ * messages. */
+bool ru_comm_await_peers(ru_link link, double seconds);
 
 /* All messages are in flight at once. So that no peer is left waiting, a send that MPI refuses is
  * replaced by an empty one, and a refused receive is repeated into host memory. */

@@ -2,6 +2,7 @@
 #include "comm/mpi_comm.h"
 
 #include "base/stack.h"
+#include "base/system.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -196,15 +197,26 @@ void ru_comm_shift(ru_comm comm, int distance, const int *sent, int sent_count, 
       received[i] = sent[i % sent_count];
 }
 
-void ru_comm_await_peers(ru_link link) {
+bool ru_comm_await_peers(ru_link link, double seconds) {
   enum { FORWARDS = RU_MAX_MESSAGES, BACKWARDS };
   MPI_Comm comm = ru_mpi_comm(link.comm);
   ru_comm_errors *errors = link.comm.errors;
   MPI_Request requests[4];
-  MPI_Status statuses[RU_COUNT(requests)];
-  (void)(CALL(errors, MPI_Irecv, NULL, 0, MPI_CHAR, link.from, FORWARDS, comm, &requests[0]) &&
-         CALL(errors, MPI_Irecv, NULL, 0, MPI_CHAR, link.to, BACKWARDS, comm, &requests[1]) &&
-         CALL(errors, MPI_Isend, NULL, 0, MPI_CHAR, link.to, FORWARDS, comm, &requests[2]) &&
-         CALL(errors, MPI_Isend, NULL, 0, MPI_CHAR, link.from, BACKWARDS, comm, &requests[3]) &&
-         CALL(errors, MPI_Waitall, RU_COUNT(requests), requests, statuses));
+  if (!(CALL(errors, MPI_Irecv, NULL, 0, MPI_CHAR, link.from, FORWARDS, comm, &requests[0]) &&
+        CALL(errors, MPI_Irecv, NULL, 0, MPI_CHAR, link.to, BACKWARDS, comm, &requests[1]) &&
+        CALL(errors, MPI_Isend, NULL, 0, MPI_CHAR, link.to, FORWARDS, comm, &requests[2]) &&
+        CALL(errors, MPI_Isend, NULL, 0, MPI_CHAR, link.from, BACKWARDS, comm, &requests[3])))
+    return false;
+  double deadline = ru_now() + seconds;
+  bool all_done = true;
+  for (int i = 0; i < RU_COUNT(requests); i++) {
+    int done = 0;
+    while (CALL(errors, MPI_Test, &requests[i], &done, MPI_STATUS_IGNORE) && !done &&
+           ru_now() < deadline)
+      continue;
+    if (!done && requests[i] != MPI_REQUEST_NULL)
+      MPI_Request_free(&requests[i]); /* it still takes the message that it was posted for */
+    all_done = all_done && done;
+  }
+  return all_done;
 }

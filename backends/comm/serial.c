@@ -81,7 +81,9 @@ void ru_comm_shift(ru_comm comm, int distance, const int *sent, int sent_count, 
   memcpy(received, sent, (size_t)sent_count * sizeof *sent);
 }
 
-void ru_comm_await_peers(ru_link link) {}
+bool ru_comm_await_peers(ru_link link, double seconds) {
+  return true;
+}
 
 static bool refuse(char *error) {
   ru_format(error, RU_COMM_ERROR_SIZE, "this build has no MPI");

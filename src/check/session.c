@@ -60,7 +60,7 @@ static ru_text describe_transfer(ru_source source, int path, size_t bytes) {
 
 /* A rank that waits for the others cannot tell a slow one from a dead one. The long deadline allows
  * for a slow GPU or allocator, but still ends a job that its launcher keeps going after a death. */
-static void arm_while_waiting(const ru_session *session) {
+void ru_session_allow_slow_peers(const ru_session *session) {
   enum { TIMEOUTS = 10 };
   ru_watchdog_arm(
       TIMEOUTS * (session->in->settings->options.timeout + 1),
@@ -83,7 +83,7 @@ void ru_session_announce(ru_session *session, ru_source source, int path, size_t
                                sizeof warning);
   /* These two reductions are barriers: the line is printed after every rank has finished the last
    * transfer, and before any rank begins this one. */
-  arm_while_waiting(session);
+  ru_session_allow_slow_peers(session);
   ru_all(in->gpu_ranks, true);
   ru_trace(&in->settings->options, in->gpu_ranks.rank, "trying %s%s%s",
            describe_transfer(source, path, bytes).text,
@@ -115,22 +115,22 @@ static void write_remedy(ru_session *session, ru_source source, int path, size_t
     ru_append(remedy, capacity, " If the machine is only slow, raise RUNUP_TIMEOUT.");
 }
 
-static void await_peers(const ru_session *session, int path, ru_link link) {
+/* A rank of a ring waits for only half the timeout, and then sends all the same. Its other peer has
+ * been told that it is ready, and would take a longer delay for a hang. */
+static bool await_peers(const ru_session *session, int path, ru_link link) {
   if (path == RU_PATH_SELF)
-    return;
-  arm_while_waiting(session);
+    return true;
+  ru_session_allow_slow_peers(session);
   if (ru_is_p2p(path))
-    ru_comm_await_peers(link);
-  else
-    ru_all(link.comm, true);
+    return ru_comm_await_peers(link, session->in->settings->options.timeout / 2);
+  return ru_all(link.comm, true);
 }
 
 void ru_session_guard(ru_session *session, const ru_block *block, int path, ru_link link,
                       size_t bytes) {
   const ru_check_input *in = session->in;
   ru_source source = block->source;
-  if (!source.on_host)
-    await_peers(session, path, link);
+  bool peers_are_ready = source.on_host || await_peers(session, path, link);
   ru_text transfer = describe_transfer(source, path, bytes);
   if (ru_is_p2p(path))
     RU_APPEND(transfer.text, ", rank %d to rank %d and from rank %d", link.comm.rank, link.to,
@@ -145,6 +145,8 @@ void ru_session_guard(ru_session *session, const ru_block *block, int path, ru_l
   ru_crash_guard_set_mpi_message(
       fatal(session, source.on_host ? RU_HOST_MPI_BROKEN : RU_DEVICE_MPI_CRASH, seen, remedy).text);
   ru_crash_guard_cover(block->allocation, block->bytes);
+  if (!peers_are_ready)
+    return;
 
   double timeout = in->settings->options.timeout;
   RU_FORMAT(seen, "%s %s did not finish a transfer in %g s (%s).%s The job is being ended.",
@@ -156,7 +158,7 @@ void ru_session_guard(ru_session *session, const ru_block *block, int path, ru_l
 }
 
 ru_outcome ru_session_agree(ru_session *session, ru_outcome own) {
-  arm_while_waiting(session);
+  ru_session_allow_slow_peers(session);
   ru_comm_merge(session->in->gpu_ranks, &own, sizeof own, ru_merge_outcomes);
   ru_watchdog_disarm();
   ru_crash_guard_set_mpi_message("");
@@ -165,7 +167,7 @@ ru_outcome ru_session_agree(ru_session *session, ru_outcome own) {
 }
 
 int ru_session_max(ru_session *session, int value) {
-  arm_while_waiting(session);
+  ru_session_allow_slow_peers(session);
   int largest = ru_largest(session->in->gpu_ranks, value);
   ru_watchdog_disarm();
   return largest;

@@ -36,6 +36,9 @@ void ru_session_announce(ru_session *session, ru_source source, int path, size_t
 void ru_session_guard(ru_session *session, const ru_block *block, int path, ru_link link,
                       size_t bytes);
 
+/* Replaces the transfer's deadline with a long one, for calls that may wait for a peer's GPU. */
+void ru_session_allow_slow_peers(const ru_session *session);
+
 /* Collective, and still guarded. Afterwards no rank is inside a transfer, and the watchdog is
  * disarmed until the next one. */
 ru_outcome ru_session_agree(ru_session *session, ru_outcome own);

@@ -42,6 +42,8 @@ static double seconds_per_exchange(bench *run, size_t bytes, int repeats, bool s
   for (int round = 0; ru_route_link(in->node, in->job, ru_paths[run->path].route, round, &link);
        round++) {
     ru_session_guard(&run->session, &block, run->path, link, bytes);
+    if (staged)
+      ru_session_allow_slow_peers(&run->session);
     exchange(run, link, bytes, staged); /* connects, registers, and waits for the peers */
     double began = ru_now();
     for (int i = 0; i < repeats; i++)

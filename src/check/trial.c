@@ -82,6 +82,12 @@ static void inspect(void *context) {
     each->outcome->bytes = each->shape.bytes;
 }
 
+/* Ending a window waits for the peers, which are reading their own bytes back from their GPUs. */
+static void inspect_in_window(void *context) {
+  ru_session_allow_slow_peers(((const trial *)context)->session);
+  inspect(context);
+}
+
 static bool link_of(const ru_session *session, int path, int round, ru_link *link) {
   const ru_check_input *in = session->in;
   runup_operation operation = ru_paths[path].operation;
@@ -102,7 +108,9 @@ static void transfer(ru_session *session, ru_block *block, int path, ru_shape sh
   char error[RU_COMM_ERROR_SIZE];
   ru_message message = prepare(&each, session->salt, operation, link);
   ru_session_guard(session, block, path, link, shape.bytes);
-  if (!ru_comm_transfer(operation, link, message, inspect, &each, error))
+  bool has_window = ru_paths[path].ops == RUNUP_OPS_ONE_SIDED && !block->source.on_host;
+  if (!ru_comm_transfer(operation, link, message, has_window ? inspect_in_window : inspect, &each,
+                        error))
     note_failure(&each, RU_CAUSE_MPI_ERROR, error);
   if (ru_decoy_was_touched(&block->decoy))
     note_failure(&each, RU_CAUSE_CPU_TOUCH, "");

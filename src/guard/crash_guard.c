@@ -146,8 +146,11 @@ void ru_crash_guard_begin(void) {
   if (installed || slot == SLOTS)
     return;
   struct sigaction ours = {.sa_sigaction = handlers[slot], .sa_flags = SA_SIGINFO | SA_ONSTACK};
-  for (int i = 0; i < SIGNALS; i++)
-    sigaction(fatal_signals[i], &ours, &previous[slot][i]);
+  /* In two steps, since another thread may fault as soon as the handler is in place. */
+  for (int i = 0; i < SIGNALS; i++) {
+    sigaction(fatal_signals[i], NULL, &previous[slot][i]);
+    sigaction(fatal_signals[i], &ours, NULL);
+  }
   installed = true;
 }
 

@@ -26,6 +26,11 @@ static bool mask_names_device(ru_masks masks, int ordinal) {
                          ru_unmasked_ordinal(&masks, ordinal) == device);
 }
 
+/* A program that hides every device is keeping a child process off the GPUs. */
+static bool hides_all(const char *mask) {
+  return mask && (ru_trim(mask).length == 0 || *ru_trim(mask).start == '-');
+}
+
 static void warn(int ordinal) {
   char seen[RU_SENTENCES_SIZE] = "The program changed its mask after MPI_Init:";
   if (!ru_append_masks(ru_backend, ru_environ(), seen, sizeof seen))
@@ -44,7 +49,8 @@ static void warn(int ordinal) {
 static int compare_masks(MPI_Comm self, int key, void *value, void *context) {
   (void)self, (void)key, (void)value, (void)context;
   ru_masks masks = ru_masks_read(ru_backend, ru_environ());
-  if (hash_of(masks) == at_start.masks || !ru_speaks_for_many(at_start.rank, at_start.size))
+  if (hash_of(masks) == at_start.masks || hides_all(masks.driver) || hides_all(masks.runtime) ||
+      !ru_speaks_for_many(at_start.rank, at_start.size))
     return MPI_SUCCESS;
   int ordinal = ru_device_current() > 0 ? ru_device_current() : 0;
   ru_launch launch = ru_launch_read(ru_environ(), NULL);

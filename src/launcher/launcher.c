@@ -213,6 +213,7 @@ ru_launch ru_launch_read(ru_env env, const char *user_variable) {
   ru_launch launch = read_row(env, &row);
   launch.rank = known.rank;
   launch.size = known.size;
+  launch.is_interactive = known.is_interactive;
   return launch;
 }
 

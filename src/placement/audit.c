@@ -165,11 +165,13 @@ void ru_audit_choice(const ru_placement *placement, const ru_placement_input *in
              variable[0] ? " from " : "", variable);
   if (ru_awaits_cores(placement, in))
     ru_warn_of_kept_cpus(in->findings, "the node's ranks did not meet", "Bind with the launcher.");
-  /* Without a meeting, a rank still knows that the lower local ranks exist. */
+  /* Without a meeting, a rank still knows that the lower local ranks exist. If it has a mask, the
+   * others may see other devices. */
+  ru_masks masks = ru_masks_read(ru_backend, ru_environ());
   int ranks = in->launch->local_size > 0 ? in->launch->local_size : in->launch->local_rank + 1;
   int busiest = placement->busiest;
   if (placement->binding.planning == RU_NOT_PLANNED &&
-      placement->binding.method == RU_BY_LOCAL_RANK)
+      placement->binding.method == RU_BY_LOCAL_RANK && !masks.driver && !masks.runtime)
     busiest = (ranks - 1) / in->devices->usable.count + 1;
   if (busiest > 1 && in->settings->options.sharing != RUNUP_SHARING_ALLOW)
     ru_raise(in->findings, RU_DEVICE_SHARED, sharing_severity(in), sharing_remedy,

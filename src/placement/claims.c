@@ -1,6 +1,5 @@
 /* Planning for a communicator that has only some of a node's ranks. The others may be planning for
- * themselves, so each plan leaves a claim for every rank's device, and goes round earlier claims.
- */
+ * themselves, so each rank leaves a claim for its device, and a plan goes round earlier claims. */
 #include "placement/steps.h"
 
 #include "base/notice.h"
@@ -10,7 +9,6 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* A claim is a notice whose word is a device's identity. Its number tells it from others on that
  * device. One more notice is a lock, which lets one plan at a time read claims and add its own. */
@@ -29,7 +27,8 @@ static uint64_t claims_key(const ru_launch *launch) {
   return ru_hash(key ? key : ru_host_key(), "claims");
 }
 
-static int take_lock(uint64_t key) {
+int ru_lock_claims(const ru_launch *launch) {
+  uint64_t key = claims_key(launch);
   int lock = -1;
   for (int waited = 0; waited < LONGEST_LOCK_MS; waited++) {
     lock = ru_notice_post((ru_notice){key, LOCK, 0});
@@ -54,58 +53,27 @@ static void add_claim_as_request(void *context, ru_notice claim) {
   request->candidates[0].identity = claim.word;
 }
 
-static void claim(ru_placement *placement, uint64_t key, uint64_t identity) {
-  int descriptor = -1;
-  int number = 0;
-  do
-    descriptor = ru_notice_post((ru_notice){key, number++, identity});
-  while (descriptor < 0 && errno == EADDRINUSE);
-  if (descriptor >= 0)
-    placement->claims[placement->claim_count++] = descriptor;
-}
-
-static void claim_devices(ru_placement *placement, uint64_t key, int count) {
-  for (int r = 0; r < count; r++)
-    for (int c = 0; c < placement->requests[r].candidate_count; c++) {
-      const ru_device_candidate *candidate = &placement->requests[r].candidates[c];
-      if (candidate->ordinal == placement->assignments[r].ordinal) {
-        claim(placement, key, candidate->identity);
-        break;
-      }
-    }
-}
-
-static bool assign_and_claim(ru_placement *placement, const ru_topology *topology, uint64_t key,
-                             request_list *all) {
-  int own = all->count;
-  memcpy(all->at, placement->requests, (size_t)own * sizeof *all->at);
-  ru_notices_list(key, add_claim_as_request, all);
-  ru_assignment *assignments = calloc((size_t)all->count, sizeof *assignments);
-  bool assigned = assignments && ru_assign(topology, all->at, all->count, assignments);
-  if (assigned) {
-    memcpy(placement->assignments, assignments, (size_t)own * sizeof *assignments);
-    claim_devices(placement, key, own);
-  }
-  free(assignments);
-  return assigned;
-}
-
 bool ru_assign_around_claims(ru_placement *placement, const ru_placement_input *in,
                              const ru_topology *topology) {
-  int count = in->node->comm.size;
-  uint64_t key = claims_key(in->launch);
-  request_list all = {calloc((size_t)count, sizeof *all.at), count};
-  placement->claims = calloc((size_t)count, sizeof *placement->claims);
-  int lock = take_lock(key);
-  bool assigned = all.at && placement->claims && assign_and_claim(placement, topology, key, &all);
-  if (lock >= 0)
-    close(lock);
+  size_t own = (size_t)in->node->comm.size;
+  request_list all = {calloc(own, sizeof *all.at), (int)own};
+  if (!all.at)
+    return false;
+  memcpy(all.at, placement->requests, own * sizeof *all.at);
+  ru_notices_list(claims_key(in->launch), add_claim_as_request, &all);
+  ru_assignment *assignments = calloc((size_t)all.count, sizeof *assignments);
+  bool assigned = assignments && ru_assign(topology, all.at, all.count, assignments);
+  if (assigned)
+    memcpy(placement->assignments, assignments, own * sizeof *assignments);
+  free(assignments);
   free(all.at);
   return assigned;
 }
 
-void ru_release_claims(ru_placement *placement) {
-  while (placement->claim_count > 0)
-    close(placement->claims[--placement->claim_count]);
-  free(placement->claims);
+int ru_claim_device(const ru_launch *launch, uint64_t identity) {
+  ru_notice claim = {claims_key(launch), 0, identity};
+  int descriptor = ru_notice_post(claim);
+  for (claim.number++; descriptor < 0 && errno == EADDRINUSE; claim.number++)
+    descriptor = ru_notice_post(claim);
+  return descriptor;
 }

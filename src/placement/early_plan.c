@@ -57,7 +57,8 @@ static double patience(void *context, const void *bytes, const bool *present, in
   const ru_placement_request *requests = bytes;
   int arrivals = 0;
   int without_device = 0;
-  bool needed = false;
+  /* Only a whole plan can tell whether ranks share a device. */
+  bool needed = self->in->settings->options.sharing == RUNUP_SHARING_REFUSE;
   bool crowded = false;
   for (int r = 0; r < count; r++) {
     if (!present[r])
@@ -93,11 +94,11 @@ static bool decide(void *context, const void *requests, int count, void *assignm
 
 /* A conflict raises nothing here, since the audit can say more about it. */
 static void explain_failure(const attendance *self, const ru_placement_request *request,
-                            ru_meeting_outcome outcome) {
+                            ru_meeting_outcome outcome, bool has_waited_fully) {
   const ru_placement_input *in = self->in;
   int size = in->launch->local_size;
   if (in->launch->is_interactive ||
-      !(needs_plan(request) ||
+      !(has_waited_fully || needs_plan(request) ||
         (is_crowded(request, size) && self->starts_mpi && !self->is_cut_off)))
     return;
   if (outcome == RU_MEETING_INCOMPLETE && self->is_cut_off)
@@ -134,10 +135,11 @@ static ru_choice attend(attendance *self, const ru_meeting *meeting,
   const ru_placement_input *in = self->in;
   ru_assignment assignment;
   bool led = false;
+  double began = ru_now();
   ru_meeting_outcome outcome = ru_meet(meeting, request, &assignment, &led);
   if (outcome == RU_MEETING_HELD)
     return ru_apply_assignment(placement, in, alone, &assignment, RU_PLANNED_AT_MEETING);
-  explain_failure(self, request, outcome);
+  explain_failure(self, request, outcome, ru_now() - began >= MAX(self->seconds, 2));
   placement->led_failed_meeting = led;
   ru_choice choice = in->launch->is_interactive ? plan_alone(self, request, alone) : alone;
   uint64_t word = choice.ordinal < 0 ? HAS_NO_DEVICE : in->devices->at[choice.ordinal].identity;
@@ -168,7 +170,7 @@ ru_choice ru_plan_at_meeting(ru_placement *placement, const ru_placement_input *
                         .read_notice = read_notice,
                         .context = &self};
   if (!meeting.key || options->meeting == RUNUP_MEETING_OFF)
-    return alone;
+    return launch->is_interactive ? plan_alone(&self, &request, alone) : alone;
   self.is_cut_off = sees_no_launcher();
   return attend(&self, &meeting, &request, alone);
 }

@@ -4,6 +4,7 @@
 #include "topology/reader.h"
 
 #include <string.h>
+#include <unistd.h>
 
 void ru_fill_request(ru_placement_request *request, const ru_placement *placement,
                      const ru_placement_input *in, ru_choice alone) {
@@ -11,6 +12,11 @@ void ru_fill_request(ru_placement_request *request, const ru_placement *placemen
   request->cpus = placement->cores_decided ? placement->original_cpus : placement->affinity.given;
   request->wants_cores = ru_wants_cores(in) && !placement->affinity.openmp_has_places;
   ru_add_candidates(request, alone, &in->devices->usable, in->devices->at);
+  /* A hooked program may go on to choose by its local rank, and would find an exclusive device held
+   * by a nearer rank. Without PCI ids the plan knows no distances, and keeps that order. */
+  for (int i = 0; in->is_hooked && !request->wants_cores && i < request->candidate_count; i++)
+    if (in->devices->at[request->candidates[i].ordinal].mode == RU_MODE_EXCLUSIVE)
+      request->candidates[i].pci[0] = '\0';
   request->chosen_by_program = alone.method == RU_BY_PROGRAM;
   request->may_have_chosen_0 = !ru_backend->has_contexts && !in->runup_started_mpi &&
                                alone.is_free && request->candidates[0].ordinal == 0;
@@ -41,12 +47,25 @@ ru_choice ru_apply_assignment(ru_placement *placement, const ru_placement_input 
   return ru_follow_assignment(alone, assignment);
 }
 
-static bool decide(ru_placement *placement, const ru_placement_input *in) {
+/* Returns the lock on the claims, or -1. */
+static int decide(ru_placement *placement, const ru_placement_input *in) {
   int count = in->node->comm.size;
   const ru_topology *topology = ru_topology_for(placement, placement->requests, count);
-  if (ru_node_may_have_other_ranks(in))
-    return ru_assign_around_claims(placement, in, topology);
-  return ru_assign(topology, placement->requests, count, placement->assignments);
+  bool has_others = ru_node_may_have_other_ranks(in);
+  int lock = has_others ? ru_lock_claims(in->launch) : -1;
+  if (!(has_others ? ru_assign_around_claims(placement, in, topology)
+                   : ru_assign(topology, placement->requests, count, placement->assignments)))
+    for (int i = 0; i < count; i++)
+      placement->assignments[i] = (ru_assignment){.ordinal = -1};
+  return lock;
+}
+
+/* A claim is the rank's own, so that it ends when that rank does. */
+static void claim_device(ru_placement *placement, const ru_placement_input *in) {
+  const ru_assignment *own = &placement->assignments[in->node->comm.rank];
+  placement->sharers_with_claims = own->sharers;
+  if (own->ordinal >= 0 && !ru_comm_failure(in->node->comm))
+    placement->claim = ru_claim_device(in->launch, in->devices->at[own->ordinal].identity);
 }
 
 ru_choice ru_plan_through_mpi(ru_placement *placement, const ru_placement_input *in,
@@ -61,13 +80,14 @@ ru_choice ru_plan_through_mpi(ru_placement *placement, const ru_placement_input 
     request.local_rank_offset = in->launch->local_rank - node.rank;
   }
   ru_comm_allgather(node, &request, placement->requests, sizeof request);
-  if (node.rank == owner && !decide(placement, in))
-    for (int i = 0; i < node.size; i++)
-      assignments[i] = (ru_assignment){.ordinal = -1};
+  int lock = node.rank == owner ? decide(placement, in) : -1;
   ru_comm_broadcast(node, owner, assignments, (size_t)node.size * sizeof *assignments);
+  if (ru_node_may_have_other_ranks(in))
+    claim_device(placement, in);
+  ru_all(node, true); /* the next plan must find every rank's claim */
+  if (lock >= 0)
+    close(lock);
   if (ru_comm_failure(node))
     return alone;
-  if (ru_node_may_have_other_ranks(in))
-    placement->sharers_with_claims = assignments[node.rank].sharers;
   return ru_apply_assignment(placement, in, alone, &assignments[node.rank], RU_PLANNED_BY_MPI);
 }

@@ -22,6 +22,7 @@ typedef struct ru_placement_input {
   const ru_node *node;
   runup_order order;
   bool runup_started_mpi, is_open_mpi, was_spawned;
+  bool is_hooked; /* the program does not know of runup, and may go on to choose a device */
 } ru_placement_input;
 
 /* What one rank tells the others on its node. */
@@ -42,10 +43,10 @@ typedef struct ru_placement {
   ru_binding binding;
   int refused; /* a device that the runtime would not bind, or -1 */
   ru_device_error refusal;
-  int busiest;              /* the most ranks that the node's plan puts on one device */
-  int sharers_with_claims;  /* on the rank's device, those of other communicators included; or 0 */
-  int *claims, claim_count; /* descriptors */
-  int notice;               /* the descriptor of one that the rank left at the meeting, or -1 */
+  int busiest;             /* the most ranks that the node's plan puts on one device */
+  int sharers_with_claims; /* on the rank's device, those of other communicators included; or 0 */
+  int claim;               /* the descriptor of the rank's claim on its device, or -1 */
+  int notice;              /* the descriptor of one that the rank left at the meeting, or -1 */
   bool led_failed_meeting;
   ru_affinity affinity;
   bool cores_decided;    /* a plan has dealt with RUNUP_CPU_BIND=near-device */

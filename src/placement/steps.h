@@ -41,10 +41,13 @@ ru_choice ru_apply_assignment(ru_placement *placement, const ru_placement_input 
 
 /* ---- claims.c ---- */
 
-/* ru_assign for the placement's own arrays. This rank keeps the claims of its node's ranks. */
+/* Each returns a descriptor, or -1. The lock or the claim lasts until that is closed. */
+int ru_lock_claims(const ru_launch *launch);
+int ru_claim_device(const ru_launch *launch, uint64_t identity);
+
+/* ru_assign for the placement's own arrays, under the lock. */
 bool ru_assign_around_claims(ru_placement *placement, const ru_placement_input *in,
                              const ru_topology *topology);
-void ru_release_claims(ru_placement *placement);
 
 /* ---- cores.c ---- */
 

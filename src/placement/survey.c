@@ -27,7 +27,8 @@ void ru_placement_free(ru_placement *placement) {
   free(placement->requests);
   free(placement->assignments);
   ru_topology_free(placement->topology);
-  ru_release_claims(placement);
+  if (placement->claim >= 0)
+    close(placement->claim);
   if (placement->notice >= 0)
     close(placement->notice);
 }

@@ -205,8 +205,8 @@ static size_t size_of_value(const ru_setting *setting) {
   return setting->type == RU_SETTING_SECONDS ? sizeof(double) : sizeof(unsigned);
 }
 
-void ru_settings_follow_rank_0(ru_settings *settings, const runup_options *first,
-                               ru_findings *findings) {
+void ru_settings_follow(ru_settings *settings, const runup_options *first, int first_rank,
+                        ru_findings *findings) {
   char names[256] = "";
   for (int i = 0; ru_setting_at(i); i++) {
     const ru_setting *setting = ru_setting_at(i);
@@ -217,9 +217,10 @@ void ru_settings_follow_rank_0(ru_settings *settings, const runup_options *first
     RU_APPEND(names, "%s%s", names[0] ? ", " : "", setting->about.name);
     memcpy(ours, theirs, size_of_value(setting));
   }
-  if (names[0])
+  if (names[0] && findings)
     ru_raise(findings, RU_SETTINGS_DIFFER, RUNUP_SEVERITY_WARNING,
              "Give every rank the same settings. Open MPI's mpirun passes a variable to other "
              "nodes only with -x NAME.",
-             "These settings differ from rank 0's: %s. All ranks use rank 0's.", names);
+             "These settings differ from rank %d's: %s. All ranks use rank %d's.", first_rank,
+             names, first_rank);
 }

@@ -38,9 +38,10 @@ typedef struct ru_settings {
 void ru_settings_read(ru_settings *settings, const runup_options *options, ru_env env,
                       bool gpu_build, ru_findings *findings);
 
-/* Takes rank 0's value of the settings that steer collective work. It follows no pointer there. */
-void ru_settings_follow_rank_0(ru_settings *settings, const runup_options *first,
-                               ru_findings *findings);
+/* Takes another rank's value of the settings that steer collective work. It follows no pointer
+ * there. A difference is a warning, unless `findings` is NULL. */
+void ru_settings_follow(ru_settings *settings, const runup_options *first, int first_rank,
+                        ru_findings *findings);
 
 /* "3, 2,1". False if an entry is no ordinal, or there are too many. */
 bool ru_parse_ordinals(const char *text, ru_ordinals *ordinals);

@@ -1,7 +1,7 @@
 /* Ranks without a GPU, in a job where others may have one. */
 #include "startup/steps.h"
 
-static bool abstains(const ru_job *job) {
+bool ru_abstains(const ru_job *job) {
   runup_gpu_mode mode = job->settings.options.gpu;
   return mode == RUNUP_GPU_OFF || (mode == RUNUP_GPU_OPTIONAL && !ru_is_gpu_build());
 }
@@ -13,7 +13,7 @@ void ru_settle_who_has_gpus(ru_job *job) {
   if (binding->ordinal >= 0)
     any |= HAS_ONE;
   else
-    any |= abstains(job) ? ABSTAINS : FOUND_NONE;
+    any |= ru_abstains(job) ? ABSTAINS : FOUND_NONE;
   ru_comm_reduce(job->comm, &any, sizeof any, RU_OR_BYTES);
 
   if ((any & FOUND_NONE) && !(any & REQUIRES_ONE)) {
@@ -23,7 +23,7 @@ void ru_settle_who_has_gpus(ru_job *job) {
   job->has_host_ranks = (any & HAS_ONE) && (any & (FOUND_NONE | ABSTAINS));
   if (!job->has_host_ranks)
     return;
-  if (abstains(job))
+  if (ru_abstains(job))
     ru_raise(&job->findings, RU_HOST_RANKS, RUNUP_SEVERITY_NOTE,
              "If all ranks were meant to be alike, give them one build and one RUNUP_GPU. Open "
              "MPI's mpirun passes a variable to other nodes only with -x NAME.",

@@ -72,6 +72,29 @@ static void print_partial_failure(const void *context, const char *failure) {
           .text);
 }
 
+typedef struct ranks_settings {
+  runup_options options;
+  int rank;
+  bool abstains;
+} ranks_settings;
+
+static void keep_first_with_gpu(const void *lower, void *higher, size_t bytes) {
+  (void)bytes;
+  const ranks_settings *first = lower;
+  ranks_settings *second = higher;
+  if (!first->abstains || second->abstains)
+    *second = *first;
+}
+
+/* An I/O server is often rank 0, and is not given the settings that are meant for the others. */
+static void agree_on_settings(ru_job *job) {
+  bool abstains = ru_abstains(job);
+  ranks_settings first = {job->settings.options, job->comm.rank, abstains};
+  ru_comm_merge(job->comm, &first, sizeof first, keep_first_with_gpu);
+  ru_settings_follow(&job->settings, &first.options, first.rank,
+                     abstains == first.abstains ? &job->findings : NULL);
+}
+
 bool ru_start_mpi(ru_job *job, const ru_init_call *call) {
   if (!job->mpi_adopted && !start_own_mpi(job, call))
     return false;
@@ -87,8 +110,6 @@ bool ru_start_mpi(ru_job *job, const ru_init_call *call) {
              "The program requires thread level %s, but %s grants %s.",
              ru_thread_level_name(required), job->mpi.name,
              ru_thread_level_name(job->thread_level));
-  runup_options first = job->settings.options;
-  ru_comm_broadcast(job->comm, 0, &first, sizeof first);
-  ru_settings_follow_rank_0(&job->settings, &first, &job->findings);
+  agree_on_settings(job);
   return true;
 }

@@ -54,6 +54,7 @@ static ru_placement_input placement_input(ru_job *job) {
                               .order = job->order,
                               .runup_started_mpi = job->mpi_started,
                               .was_spawned = job->was_spawned,
+                              .is_hooked = job->is_hooked,
                               .is_open_mpi = job->mpi.family == RU_MPI_OPEN_MPI};
 }
 
@@ -82,6 +83,7 @@ static void read_settings(ru_job *job, const ru_init_call *call, int kokkos_vers
   job->launch =
       ru_launch_read(ru_environ(), settings->local_rank_var[0] ? settings->local_rank_var : NULL);
   job->sibling_key = ru_sibling_key(&job->launch);
+  ru_watch_step(job); /* again, now that the timeout is known */
   if (job->launch.garbled[0])
     ru_raise(&job->findings, RU_LAUNCHER_GARBLED, RUNUP_SEVERITY_WARNING,
              "Look for a wrapper script that sets or drops it.", "%s. runup does without it.",
@@ -169,13 +171,14 @@ static void check_device_buffers(ru_job *job, const ru_check_request *request) {
 void ru_job_reset(ru_job *job) {
   memset(job, 0, sizeof *job);
   job->placement.binding.ordinal = job->placement.refused = job->placement.notice = -1;
-  job->devices.preselected_device = -1;
+  job->placement.claim = job->devices.preselected_device = -1;
   job->init_thread = pthread_self();
 }
 
 void ru_sequence_start(ru_job *job, const ru_init_call *call) {
   /* Errors are held until MPI is up, since a rank that left now would hang the others. */
   read_settings(job, call, ru_kokkos.version);
+  job->is_hooked = call->start_mpi != NULL;
   bool mpi_can_start = ru_mpi_is_callable(job) && ru_identify_mpi(job);
   if (mpi_can_start && !job->mpi_adopted) {
     if (job->order == RUNUP_ORDER_GPU_FIRST)

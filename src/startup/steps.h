@@ -16,6 +16,9 @@ bool ru_identify_mpi(ru_job *job);
 /* Starts or adopts MPI. False if it is not up, so that there is nobody to agree with. */
 bool ru_start_mpi(ru_job *job, const ru_init_call *call);
 
+/* Whether the rank wants no GPU, or its build can have none. */
+bool ru_abstains(const ru_job *job);
+
 /* Collective, once the ranks are bound. If one has found no GPU and none requires one, all give
  * theirs up. Ranks that want none leave the GPUs and the check to the others. */
 void ru_settle_who_has_gpus(ru_job *job);

@@ -14,6 +14,8 @@ runup_add_job(NAME guest.rank-without-runup RANKS 2 SIM FAILS ENV RUNUP_TIMEOUT=
 if(NOT RUNUP_SANITIZE) # which enlarges frames, reserves terabytes, and handles faults itself
   runup_add_test_program(test_guest_stack stack.c LINK runup MPI::MPI_C Threads::Threads ${CMAKE_DL_LIBS})
   runup_add_job(NAME guest.small-stack RANKS 2 SIM SHIM COMMAND test_guest_stack)
+  runup_add_job(NAME guest.small-main-stack RANKS 2 SIM SHIM
+    COMMAND sh -c [[ulimit -s 128 && exec "$0" --verdict works]] $<TARGET_FILE:test_start>)
   runup_add_job(NAME guest.small-stack.with-findings RANKS 3 SIM
     ENV ${two_domains} SIM_DEVICES=2 RUNUP_REPORT=ranks RUNUP_CPU_BIND=near-device RUNUP_CHECK_OPS=collectives
     COMMAND test_guest_stack)

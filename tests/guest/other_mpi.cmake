@@ -14,12 +14,14 @@ if(NOT other_compiler_path OR NOT library_type STREQUAL "SHARED_LIBRARY")
   return()
 endif()
 
+list(GET MPI_C_LIBRARIES 0 own_folder)
+cmake_path(GET own_folder PARENT_PATH own_folder)
 set(compile "${other_compiler_path}" "-I${PROJECT_SOURCE_DIR}/include" "-I${PROJECT_BINARY_DIR}/include"
   "${CMAKE_CURRENT_SOURCE_DIR}/other_mpi.c" $<TARGET_FILE:runup> -Wl,--allow-shlib-undefined
   -Xlinker -rpath -Xlinker $<TARGET_FILE_DIR:runup>)
 add_custom_command(OUTPUT other_first own_first DEPENDS other_mpi.c runup VERBATIM
   COMMAND ${compile} -o other_first
-  COMMAND ${compile} -o own_first -Wl,--no-as-needed ${MPI_C_LIBRARIES})
+  COMMAND ${compile} -o own_first -Wl,--no-as-needed ${MPI_C_LIBRARIES} -Xlinker -rpath -Xlinker ${own_folder})
 add_custom_target(test_guest_other_mpi ALL DEPENDS other_first own_first)
 
 set(alone NO_LAUNCHER SIM ENV RUNUP_DEVICE_MPI=off)

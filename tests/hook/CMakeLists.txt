@@ -55,6 +55,11 @@ runup_add_job(NAME hook.mpi-init-thread ${hooked} REJECT "runup:"
   EXPECT "${rank_1}, bound before MPI, threads multiple" COMMAND test_unchanged MPI_Init_thread)
 runup_add_job(NAME hook.thread-level-not-granted ${hooked} ENV SHIM_THREAD_LEVEL=single
   EXPECT "${rank_1}, bound before MPI, threads single" COMMAND test_unchanged MPI_Init_thread)
+runup_add_job(NAME hook.late-mask.hides-all ${hooked} ENV LATE_MASK= REJECT "runup:" COMMAND test_unchanged)
+if(RUNUP_DEVICE STREQUAL "cuda" AND RUNUP_HAVE_HWLOC)
+  runup_add_job(NAME hook.exclusive-devices-keep-their-ranks ${hooked} ENV ${two_domains} SIM_COMPUTE_MODE=3 SIM_JOB=1
+    EXPECT "${rank_0}" "${rank_1}" COMMAND ${pinned} 1:0 $<TARGET_FILE:test_unchanged>)
+endif()
 runup_add_job(NAME hook.mpi-first ${hooked} ENV RUNUP_ORDER=mpi-first SIM_ABORT_BEFORE_MPI=1
   EXPECT "${rank_1}, bound after MPI" COMMAND test_unchanged no-arguments)
 runup_add_job(NAME hook.linked RANKS 2 SIM ENV RUNUP_DEVICE_MPI=off

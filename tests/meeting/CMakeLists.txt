@@ -38,6 +38,13 @@ runup_add_job(NAME meeting.too-late.under-exec ${too_late} EXPECT "hosts=.* gpus
 runup_add_job(NAME meeting.early-rank-without-gpu RANKS 2 ${no_wait} RANK_ENV 0:RUNUP_GPU=off
   EXPECT "gpus=-:[23] .*planning=none:meeting " COMMAND ${late} 1 1 ${pinned} 0:1 ${placed})
 
+set(own_masks RANKS 4 ${no_wait} SIM_DEVICES=8 RANK_ENV 0:CUDA_VISIBLE_DEVICES=0,1 1:CUDA_VISIBLE_DEVICES=2,3
+  2:CUDA_VISIBLE_DEVICES=4,5 3:CUDA_VISIBLE_DEVICES=6,7)
+runup_add_job(NAME meeting.late-rank-with-its-own-mask ${own_masks} REJECT "runup:" EXPECT "rank 3 sees [67][.]"
+  COMMAND ${late} 3 1 ${exec})
+runup_add_job(NAME meeting.late-sharer-is-refused RANKS 2 ${no_wait} CUDA_VISIBLE_DEVICES=0 RUNUP_SHARING=refuse
+  FAILS EXPECT "error .device-shared" REJECT "sees" COMMAND ${late} 1 1 ${exec})
+
 # ---- Tasks that run by themselves. The launcher's second rank does nothing. ----
 
 set(farm RANKS 2 ${no_wait} UNSET "OMPI_COMM_WORLD_*" "MPI_LOCAL*" PMIX_RANK PMI_RANK
@@ -49,6 +56,12 @@ runup_add_job(NAME meeting.task-farm.more-tasks-than-gpus ${farm} SIM_DEVICES=2 
 runup_add_job(NAME meeting.task-farm.pinned ${farm} RUNUP_TIMEOUT=1
   EXPECT "meeting-failed.*within 1 s.*rank 3 on.*RUNUP_MEETING=off.*sees 3[.]"
   COMMAND ${one_task} taskset -c 0 ${exec})
+runup_add_job(NAME meeting.task-farm.any-long-wait-is-told ${farm} RUNUP_TIMEOUT=2 RUNUP_SHARING=refuse
+  EXPECT "meeting-failed.*within 2 s.*RUNUP_MEETING=off.*sees 3[.]" COMMAND ${one_task} ${exec})
+foreach(setting RUNUP_MEETING=off RUNUP_LOCAL_RANK_VAR=SLURM_LOCALID)
+  runup_add_job(NAME meeting.shell.${setting} ${farm} SLURM_PROCID=0 SLURM_LOCALID=0 SLURM_PTY_PORT=1 SIM_DEVICES=2
+    ${setting} REJECT "runup:" EXPECT "sees 0[.]" COMMAND ${one_task} ${exec})
+endforeach()
 runup_add_job(NAME meeting.switched-off ${farm} RUNUP_MEETING=off REJECT "runup:" EXPECT "sees 3[.]"
   COMMAND ${one_task} taskset -c 0 ${exec})
 

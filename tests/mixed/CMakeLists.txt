@@ -6,7 +6,7 @@ endif()
 set(mixed SIM SHIM ENV RUNUP_TIMEOUT=21600)
 if(RUNUP_TEST_GPU_KOKKOS)
   runup_add_job(NAME mixed.gpu-kokkos RANKS 3 ${mixed} RANK_ENV 0:RUNUP_GPU=off
-    COMMAND test_start --devices -1,0,1 --verdict works --finding host-ranks)
+    COMMAND test_start --devices -1,1,2 --verdict works --finding host-ranks)
   return()
 endif()
 
@@ -25,6 +25,8 @@ runup_add_job(NAME mixed.cpu-node NODES A:2,B:2,C:1 ${mixed} ${one_sided_over_tc
 runup_add_job(NAME mixed.broken-names-ranks-of-the-job RANKS 4 ${mixed}
   SHIM_FAULT=flip,route=on-node,rank=3,side=receive RANK_ENV 0:RUNUP_GPU=off 2:RUNUP_GPU=off
   EXPECT "device-mpi-broken[^\n]*rank 1 to rank 3" COMMAND test_host_ranks 2 broken)
+runup_add_job(NAME mixed.settings-are-the-gpu-ranks RANKS 3 ${mixed} SHIM_FAULT=flip RUNUP_DEVICE_MPI=require
+  RANK_ENV 0:RUNUP_GPU=off 0:RUNUP_DEVICE_MPI=off REJECT "settings-differ" COMMAND test_start --status device-mpi)
 runup_add_job(NAME mixed.optional-beside-required RANKS 3 ${mixed}
   RANK_ENV 1:RUNUP_GPU=optional 1:SIM_DEVICES=0 EXPECT "warning .no-device" COMMAND test_host_ranks 2 works)
 runup_add_job(NAME mixed.optional-beside-off RANKS 3 ${mixed} RUNUP_GPU=optional RANK_ENV 1:RUNUP_GPU=off
@@ -74,6 +76,10 @@ runup_add_job(NAME mixed.members-are-spread RANKS 3 ${unchecked} SIM_DEVICES=2 R
 runup_add_job(NAME mixed.members-must-share RANKS 4 ${unchecked} SIM_DEVICES=2 RUNUP_SHARING=refuse
   EXPECT "device-shared[^\n]*1 rank outside its communicator" "2 devices for 2 ranks, 2 refused"
   COMMAND test_parts aabb)
+
+runup_add_test_program(test_regroup regroup.c LINK runup MPI::MPI_C)
+runup_add_job(NAME mixed.claim-ends-with-its-rank RANKS 4 ${unchecked} RUNUP_SHARING=refuse REJECT "runup:"
+  COMMAND test_regroup)
 
 if(RUNUP_TEST_MPI STREQUAL "openmpi4")
   runup_add_test_program(test_spawn spawn.c LINK runup MPI::MPI_C)

@@ -36,7 +36,7 @@ set(fail_without_call
   Comm_rank Comm_size Comm_get_parent Comm_get_errhandler Comm_set_errhandler Type_contiguous Type_commit
   Op_create Allreduce Bcast Gather Allgather Alltoall Sendrecv Isend Irecv Iallreduce Ireduce Ibcast
   Win_create Win_set_errhandler Win_fence Win_lock_all Win_flush_local Put Get)
-set(fail_after_call Wait Waitall Comm_free Errhandler_free Op_free Type_free Win_unlock_all Win_free
+set(fail_after_call Wait Test Comm_free Errhandler_free Op_free Type_free Win_unlock_all Win_free
   Finalize)
 list(TRANSFORM fail_without_call PREPEND MPI_)
 list(TRANSFORM fail_after_call PREPEND MPI_)

@@ -15,6 +15,17 @@ foreach(call step IN ZIP_LISTS calls steps)
     EXPECT "warning .start-slow.[^\n]*still in (cuda|hip)${call}[.][^\n]*driver[^\n]*\n[^\n]*rank [12] on node2, in step \"${step}\""
     REJECT "in (cuda|hip)${call}.*in (cuda|hip)${call}" COMMAND test_start --verdict works)
 endforeach()
+# The stuck rank's neighbours wait for it, and must not keep their own neighbours waiting.
+set(in_a_ring SIM SHIM ENV RUNUP_TIMEOUT=2 REJECT "runup: error" EXPECT "start-slow[^\n]*Memcpy")
+runup_add_job(NAME stuck.ring-on-a-node RANKS 4 ${in_a_ring} ENV SIM_FAIL_RANK1=Memcpy:sleep4:34
+  COMMAND test_start --verdict works)
+runup_add_job(NAME stuck.ring-of-nodes NODES A:1,B:1,C:1,D:1 ${in_a_ring} ENV SIM_FAIL_ON_B=Memcpy:sleep4:37
+  COMMAND test_start --verdict works)
+runup_add_job(NAME stuck.in-a-window RANKS 2 ${in_a_ring}
+  ENV RUNUP_CHECK_OPS=one-sided SIM_FAIL_RANK1=Memcpy:sleep4:69 COMMAND test_start --verdict works)
+runup_add_test_program(test_stuck_measure measure.c LINK runup)
+runup_add_job(NAME stuck.while-measuring RANKS 2 ${in_a_ring}
+  ENV RUNUP_DEVICE_MPI=later SIM_FAIL_RANK1=Memcpy:sleep4:5 COMMAND test_stuck_measure)
 runup_add_job(NAME stuck.late-for-mpi RANKS 2 SIM ENV RUNUP_TIMEOUT=0.2 RUNUP_DEVICE_MPI=off RUNUP_REPORT=off
   EXPECT "start-slow[^\n]*still in MPI_Init[^\n]*late[^\n]*\n[^\n]*rank 0 on [^\n]*\"start MPI\""
   COMMAND ${late} 1 2 $<TARGET_FILE:test_start> --devices 0,1)
