@@ -26,7 +26,8 @@ runup_add_job(NAME mixed.broken-names-ranks-of-the-job RANKS 4 ${mixed}
   SHIM_FAULT=flip,route=on-node,rank=3,side=receive RANK_ENV 0:RUNUP_GPU=off 2:RUNUP_GPU=off
   EXPECT "device-mpi-broken[^\n]*rank 1 to rank 3" COMMAND test_host_ranks 2 broken)
 runup_add_job(NAME mixed.settings-are-the-gpu-ranks RANKS 3 ${mixed} SHIM_FAULT=flip RUNUP_DEVICE_MPI=require
-  RANK_ENV 0:RUNUP_GPU=off 0:RUNUP_DEVICE_MPI=off REJECT "settings-differ" COMMAND test_start --status device-mpi)
+  RANK_ENV 0:RUNUP_GPU=off 0:RUNUP_DEVICE_MPI=off REJECT "settings-differ"
+  COMMAND test_start --status device-mpi --finding host-ranks --finding device-mpi-broken)
 runup_add_job(NAME mixed.optional-beside-required RANKS 3 ${mixed}
   RANK_ENV 1:RUNUP_GPU=optional 1:SIM_DEVICES=0 EXPECT "warning .no-device" COMMAND test_host_ranks 2 works)
 runup_add_job(NAME mixed.optional-beside-off RANKS 3 ${mixed} RUNUP_GPU=optional RANK_ENV 1:RUNUP_GPU=off
