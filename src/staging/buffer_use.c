@@ -1,0 +1,257 @@
+#include "staging/buffer_use.h"
+
+#include "check/results.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+#define PATH(name) (1U << RU_PATH_##name)
+#define MOVES (PATH(BCAST) | PATH(ALLTOALL))
+#define MOVES_LATER (PATH(IBCAST) | PATH(IALLTOALL))
+#define REDUCES_LATER (PATH(IALLREDUCE) | PATH(IREDUCE))
+
+/* The check's trials that take the same way through MPI as a call. A persistent collective counts
+ * as nonblocking. `in_place` is needed as well when the call has MPI_IN_PLACE. */
+static const struct {
+  unsigned blocking, nonblocking, in_place;
+} paths[] = {
+    [RU_SEND] = {RU_P2P_PATHS, RU_P2P_PATHS, 0},
+    [RU_RECEIVE] = {RU_P2P_PATHS, RU_P2P_PATHS, 0},
+    [RU_SENDRECV] = {RU_P2P_PATHS, RU_P2P_PATHS, 0},
+    /* These two pack the message into a buffer first. */
+    [RU_BUFFERED_SEND] = {RU_P2P_PATHS | PATH(PACK), RU_P2P_PATHS | PATH(PACK), 0},
+    [RU_REPLACE] = {RU_P2P_PATHS | PATH(PACK), RU_P2P_PATHS | PATH(PACK), 0},
+    [RU_BCAST] = {PATH(BCAST), PATH(IBCAST), 0},
+    [RU_GATHER] = {MOVES, MOVES_LATER, 0},
+    [RU_SCATTER] = {MOVES, MOVES_LATER, 0},
+    [RU_ALLGATHER] = {MOVES, MOVES_LATER, 0},
+    [RU_ALLTOALL] = {PATH(ALLTOALL), PATH(IALLTOALL), PATH(ALLTOALL_IN_PLACE)},
+    [RU_NEIGHBOR_ALLGATHER] = {RU_P2P_PATHS | MOVES, RU_P2P_PATHS | MOVES_LATER, 0},
+    [RU_NEIGHBOR_ALLTOALL] = {RU_P2P_PATHS | MOVES, RU_P2P_PATHS | MOVES_LATER, 0},
+    [RU_REDUCE] = {PATH(REDUCE), PATH(IREDUCE), PATH(ALLREDUCE_IN_PLACE)},
+    [RU_ALLREDUCE] = {PATH(ALLREDUCE), PATH(IALLREDUCE), PATH(ALLREDUCE_IN_PLACE)},
+    [RU_SCAN] = {PATH(SCAN), PATH(SCAN) | REDUCES_LATER, PATH(ALLREDUCE_IN_PLACE)},
+    [RU_EXSCAN] = {PATH(SCAN), PATH(SCAN) | REDUCES_LATER, PATH(ALLREDUCE_IN_PLACE)},
+    [RU_REDUCE_SCATTER] = {PATH(REDUCE_SCATTER), PATH(REDUCE_SCATTER) | REDUCES_LATER,
+                           PATH(ALLREDUCE_IN_PLACE)},
+    [RU_REDUCE_SCATTER_BLOCK] = {PATH(REDUCE_SCATTER_BLOCK),
+                                 PATH(REDUCE_SCATTER_BLOCK) | REDUCES_LATER,
+                                 PATH(ALLREDUCE_IN_PLACE)},
+    [RU_REDUCE_LOCAL] = {RU_NEVER_TRIED, 0, 0},
+    [RU_PACK] = {PATH(PACK), 0, 0},
+    [RU_UNPACK] = {PATH(PACK), 0, 0},
+    [RU_PACK_EXTERNAL] = {RU_NEVER_TRIED, 0, 0},
+    [RU_UNPACK_EXTERNAL] = {RU_NEVER_TRIED, 0, 0},
+    [RU_READ] = {RU_NEVER_TRIED, RU_NEVER_TRIED, 0},
+    [RU_WRITE] = {RU_NEVER_TRIED, RU_NEVER_TRIED, 0},
+};
+
+static bool is_in_place(const ru_buffer_use *buffer) {
+  void *address = buffer->parameters->address;
+  return address && ru_pointer_at(address) == MPI_IN_PLACE; // NOLINT(performance-no-int-to-ptr)
+}
+
+/* ---- Point-to-point ---- */
+
+static void use_in_message(const ru_mpi_call *call, ru_call_use *use) {
+  bool sends = call->shape != RU_RECEIVE && call->to != MPI_PROC_NULL;
+  bool receives = call->receive.address && call->from != MPI_PROC_NULL;
+  if (call->shape == RU_REPLACE) {
+    use->receive.blocks = sends || receives;
+    use->receive.access = (sends ? RU_IS_READ : 0) | (receives ? RU_IS_WRITTEN : 0);
+  } else {
+    use->send.blocks = sends;
+    use->receive.blocks = receives;
+  }
+  /* MPICH 4.0 leaves the status of MPI_Isendrecv empty. So the buffer goes there and back whole. */
+  use->goes_by_status = call->shape == RU_RECEIVE || call->form == RU_BLOCKING;
+  if (!use->goes_by_status && receives)
+    use->receive.access |= RU_IS_READ;
+}
+
+/* ---- Collectives ---- */
+
+typedef struct group {
+  int rank, size;
+  int peers; /* the ranks that it exchanges with: the other group of an intercommunicator */
+  bool is_inter, is_root;
+  bool is_member; /* in a call with a root: it sends to the root, or receives from it */
+} group;
+
+static group group_of(const ru_mpi_call *call) {
+  group own = {0};
+  int is_inter = 0;
+  PMPI_Comm_test_inter(*call->comm, &is_inter);
+  PMPI_Comm_rank(*call->comm, &own.rank);
+  PMPI_Comm_size(*call->comm, &own.size);
+  own.peers = own.size;
+  if (is_inter)
+    PMPI_Comm_remote_size(*call->comm, &own.peers);
+  own.is_inter = is_inter != 0;
+  own.is_root = call->root == (is_inter ? MPI_ROOT : own.rank);
+  own.is_member = call->root != MPI_ROOT && call->root != MPI_PROC_NULL;
+  return own;
+}
+
+/* `all` is the root's buffer, and `one` that of each member. */
+static void use_with_root(group own, ru_buffer_use *all, ru_buffer_use *one) {
+  all->blocks = own.is_root ? own.peers : 0;
+  one->blocks = own.is_member && !is_in_place(one);
+  if (is_in_place(one))
+    all->own_block = own.rank;
+}
+
+static void use_in_movement(const ru_mpi_call *call, group own, ru_call_use *use) {
+  bool in_place = is_in_place(&use->send);
+  switch (call->shape) {
+  case RU_BCAST:
+    use->receive.blocks = own.is_root || own.is_member;
+    use->receive.access = own.is_root ? RU_IS_READ : RU_IS_WRITTEN;
+    break;
+  case RU_GATHER:
+    use_with_root(own, &use->receive, &use->send);
+    break;
+  case RU_SCATTER:
+    use_with_root(own, &use->send, &use->receive);
+    break;
+  case RU_ALLGATHER:
+    use->send.blocks = !in_place;
+    use->receive.blocks = own.peers;
+    use->receive.own_block = in_place ? own.rank : -1;
+    use->receive.own_access = RU_IS_READ;
+    break;
+  default:
+    use->send.blocks = in_place ? 0 : own.peers;
+    use->receive.blocks = own.peers;
+    use->receive.access |= in_place ? RU_IS_READ : 0;
+  }
+}
+
+static void use_in_reduction(const ru_mpi_call *call, group own, ru_call_use *use) {
+  bool in_place = is_in_place(&use->send);
+  bool has_root = call->shape == RU_REDUCE;
+  use->send.blocks = !in_place && (!has_root || own.is_member);
+  use->receive.blocks = !has_root || own.is_root;
+  if (call->shape == RU_EXSCAN && own.rank == 0)
+    use->receive.access = 0;
+  if (call->shape == RU_REDUCE_SCATTER_BLOCK)
+    use->send.count *= own.size;
+  for (int rank = 0; call->shares && rank < own.size; rank++) {
+    MPI_Count share = ru_number_at(call->shares, (size_t)call->count_width, rank);
+    use->send.count += share;
+    use->receive.count += rank == own.rank ? share : 0;
+  }
+  if (in_place) {
+    use->receive.access |= RU_IS_READ;
+    use->receive.written_count = use->receive.count;
+    use->receive.count = use->send.count;
+  }
+}
+
+static int count_neighbours(MPI_Comm comm, int *sources, int *destinations) {
+  int topology = MPI_UNDEFINED;
+  int other = 0;
+  *sources = *destinations = 0;
+  PMPI_Topo_test(comm, &topology);
+  if (topology == MPI_DIST_GRAPH) {
+    PMPI_Dist_graph_neighbors_count(comm, sources, destinations, &other);
+  } else if (topology == MPI_CART) {
+    PMPI_Cartdim_get(comm, &other);
+    *sources = *destinations = 2 * other;
+  } else if (topology == MPI_GRAPH) {
+    PMPI_Comm_rank(comm, &other);
+    PMPI_Graph_neighbors_count(comm, other, sources);
+    *destinations = *sources;
+  }
+  return topology;
+}
+
+int *ru_list_neighbours(MPI_Comm comm, bool sources) {
+  int in = 0;
+  int out = 0;
+  int topology = count_neighbours(comm, &in, &out);
+  /* The list that is wanted, the other one, and the weights of both. */
+  size_t room = (size_t)MAX(in, out) + 1;
+  int *ranks = calloc(4 * room, sizeof *ranks);
+  if (ranks && topology == MPI_DIST_GRAPH)
+    PMPI_Dist_graph_neighbors(comm, in, ranks + (sources ? 0 : room), ranks + (2 * room), out,
+                              ranks + (sources ? room : 0), ranks + (3 * room));
+  for (int at = 0; ranks && topology == MPI_CART && at < in; at += 2)
+    PMPI_Cart_shift(comm, at / 2, 1, &ranks[at], &ranks[at + 1]);
+  return ranks;
+}
+
+static void use_among_neighbours(const ru_mpi_call *call, ru_call_use *use) {
+  count_neighbours(*call->comm, &use->receive.blocks, &use->send.blocks);
+  use->receive.is_by_neighbour = true;
+  use->send.is_by_neighbour = call->shape == RU_NEIGHBOR_ALLTOALL;
+  if (!use->send.is_by_neighbour)
+    use->send.blocks = use->send.blocks > 0;
+}
+
+static void use_in_collective(const ru_mpi_call *call, ru_call_use *use) {
+  if (call->shape == RU_NEIGHBOR_ALLGATHER || call->shape == RU_NEIGHBOR_ALLTOALL) {
+    use_among_neighbours(call, use);
+    return;
+  }
+  group own = group_of(call);
+  if (use->is_reduction)
+    use_in_reduction(call, own, use);
+  else
+    use_in_movement(call, own, use);
+  unsigned in_place = is_in_place(&use->send) ? paths[call->shape].in_place : 0;
+  use->paths |= in_place;
+  if (own.is_inter || (in_place && call->form != RU_BLOCKING))
+    use->paths |= RU_NEVER_TRIED;
+}
+
+/* ---- Packing ---- */
+
+/* The packed buffer counts only from its position on, and only as far as this call can reach. */
+static void use_in_packing(const ru_mpi_call *call, ru_call_use *use) {
+  enum { HEADER_BYTES = 64, MOST_EXTERNAL_GROWTH = 4 };
+  bool packs = call->shape == RU_PACK || call->shape == RU_PACK_EXTERNAL;
+  ru_buffer_use *packed = packs ? &use->receive : &use->send;
+  ru_buffer_use *data = packs ? &use->send : &use->receive;
+  const void *position = ru_pointer_at(call->packed.position);
+  MPI_Count size = 0;
+  if (!position || ru_block_type(data, 0) == MPI_DATATYPE_NULL)
+    return;
+  PMPI_Type_size_x(ru_block_type(data, 0), &size);
+  if (call->shape == RU_PACK_EXTERNAL || call->shape == RU_UNPACK_EXTERNAL)
+    size *= MOST_EXTERNAL_GROWTH;
+  int64_t start = ru_number_at(position, call->packed.width, 0);
+  int64_t room = ru_number_at(call->packed.size, call->packed.width, 0) - start;
+  packed->count = MIN(room, (size * data->count) + HEADER_BYTES);
+  packed->blocks = data->blocks = start >= 0;
+}
+
+static ru_buffer_use unused(const ru_mpi_call *call, const ru_buffer_parameters *parameters,
+                            unsigned access) {
+  return (ru_buffer_use){parameters, call->count_width, .count = parameters->count,
+                         .access = access, .own_block = -1, .written_count = -1};
+}
+
+void ru_find_use(const ru_mpi_call *call, ru_call_use *use) {
+  ru_call_shape shape = call->shape;
+  use->send = unused(call, &call->send, RU_IS_READ);
+  use->receive = unused(call, &call->receive, RU_IS_WRITTEN);
+  use->paths = call->form == RU_BLOCKING ? paths[shape].blocking : paths[shape].nonblocking;
+  use->is_reduction = shape >= RU_REDUCE && shape <= RU_REDUCE_LOCAL;
+  use->goes_by_status = false;
+  if (call->comm && *call->comm == MPI_COMM_NULL)
+    return; /* MPI will refuse the call */
+  if (shape <= RU_REPLACE) {
+    use_in_message(call, use);
+  } else if (shape < RU_REDUCE_LOCAL) {
+    use_in_collective(call, use);
+  } else if (call->packed.size) {
+    use_in_packing(call, use);
+  } else {
+    /* A read may stop at the file's end, and not every MPI's status says so. So like the result of
+     * a local reduction, its buffer goes there and back whole. */
+    use->send.blocks = call->send.address != NULL;
+    use->receive.blocks = call->receive.address != NULL;
+    use->receive.access |= RU_IS_READ;
+  }
+}

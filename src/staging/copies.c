@@ -1,0 +1,69 @@
+#include "staging/copies.h"
+
+#include <limits.h>
+
+static bool fail(ru_copies *copies, const ru_device_error *cause) {
+  return ru_staging_fail(&copies->error, MPI_ERR_OTHER, "the GPU runtime could not copy it",
+                         cause->text);
+}
+
+bool ru_copies_use_device(ru_copies *copies, int device) {
+  if (device == copies->device)
+    return true;
+  ru_copies_finish(copies);
+  ru_device_error cause;
+  if (!ru_device_enter(device, &copies->visit, &cause))
+    return fail(copies, &cause);
+  copies->device = device;
+  return true;
+}
+
+static bool can_be_pitch(int64_t stride, int64_t bytes) {
+  return stride >= bytes && stride <= INT_MAX;
+}
+
+static bool queue(uintptr_t buffer, char *pinned, ru_strip strip, bool to_buffer,
+                  ru_device_error *cause) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): an offset from MPI_BOTTOM is an address
+  ru_rows given = {(void *)(buffer + (uintptr_t)strip.offset), (size_t)strip.stride};
+  ru_rows packed = {pinned + strip.packed, (size_t)strip.packed_stride};
+  if ((strip.rows == 1 || (can_be_pitch(strip.stride, strip.bytes) &&
+                           can_be_pitch(strip.packed_stride, strip.bytes))) &&
+      ru_device_queue_copy(to_buffer ? given : packed, to_buffer ? packed : given,
+                           (size_t)strip.bytes, (size_t)strip.rows, cause))
+    return true;
+  /* The runtime refuses a copy that runs from one allocation into the next, as a datatype may. So
+   * the strip is halved until its parts are taken, or a single byte is refused. */
+  ru_strip rest = strip;
+  if (strip.rows > 1) {
+    strip.rows /= 2;
+    rest.rows -= strip.rows;
+    rest.offset += strip.rows * strip.stride;
+    rest.packed += strip.rows * strip.packed_stride;
+  } else {
+    strip.bytes /= 2;
+    rest.bytes -= strip.bytes;
+    rest.offset += strip.bytes;
+    rest.packed += strip.bytes;
+  }
+  return strip.bytes > 0 && queue(buffer, pinned, strip, to_buffer, cause) &&
+         queue(buffer, pinned, rest, to_buffer, cause);
+}
+
+bool ru_copies_add(ru_copies *copies, uintptr_t buffer, char *pinned, ru_strip strip,
+                   bool to_buffer) {
+  ru_device_error cause;
+  copies->has_queued = true;
+  return queue(buffer, pinned, strip, to_buffer, &cause) || fail(copies, &cause);
+}
+
+bool ru_copies_finish(ru_copies *copies) {
+  ru_device_error cause;
+  if (copies->has_queued && !ru_device_wait_for_copies(&cause))
+    fail(copies, &cause);
+  if (copies->device >= 0)
+    ru_device_leave(&copies->visit);
+  copies->has_queued = false;
+  copies->device = -1;
+  return copies->error.code == MPI_SUCCESS;
+}

@@ -1,0 +1,31 @@
+/* The layer's state, and what it tells the user. */
+#pragma once
+
+#include "check/staging_plan.h"
+
+#include <mpi.h>
+
+/* False if this thread is inside the layer already, or inside runup's check. Its call then passes
+ * through, since it comes from MPI itself, from a profiler or from runup. */
+bool ru_layer_enter(void);
+void ru_layer_leave(void);
+
+/* Until a check has ended, it stages everything. */
+ru_staging_plan ru_layer_plan(void);
+
+/* Why a call could not be staged. It is empty while the code is MPI_SUCCESS. */
+typedef struct ru_staging_error {
+  int code;
+  const char *cause;
+  char detail[160];
+} ru_staging_error;
+
+/* These keep the first error, and return false. */
+bool ru_staging_fail(ru_staging_error *error, int code, const char *cause, const char *detail);
+bool ru_staging_lacks_memory(ru_staging_error *error);
+
+/* Each prints its finding at most once in a process. */
+void ru_print_staging_error(const char *call, const ru_staging_error *error);
+void ru_print_unstaged_call(const char *call, bool is_refused);
+void ru_print_staged_pool(const char *call);
+void ru_print_abandoned_receive(double seconds);

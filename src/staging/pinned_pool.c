@@ -1,0 +1,149 @@
+#include "staging/pinned_pool.h"
+
+#include "base/text.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/queue.h>
+
+/* Sizes are rounded up to a class, of which there are eight between two powers of two. A chunk is
+ * pinned as a whole, and holds one slot of a class or, for small ones, many. */
+enum { SMALLEST_STEP = 64, STEPS = 8, CLASSES = 64 * STEPS, SHARED_CHUNK_BYTES = 256 << 10 };
+
+typedef struct ru_chunk {
+  char *memory;
+  size_t bytes, slot_bytes;
+  size_t untouched;  /* the offset from which on no slot has been used yet */
+  char *returned;    /* a list of free slots, each of which starts with the address of the next */
+  size_t slots_used;
+  int size_class;
+  LIST_ENTRY(ru_chunk) with_room;
+  TAILQ_ENTRY(ru_chunk) idle;
+} chunk;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static LIST_HEAD(, ru_chunk) chunks_with_room[CLASSES];
+static TAILQ_HEAD(, ru_chunk) idle_chunks = TAILQ_HEAD_INITIALIZER(idle_chunks); /* oldest first */
+static atomic_size_t idle_bytes;
+
+static int class_of(size_t bytes, size_t *slot_bytes) {
+  size_t last = (MAX(bytes, 1) - 1) / SMALLEST_STEP;
+  int shift = 0;
+  while ((last >> shift) >= (size_t)2 * STEPS)
+    shift++;
+  *slot_bytes = (((last >> shift) + 1) << shift) * SMALLEST_STEP;
+  return (shift * STEPS) + (int)(last >> shift);
+}
+
+static bool has_room(const chunk *each) {
+  return each->returned || each->untouched < each->bytes;
+}
+
+static void add_to_idle(chunk *each) {
+  TAILQ_INSERT_TAIL(&idle_chunks, each, idle);
+  idle_bytes += each->bytes;
+}
+
+static void remove_from_idle(chunk *each) {
+  TAILQ_REMOVE(&idle_chunks, each, idle);
+  idle_bytes -= each->bytes;
+}
+
+static ru_pinned take_slot(chunk *from) {
+  ru_pinned taken = {from->returned, from};
+  if (taken.bytes) {
+    memcpy((void *)&from->returned, taken.bytes, sizeof from->returned);
+  } else {
+    taken.bytes = from->memory + from->untouched;
+    from->untouched += from->slot_bytes;
+  }
+  if (from->slots_used++ == 0)
+    remove_from_idle(from);
+  if (!has_room(from))
+    LIST_REMOVE(from, with_room);
+  return taken;
+}
+
+/* The memory is the process's own and only registered with the runtime. So it stays valid if the
+ * program resets the device. */
+static chunk *make_chunk(int size_class, size_t slot_bytes, ru_device_error *error) {
+  size_t bytes = slot_bytes * MAX(SHARED_CHUNK_BYTES / slot_bytes, 1);
+  chunk *made = malloc(sizeof *made);
+  char *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (!made || memory == MAP_FAILED) {
+    RU_FORMAT(error->text, "mmap failed");
+  } else if (ru_device_pin(memory, bytes, error)) {
+    *made = (chunk){memory, bytes, slot_bytes, .size_class = size_class};
+    return made;
+  }
+  if (memory != MAP_FAILED)
+    munmap(memory, bytes);
+  free(made);
+  return NULL;
+}
+
+static void trim_to(size_t most_bytes) {
+  for (;;) {
+    pthread_mutex_lock(&lock);
+    chunk *oldest = idle_bytes > most_bytes ? TAILQ_FIRST(&idle_chunks) : NULL;
+    if (oldest) {
+      remove_from_idle(oldest); // NOLINT(clang-analyzer-unix.Malloc): it misreads TAILQ_REMOVE
+      LIST_REMOVE(oldest, with_room);
+    }
+    pthread_mutex_unlock(&lock);
+    if (!oldest)
+      return;
+    ru_device_unpin(oldest->memory);
+    munmap(oldest->memory, oldest->bytes);
+    free(oldest);
+  }
+}
+
+ru_pinned ru_pinned_take(size_t bytes, ru_device_error *error) {
+  size_t slot_bytes = 0;
+  int size_class = class_of(MIN(bytes, SIZE_MAX / 2), &slot_bytes);
+  pthread_mutex_lock(&lock);
+  chunk *from = LIST_FIRST(&chunks_with_room[size_class]);
+  if (!from) {
+    pthread_mutex_unlock(&lock);
+    from = make_chunk(size_class, slot_bytes, error);
+    if (!from && idle_bytes > 0) {
+      trim_to(0);
+      from = make_chunk(size_class, slot_bytes, error);
+    }
+    if (!from)
+      return (ru_pinned){0};
+    pthread_mutex_lock(&lock);
+    LIST_INSERT_HEAD(&chunks_with_room[size_class], from, with_room);
+    add_to_idle(from);
+  }
+  ru_pinned taken = take_slot(from);
+  pthread_mutex_unlock(&lock);
+  return taken;
+}
+
+void ru_pinned_return(ru_pinned memory) {
+  chunk *to = memory.chunk;
+  if (!to)
+    return;
+  pthread_mutex_lock(&lock);
+  if (!has_room(to))
+    LIST_INSERT_HEAD(&chunks_with_room[to->size_class], to, with_room);
+  memcpy(memory.bytes, (void *)&to->returned, sizeof to->returned);
+  to->returned = memory.bytes;
+  if (--to->slots_used == 0)
+    add_to_idle(to);
+  pthread_mutex_unlock(&lock);
+}
+
+bool ru_pinned_has_surplus(void) {
+  return idle_bytes > RU_MOST_IDLE_BYTES;
+}
+
+void ru_pinned_trim(void) {
+  trim_to(RU_MOST_IDLE_BYTES);
+}

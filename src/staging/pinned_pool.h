@@ -1,0 +1,21 @@
+/* Pinned host memory that is used again, since pinning takes far longer than a copy. */
+#pragma once
+
+#include "device/device.h"
+
+/* The most memory that stays pinned while no message uses it. */
+enum { RU_MOST_IDLE_BYTES = 256 << 20 };
+
+typedef struct ru_pinned {
+  char *bytes; /* aligned to 64 */
+  struct ru_chunk *chunk;
+} ru_pinned;
+
+/* The first needs a current device. `bytes` is NULL if it fails, and the second accepts that. */
+ru_pinned ru_pinned_take(size_t bytes, ru_device_error *error);
+void ru_pinned_return(ru_pinned memory);
+
+/* Whether so much has been returned that some should be unpinned. The second does that, and needs a
+ * current device. */
+bool ru_pinned_has_surplus(void);
+void ru_pinned_trim(void);

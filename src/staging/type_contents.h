@@ -1,0 +1,30 @@
+/* The arguments with which a datatype was made, whether by an ordinary or a large-count call. */
+#pragma once
+
+#include <mpi.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct ru_type_numbers {
+  int64_t *at;
+  int64_t count, taken;
+} ru_type_numbers;
+
+typedef struct ru_type_contents {
+  int combiner;
+  ru_type_numbers integers, addresses, large_counts;
+  MPI_Datatype *types;
+  int64_t type_count;
+} ru_type_contents;
+
+bool ru_type_is_predefined(MPI_Datatype type);
+
+/* False if memory has run out. Free the contents either way. */
+bool ru_type_contents_read(MPI_Datatype type, ru_type_contents *contents);
+void ru_type_contents_free(ru_type_contents *contents);
+
+/* Each gives the next array among the constructor's parameters. Counts and addresses are those that
+ * its large-count form has as MPI_Count, and integers those that stay int. */
+const int64_t *ru_take_integers(ru_type_contents *contents, int64_t length);
+const int64_t *ru_take_counts(ru_type_contents *contents, int64_t length);
+const int64_t *ru_take_addresses(ru_type_contents *contents, int64_t length);
