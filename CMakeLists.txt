@@ -12,8 +12,9 @@ include(RunupCompiler)
 
 add_subdirectory(src)
 add_subdirectory(backends)
-# These two come after the back ends, whose libraries they link.
+# These come after the back ends, whose libraries they link.
 add_subdirectory(src/hook)
+add_subdirectory(src/staging)
 if(RUNUP_BUILD_TOOLS)
   add_subdirectory(src/cli)
 endif()

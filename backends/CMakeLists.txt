@@ -14,6 +14,7 @@ target_sources(runup_base PRIVATE ${facts} vendor/masks.c vendor/vendor.c)
 
 target_sources(runup_objects PRIVATE device/${RUNUP_DEVICE}.c)
 if(NOT RUNUP_DEVICE STREQUAL "host")
+  target_sources(runup_objects PRIVATE device/${RUNUP_DEVICE}_staging.c)
   target_link_libraries(runup_objects PUBLIC runup_device_headers runup_dep::${RUNUP_DEVICE})
 endif()
 

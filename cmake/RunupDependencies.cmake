@@ -162,3 +162,13 @@ cmake_path(GET RUNUP_DEVICE_LIBRARY PARENT_PATH folder)
 if(folder AND NOT folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
   list(APPEND CMAKE_BUILD_RPATH "${folder}")
 endif()
+
+# A static MPI cannot be wrapped from outside, and may not link into a shared library at all.
+set(RUNUP_CAN_WRAP_MPI ${RUNUP_HAVE_MPI})
+if(MPI_C_LIBRARIES MATCHES "libmpi[^/;]*[.]a(;|$)")
+  set(RUNUP_CAN_WRAP_MPI OFF)
+endif()
+set(RUNUP_HAVE_STAGING ${RUNUP_CAN_WRAP_MPI})
+if(RUNUP_DEVICE STREQUAL "host")
+  set(RUNUP_HAVE_STAGING OFF)
+endif()

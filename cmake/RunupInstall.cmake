@@ -34,9 +34,11 @@ endfunction()
 
 runup_run_path(run_path ${needs})
 set_property(TARGET runup APPEND PROPERTY INSTALL_RPATH $ORIGIN ${run_path})
-if(TARGET runup_hook)
-  set_property(TARGET runup_hook APPEND PROPERTY INSTALL_RPATH ${run_path})
-endif()
+foreach(hook runup_hook runup_staging)
+  if(TARGET ${hook})
+    set_property(TARGET ${hook} APPEND PROPERTY INSTALL_RPATH ${run_path})
+  endif()
+endforeach()
 install(TARGETS runup EXPORT runup)
 
 if(RUNUP_BUILD_TOOLS)
@@ -63,7 +65,7 @@ install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/runup")
 
 # The same answers for a parent project as for find_package.
 set(runup_BACKEND ${RUNUP_DEVICE} CACHE INTERNAL "")
-foreach(part MPI KOKKOS HWLOC OPENACC OPENMP)
+foreach(part MPI KOKKOS HWLOC OPENACC OPENMP STAGING)
   set(runup_HAVE_${part} ${RUNUP_HAVE_${part}} CACHE INTERNAL "")
 endforeach()
 

@@ -17,6 +17,7 @@ runup_summary_line(Fortran ${RUNUP_HAVE_FORTRAN}
   "${CMAKE_Fortran_COMPILER_ID} ${CMAKE_Fortran_COMPILER_VERSION}")
 runup_summary_line(OpenACC ${RUNUP_HAVE_OPENACC} yes)
 runup_summary_line(OpenMP ${RUNUP_HAVE_OPENMP} "target offload")
+runup_summary_line(staging ${RUNUP_HAVE_STAGING} yes)
 runup_summary_line(library ON ${type})
 runup_summary_line(command ${RUNUP_BUILD_TOOLS} yes)
 runup_summary_line(tests ${RUNUP_BUILD_TESTS} yes)

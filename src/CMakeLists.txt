@@ -15,7 +15,8 @@ add_library(runup_objects OBJECT
   api/buffer.c api/check_and_measure.c api/lifecycle.c api/plan.c api/queries.c api/report.c
   check/block.c check/check.c check/conclusions.c check/config.c check/decoy.c check/evidence.c
   check/host_remedy.c check/mpi_library.c check/pattern.c check/policy.c check/remedy.c
-  check/results.c check/routes.c check/run.c check/session.c check/speed.c check/trial.c check/ucx.c
+  check/results.c check/routes.c check/run.c check/session.c check/speed.c check/staging_plan.c
+  check/trial.c check/ucx.c
   findings/findings.c findings/log.c findings/rank_set.c
   guard/crash_guard.c guard/watchdog.c
   launcher/launcher.c

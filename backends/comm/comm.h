@@ -124,6 +124,21 @@ typedef struct ru_message {
 } ru_message;
 
 enum { RU_MAX_MESSAGES = 80 };
+enum { RU_MOST_BOUNDED_RANKS = 12 }; /* in the groups of check/routes.h */
+
+/* A runup_operation, or one of these, which are tried only for staging. */
+typedef unsigned ru_operation;
+enum {
+  RU_OP_REDUCE = 64,
+  RU_OP_ALLREDUCE_IN_PLACE, /* the message's two buffers are the same */
+  RU_OP_SCAN,
+  RU_OP_REDUCE_SCATTER, /* each rank receives an equal share of the message's bytes */
+  RU_OP_REDUCE_SCATTER_BLOCK,
+  RU_OP_ALLTOALL_IN_PLACE,
+  RU_OP_IALLTOALL,
+  RU_OP_DERIVED_TYPE, /* point-to-point, in eight pieces that are out of order */
+  RU_OP_PACK          /* from one buffer to the other, with MPI_Pack and MPI_Unpack */
+};
 
 typedef struct ru_link {
   ru_comm comm;
@@ -141,6 +156,6 @@ bool ru_comm_exchange(ru_link link, const ru_message *messages, int count,
 
 /* Any operation, with rank 0 as root and sums of unsigned ints. `arrived` runs as soon as MPI
  * says that the received bytes are there, and not at all after an error. */
-bool ru_comm_transfer(runup_operation operation, ru_link link, ru_message message,
+bool ru_comm_transfer(ru_operation operation, ru_link link, ru_message message,
                       void (*arrived)(void *context), void *context,
                       char error[RU_COMM_ERROR_SIZE]);

@@ -95,7 +95,7 @@ bool ru_comm_exchange(ru_link link, const ru_message *messages, int count,
   return refuse(error);
 }
 
-bool ru_comm_transfer(runup_operation operation, ru_link link, ru_message message,
+bool ru_comm_transfer(ru_operation operation, ru_link link, ru_message message,
                       void (*arrived)(void *context), void *context,
                       char error[RU_COMM_ERROR_SIZE]) {
   return refuse(error);

@@ -1,12 +1,9 @@
 /* The CUDA runtime, 11 to 13. */
-#include "device/device.h"
+#include "device/cuda_calls.h"
 
-#include "base/symbol.h"
 #include "base/text.h"
 
 #include <ctype.h>
-#include <cuda.h>
-#include <cuda_runtime_api.h>
 #include <string.h>
 
 const ru_vendor *const ru_backend = &ru_nvidia;
@@ -59,7 +56,7 @@ static ru_device_error classify(int code) {
   }
 }
 
-static bool succeeded(const char *call, cudaError_t code, ru_device_error *error) {
+bool ru_cuda_succeeded(const char *call, cudaError_t code, ru_device_error *error) {
   if (code == cudaSuccess)
     return true;
   *error = classify((int)code);
@@ -68,7 +65,8 @@ static bool succeeded(const char *call, cudaError_t code, ru_device_error *error
   return false;
 }
 
-#define CALL(function, error, ...) succeeded(#function, RU_GPU_CALL(function, __VA_ARGS__), error)
+#define CALL(function, error, ...)                                                                 \
+  ru_cuda_succeeded(#function, RU_GPU_CALL(function, __VA_ARGS__), error)
 
 /* The runtime has loaded the driver. Linking it would stop programs on nodes that have none. */
 static ru_function driver_function(const char *name) {
@@ -90,7 +88,8 @@ static bool driver_handle(int ordinal, CUdevice *handle) {
 bool ru_device_start(int *count, ru_device_error *error) {
   *count = 0;
   return CALL(cudaGetDeviceCount, error, count) &&
-         succeeded("cudaGetDeviceCount", *count > 0 ? cudaSuccess : cudaErrorNoDevice, error);
+         ru_cuda_succeeded("cudaGetDeviceCount", *count > 0 ? cudaSuccess : cudaErrorNoDevice,
+                           error);
 }
 
 /* As nvidia-smi prints it. Only the driver's call is documented to tell MIG slices apart. */
@@ -171,7 +170,7 @@ bool ru_device_bind(int ordinal, ru_device_error *error) {
 }
 
 static bool synchronise(ru_device_error *error) {
-  return succeeded("cudaDeviceSynchronize", RU_GPU_CALL(cudaDeviceSynchronize, ), error);
+  return ru_cuda_succeeded("cudaDeviceSynchronize", RU_GPU_CALL(cudaDeviceSynchronize, ), error);
 }
 
 bool ru_device_allocate(ru_allocation kind, size_t bytes, void **memory, ru_device_error *error) {
@@ -182,7 +181,7 @@ bool ru_device_allocate(ru_allocation kind, size_t bytes, void **memory, ru_devi
 #if CUDART_VERSION >= 11020
     return CALL(cudaMallocAsync, error, memory, bytes, NULL) && synchronise(error);
 #else
-    return succeeded("cudaMallocAsync", cudaErrorNotSupported, error);
+    return ru_cuda_succeeded("cudaMallocAsync", cudaErrorNotSupported, error);
 #endif
   case RU_ALLOCATE_PINNED:
     return CALL(cudaMallocHost, error, memory, bytes);

@@ -56,3 +56,38 @@ void ru_device_release(ru_allocation kind, void *memory);
 
 /* Between any kinds of memory. The device is idle before the copy and after it. */
 bool ru_device_copy(void *target, const void *source, size_t bytes, ru_device_error *error);
+
+/* ---- For staging, in any of the program's threads. host.c has only the first. ---- */
+
+typedef struct ru_pointer_info {
+  int device; /* -1 for host and managed memory, which the CPU can use */
+  bool is_from_pool;
+} ru_pointer_info;
+
+/* One query of the runtime. It makes no context. */
+ru_pointer_info ru_device_locate(const void *pointer);
+
+/* What the thread had before ru_device_enter. */
+typedef struct ru_device_visit {
+  bool has_switched;
+  int saved;
+} ru_device_visit;
+
+/* The device is current between these two, and the thread is as it was afterwards. */
+bool ru_device_enter(int ordinal, ru_device_visit *visit, ru_device_error *error);
+void ru_device_leave(const ru_device_visit *visit);
+
+typedef struct ru_rows {
+  void *first;
+  size_t pitch; /* from row to row; ignored for a single one */
+} ru_rows;
+
+/* Copies so many bytes of each row on the default stream. That orders it after the program's
+ * synchronous copies, and not after its nonblocking streams. */
+bool ru_device_queue_copy(ru_rows to, ru_rows from, size_t bytes, size_t rows,
+                          ru_device_error *error);
+bool ru_device_wait_for_copies(ru_device_error *error);
+
+/* Pins host memory for all devices. */
+bool ru_device_pin(void *memory, size_t bytes, ru_device_error *error);
+void ru_device_unpin(void *memory);

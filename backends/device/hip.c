@@ -1,9 +1,7 @@
 /* The HIP runtime on AMD GPUs, 5 to 7. */
-#include "device/device.h"
+#include "device/hip_calls.h"
 
 #include "base/text.h"
-
-#include <hip/hip_runtime_api.h>
 
 #define HAVE_HIP_5_2 (HIP_VERSION_MAJOR > 5 || HIP_VERSION_MINOR >= 2)
 
@@ -17,7 +15,7 @@ static ru_device_fault classify(hipError_t code) {
   return code == hipErrorOutOfMemory ? RU_FAULT_OUT_OF_MEMORY : RU_FAULT_OTHER;
 }
 
-static bool succeeded(const char *call, hipError_t code, ru_device_error *error) {
+bool ru_hip_succeeded(const char *call, hipError_t code, ru_device_error *error) {
   if (code == hipSuccess)
     return true;
   *error = (ru_device_error){.fault = classify(code)};
@@ -26,12 +24,13 @@ static bool succeeded(const char *call, hipError_t code, ru_device_error *error)
   return false;
 }
 
-#define CALL(function, error, ...) succeeded(#function, RU_GPU_CALL(function, __VA_ARGS__), error)
+#define CALL(function, error, ...)                                                                 \
+  ru_hip_succeeded(#function, RU_GPU_CALL(function, __VA_ARGS__), error)
 
 bool ru_device_start(int *count, ru_device_error *error) {
   *count = 0;
   hipError_t code = RU_GPU_CALL(hipInit, 0);
-  if (!succeeded("hipInit", code, error)) {
+  if (!ru_hip_succeeded("hipInit", code, error)) {
     /* HIP 5 says "invalid device" when there is none. */
     bool none = code == hipErrorNoDevice || code == hipErrorInvalidDevice;
     error->fault = none ? RU_FAULT_NO_DEVICE : RU_FAULT_RUNTIME_DEAD;
@@ -39,7 +38,7 @@ bool ru_device_start(int *count, ru_device_error *error) {
     return false;
   }
   return CALL(hipGetDeviceCount, error, count) &&
-         succeeded("hipGetDeviceCount", *count > 0 ? hipSuccess : hipErrorNoDevice, error);
+         ru_hip_succeeded("hipGetDeviceCount", *count > 0 ? hipSuccess : hipErrorNoDevice, error);
 }
 
 /* As ROCR_VISIBLE_DEVICES takes it. The bytes are hex digits, or "XX" for a device with no id. */
@@ -92,7 +91,7 @@ bool ru_device_bind(int ordinal, ru_device_error *error) {
 }
 
 static bool synchronise(ru_device_error *error) {
-  return succeeded("hipDeviceSynchronize", RU_GPU_CALL(hipDeviceSynchronize, ), error);
+  return ru_hip_succeeded("hipDeviceSynchronize", RU_GPU_CALL(hipDeviceSynchronize, ), error);
 }
 
 bool ru_device_allocate(ru_allocation kind, size_t bytes, void **memory, ru_device_error *error) {
@@ -103,7 +102,7 @@ bool ru_device_allocate(ru_allocation kind, size_t bytes, void **memory, ru_devi
 #if HAVE_HIP_5_2
     return CALL(hipMallocAsync, error, memory, bytes, NULL) && synchronise(error);
 #else
-    return succeeded("hipMallocAsync", hipErrorNotSupported, error);
+    return ru_hip_succeeded("hipMallocAsync", hipErrorNotSupported, error);
 #endif
   case RU_ALLOCATE_PINNED:
     return CALL(hipHostMalloc, error, memory, bytes, hipHostMallocDefault);

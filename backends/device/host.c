@@ -49,3 +49,7 @@ void ru_device_release(ru_allocation kind, void *memory) {}
 bool ru_device_copy(void *target, const void *source, size_t bytes, ru_device_error *error) {
   return refuse(error);
 }
+
+ru_pointer_info ru_device_locate(const void *pointer) {
+  return (ru_pointer_info){.device = -1};
+}

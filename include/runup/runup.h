@@ -206,8 +206,9 @@ typedef enum runup_capability {
   RUNUP_CAP_DEVICE_NONBLOCKING_COLLECTIVES, /* Iallreduce, Ireduce and Ibcast */
   RUNUP_CAP_DEVICE_ONE_SIDED,               /* Put with fences, and Get with a local flush */
   RUNUP_CAP_THREAD_MULTIPLE,
-  RUNUP_CAP_PEERS_VISIBLE,    /* every rank sees the devices of the other ranks on its node */
-  RUNUP_CAP_KOKKOS_DEVICE_MPI /* as RUNUP_CAP_DEVICE_MPI, but always for Kokkos's device memory */
+  RUNUP_CAP_PEERS_VISIBLE,     /* every rank sees the devices of the other ranks on its node */
+  RUNUP_CAP_KOKKOS_DEVICE_MPI, /* as RUNUP_CAP_DEVICE_MPI, but always for Kokkos's device memory */
+  RUNUP_CAP_DEVICE_STAGING /* the staging library copies the device buffers that MPI cannot carry */
 } runup_capability;
 
 /* 1 or 0, the same on every rank. 0 before runup_init, after it failed, and for unknown values. */

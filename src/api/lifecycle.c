@@ -1,6 +1,7 @@
 #include "api/lifecycle.h"
 
 #include "api/hook.h"
+#include "api/staging.h"
 #include "base/sized.h"
 #include "base/symbol.h"
 
@@ -63,6 +64,23 @@ ru_job *ru_job_for_collective(const char *caller, bool even_if_failed) {
   return NULL;
 }
 
+/* The check runs beneath the staging library, if the process has that, and then gives it a plan. */
+static void begin_beneath_staging(ru_job *job) {
+  __typeof__(&runup_staging_pause) set_paused;
+  job->stages = RU_FIND_FUNCTION(set_paused, RTLD_DEFAULT, "runup_staging_pause") != NULL;
+  if (job->stages)
+    set_paused(true);
+}
+
+static void end_beneath_staging(const ru_job *job) {
+  __typeof__(&runup_staging_pause) set_paused;
+  __typeof__(&runup_staging_follow) follow;
+  if (job->stages && RU_FIND_FUNCTION(follow, RTLD_DEFAULT, "runup_staging_follow"))
+    follow(&job->results.staging);
+  if (job->stages && RU_FIND_FUNCTION(set_paused, RTLD_DEFAULT, "runup_staging_pause"))
+    set_paused(false);
+}
+
 runup_status ru_run_watched(const char *caller, runup_status (*work)(ru_job *job, void *context),
                             void *context) {
   if (begin_work(0) < 0)
@@ -72,7 +90,9 @@ runup_status ru_run_watched(const char *caller, runup_status (*work)(ru_job *job
     return end_work(RUNUP_ERR_STATE);
   job->findings.step = ru_step_names[RU_STEP_CHECK];
   ru_watch_begin(job);
+  begin_beneath_staging(job);
   runup_status status = work(job, context);
+  end_beneath_staging(job);
   ru_watch_end();
   return end_work(status);
 }
@@ -102,7 +122,9 @@ static runup_status start(const ru_init_call *call) {
   ru_job_reset(&the_job);
   take_over_from_hook(&the_job.findings);
   ru_watch_begin(&the_job);
+  begin_beneath_staging(&the_job);
   ru_sequence_start(&the_job, call);
+  end_beneath_staging(&the_job);
   job_exists = true;
   job_started = ru_first_error(&the_job.findings) == RU_FINDING_COUNT;
   runup_status status = ru_conclude(&the_job);
@@ -121,7 +143,8 @@ static runup_status check_requirements(const runup_options *theirs) {
   if (options.required_thread_level > the_job.thread_level)
     return ru_fail(RUNUP_ERR_MPI, "runup_init: runup is started already, at thread level %s.",
                    ru_thread_level_name(the_job.thread_level));
-  if (options.device_mpi == RUNUP_DEVICE_MPI_REQUIRE && !runup_has(RUNUP_CAP_DEVICE_MPI))
+  if (options.device_mpi == RUNUP_DEVICE_MPI_REQUIRE && !runup_has(RUNUP_CAP_DEVICE_MPI) &&
+      !runup_has(RUNUP_CAP_DEVICE_STAGING))
     return ru_fail(RUNUP_ERR_DEVICE_MPI,
                    "runup_init: runup is started already, without device buffers: %s.",
                    the_job.results.reason);

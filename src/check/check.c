@@ -16,13 +16,20 @@ static void answer_unchecked(ru_run *run, const ru_check_input *in) {
   results->claim = run->config.claim;
   RU_FORMAT(results->reason, "%s", reasons[settings->options.device_mpi]);
   results->plain_is_usable = settings->options.device_mpi == RUNUP_DEVICE_MPI_ASSUME;
-  if (results->plain_is_usable)
+  if (results->plain_is_usable) {
     results->capabilities = ru_capabilities_of_ops(run->config.ops);
-  else if (settings->program_requires_device_mpi)
+    results->staging = (ru_staging_plan){.direct = ~0U, .direct_for_pool = ~0U};
+    run->config.staging_ops = 0;
+  } else if (run->config.staging_ops && settings->options.device_mpi == RUNUP_DEVICE_MPI_OFF) {
+    ru_raise(in->findings, RU_DEVICE_MPI_STAGED, RUNUP_SEVERITY_NOTE,
+             "Without RUNUP_DEVICE_MPI=off, the calls that pass the check go direct.",
+             RU_STAGED_IN "every call. The check is switched off (RUNUP_DEVICE_MPI=off).");
+  } else if (settings->program_requires_device_mpi && !run->config.staging_ops) {
     ru_raise(in->findings, RU_DEVICE_MPI_UNTESTED, RUNUP_SEVERITY_WARNING,
              settings->remedy[0] ? settings->remedy : "Unset RUNUP_DEVICE_MPI.",
              "The program requires device buffers, and may send them although %s.",
              results->reason);
+  }
 }
 
 /* The program's allocator says nothing of Kokkos's memory, which is plain or from a pool. */
@@ -68,9 +75,12 @@ void ru_check_device_buffers(const ru_check_input *in, const ru_check_request *r
       ru_run_check(&run, in, request);
     run.results.capabilities |= (unsigned)kokkos_memory_is_usable(&run, mode)
                                 << RUNUP_CAP_KOKKOS_DEVICE_MPI;
+    run.results.capabilities |= (unsigned)(run.config.staging_ops != 0) << RUNUP_CAP_DEVICE_STAGING;
   } else if (!in->has_host_ranks) {
     answer_without_gpu(in, &run.results);
   }
   ru_tell_host_ranks(in, &run.results, sizeof run.results);
   *results = run.results;
+  if (in->settings->options.report == RUNUP_REPORT_OFF)
+    results->staging.flags |= RU_PLAN_IS_QUIET;
 }

@@ -14,6 +14,8 @@ typedef struct ru_check_input {
   ru_comm gpu_ranks;   /* those that take part: the job, unless it has host ranks */
   const ru_node *node; /* of those ranks alone */
   bool has_host_ranks;
+  bool is_whole_world; /* every rank of MPI_COMM_WORLD takes part */
+  bool stages;         /* this process has the staging library */
   runup_thread_level thread_level;
   bool has_device, peers_hidden;            /* as in ru_binding */
   const runup_allocator *offload_allocator; /* of OpenACC or OpenMP, or NULL */

@@ -14,13 +14,16 @@ typedef struct failures {
 } failures;
 
 static const ru_outcome *outcome_of(const ru_run *run, cell at) {
-  return &run->results.outcomes[at.memory][at.path];
+  bool is_extra =
+      at.memory == RUNUP_MEMORY_PLAIN && run->for_staging[at.path].verdict == RUNUP_BROKEN;
+  return is_extra ? &run->for_staging[at.path] : &run->results.outcomes[at.memory][at.path];
 }
 
 static void list_failures(const ru_run *run, bool p2p, failures *list) {
   for (int index = 0; index < RU_COUNT(list->at); index++) {
     cell at = {(runup_memory)(index / RU_PATH_COUNT), index % RU_PATH_COUNT};
-    if (ru_is_p2p(at.path) == p2p && outcome_of(run, at)->verdict == RUNUP_BROKEN)
+    if (ru_is_p2p(at.path) == p2p &&
+        run->results.outcomes[at.memory][at.path].verdict == RUNUP_BROKEN)
       list->at[list->count++] = at;
   }
 }
@@ -82,11 +85,17 @@ static void write_verdict(ru_run *run, const failures *broken) {
       results->capabilities |= 1U << ru_paths[path].capability;
 }
 
-/* Under `require`, everything that was asked for must work. */
+static bool is_staged(const ru_run *run, cell at) {
+  return run->config.staging_ops && ru_is_stageable(run, at.memory, at.path);
+}
+
+/* Under `require`, everything that was asked for must work, or be staged. */
 static runup_severity severity_of(const ru_run *run) {
   const ru_check_input *in = run->session.in;
-  bool fails = in->settings->options.device_mpi == RUNUP_DEVICE_MPI_REQUIRE &&
-               run->results.capabilities != ru_capabilities_of_ops(run->config.ops);
+  unsigned missing = ru_capabilities_of_ops(run->config.ops) & ~run->results.capabilities;
+  if (is_staged(run, (cell){run->results.program_memory, RU_PATH_SELF}))
+    missing &= ru_capabilities_of_ops(RUNUP_OPS_ONE_SIDED);
+  bool fails = in->settings->options.device_mpi == RUNUP_DEVICE_MPI_REQUIRE && missing;
   return fails ? RUNUP_SEVERITY_ERROR : RUNUP_SEVERITY_WARNING;
 }
 
@@ -143,6 +152,8 @@ static void raise_broken(ru_run *run, const failures *on_device) {
                       "looks after this MPI.");
   if (!tried)
     RU_APPEND(remedy, " RUNUP_DEVICE_MPI=require tries all the same.");
+  if (ru_is_stageable(run, at.memory, at.path))
+    RU_APPEND(remedy, " `runup exec --staging` runs the program on this MPI as it is.");
   raise_with_programs_remedy(run, RU_DEVICE_MPI_BROKEN, seen, remedy);
 }
 
@@ -197,24 +208,90 @@ static void note_surprising_success(ru_run *run) {
              "Trust runup_has over MPI's own query.", "Device buffers work, although %s.", claim);
 }
 
+/* Why calls are staged although no transfer has failed. */
+static void explain_untried(ru_run *run, char seen[RU_SENTENCES_SIZE],
+                            char remedy[RU_SENTENCES_SIZE]) {
+  const size_t capacity = RU_SENTENCES_SIZE;
+  const ru_check_results *results = &run->results;
+  if (results->verdict != RUNUP_WORKS) {
+    ru_append(seen, capacity, "They were not tried: %s.", results->reason);
+    if (results->policies[results->program_memory] != RU_NOT_ALLOCATED)
+      ru_session_append_remedies(&run->session, RUNUP_MEMORY_PLAIN, RU_PATH_SELF, RU_CAUSE_NONE,
+                                 remedy, capacity);
+  } else if (!results->staging.direct) {
+    ru_append(seen, capacity,
+              "The check covered only some ranks, and not every route to the others.");
+  } else if (run->session.in->settings->check_ops_from_environment) {
+    ru_append(seen, capacity, "RUNUP_CHECK_OPS leaves them out of the check.");
+    ru_append(remedy, capacity, "Unset it, or name all that are to be tried.");
+    return;
+  } else {
+    ru_append(seen, capacity, "They were not tried, since a failure could crash the job.");
+    ru_append(
+        remedy, capacity,
+        "RUNUP_CHECK_OPS=collectives,nonblocking-collectives tries the common ones all the same.");
+  }
+  ru_append(remedy, capacity, "%sRUNUP_DEVICE_MPI=assume stages nothing.", remedy[0] ? " " : "");
+}
+
+static void note_staging(ru_run *run, const failures *staged) {
+  char seen[RU_SENTENCES_SIZE] = RU_STAGED_IN;
+  char remedy[RU_SENTENCES_SIZE] = "";
+  bool stages_calls = ru_append_staged_calls(run->results.staging, seen, sizeof seen);
+  cell at = staged->count > 0 ? staged->at[0] : (cell){RUNUP_MEMORY_PLAIN, 0};
+  bool has_failed = staged->count > 0;
+  while (!has_failed && ++at.path < RU_ALL_PATH_COUNT)
+    has_failed = run->for_staging[at.path].verdict == RUNUP_BROKEN;
+  if (has_failed && run->classes[at.memory] == RU_LOOKS_POOLED)
+    RU_APPEND(seen, "%s",
+              stages_calls ? ", and any call with pool memory" : "calls with pool memory");
+  else if (!stages_calls)
+    return;
+  RU_APPEND(seen, ". ");
+  if (has_failed) {
+    RU_APPEND(seen, "With %s, ", ru_describe_source(ru_run_source(run, at.memory)).text);
+    append_failure(run, at, seen, sizeof seen);
+    RU_APPEND(seen, "%s", run->config.claim == RUNUP_CLAIM_YES ? ", although " : ". ");
+    append_claim(run, seen, sizeof seen);
+    RU_APPEND(seen, ".");
+    run->session.evidence.stages = true;
+    ru_session_append_remedies(&run->session, at.memory, at.path, outcome_of(run, at)->cause,
+                               remedy, sizeof remedy);
+  } else {
+    explain_untried(run, seen, remedy);
+  }
+  ru_raise(run->session.in->findings, RU_DEVICE_MPI_STAGED, RUNUP_SEVERITY_NOTE,
+           remedy[0] ? remedy
+                     : "Only an MPI that carries device buffers in these calls makes them direct.",
+           "%s", seen);
+}
+
 void ru_conclude_check(ru_run *run) {
   failures all = {0};
   list_failures(run, true, &all);
   list_failures(run, false, &all);
   write_verdict(run, &all);
+  run->results.staging = ru_plan_staging(run);
   failures on_host = {0};
   failures on_device = {0};
+  failures staged = {0};
   for (int i = 0; i < all.count; i++) {
-    failures *list = outcome_of(run, all.at[i])->host_fails_too ? &on_host : &on_device;
+    failures *list = is_staged(run, all.at[i]) ? &staged : &on_device;
+    if (outcome_of(run, all.at[i])->host_fails_too)
+      list = &on_host;
     list->at[list->count++] = all.at[i];
   }
+  bool is_rescued = is_staged(run, (cell){run->results.program_memory, RU_PATH_SELF});
+  if (run->config.staging_ops && !(on_host.count > 0 && ru_is_p2p(on_host.at[0].path)))
+    note_staging(run, &staged);
   /* A failure is raised by the ranks that saw it. A verdict with no transfer is raised by all. */
   runup_verdict verdict = run->results.verdict;
   if (on_host.count > 0 && run->session.failed_here)
     raise_host_failure(run, on_host.at[0]);
-  if (on_device.count > 0 ? run->session.failed_here : verdict == RUNUP_BROKEN && all.count == 0)
+  if (on_device.count > 0 ? run->session.failed_here
+                          : verdict == RUNUP_BROKEN && all.count == 0 && !is_rescued)
     raise_broken(run, &on_device);
-  if (verdict == RUNUP_UNTESTED)
+  if (verdict == RUNUP_UNTESTED && !is_rescued)
     raise_untested(run);
   if (verdict == RUNUP_WORKS)
     note_surprising_success(run);

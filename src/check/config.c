@@ -10,6 +10,7 @@ void ru_merge_configs(const void *lower, void *higher, size_t bytes) {
   const ru_check_config *other = lower;
   ru_check_config *config = higher;
   config->ops |= other->ops;
+  config->staging_ops &= other->staging_ops;
   config->first_salt =
       other->first_salt > config->first_salt ? other->first_salt : config->first_salt;
   config->claim = weaker_claim(other->claim, config->claim);
@@ -28,6 +29,13 @@ static unsigned ops_wanted(const ru_check_input *in, const ru_check_request *req
   return request->ops ? request->ops | RUNUP_OPS_P2P : RU_ALL_OPS;
 }
 
+static unsigned staging_ops_wanted(const ru_check_input *in) {
+  if (!in->stages)
+    return 0;
+  return (in->settings->check_ops_from_environment ? in->settings->options.check_ops : RU_ALL_OPS) &
+         ~(unsigned)RUNUP_OPS_ONE_SIDED;
+}
+
 static runup_pool_check pool_check_wanted(const ru_check_input *in) {
   const runup_options *options = &in->settings->options;
   if (!ru_backend->takes_decoy || options->decoy == RUNUP_DECOY_OFF)
@@ -40,6 +48,7 @@ static runup_pool_check pool_check_wanted(const ru_check_input *in) {
 
 ru_check_config ru_check_config_of(const ru_check_input *in, const ru_check_request *request) {
   return (ru_check_config){.ops = ops_wanted(in, request),
+                           .staging_ops = staging_ops_wanted(in),
                            .claim = ru_mpi_claim(in->mpi, ru_backend),
                            .pool = pool_check_wanted(in),
                            .deep = request->deep,

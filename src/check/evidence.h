@@ -25,6 +25,7 @@ typedef struct ru_evidence {
   bool ucx_selected;        /* Open MPI sends its messages through UCX */
   char ucx_transports[256]; /* UCX_TLS as UCX has read it, or "" */
   bool peers_hidden;
+  bool stages; /* so the program need not change what it gives MPI */
   ru_confinement confinement;
   bool peer_memory_module; /* the kernel's, for GPUDirect RDMA */
   bool kokkos_uses_pool;   /* the program's memory is Kokkos's, and from a pool */

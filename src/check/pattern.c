@@ -6,23 +6,35 @@ ru_pattern ru_pattern_of_rank(uint32_t salt, int rank) {
   return (ru_pattern){.salt = salt, .rank_count = 1, .rank_sum = (uint32_t)rank};
 }
 
-ru_pattern ru_pattern_expected(uint32_t salt, runup_operation operation, ru_link link,
-                               size_t bytes) {
+static ru_pattern sum_of_first(uint32_t salt, uint64_t ranks, size_t first_word) {
+  return (ru_pattern){salt, (uint32_t)ranks, (uint32_t)(ranks * (ranks - 1) / 2), first_word, 0};
+}
+
+ru_pattern ru_pattern_expected(uint32_t salt, ru_operation operation, ru_link link, size_t bytes) {
   uint64_t size = (uint64_t)link.comm.size;
   bool is_root = link.comm.rank == 0;
   ru_pattern nothing = {0};
-  ru_pattern sum = {salt, (uint32_t)size, (uint32_t)(size * (size - 1) / 2), 0, 0};
+  ru_pattern sum = sum_of_first(salt, size, 0);
   size_t run_words = bytes / sizeof(uint32_t) / size;
   switch (operation) {
   case RUNUP_OP_ALLREDUCE:
   case RUNUP_OP_IALLREDUCE:
+  case RU_OP_ALLREDUCE_IN_PLACE:
     return sum;
+  case RU_OP_REDUCE:
   case RUNUP_OP_IREDUCE:
     return is_root ? sum : nothing;
+  case RU_OP_SCAN:
+    return sum_of_first(salt, (uint64_t)link.comm.rank + 1, 0);
+  case RU_OP_REDUCE_SCATTER:
+  case RU_OP_REDUCE_SCATTER_BLOCK:
+    return sum_of_first(salt, size, run_words * (size_t)link.comm.rank);
   case RUNUP_OP_BCAST:
   case RUNUP_OP_IBCAST:
     return is_root ? nothing : ru_pattern_of_rank(salt, 0);
   case RUNUP_OP_ALLTOALL:
+  case RU_OP_ALLTOALL_IN_PLACE:
+  case RU_OP_IALLTOALL:
     return (ru_pattern){salt, 1, 0, run_words * (size_t)link.comm.rank, run_words};
   default:
     return ru_pattern_of_rank(salt, link.from);

@@ -26,9 +26,8 @@ typedef struct ru_pattern {
 
 ru_pattern ru_pattern_of_rank(uint32_t salt, int rank);
 
-/* What a rank must receive; a rank_count of 0 means nothing. */
-ru_pattern ru_pattern_expected(uint32_t salt, runup_operation operation, ru_link link,
-                               size_t bytes);
+/* What a rank must receive, where each sends so many bytes. A rank_count of 0 means nothing. */
+ru_pattern ru_pattern_expected(uint32_t salt, ru_operation operation, ru_link link, size_t bytes);
 
 /* bytes is a multiple of 4, and of the runs. */
 void ru_pattern_fill(const ru_pattern *pattern, void *target, size_t bytes);

@@ -15,7 +15,8 @@ enum {
   PEERS_HIDDEN = 1 << 10,
   KOKKOS_POOL = 1 << 11, /* the program's memory is Kokkos's, and from a pool */
   THREAD_MULTIPLE = 1 << 12,
-  SLURM_BINDS_GPUS = 1 << 13
+  SLURM_BINDS_GPUS = 1 << 13,
+  STAGES = 1 << 14
 };
 
 typedef struct remedy_row {
@@ -157,10 +158,10 @@ static const remedy_row rows[] = {
      .text = "MPICH_GPU_IPC_ENABLED=0 avoids IPC, at a cost in speed."},
     {RU_MPI_UNKNOWN, ALLOCATOR_FAILS | KOKKOS_POOL, .advice = RU_ADVICE_KOKKOS_POOL},
     {RU_MPI_UNKNOWN, ALLOCATOR_FAILS, .unless = KOKKOS_POOL, .advice = RU_ADVICE_USE_PLAIN_MEMORY},
-    {RU_MPI_UNKNOWN, OTHER_KIND_FAILS,
+    {RU_MPI_UNKNOWN, OTHER_KIND_FAILS, .unless = STAGES,
      .text = "Plain device memory works: keep this kind of memory out of MPI calls."},
     {RU_MPI_UNKNOWN, OTHER_KIND_FAILS | POOL_MEMORY, .advice = RU_ADVICE_POOL_MEMORY},
-    {RU_MPI_UNKNOWN, OPERATION_FAILS,
+    {RU_MPI_UNKNOWN, OPERATION_FAILS, .unless = STAGES,
      .text = "Point-to-point works: give this operation host buffers."},
     {RU_MPI_UNKNOWN, PLAIN_FAILS | CLAIMS_YES | THREAD_MULTIPLE,
      .text = "MPI_THREAD_MULTIPLE can rule out the transport that has GPU support: ask for a lower "
@@ -184,7 +185,7 @@ static unsigned facts_of(const ru_evidence *seen, const ru_failure *failure) {
          (failure->memory == RUNUP_MEMORY_POOL ? POOL_MEMORY : 0) | (seen->gtl ? 0 : NO_GTL) |
          (seen->peers_hidden ? PEERS_HIDDEN : 0) | (seen->kokkos_uses_pool ? KOKKOS_POOL : 0) |
          (seen->thread_level == RUNUP_THREAD_MULTIPLE ? THREAD_MULTIPLE : 0) |
-         (slurm_binds_gpus(seen) ? SLURM_BINDS_GPUS : 0);
+         (slurm_binds_gpus(seen) ? SLURM_BINDS_GPUS : 0) | (seen->stages ? STAGES : 0);
 }
 
 static bool applies(const remedy_row *row, const ru_evidence *seen, unsigned facts) {

@@ -2,25 +2,44 @@
 
 #define P2P(name, route)                                                                           \
   { name, "p2p", RUNUP_OP_P2P, RUNUP_ROUTE_##route, RUNUP_OPS_P2P, RUNUP_CAP_DEVICE_MPI }
-#define GROUP(name, operation, operation_name, kind)                                               \
+#define GROUP(name, operation, operation_name, kind, is_bounded)                                   \
   {                                                                                                \
     name, operation_name, RUNUP_OP_##operation, RUNUP_ROUTE_GROUP, RUNUP_OPS_##kind,               \
-        RUNUP_CAP_DEVICE_##kind                                                                    \
+        RUNUP_CAP_DEVICE_##kind, is_bounded                                                        \
   }
+#define EXTRA(name, operation, route, kind)                                                        \
+  { name, "", RU_OP_##operation, RUNUP_ROUTE_##route, RUNUP_OPS_##kind, .is_bounded = true }
 
-const ru_path ru_paths[RU_PATH_COUNT] = {
+const ru_path ru_paths[RU_ALL_PATH_COUNT] = {
     [RU_PATH_SELF] = P2P("self", SELF),
     [RU_PATH_ON_NODE] = P2P("on-node", ON_NODE),
     [RU_PATH_BETWEEN_NODES] = P2P("between-nodes", BETWEEN_NODES),
-    [RU_PATH_ALLREDUCE] = GROUP("MPI_Allreduce", ALLREDUCE, "allreduce", COLLECTIVES),
-    [RU_PATH_BCAST] = GROUP("MPI_Bcast", BCAST, "bcast", COLLECTIVES),
-    [RU_PATH_ALLTOALL] = GROUP("MPI_Alltoall", ALLTOALL, "alltoall", COLLECTIVES),
+    [RU_PATH_ALLREDUCE] = GROUP("MPI_Allreduce", ALLREDUCE, "allreduce", COLLECTIVES, false),
+    [RU_PATH_BCAST] = GROUP("MPI_Bcast", BCAST, "bcast", COLLECTIVES, false),
+    [RU_PATH_ALLTOALL] = GROUP("MPI_Alltoall", ALLTOALL, "alltoall", COLLECTIVES, true),
     [RU_PATH_IALLREDUCE] =
-        GROUP("MPI_Iallreduce", IALLREDUCE, "iallreduce", NONBLOCKING_COLLECTIVES),
-    [RU_PATH_IREDUCE] = GROUP("MPI_Ireduce", IREDUCE, "ireduce", NONBLOCKING_COLLECTIVES),
-    [RU_PATH_IBCAST] = GROUP("MPI_Ibcast", IBCAST, "ibcast", NONBLOCKING_COLLECTIVES),
-    [RU_PATH_PUT] = GROUP("MPI_Put between fences", PUT, "put", ONE_SIDED),
-    [RU_PATH_GET] = GROUP("MPI_Get with a local flush", GET, "get", ONE_SIDED),
+        GROUP("MPI_Iallreduce", IALLREDUCE, "iallreduce", NONBLOCKING_COLLECTIVES, false),
+    [RU_PATH_IREDUCE] = GROUP("MPI_Ireduce", IREDUCE, "ireduce", NONBLOCKING_COLLECTIVES, false),
+    [RU_PATH_IBCAST] = GROUP("MPI_Ibcast", IBCAST, "ibcast", NONBLOCKING_COLLECTIVES, false),
+    [RU_PATH_PUT] = GROUP("MPI_Put between fences", PUT, "put", ONE_SIDED, true),
+    [RU_PATH_GET] = GROUP("MPI_Get with a local flush", GET, "get", ONE_SIDED, true),
+    [RU_PATH_REDUCE] = EXTRA("MPI_Reduce", REDUCE, GROUP, COLLECTIVES),
+    [RU_PATH_ALLREDUCE_IN_PLACE] =
+        EXTRA("MPI_Allreduce in place", ALLREDUCE_IN_PLACE, GROUP, COLLECTIVES),
+    [RU_PATH_SCAN] = EXTRA("MPI_Scan", SCAN, GROUP, COLLECTIVES),
+    [RU_PATH_REDUCE_SCATTER] = EXTRA("MPI_Reduce_scatter", REDUCE_SCATTER, GROUP, COLLECTIVES),
+    [RU_PATH_REDUCE_SCATTER_BLOCK] =
+        EXTRA("MPI_Reduce_scatter_block", REDUCE_SCATTER_BLOCK, GROUP, COLLECTIVES),
+    [RU_PATH_ALLTOALL_IN_PLACE] =
+        EXTRA("MPI_Alltoall in place", ALLTOALL_IN_PLACE, GROUP, COLLECTIVES),
+    [RU_PATH_IALLTOALL] = EXTRA("MPI_Ialltoall", IALLTOALL, GROUP, NONBLOCKING_COLLECTIVES),
+    /* These count as collectives, so that RUNUP_CHECK_OPS=p2p leaves out every extra trial. */
+    [RU_PATH_DERIVED_SELF] = EXTRA("a derived datatype, self", DERIVED_TYPE, SELF, COLLECTIVES),
+    [RU_PATH_DERIVED_ON_NODE] =
+        EXTRA("a derived datatype, on-node", DERIVED_TYPE, ON_NODE, COLLECTIVES),
+    [RU_PATH_DERIVED_BETWEEN_NODES] =
+        EXTRA("a derived datatype, between-nodes", DERIVED_TYPE, BETWEEN_NODES, COLLECTIVES),
+    [RU_PATH_PACK] = EXTRA("MPI_Pack and MPI_Unpack", PACK, SELF, COLLECTIVES),
 };
 
 const char *const ru_memory_names[] = {[RUNUP_MEMORY_PLAIN] = "plain",
@@ -88,7 +107,7 @@ runup_result ru_result_view(const ru_check_results *results, runup_memory memory
   const ru_outcome *outcome = &results->outcomes[memory][path];
   *cause = ru_describe_cause(outcome);
   return (runup_result){.memory = memory,
-                        .operation = ru_paths[path].operation,
+                        .operation = (runup_operation)ru_paths[path].operation,
                         .route = ru_paths[path].route,
                         .verdict = outcome->verdict,
                         .bytes = outcome->bytes,

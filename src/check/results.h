@@ -2,36 +2,27 @@
 #pragma once
 
 #include "base/text.h"
+#include "check/staging_plan.h"
 #include "comm/comm.h"
-
-/* A path is an operation on a route. */
-enum {
-  RU_PATH_SELF,
-  RU_PATH_ON_NODE,
-  RU_PATH_BETWEEN_NODES,
-  RU_PATH_ALLREDUCE,
-  RU_PATH_BCAST,
-  RU_PATH_ALLTOALL,
-  RU_PATH_IALLREDUCE,
-  RU_PATH_IREDUCE,
-  RU_PATH_IBCAST,
-  RU_PATH_PUT,
-  RU_PATH_GET,
-  RU_PATH_COUNT
-};
 
 enum { RU_MEMORY_KINDS = RUNUP_MEMORY_POOL + 1 };
 
 typedef struct ru_path {
   const char *name; /* in messages: "on-node", "MPI_Allreduce" */
   const char *operation_name;
-  runup_operation operation;
+  ru_operation operation;
   runup_route route;
   unsigned ops;                /* the RUNUP_OPS_* bit that asks for it */
   runup_capability capability; /* granted only if this path works */
+  bool is_bounded;             /* it is tried in the small groups of routes.h */
 } ru_path;
 
-extern const ru_path ru_paths[RU_PATH_COUNT];
+extern const ru_path ru_paths[RU_ALL_PATH_COUNT];
+
+/* Whether each rank has one peer to send to and one to receive from, which may be itself. */
+static inline bool ru_has_peers(int path) {
+  return ru_paths[path].route != RUNUP_ROUTE_GROUP;
+}
 
 static inline bool ru_is_p2p(int path) {
   return ru_paths[path].operation == RUNUP_OP_P2P;
@@ -83,6 +74,7 @@ typedef struct ru_check_results {
   runup_verdict verdict;
   char reason[RU_SENTENCES_SIZE];
   unsigned capabilities;
+  ru_staging_plan staging;
   bool plain_is_usable; /* it works, or is assumed to */
 } ru_check_results;
 

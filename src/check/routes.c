@@ -26,7 +26,7 @@ bool ru_route_link(const ru_node *node, ru_comm job, runup_route route, int roun
 }
 
 int ru_bounded_colour(const ru_node *node) {
-  enum { RANKS_PER_NODE = 4 };
+  enum { RANKS_PER_NODE = RU_MOST_BOUNDED_RANKS / 3 };
   /* An odd last node joins the pair before it. */
   int pairs = node->ring.count > 1 ? node->ring.count / 2 : 1;
   int pair = node->ring.index / 2 < pairs ? node->ring.index / 2 : pairs - 1;

@@ -12,6 +12,7 @@ bool ru_route_exists(const ru_node *node, runup_route route);
  * those of smaller nodes take several rounds. */
 bool ru_route_link(const ru_node *node, ru_comm job, runup_route route, int round, ru_link *link);
 
-/* Alltoall and one-sided calls cost too much across a whole job, so they are tried in bounded
- * groups: up to 4 ranks from each of 2 or 3 nodes. This is the colour of this rank's group. */
+/* Alltoall, scans and one-sided calls cost too much across a whole job, so they are tried in
+ * bounded groups: up to 4 ranks from each of 2 or 3 nodes. This is the colour of this rank's group.
+ */
 int ru_bounded_colour(const ru_node *node);

@@ -89,13 +89,18 @@ static bool needs_closed_decoy(const ru_run *run, const ru_block *block, int pat
   return seen->peer_memory_module && so_far != RUNUP_BROKEN && safe;
 }
 
-static bool works_for(ru_run *run, ru_block *block, int path, const ru_shape *shapes) {
+static ru_outcome try_on_device(ru_run *run, ru_block *block, int path, const ru_shape *shapes) {
   bool closed = needs_closed_decoy(run, block, path);
   if (closed)
     ru_decoy_close_until_touched(&block->decoy);
   ru_outcome outcome = ru_try_shapes(&run->session, block, path, shapes);
   if (closed)
     ru_decoy_open(&block->decoy);
+  return outcome;
+}
+
+static bool works_for(ru_run *run, ru_block *block, int path, const ru_shape *shapes) {
+  ru_outcome outcome = try_on_device(run, block, path, shapes);
   record(run, block->source.memory, path, outcome);
   return outcome.verdict == RUNUP_WORKS;
 }
@@ -117,13 +122,19 @@ static void check_route(ru_run *run, ru_block *block, int path) {
   trace_result(run, block->source.memory, path);
 }
 
+static void form_bounded_groups(ru_run *run) {
+  const ru_check_input *in = run->session.in;
+  if (run->session.bounded_comm.size == 0)
+    run->session.bounded_comm = ru_comm_split(in->gpu_ranks, ru_bounded_colour(in->node));
+}
+
 static void check_other_operations(ru_run *run, ru_block *block) {
   const ru_check_input *in = run->session.in;
   runup_memory memory = block->source.memory;
   if (run->config.ops & (RUNUP_OPS_COLLECTIVES | RUNUP_OPS_ONE_SIDED))
-    run->session.bounded_comm = ru_comm_split(in->gpu_ranks, ru_bounded_colour(in->node));
+    form_bounded_groups(run);
   for (int path = 0; path < RU_PATH_COUNT && !ru_comm_failure(in->job); path++) {
-    runup_operation operation = ru_paths[path].operation;
+    ru_operation operation = ru_paths[path].operation;
     bool moves_nothing =
         in->gpu_ranks.size == 1 && (operation == RUNUP_OP_BCAST || operation == RUNUP_OP_IBCAST);
     if (ru_is_p2p(path) || !(ru_paths[path].ops & run->config.ops) || moves_nothing)
@@ -134,9 +145,50 @@ static void check_other_operations(ru_run *run, ru_block *block) {
   }
 }
 
+/* Collective. The trials for staging run only where a CPU access cannot fault. Once point-to-point
+ * has failed, they need the decoy, and an MPI whose collectives may know the GPU all the same. */
+static bool staging_trials_are_safe(ru_run *run, ru_host_side side) {
+  bool safe = run->results.plain_is_usable
+                  ? side != RU_SIDE_CLOSED
+                  : side == RU_SIDE_RESERVED && run->config.claim == RUNUP_CLAIM_YES;
+  return ru_session_max(&run->session, !safe) == 0;
+}
+
+/* A failure here only has that kind of call staged, so no rank counts as having seen one. */
+static void check_for_staging(ru_run *run, ru_block *block) {
+  const ru_check_input *in = run->session.in;
+  const ru_outcome *known = run->results.outcomes[RUNUP_MEMORY_PLAIN];
+  bool failed_before = run->session.failed_here;
+  form_bounded_groups(run);
+  for (int path = 0; path < RU_ALL_PATH_COUNT && !ru_comm_failure(in->job); path++) {
+    if (ru_is_p2p(path) || !(ru_paths[path].ops & run->config.staging_ops) ||
+        (path < RU_PATH_COUNT && known[path].verdict != RUNUP_UNTESTED) ||
+        /* The first three paths are numbered as their routes are. */
+        (ru_has_peers(path) && known[ru_paths[path].route].verdict != RUNUP_WORKS))
+      continue;
+    run->for_staging[path] = try_on_device(run, block, path, for_groups);
+    ru_trace(&in->settings->options, in->gpu_ranks.rank, "result for staging, %s: %s",
+             ru_paths[path].name, ru_verdict_names[run->for_staging[path].verdict]);
+  }
+  run->session.failed_here = failed_before;
+}
+
+/* Collective. Only the program's allocator can give memory of a kind that is not known already. */
+static ru_memory_class class_of(ru_run *run, const ru_block *block) {
+  runup_memory memory = block->source.memory;
+  if (memory == RUNUP_MEMORY_PLAIN || memory == RUNUP_MEMORY_MANAGED)
+    return memory == RUNUP_MEMORY_PLAIN ? RU_LOOKS_PLAIN : RU_LOOKS_LIKE_HOST;
+  ru_pointer_info found = ru_device_locate(block->allocation);
+  ru_memory_class own = found.is_from_pool ? RU_LOOKS_POOLED : RU_LOOKS_PLAIN;
+  if (found.device < 0)
+    own = block->allocation ? RU_LOOKS_LIKE_HOST : RU_LOOKS_PLAIN;
+  return run->config.staging_ops ? (ru_memory_class)ru_session_max(&run->session, (int)own) : own;
+}
+
+/* Staging meets the requirement without the risk of a crash. */
 static bool is_forced(const ru_run *run, runup_memory memory) {
   const ru_check_input *in = run->session.in;
-  return in->settings->options.device_mpi == RUNUP_DEVICE_MPI_REQUIRE &&
+  return in->settings->options.device_mpi == RUNUP_DEVICE_MPI_REQUIRE && !run->config.staging_ops &&
          (memory == RUNUP_MEMORY_PLAIN || memory == run->results.program_memory);
 }
 
@@ -179,6 +231,7 @@ static void check_memory(ru_run *run, runup_memory memory) {
     RU_FORMAT(run->allocation_error, "%s", error.text);
   }
   results->policies[memory] = (ru_probe_policy)ru_session_max(&run->session, (int)policy);
+  run->classes[memory] = class_of(run, &block);
 
   if (results->policies[memory] == RU_TRY || results->policies[memory] == RU_TRY_MAY_BE_SLOW) {
     for (int path = 0; path < RU_PATH_COUNT; path++)
@@ -189,6 +242,9 @@ static void check_memory(ru_run *run, runup_memory memory) {
     if (memory == results->program_memory && run->config.ops != RUNUP_OPS_P2P &&
         other_operations_are_safe(run, memory, side))
       check_other_operations(run, &block);
+    if (memory == RUNUP_MEMORY_PLAIN && run->config.staging_ops > RUNUP_OPS_P2P &&
+        staging_trials_are_safe(run, side))
+      check_for_staging(run, &block);
   }
   ru_block_release(&block);
 }

@@ -6,6 +6,7 @@
 /* What a check is to try. The ranks merge theirs, so that all try the same things. */
 typedef struct ru_check_config {
   unsigned ops;
+  unsigned staging_ops; /* what may be tried for staging; 0 unless every rank stages */
   uint32_t first_salt;
   runup_claim claim;
   runup_claim likely; /* the claim, corrected by other evidence */
@@ -21,12 +22,21 @@ ru_check_config ru_check_config_of(const ru_check_input *in, const ru_check_requ
 /* An ru_merge_fn. */
 void ru_merge_configs(const void *lower, void *higher, size_t bytes);
 
+/* How a kind of memory looks to staging. A ranking: where ranks differ, all take the highest. */
+typedef enum ru_memory_class {
+  RU_LOOKS_PLAIN,
+  RU_LOOKS_POOLED,
+  RU_LOOKS_LIKE_HOST
+} ru_memory_class;
+
 typedef struct ru_run {
   ru_session session;
   ru_check_config config;
   ru_check_results results;
   ru_allocator allocator;
   bool allocator_is_kokkos;
+  ru_outcome for_staging[RU_ALL_PATH_COUNT]; /* the extra trials, on plain memory */
+  ru_memory_class classes[RU_MEMORY_KINDS];
   ru_block control;           /* host memory */
   bool burst_skipped;         /* for want of memory */
   char allocation_error[160]; /* this rank's, if it had one */
@@ -39,6 +49,21 @@ static inline ru_source ru_run_source(const ru_run *run, runup_memory memory) {
 
 /* Collective over the ranks with a GPU. run->config must be this rank's. */
 void ru_run_check(ru_run *run, const ru_check_input *in, const ru_check_request *request);
+
+/* The plan that the outcomes allow. */
+ru_staging_plan ru_plan_staging(const ru_run *run);
+
+/* Whether staging makes good a failure of this memory on this path. */
+static inline bool ru_is_stageable(const ru_run *run, runup_memory memory, int path) {
+  return RUNUP_HAVE_STAGING && run->classes[memory] != RU_LOOKS_LIKE_HOST &&
+         ru_paths[path].ops != RUNUP_OPS_ONE_SIDED;
+}
+
+#define RU_STAGED_IN "Device buffers are staged through pinned host memory in "
+
+/* Appends the kinds of call that the plan stages, although the check has a trial for them. False
+ * if there is none. */
+bool ru_append_staged_calls(ru_staging_plan plan, char *text, size_t capacity);
 
 /* Fills the verdict, reason and capabilities from the outcomes, and raises the findings. */
 void ru_conclude_check(ru_run *run);

@@ -104,11 +104,16 @@ static void write_remedy(ru_session *session, ru_source source, int path, size_t
   const size_t capacity = RU_SENTENCES_SIZE;
   remedy[0] = '\0';
   if (source.on_host)
-    ru_append_host_remedies(&session->evidence, path, bytes, remedy, capacity - 160);
+    ru_append_host_remedies(&session->evidence, path, bytes, remedy, capacity - 250);
   else
-    ru_session_append_remedies(session, source.memory, path, cause, remedy, capacity - 160);
+    ru_session_append_remedies(session, source.memory, path, cause, remedy, capacity - 250);
   ru_append(remedy, capacity, "%s%s", remedy[0] ? " " : "",
             setting_that_skips(session, source, path));
+  if (!source.on_host && ru_is_p2p(path) && RUNUP_HAVE_STAGING &&
+      !(source.memory == RUNUP_MEMORY_POOL && session->pool_is_extra))
+    ru_append(remedy, capacity,
+              " With that setting, %s copies every device buffer through the host.",
+              session->in->stages ? "staging" : "`runup exec --staging`");
   if (!source.on_host && session->in->settings->remedy[0])
     ru_append(remedy, capacity, " The program says: %s", session->in->settings->remedy);
   if (cause == RU_CAUSE_HANG)
@@ -118,10 +123,10 @@ static void write_remedy(ru_session *session, ru_source source, int path, size_t
 /* A rank of a ring waits for only half the timeout, and then sends all the same. Its other peer has
  * been told that it is ready, and would take a longer delay for a hang. */
 static bool await_peers(const ru_session *session, int path, ru_link link) {
-  if (path == RU_PATH_SELF)
+  if (ru_paths[path].route == RUNUP_ROUTE_SELF)
     return true;
   ru_session_allow_slow_peers(session);
-  if (ru_is_p2p(path))
+  if (ru_has_peers(path))
     return ru_comm_await_peers(link, session->in->settings->options.timeout / 2);
   return ru_all(link.comm, true);
 }

@@ -56,18 +56,31 @@ static void *host_copy_of(const trial *each, char *address) {
   return each->block->source.on_host ? address : each->session->scratch;
 }
 
+static bool gets_a_share(ru_operation operation) {
+  return operation == RU_OP_REDUCE_SCATTER || operation == RU_OP_REDUCE_SCATTER_BLOCK;
+}
+
+static bool is_divided_among_ranks(ru_operation operation) {
+  return gets_a_share(operation) || operation == RUNUP_OP_ALLTOALL ||
+         operation == RU_OP_ALLTOALL_IN_PLACE || operation == RU_OP_IALLTOALL;
+}
+
 /* The source has the same offset in its half of the block as the target has in the other. */
-static ru_message prepare(trial *each, uint32_t salt, runup_operation operation, ru_link link) {
+static ru_message prepare(trial *each, uint32_t salt, ru_operation operation, ru_link link) {
+  bool in_place = operation == RU_OP_ALLREDUCE_IN_PLACE || operation == RU_OP_ALLTOALL_IN_PLACE;
   char *target = each->region + each->shape.offset;
-  char *source = each->block->send + (target - each->block->receive);
+  char *source = in_place ? target : each->block->send + (target - each->block->receive);
+  size_t bytes = each->shape.bytes;
+  if (gets_a_share(operation))
+    each->shape.bytes /= (size_t)link.comm.size;
   ru_pattern sent = ru_pattern_of_rank(salt, link.comm.rank);
-  each->expected = ru_pattern_expected(salt, operation, link, each->shape.bytes);
+  each->expected = ru_pattern_expected(salt, operation, link, bytes);
   each->peer = operation == RUNUP_OP_P2P ? link.from : -1;
   memset(host_copy_of(each, each->region), guard_of(each), region_bytes(each->shape));
   copy(each, each->region, host_copy_of(each, each->region), region_bytes(each->shape));
-  ru_pattern_fill(&sent, host_copy_of(each, source), each->shape.bytes);
-  copy(each, source, host_copy_of(each, source), each->shape.bytes);
-  return (ru_message){source, target, each->shape.bytes};
+  ru_pattern_fill(&sent, host_copy_of(each, source), bytes);
+  copy(each, source, host_copy_of(each, source), bytes);
+  return (ru_message){source, target, bytes};
 }
 
 static void inspect(void *context) {
@@ -90,19 +103,17 @@ static void inspect_in_window(void *context) {
 
 static bool link_of(const ru_session *session, int path, int round, ru_link *link) {
   const ru_check_input *in = session->in;
-  runup_operation operation = ru_paths[path].operation;
-  if (operation == RUNUP_OP_P2P)
+  if (ru_has_peers(path))
     return ru_route_link(in->node, in->job, ru_paths[path].route, round, link);
-  bool bounded = operation == RUNUP_OP_ALLTOALL || ru_paths[path].ops == RUNUP_OPS_ONE_SIDED;
-  ru_comm comm = bounded ? session->bounded_comm : in->gpu_ranks;
+  ru_comm comm = ru_paths[path].is_bounded ? session->bounded_comm : in->gpu_ranks;
   *link = (ru_link){comm, (comm.rank + 1) % comm.size, (comm.rank + comm.size - 1) % comm.size};
   return round == 0;
 }
 
 static void transfer(ru_session *session, ru_block *block, int path, ru_shape shape, ru_link link,
                      ru_outcome *outcome) {
-  runup_operation operation = ru_paths[path].operation;
-  if (operation == RUNUP_OP_ALLTOALL)
+  ru_operation operation = ru_paths[path].operation;
+  if (is_divided_among_ranks(operation))
     shape.bytes -= shape.bytes % (sizeof(uint32_t) * (size_t)link.comm.size);
   trial each = {session, block, block->receive, shape, .outcome = outcome};
   char error[RU_COMM_ERROR_SIZE];

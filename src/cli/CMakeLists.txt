@@ -1,6 +1,7 @@
 # All but main, as a library that tests can link too.
 add_library(runup_commands STATIC
-  doctor.c exec.c json_report.c node_map.c node_map_svg.c node_map_text.c plan.c settings.c)
+  doctor.c exec.c json_report.c node_map.c node_map_svg.c node_map_text.c plan.c preload.c
+  settings.c)
 target_include_directories(runup_commands PRIVATE $<TARGET_PROPERTY:runup_base,INCLUDE_DIRECTORIES>)
 target_link_libraries(runup_commands PUBLIC runup_dep::jansson)
 
@@ -13,6 +14,10 @@ function(runup_add_command target file_name)
 endfunction()
 
 runup_add_command(runup_cli runup)
+if(RUNUP_HAVE_STAGING) # exec finds it through the run path
+  add_dependencies(runup_cli runup_staging)
+  set_property(TARGET runup_cli APPEND PROPERTY BUILD_RPATH $<TARGET_FILE_DIR:runup_staging>)
+endif()
 
 # A program whose Kokkos links the GPU driver cannot be loaded on a login node. So the command is
 # built without Kokkos, and `doctor` starts a second program that has it, where there is a driver.

@@ -1,6 +1,8 @@
 /* The subcommands. Each gets the arguments from its own name on, and returns the exit status. */
 #pragma once
 
+#include <stdbool.h>
+
 enum { EXIT_USAGE = 2 };
 
 int doctor_main(int argc, char **argv);
@@ -14,3 +16,6 @@ int usage_error(const char *problem, const char *word);
 /* If this command was built without the build's Kokkos and the node has a GPU driver, the process
  * becomes the command that has Kokkos. */
 void become_command_with_kokkos(char **argv);
+
+/* For exec. False, with the reason printed, if the staging library cannot be had. */
+bool preload_staging(void);

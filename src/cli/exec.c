@@ -14,11 +14,12 @@
 #include <unistd.h>
 
 static const char help[] =
-    "runup exec [--keep-peers] -- PROGRAM [ARGUMENT...]\n"
+    "runup exec [--keep-peers] [--staging] -- PROGRAM [ARGUMENT...]\n"
     "  Plans this rank's device, hides the others, and becomes the program. Put it after the\n"
     "  launcher's own options.\n"
     "  --keep-peers  Hide none, as transfers between a node's GPUs may need, and order them so\n"
-    "                that the planned one is number \"local rank modulo count\".";
+    "                that the planned one is number \"local rank modulo count\".\n"
+    "  --staging     Copy the device buffers that MPI cannot carry through host memory.";
 
 /* As env(1) has them, so that they stand out from the program's own. */
 enum { EXIT_NOT_PLACED = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
@@ -97,6 +98,7 @@ static int become(char **program) {
 
 int exec_main(int argc, char **argv) {
   bool keep_peers = false;
+  bool stages = false;
   int at = 1;
   while (at < argc && *ru_trim(argv[at]).start == '-') {
     ru_span word = ru_trim(argv[at++]);
@@ -106,12 +108,17 @@ int exec_main(int argc, char **argv) {
       puts(help);
       return EXIT_SUCCESS;
     }
-    if (!ru_span_is(word, "--keep-peers"))
+    if (ru_span_is(word, "--keep-peers"))
+      keep_peers = true;
+    else if (ru_span_is(word, "--staging"))
+      stages = true;
+    else
       return usage_error("exec has no option", argv[at - 1]);
-    keep_peers = true;
   }
   if (at == argc)
     return usage_error("a program must follow", argv[at - 1]);
   restore_cpus();
-  return place(keep_peers) ? become(argv + at) : EXIT_NOT_PLACED;
+  if (!place(keep_peers) || (stages && !preload_staging()))
+    return EXIT_NOT_PLACED;
+  return become(argv + at);
 }

@@ -10,7 +10,7 @@ typedef enum ru_phase {
   RU_PHASE_PLACEMENT,
   RU_PHASE_RUNTIME, /* Kokkos, OpenACC and OpenMP */
   RU_PHASE_CHECK,   /* each check replaces these */
-  RU_PHASE_ALONE    /* never agreed on: a rank that is dying or stuck prints these itself */
+  RU_PHASE_ALONE    /* never agreed on: a rank prints these by itself */
 } ru_phase;
 
 /* The name in the code, the public id, the phase, and the status if it is raised as an error. */
@@ -53,6 +53,9 @@ typedef enum ru_phase {
   ROW(DEVICE_MPI_UNTESTED, "device-mpi-untested", CHECK, DEVICE_MPI)                               \
   ROW(DEVICE_MPI_UNCLAIMED, "device-mpi-unclaimed", CHECK, DEVICE_MPI)                             \
   ROW(DEVICE_MPI_SLOW, "device-mpi-slow", CHECK, DEVICE_MPI)                                       \
+  ROW(DEVICE_MPI_STAGED, "device-mpi-staged", CHECK, DEVICE_MPI)                                   \
+  ROW(DEVICE_MPI_UNSTAGED, "device-mpi-unstaged", ALONE, DEVICE_MPI)                               \
+  ROW(STAGING_FAILED, "staging-failed", ALONE, DEVICE_MPI)                                         \
   ROW(START_SLOW, "start-slow", ALONE, STATE)                                                      \
   ROW(MASK_IGNORED, "mask-ignored", ALONE, PLACEMENT)                                              \
   ROW(START_CRASH, "start-crash", ALONE, STATE)                                                    \

@@ -1,10 +1,11 @@
-/* librunup_hook.so: the start-up sequence around a program's own MPI_Init.
+/* librunup_hook.so: the start-up sequence around a program's own MPI_Init. With RU_HOOK_STAGES, it
+ * is a part of librunup_staging.so.
  *
  * Fortran bindings of every spelling end in MPI_Init or PMPI_Init, so those are all that is
  * wrapped. Each call goes on to the next library that has it, which keeps profilers working. */
 #include "api/hook.h"
 #include "base/symbol.h"
-#include "findings/findings.h"
+#include "findings/log.h"
 #include "hook/late_mask.h"
 #include "launcher/launcher.h"
 
@@ -14,6 +15,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef struct init_call {
   const char *name;
@@ -29,6 +31,9 @@ static ru_hook_outcome outcome;
 
 bool runup_hook_yield(const char *finding) {
   passes_through = true;
+  __typeof__(&runup_hook_yield) next; /* a process may have both the hook and staging */
+  if (RU_FIND_FUNCTION(next, RTLD_NEXT, __func__) && next(finding))
+    return true;
   for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++)
     if (strcmp(ru_finding_kinds[id].name, finding) == 0)
       return outcome.printed[id];
@@ -62,24 +67,45 @@ static const char *mpi_used_by(const char *object) {
   return address && dladdr(address, &where) ? where.dli_fname : NULL;
 }
 
+#ifdef RU_HOOK_STAGES
+/* Staging stands in for hundreds of calls, whose handles would reach it cut short. */
+static void meet_other_mpi(const char *own, const char *other, int rank) {
+  char seen[RU_SENTENCES_SIZE];
+  RU_FORMAT_PRINTABLE(seen, "Staging was built with %s, but the program uses %s.", own, other);
+  if (ru_speaks_for_many(rank, -1))
+    (void)fputs(ru_lone_message(RU_OTHER_MPI, RUNUP_SEVERITY_ERROR, "start MPI", rank, seen,
+                                "Build runup with the program's MPI.")
+                    .text,
+                stderr);
+  else
+    sleep(1); /* the launcher may end the ranks that print as soon as this one has ended */
+  exit(EXIT_FAILURE);
+}
+#else
+static void meet_other_mpi(const char *own, const char *other, int rank) {
+  char seen[RU_SENTENCES_SIZE];
+  RU_FORMAT_PRINTABLE(seen, "The hook was built with %s, but the program uses %s.", own, other);
+  if (rank == 0 && !passes_through)
+    (void)fprintf(stderr,
+                  "runup: warning [hook-other-mpi] %s The hook does nothing.\n"
+                  "  Try: Build runup with the program's MPI, or use `runup exec`.\n",
+                  seen);
+  passes_through = true;
+}
+#endif
+
 /* Handles and constants of one MPI crash another. */
-static bool warn_of_second_mpi(void) {
+static void look_for_other_mpi(void) {
   Dl_info hook;
   const char *own = dladdr(&passes_through, &hook) ? mpi_used_by(hook.dli_fname) : NULL;
   for (const struct link_map *object = _r_debug.r_map; own && object; object = object->l_next) {
     const char *other = mpi_used_by(object->l_name);
-    if (!other || strcmp(other, own) == 0)
-      continue;
-    char seen[RU_SENTENCES_SIZE];
-    RU_FORMAT_PRINTABLE(seen, "The hook was built with %s, but the program uses %s.", own, other);
-    if (ru_launch_read(ru_environ(), NULL).rank <= 0)
-      (void)fprintf(stderr,
-                    "runup: warning [hook-other-mpi] %s The hook does nothing.\n"
-                    "  Try: Build runup with the program's MPI, or use `runup exec`.\n",
-                    seen);
-    return true;
+    if (other && strcmp(other, own) != 0) {
+      int rank = ru_launch_read(ru_environ(), NULL).rank;
+      meet_other_mpi(own, other, rank > 0 ? rank : 0);
+      return;
+    }
   }
-  return false;
 }
 
 /* The program would not look at a status, and an error in MPI_Init is fatal in MPI too. */
@@ -93,8 +119,10 @@ static _Noreturn void end_job(void) {
 }
 
 static int run_sequence_around(init_call *call) {
-  if (atomic_exchange(&passes_through, true) || warn_of_second_mpi() ||
-      ru_comm_state_now() != RU_COMM_NOT_STARTED)
+  static atomic_bool has_looked;
+  if (!atomic_exchange(&has_looked, true))
+    look_for_other_mpi();
+  if (atomic_exchange(&passes_through, true) || ru_comm_state_now() != RU_COMM_NOT_STARTED)
     return pass_on(call);
 
   call->result = MPI_SUCCESS;

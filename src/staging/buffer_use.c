@@ -1,11 +1,9 @@
 #include "staging/buffer_use.h"
 
-#include "check/results.h"
-
 #include <stdlib.h>
 #include <sys/param.h>
 
-#define PATH(name) (1U << RU_PATH_##name)
+#define PATH(name) RU_PATH_BIT(name)
 #define MOVES (PATH(BCAST) | PATH(ALLTOALL))
 #define MOVES_LATER (PATH(IBCAST) | PATH(IALLTOALL))
 #define REDUCES_LATER (PATH(IALLREDUCE) | PATH(IREDUCE))
@@ -200,7 +198,8 @@ static void use_in_collective(const ru_mpi_call *call, ru_call_use *use) {
   else
     use_in_movement(call, own, use);
   unsigned in_place = is_in_place(&use->send) ? paths[call->shape].in_place : 0;
-  use->paths |= in_place;
+  /* MPI has other code for a lone rank, which is like a message to oneself. */
+  use->paths |= in_place | (own.size == 1 ? PATH(SELF) : 0);
   if (own.is_inter || (in_place && call->form != RU_BLOCKING))
     use->paths |= RU_NEVER_TRIED;
 }
@@ -228,8 +227,8 @@ static void use_in_packing(const ru_mpi_call *call, ru_call_use *use) {
 
 static ru_buffer_use unused(const ru_mpi_call *call, const ru_buffer_parameters *parameters,
                             unsigned access) {
-  return (ru_buffer_use){parameters, call->count_width, .count = parameters->count,
-                         .access = access, .own_block = -1, .written_count = -1};
+  return (ru_buffer_use){parameters,       call->count_width, .count = parameters->count,
+                         .access = access, .own_block = -1,   .written_count = -1};
 }
 
 void ru_find_use(const ru_mpi_call *call, ru_call_use *use) {

@@ -20,8 +20,8 @@ typedef struct ru_buffer_use {
 
 typedef struct ru_call_use {
   ru_buffer_use send, receive;
-  unsigned paths;     /* the call goes direct if all of these have passed the check */
-  bool is_reduction;  /* MPI computes on the elements, so the datatype must stay as it is */
+  unsigned paths;      /* the call goes direct if all of these have passed the check */
+  bool is_reduction;   /* MPI computes on the elements, so the datatype must stay as it is */
   bool goes_by_status; /* the receive may be short, and its status gives the length */
 } ru_call_use;
 
@@ -45,5 +45,6 @@ static inline uintptr_t ru_block_address(const ru_buffer_use *use, int block, MP
   int64_t offset = given->offsets
                        ? ru_number_at(ru_pointer_at(given->offsets), given->offset_width, block)
                        : block * use->count;
-  return (uintptr_t)ru_pointer_at(given->address) + (uintptr_t)(offset * (given->types ? 1 : extent));
+  return (uintptr_t)ru_pointer_at(given->address) +
+         (uintptr_t)(offset * (given->types ? 1 : extent));
 }

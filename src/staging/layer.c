@@ -92,10 +92,11 @@ void ru_print_unstaged_call(const char *call, bool is_refused) {
   if (!speaks(RU_DEVICE_MPI_UNSTAGED, severity))
     return;
   print(RU_DEVICE_MPI_UNSTAGED, severity, call,
-        is_refused ? "This call cannot be staged, and the check has found that MPI cannot carry its "
-                     "device memory. It fails with an MPI error."
-                   : "This call cannot be staged, so MPI gets its device memory, which the check "
-                     "has not proven to work.",
+        is_refused
+            ? "This call cannot be staged, and the check has found that MPI cannot carry its "
+              "device memory. It fails with an MPI error."
+            : "This call cannot be staged, so MPI gets its device memory, which the check "
+              "has not proven to work.",
         "Give this call host memory, or use an MPI that carries device buffers. "
         "RUNUP_CHECK_OPS=one-sided tries windows at the start.");
 }

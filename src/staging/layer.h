@@ -4,6 +4,7 @@
 #include "check/staging_plan.h"
 
 #include <mpi.h>
+#include <stdbool.h>
 
 /* False if this thread is inside the layer already, or inside runup's check. Its call then passes
  * through, since it comes from MPI itself, from a profiler or from runup. */

@@ -108,10 +108,10 @@ static bool describe_from_members(ru_type_contents *contents, ru_layout *const *
   for (int64_t i = 0; i < contents->type_count; i++) {
     int64_t bytes = members[i]->strips.bytes;
     if (bytes > 0)
-      parts[count++] = (part){contents->combiner == MPI_COMBINER_STRUCT
-                                  ? struct_lengths[i]
-                                  : layout->strips.bytes / bytes,
-                              bytes, ru_packed_type(members[i], contents->types[i])};
+      parts[count++] =
+          (part){contents->combiner == MPI_COMBINER_STRUCT ? struct_lengths[i]
+                                                           : layout->strips.bytes / bytes,
+                 bytes, ru_packed_type(members[i], contents->types[i])};
   }
   return set_packed_type(layout, parts, count);
 }
@@ -147,10 +147,10 @@ static ru_layout *describe(MPI_Datatype type, ru_staging_error *error) {
   PMPI_Type_get_true_extent(type, &layout->true_lower_bound, &layout->true_extent);
   PMPI_Type_size_x(type, &bytes);
   ru_type_contents contents = {0};
-  bool described = bytes == 0 || (ru_type_contents_read(type, &contents) &&
-                                  (ru_type_is_predefined(type)
-                                       ? describe_predefined(type, &contents, layout)
-                                       : describe_derived(&contents, layout, error)));
+  bool described =
+      bytes == 0 || (ru_type_contents_read(type, &contents) &&
+                     (ru_type_is_predefined(type) ? describe_predefined(type, &contents, layout)
+                                                  : describe_derived(&contents, layout, error)));
   ru_type_contents_free(&contents);
   if (described && layout->strips.bytes == bytes)
     return layout;

@@ -1,7 +1,7 @@
 /* Whether a call is staged, and what goes before and after MPI's part of it. */
 #include "staging/mpi_call.h"
 
-#include "check/results.h"
+#include "base/text.h"
 #include "staging/freed_requests.h"
 #include "staging/transfer_table.h"
 #include "staging/type_contents.h"
@@ -87,7 +87,7 @@ static bool goes_direct(const ru_mpi_call *call, const ru_call_use *use, locatio
                         ru_staging_plan plan) {
   unsigned needed = use->paths;
   if (buffer.has_derived_type)
-    needed |= use->is_reduction ? RU_NEVER_TRIED : 1U << RU_PATH_DERIVED_TYPE;
+    needed |= use->is_reduction ? RU_NEVER_TRIED : RU_DERIVED_PATHS;
   if (buffer.memory.device < 0 ||
       has_all(buffer.memory.is_from_pool ? plan.direct_for_pool : plan.direct, needed))
     return true;
@@ -131,11 +131,11 @@ static bool stage(ru_mpi_call *call, const ru_call_use *use, location send, loca
   ru_copies_begin(&copies);
   ru_transfer *transfer = call->transfer = malloc(sizeof *transfer);
   if (transfer) {
-    *transfer = (ru_transfer){
-        .send = {.device = send.memory.device, .keeps_gaps = use->is_reduction},
-        .receive = {.device = receive.memory.device, .keeps_gaps = use->is_reduction},
-        .goes_by_status = use->goes_by_status,
-        .is_persistent = call->form == RU_PERSISTENT};
+    *transfer =
+        (ru_transfer){.send = {.device = send.memory.device, .keeps_gaps = use->is_reduction},
+                      .receive = {.device = receive.memory.device, .keeps_gaps = use->is_reduction},
+                      .goes_by_status = use->goes_by_status,
+                      .is_persistent = call->form == RU_PERSISTENT};
     transfer->is_active = stage_buffer(call, &use->send, &transfer->send, &copies) &&
                           stage_buffer(call, &use->receive, &transfer->receive, &copies) &&
                           !transfer->is_persistent && ru_transfer_load(transfer, &copies);
@@ -218,5 +218,6 @@ static void finish(ru_mpi_call *call, int code) {
 int ru_mpi_call_end(ru_mpi_call *call, int code) {
   if (call->transfer)
     finish(call, code);
-  return ru_end_call(code, call->own_error, (ru_error_target){call->comm, call->file, call->window});
+  return ru_end_call(code, call->own_error,
+                     (ru_error_target){call->comm, call->file, call->window});
 }

@@ -17,8 +17,8 @@ enum { SMALLEST_STEP = 64, STEPS = 8, CLASSES = 64 * STEPS, SHARED_CHUNK_BYTES =
 typedef struct ru_chunk {
   char *memory;
   size_t bytes, slot_bytes;
-  size_t untouched;  /* the offset from which on no slot has been used yet */
-  char *returned;    /* a list of free slots, each of which starts with the address of the next */
+  size_t untouched; /* the offset from which on no slot has been used yet */
+  char *returned;   /* a list of free slots, each of which starts with the address of the next */
   size_t slots_used;
   int size_class;
   LIST_ENTRY(ru_chunk) with_room;

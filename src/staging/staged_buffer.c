@@ -1,5 +1,7 @@
 #include "staging/staged_buffer.h"
 
+#include "base/text.h"
+
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -93,8 +95,8 @@ bool ru_stage_buffer(ru_staged_buffer *buffer, const ru_buffer_use *use, const i
                      int64_t start, ru_copies *copies) {
   ru_staging_error *error = &copies->error;
   const ru_buffer_parameters *given = use->parameters;
-  buffer->blocks = use->blocks == 1 ? &buffer->only_block
-                                    : malloc((size_t)use->blocks * sizeof *buffer->blocks);
+  buffer->blocks =
+      use->blocks == 1 ? &buffer->only_block : malloc((size_t)use->blocks * sizeof *buffer->blocks);
   if (!buffer->blocks)
     return ru_staging_lacks_memory(error);
   for (int i = 0; i < use->blocks; i++) {
@@ -105,7 +107,8 @@ bool ru_stage_buffer(ru_staged_buffer *buffer, const ru_buffer_use *use, const i
     if (neighbours && neighbours[i] == MPI_PROC_NULL)
       block->access = 0;
   }
-  if (!take_memory(buffer, buffer->keeps_gaps ? place_with_gaps(buffer->blocks) : place_packed(buffer),
+  if (!take_memory(buffer,
+                   buffer->keeps_gaps ? place_with_gaps(buffer->blocks) : place_packed(buffer),
                    copies))
     return false;
   uintptr_t address = (uintptr_t)buffer->pinned.bytes + (uintptr_t)buffer->blocks[0].pinned_offset;

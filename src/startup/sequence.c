@@ -65,6 +65,9 @@ ru_check_input ru_job_check_input(ru_job *job) {
                           .gpu_ranks = job->has_host_ranks ? job->gpu_ranks : job->comm,
                           .node = job->has_host_ranks ? &job->gpu_node : &job->node,
                           .has_host_ranks = job->has_host_ranks,
+                          .is_whole_world =
+                              !job->has_host_ranks && job->comm.size == job->world_size,
+                          .stages = job->stages,
                           .thread_level = job->thread_level,
                           .has_device = job->placement.binding.ordinal >= 0,
                           .peers_hidden = job->placement.binding.peers_hidden,

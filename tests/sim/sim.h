@@ -9,8 +9,9 @@
 extern "C" {
 #endif
 
-/* The runtime logs "first-call", "select", "switch", "context", "allocate", "free", "kernel" and
- * "reset". README.md lists the marks that the shim and the stand-in Kokkos add. */
+/* The runtime logs "first-call", "select", "switch", "context", "allocate", "free", "register",
+ * "unregister", "kernel" and "reset". README.md lists the marks that the shim and the stand-in
+ * Kokkos add. */
 typedef struct sim_event {
   const char *name;
   int device; /* for a mark, the device whose context was current; -1 for none */
@@ -27,6 +28,15 @@ int sim_find(const char *name, int device);
 int sim_count(const char *name, int device);
 /* Whether both happened, and the first `earlier` came before the first `later`. */
 bool sim_before(const char *earlier, const char *later);
+
+/* Totals for the process, of what is too frequent for the log. */
+typedef enum sim_counter {
+  SIM_POINTER_QUERIES,
+  SIM_QUEUED_COPIES,
+  SIM_QUEUED_BYTES,
+  SIM_COUNTERS
+} sim_counter;
+size_t sim_total(sim_counter counter);
 
 typedef enum sim_kind {
   SIM_PLAIN = 1,
@@ -49,6 +59,7 @@ typedef struct sim_allocation {
 bool sim_lookup(const void *pointer, sim_allocation *allocation);
 /* `kinds` is a sum of sim_kind values. */
 int sim_live_allocations(int kinds);
+size_t sim_pinned_bytes(void);
 /* -1 for memory that the runtime did not allocate. */
 int sim_device_of(const void *pointer);
 /* A CPU-accessible address of the same bytes; for host memory, `pointer` itself. */

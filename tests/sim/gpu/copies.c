@@ -9,7 +9,7 @@ typedef struct delayed {
   struct delayed *next;
   void *to;
   const void *from; /* device bytes, or `snapshot` */
-  size_t size;
+  size_t size, rows, to_pitch, from_pitch;
   char snapshot[];
 } delayed;
 
@@ -33,7 +33,7 @@ static delayed *new_delayed(void *to, size_t size, size_t snapshot_size) {
   delayed *copy = malloc(sizeof *copy + snapshot_size);
   if (!copy)
     sim_die("out of memory", "delayed copy");
-  *copy = (delayed){.to = sim_backing(to), .size = size};
+  *copy = (delayed){.to = sim_backing(to), .size = size, .rows = 1};
   copy->from = copy->snapshot;
   return copy;
 }
@@ -50,7 +50,9 @@ void sim_synchronize(void) {
   while (queue) {
     delayed *copy = queue;
     queue = copy->next;
-    memmove(copy->to, copy->from, copy->size);
+    for (size_t row = 0; row < copy->rows; row++)
+      memmove((char *)copy->to + row * copy->to_pitch,
+              (const char *)copy->from + row * copy->from_pitch, copy->size);
     free(copy);
   }
   queue_end = &queue;
@@ -80,6 +82,35 @@ int sim_copy(void *to, const void *from, size_t size) {
   else
     memcpy(copy->snapshot, from, size);
   enqueue(copy);
+  return SIM_OK;
+}
+
+int sim_queue_copy(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t size,
+                   size_t rows) {
+  enum { INVALID_PITCH = 12 };
+  if (size == 0 || rows == 0)
+    return SIM_OK;
+  if (to_pitch < size || from_pitch < size)
+    return INVALID_PITCH;
+  bool fit = fits(to, (rows - 1) * to_pitch + size) && fits(from, (rows - 1) * from_pitch + size);
+  int error = fit ? sim_use_context() : SIM_INVALID_VALUE;
+  if (error)
+    return error;
+  sim_tally(SIM_QUEUED_COPIES, 1);
+  sim_tally(SIM_QUEUED_BYTES, size * rows);
+  if (!sim_lookup(to, NULL) || !sim_lookup(from, NULL)) { /* pageable memory */
+    for (size_t row = 0; row < rows && !error; row++)
+      error = sim_copy((char *)to + row * to_pitch, (const char *)from + row * from_pitch, size);
+    return error;
+  }
+  delayed *copy = new_delayed(to, size, 0);
+  copy->from = sim_backing(from);
+  copy->rows = rows;
+  copy->to_pitch = to_pitch;
+  copy->from_pitch = from_pitch;
+  enqueue(copy);
+  if (!sim_number("SIM_DELAY_COPIES", 1))
+    sim_synchronize();
   return SIM_OK;
 }
 

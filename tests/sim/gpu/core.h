@@ -49,6 +49,7 @@ const char *sim_host_name(void);
 _Noreturn void sim_die(const char *reason, const char *detail);
 
 /* events.c */
+void sim_tally(sim_counter counter, size_t amount);
 int sim_log(const char *name, int device);
 
 /* devices.c: fills in what this process may see, and returns how many. */
@@ -82,6 +83,7 @@ int sim_device_of_stream(const void *stream);
 
 /* memory.c */
 int sim_allocate(void **pointer, size_t size, sim_kind kind);
+int sim_register(void *pointer, size_t size);
 int sim_free(void *pointer, int kinds);
 void sim_free_device(int device);
 size_t sim_bytes_in_use(int device);
@@ -90,6 +92,9 @@ size_t sim_bytes_in_use(int device);
 int sim_copy(void *to, const void *from, size_t size);
 /* Lands at once and overtakes delayed copies, like a copy on another stream. */
 int sim_copy_unordered(void *to, const void *from, size_t size);
+/* On a stream. With pinned host memory, it reads and writes only at the next synchronise. */
+int sim_queue_copy(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t size,
+                   size_t rows);
 int sim_fill(void *to, int value, size_t size);
 void sim_synchronize(void);
 

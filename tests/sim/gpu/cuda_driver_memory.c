@@ -101,6 +101,7 @@ CUresult cuPointerGetAttribute(void *value, CUpointer_attribute attribute, CUdev
 CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes, void **values,
                                 CUdeviceptr address) {
   sim_allocation memory = {0};
+  sim_tally(SIM_POINTER_QUERIES, 1);
   sim_lookup(as_pointer(address), &memory);
   for (unsigned i = 0; i < count; i++)
     answer(values[i], attributes[i], &memory);

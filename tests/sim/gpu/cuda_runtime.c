@@ -141,8 +141,28 @@ cudaError_t cudaMemset(void *to, int value, size_t size) {
 
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, enum cudaMemcpyKind kind,
                             cudaStream_t stream) {
-  (void)stream;
-  return cudaMemcpy(to, from, size, kind);
+  (void)kind, (void)stream;
+  SIM_ENTER(__func__);
+  return sim_result(sim_queue_copy(to, size, from, size, size, 1));
+}
+
+cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                              size_t size, size_t rows, enum cudaMemcpyKind kind,
+                              cudaStream_t stream) {
+  (void)kind, (void)stream;
+  SIM_ENTER(__func__);
+  return sim_result(sim_queue_copy(to, to_pitch, from, from_pitch, size, rows));
+}
+
+cudaError_t cudaHostRegister(void *pointer, size_t size, unsigned flags) {
+  (void)flags;
+  SIM_ENTER(__func__);
+  return sim_result(sim_register(pointer, size));
+}
+
+cudaError_t cudaHostUnregister(void *pointer) {
+  SIM_ENTER(__func__);
+  return sim_result(sim_free(pointer, SIM_PINNED));
 }
 
 cudaError_t cudaMemsetAsync(void *to, int value, size_t size, cudaStream_t stream) {

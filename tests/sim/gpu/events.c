@@ -1,6 +1,7 @@
 #include "core.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -68,4 +69,14 @@ int sim_count(const char *name, int device) {
 bool sim_before(const char *earlier, const char *later) {
   int first = sim_find(earlier, SIM_ANY_DEVICE);
   return first >= 0 && first < sim_find(later, SIM_ANY_DEVICE);
+}
+
+static atomic_size_t totals[SIM_COUNTERS];
+
+void sim_tally(sim_counter counter, size_t amount) {
+  totals[counter] += amount;
+}
+
+size_t sim_total(sim_counter counter) {
+  return totals[counter];
 }

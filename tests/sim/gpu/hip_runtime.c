@@ -164,8 +164,27 @@ hipError_t hipMemset(void *to, int value, size_t size) {
 
 hipError_t hipMemcpyAsync(void *to, const void *from, size_t size, hipMemcpyKind kind,
                           hipStream_t stream) {
-  (void)stream;
-  return hipMemcpy(to, from, size, kind);
+  (void)kind, (void)stream;
+  SIM_ENTER(__func__);
+  return sim_result(sim_queue_copy(to, size, from, size, size, 1));
+}
+
+hipError_t hipMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                            size_t size, size_t rows, hipMemcpyKind kind, hipStream_t stream) {
+  (void)kind, (void)stream;
+  SIM_ENTER(__func__);
+  return sim_result(sim_queue_copy(to, to_pitch, from, from_pitch, size, rows));
+}
+
+hipError_t hipHostRegister(void *pointer, size_t size, unsigned flags) {
+  (void)flags;
+  SIM_ENTER(__func__);
+  return sim_result(sim_register(pointer, size));
+}
+
+hipError_t hipHostUnregister(void *pointer) {
+  SIM_ENTER(__func__);
+  return sim_result(sim_free(pointer, SIM_PINNED));
 }
 
 hipError_t hipMemsetAsync(void *to, int value, size_t size, hipStream_t stream) {
@@ -202,6 +221,7 @@ hipError_t hipDeviceReset(void) {
 
 hipError_t hipPointerGetAttributes(hipPointerAttribute_t *out, const void *pointer) {
   SIM_ENTER(__func__);
+  sim_tally(SIM_POINTER_QUERIES, 1);
   memset(out, 0, sizeof *out);
   sim_allocation memory;
   if (!sim_lookup(pointer, &memory))

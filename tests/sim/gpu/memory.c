@@ -15,7 +15,8 @@ enum { READ_WRITE = PROT_READ | PROT_WRITE, DIRTY_BYTES = 64 << 10 };
 
 typedef struct block {
   sim_allocation allocation;
-  char *reservation; /* holds `base`, with no-access room on both sides */
+  char
+      *reservation; /* holds `base`, with no-access room on both sides; NULL if it was registered */
   size_t reserved;
   bool closed; /* whether the host side was made no-access */
   struct block *next;
@@ -124,6 +125,14 @@ static bool map_block(block *made) {
   return true;
 }
 
+static void add(block *made, const char *event) {
+  made->allocation.event = sim_log(event, made->allocation.device);
+  pthread_mutex_lock(&lock);
+  made->next = blocks;
+  blocks = made;
+  pthread_mutex_unlock(&lock);
+}
+
 int sim_allocate(void **pointer, size_t size, sim_kind kind) {
   int error = pointer ? sim_use_context() : SIM_INVALID_VALUE;
   if (error)
@@ -143,12 +152,25 @@ int sim_allocate(void **pointer, size_t size, sim_kind kind) {
     free(made);
     return SIM_OUT_OF_MEMORY;
   }
-  made->allocation.event = sim_log("allocate", device);
-  pthread_mutex_lock(&lock);
-  made->next = blocks;
-  blocks = made;
-  pthread_mutex_unlock(&lock);
+  add(made, "allocate");
   *pointer = made->allocation.base;
+  return SIM_OK;
+}
+
+int sim_register(void *pointer, size_t size) {
+  enum { ALREADY_REGISTERED = 712 };
+  int error = sim_use_context();
+  if (error)
+    return error;
+  if (sim_lookup(pointer, NULL) || sim_lookup((char *)pointer + size - 1, NULL))
+    return ALREADY_REGISTERED;
+  size_t most_bytes = (size_t)sim_number("SIM_PINNED_MIB", 1 << 20) << 20;
+  block *made = sim_pinned_bytes() + size <= most_bytes ? calloc(1, sizeof *made) : NULL;
+  if (!made)
+    return SIM_OUT_OF_MEMORY;
+  made->allocation =
+      (sim_allocation){pointer, pointer, size, SIM_PINNED, .device = sim_current_device()};
+  add(made, "register");
   return SIM_OK;
 }
 
@@ -175,8 +197,9 @@ static void release(block *held) {
     sim_die("device memory was freed", "its host side is still open");
   if (held->allocation.backing != held->allocation.base)
     munmap(held->allocation.backing, held->allocation.size);
-  keep_as_spare(held);
-  sim_log("free", held->allocation.device);
+  if (held->reservation)
+    keep_as_spare(held);
+  sim_log(held->reservation ? "free" : "unregister", held->allocation.device);
   free(held);
 }
 
@@ -233,14 +256,23 @@ int sim_live_allocations(int kinds) {
   return count;
 }
 
-size_t sim_bytes_in_use(int device) {
+static size_t bytes_of(int kinds, int device) {
   size_t bytes = 0;
   pthread_mutex_lock(&lock);
   for (const block *held = blocks; held; held = held->next)
-    if (held->allocation.device == device && held->allocation.kind & (SIM_PLAIN | SIM_POOL))
+    if ((device == SIM_ANY_DEVICE || held->allocation.device == device) &&
+        held->allocation.kind & kinds)
       bytes += held->allocation.size;
   pthread_mutex_unlock(&lock);
   return bytes;
+}
+
+size_t sim_bytes_in_use(int device) {
+  return bytes_of(SIM_PLAIN | SIM_POOL, device);
+}
+
+size_t sim_pinned_bytes(void) {
+  return bytes_of(SIM_PINNED, SIM_ANY_DEVICE);
 }
 
 int sim_device_of(const void *pointer) {
