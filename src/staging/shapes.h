@@ -178,10 +178,10 @@
 
 /* ---- Requests ---- */
 
-#define START (MPI_Request *request), (request), (RU_START, 1, request)
+#define START (MPI_Request *request), (request), (RU_START, 1, .requests = request)
 #define START_ALL (int count, MPI_Request requests[]), (count, requests), \
-  (RU_START, count, requests)
-#define FREE (MPI_Request *request), (request), (RU_FREE, 1, request)
+  (RU_START, count, .requests = requests)
+#define FREE (MPI_Request *request), (request), (RU_FREE, 1, .requests = request)
 #define WAIT (MPI_Request *request, MPI_Status *status), (request, status), \
   (RU_FINISH_ONE, 1, request, .statuses = &status)
 #define TEST (MPI_Request *request, int *done, MPI_Status *status), (request, done, status), \
@@ -220,10 +220,10 @@
 #define READ_END END_WITH()
 #define WRITE_END END_WITH(const)
 
-#define BARRIER (MPI_Comm comm), (comm), (RU_NO_REQUEST)
+#define BARRIER (MPI_Comm comm), (comm), (.action = RU_NO_REQUEST)
 #define PROBE (int from, int tag, MPI_Comm comm, MPI_Status *status), (from, tag, comm, status), \
-  (RU_NO_REQUEST)
+  (.action = RU_NO_REQUEST)
 #define IPROBE (int from, int tag, MPI_Comm comm, int *found, MPI_Status *status), \
-  (from, tag, comm, found, status), (RU_NO_REQUEST)
+  (from, tag, comm, found, status), (.action = RU_NO_REQUEST)
 
 // clang-format on

@@ -9,6 +9,7 @@
 #include "staging/request_call.h"
 #include "staging/shapes.h"
 
+#include <runup/runup.h>
 #include <stdatomic.h>
 
 #ifdef OPEN_MPI

@@ -1,0 +1,24 @@
+# Drawn calls leave the same bytes in device memory as in host memory.
+runup_add_plain_program(random random/collectives.c random/completion.c random/local.c random/main.c
+  random/messages.c random/reductions.c random/types.c)
+
+function(runup_add_random_jobs name)
+  set(job ${staged} TIMEOUT 180 ${ARGN} REJECT "runup: (warning|error)"
+    EXPECT "rank 0: 0 of 300 cases differ, after [1-9]")
+  runup_add_job(NAME staging.random.${name} RANKS 2 ${job} COMMAND test_staging_random 1 300)
+  runup_add_job(NAME staging.random.${name}.two-nodes NODES A:2,B:1 ${job}
+    COMMAND test_staging_random 1001 300)
+endfunction()
+
+runup_add_random_jobs(plain-mpi EXPECT "note .device-mpi-staged.[^\n]* in every call")
+if(RUNUP_TEST_MPI_CUDA AND RUNUP_TEST_MPI STREQUAL "openmpi5")
+  set(cuda_on ENV OMPI_MCA_opal_cuda_support=1)
+  runup_add_random_jobs(works-in-part ${cuda_on}
+    EXPECT "device-mpi-staged[^\n]*nonblocking reductions" REJECT "point-to-point|every call|MPI_Allreduce,")
+  runup_add_random_jobs(without-cuda-collectives ${cuda_on} "OMPI_MCA_coll=^cuda"
+    EXPECT "device-mpi-staged[^\n]*MPI_Allreduce," "leaves out Open MPI's cuda component")
+  set(ucx PRELOAD runup_sim_nvml ${cuda_on} ${over_ucx})
+  runup_add_random_jobs(ucx ${ucx} UCX_TLS=self,sm,tcp,cuda_copy REJECT "point-to-point|every call")
+  runup_add_random_jobs(claims-wrongly ${ucx} UCX_TLS=self,sm,tcp
+    EXPECT "device-mpi-staged[^\n]*point-to-point[^\n]*although" "UCX_TLS has no CUDA transport")
+endif()

@@ -1,0 +1,98 @@
+/* One drawn case. It runs twice with the same draws: on host memory, and on the GPU's. */
+#pragma once
+
+#include <mpi.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { MOST_RANKS = 8, MOST_REQUESTS = 16, MOST_TYPES = 8, ARENA_BYTES = 16 << 20 };
+enum { SEND, RECEIVE };
+
+typedef struct trial {
+  uint64_t shared_draws, own_draws; /* the first are the same on every rank */
+  int rank, size;
+  char *arena[2];
+  size_t used[2];  /* bytes of each arena */
+  size_t compared; /* the receive arena is undefined from here on */
+  uint64_t digest; /* of the statuses, and of the bytes at the moments when they must be there */
+  MPI_Datatype types[MOST_TYPES];
+  int type_count;
+  char story[256];
+} trial;
+
+/* From 0 to below the limit. */
+int draw(trial *each, int limit);
+int draw_own(trial *each, int limit);
+void tell(trial *each, const char *word);
+
+/* Two ways to describe the same data, each a number of elements of a type. */
+typedef struct message {
+  MPI_Datatype type[2];
+  int count[2];
+} message;
+
+message draw_message(trial *each);
+void free_types(trial *each);
+
+/* Room for so many elements between margins, all filled with drawn bytes. */
+char *lay_out(trial *each, int side, MPI_Datatype type, int count);
+/* New bytes in all that is laid out. They may not have landed yet when it returns. */
+void refill(trial *each, int side);
+
+/* Waits for those bytes, as a program must before a call that may go direct. */
+void ready(void);
+
+void note_number(trial *each, long long number);
+/* Reads the receive arena without waiting for the GPU, as a kernel on another stream would. */
+void note_bytes(trial *each);
+
+/* Completes them all in a drawn way. `statuses` may be NULL. */
+void finish(trial *each, int count, MPI_Request *requests, MPI_Status *statuses);
+/* Starts and finishes persistent requests a few times, and frees them. */
+void repeat(trial *each, int count, MPI_Request *requests);
+
+extern MPI_Comm two_groups, line_of_ranks, graph_of_ranks;
+extern MPI_File scratch_file;
+
+void try_messages(trial *each);
+void try_exchange(trial *each);
+void try_unusual_receive(trial *each);
+void try_collective(trial *each);
+void try_neighbours(trial *each);
+void try_reduction(trial *each);
+void try_packing(trial *each);
+void try_file(trial *each);
+
+#ifdef OPEN_MPI
+#include <mpi-ext.h>
+#endif
+#if defined(OMPI_HAVE_MPI_EXT_PCOLLREQ) && OMPI_MAJOR_VERSION < 5
+#define PERSISTENT(name) MPIX_##name##_init
+#else
+#define PERSISTENT(name) MPI_##name##_init
+#endif
+
+/* Calls a function, or its form with large counts where MPI has that. */
+#if MPI_VERSION >= 4
+#define EITHER(each, name, ...) (draw_own(each, 2) ? name(__VA_ARGS__) : name##_c(__VA_ARGS__))
+#else
+#define EITHER(each, name, ...) name(__VA_ARGS__)
+#endif
+
+/* Runs a collective in its blocking, nonblocking or persistent form. */
+#define ANY_FORM(each, name, nonblocking_name, ...)                                                \
+  do {                                                                                             \
+    MPI_Request request = MPI_REQUEST_NULL;                                                        \
+    int form = draw(each, 3);                                                                      \
+    tell(each, form == 0 ? #name : form == 1 ? #nonblocking_name : #name "_init");                 \
+    if (form == 0)                                                                                 \
+      MPI_##name(__VA_ARGS__);                                                                     \
+    else if (form == 1)                                                                            \
+      MPI_##nonblocking_name(__VA_ARGS__, &request);                                               \
+    else                                                                                           \
+      PERSISTENT(name)(__VA_ARGS__, MPI_INFO_NULL, &request);                                      \
+    finish_form(each, form, &request);                                                             \
+  } while (0)
+
+void finish_form(trial *each, int form, MPI_Request *request);
