@@ -137,6 +137,7 @@ enum {
   RU_OP_ALLTOALL_IN_PLACE,
   RU_OP_IALLTOALL,
   RU_OP_DERIVED_TYPE, /* point-to-point, in eight pieces that are out of order */
+  RU_OP_MIXED,        /* two messages to oneself: into host memory, and out of it */
   RU_OP_PACK          /* from one buffer to the other, with MPI_Pack and MPI_Unpack */
 };
 

@@ -61,6 +61,16 @@ static bool exchange_in_pieces(ru_link link, ru_message message, char *error) {
   return !error[0];
 }
 
+static bool exchange_through_host(ru_link link, ru_message message, char *error) {
+  char *on_host = calloc(1, message.bytes);
+  (void)(ru_mpi_succeeded("calloc", on_host ? MPI_SUCCESS : MPI_ERR_NO_MEM, error) &&
+         exchange(link, &(ru_message){message.send, on_host, message.bytes}, 1, MPI_BYTE, error) &&
+         exchange(link, &(ru_message){on_host, message.receive, message.bytes}, 1, MPI_BYTE,
+                  error));
+  free(on_host);
+  return !error[0];
+}
+
 /* A quarter is packed within the device, a quarter is unpacked within it, and the rest goes by way
  * of a packed buffer on the host, as a buffered send does. */
 static bool copy_by_packing(MPI_Comm comm, ru_message message, char *error) {
@@ -200,6 +210,8 @@ static bool run_two_sided(ru_operation operation, ru_link link, ru_message messa
     return exchange(link, &message, 1, MPI_BYTE, error);
   case RU_OP_DERIVED_TYPE:
     return exchange_in_pieces(link, message, error);
+  case RU_OP_MIXED:
+    return exchange_through_host(link, message, error);
   case RU_OP_PACK:
     return copy_by_packing(ru_mpi_comm(link.comm), message, error);
   default:

@@ -28,6 +28,9 @@ enum {
   RU_PATH_DERIVED_ON_NODE,
   RU_PATH_DERIVED_BETWEEN_NODES,
   RU_PATH_PACK,
+  /* A message between host and device memory. It is not tried between ranks: there Open MPI first
+   * has the kernel copy it, which fails harmlessly on device memory but would land in the decoy. */
+  RU_PATH_MIXED_SELF,
   RU_ALL_PATH_COUNT
 };
 

@@ -39,6 +39,8 @@ const ru_path ru_paths[RU_ALL_PATH_COUNT] = {
         EXTRA("a derived datatype, on-node", DERIVED_TYPE, ON_NODE, COLLECTIVES),
     [RU_PATH_DERIVED_BETWEEN_NODES] =
         EXTRA("a derived datatype, between-nodes", DERIVED_TYPE, BETWEEN_NODES, COLLECTIVES),
+    [RU_PATH_MIXED_SELF] =
+        EXTRA("a message to itself through host memory", MIXED, SELF, COLLECTIVES),
     [RU_PATH_PACK] = EXTRA("MPI_Pack and MPI_Unpack", PACK, SELF, COLLECTIVES),
 };
 

@@ -40,11 +40,12 @@ ru_staging_plan ru_plan_staging(const ru_run *run) {
   unsigned absent = absent_paths(run);
   unsigned passed = paths_with(plain, RU_PATH_COUNT, RUNUP_WORKS) |
                     paths_with(run->for_staging, RU_ALL_PATH_COUNT, RUNUP_WORKS);
-  ru_staging_plan plan = {.unable = paths_with(plain, RU_PATH_COUNT, RUNUP_BROKEN)};
+  ru_staging_plan plan = {.unable = paths_with(plain, RU_PATH_COUNT, RUNUP_BROKEN) |
+                                    paths_with(run->for_staging, RU_ALL_PATH_COUNT, RUNUP_BROKEN)};
   /* The program may reach ranks outside the check, by a route that the check did not have. */
   bool may_use_absent = !run->session.in->is_whole_world && (absent & ~RU_PATH_BIT(SELF));
   if (!may_use_absent && !fails_by_size(plain) && passed) {
-    plan.direct = passed | absent;
+    plan.direct = passed | absent | (absent & RU_PATH_BIT(SELF)) << RU_PATH_MIXED_SELF;
     plan.direct |= passed & RU_DERIVED_PATHS ? absent << RU_PATH_DERIVED_SELF : 0;
   }
 
@@ -80,6 +81,7 @@ bool ru_append_staged_calls(ru_staging_plan plan, char *text, size_t capacity) {
     const char *name;
   } kinds[] = {
       {RU_P2P_PATHS, "point-to-point messages"},
+      {RU_PATH_BIT(MIXED_SELF), "a rank's messages to itself"},
       {RU_DERIVED_PATHS, "derived datatypes"},
       {RU_PATH_BIT(PACK), "packing"},
       {RU_PATH_BIT(BCAST) | RU_PATH_BIT(ALLTOALL), "collectives that move data"},

@@ -51,9 +51,22 @@ static bool is_in_place(const ru_buffer_use *buffer) {
 
 /* ---- Point-to-point ---- */
 
-static void use_in_message(const ru_mpi_call *call, ru_call_use *use) {
+/* Open MPI 5.0 crashes on a rank's message to itself from host to device memory, which staging the
+ * send alone would make. So such a message goes direct only if the check has tried that. */
+static bool may_be_to_itself(const ru_mpi_call *call, bool sends, bool receives, unsigned unable) {
+  int rank = MPI_PROC_NULL;
+  bool from_any = receives && (!call->comm || call->from == MPI_ANY_SOURCE);
+  if (call->comm)
+    PMPI_Comm_rank(*call->comm, &rank);
+  return (sends && call->to == rank) || (receives && call->from == rank) ||
+         (from_any && (unable & PATH(MIXED_SELF)));
+}
+
+static void use_in_message(const ru_mpi_call *call, ru_staging_plan plan, ru_call_use *use) {
   bool sends = call->shape != RU_RECEIVE && call->to != MPI_PROC_NULL;
   bool receives = call->receive.address && call->from != MPI_PROC_NULL;
+  if (!(plan.direct & PATH(MIXED_SELF)) && may_be_to_itself(call, sends, receives, plan.unable))
+    use->paths |= PATH(MIXED_SELF);
   if (call->shape == RU_REPLACE) {
     use->receive.blocks = sends || receives;
     use->receive.access = (sends ? RU_IS_READ : 0) | (receives ? RU_IS_WRITTEN : 0);
@@ -231,7 +244,7 @@ static ru_buffer_use unused(const ru_mpi_call *call, const ru_buffer_parameters 
                          .access = access, .own_block = -1,   .written_count = -1};
 }
 
-void ru_find_use(const ru_mpi_call *call, ru_call_use *use) {
+void ru_find_use(const ru_mpi_call *call, ru_staging_plan plan, ru_call_use *use) {
   ru_call_shape shape = call->shape;
   use->send = unused(call, &call->send, RU_IS_READ);
   use->receive = unused(call, &call->receive, RU_IS_WRITTEN);
@@ -241,7 +254,7 @@ void ru_find_use(const ru_mpi_call *call, ru_call_use *use) {
   if (call->comm && *call->comm == MPI_COMM_NULL)
     return; /* MPI will refuse the call */
   if (shape <= RU_REPLACE) {
-    use_in_message(call, use);
+    use_in_message(call, plan, use);
   } else if (shape < RU_REDUCE_LOCAL) {
     use_in_collective(call, use);
   } else if (call->packed.size) {

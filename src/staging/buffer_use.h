@@ -25,7 +25,7 @@ typedef struct ru_call_use {
   bool goes_by_status; /* the receive may be short, and its status gives the length */
 } ru_call_use;
 
-void ru_find_use(const ru_mpi_call *call, ru_call_use *use);
+void ru_find_use(const ru_mpi_call *call, ru_staging_plan plan, ru_call_use *use);
 
 /* The neighbours of a call's blocks, for the caller to free. NULL if memory has run out. */
 int *ru_list_neighbours(MPI_Comm comm, bool sources);

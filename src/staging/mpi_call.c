@@ -12,7 +12,8 @@
 
 typedef struct location {
   ru_pointer_info memory;
-  bool has_derived_type;
+  bool has_data, has_derived_type;
+  uintptr_t first_byte; /* 0 if the buffer is MPI_BOTTOM */
 } location;
 
 static const ru_pointer_info on_host = {.device = -1};
@@ -36,12 +37,13 @@ static ru_pointer_info locate_parts(const ru_buffer_use *use, int block) {
 
 /* Any other buffer is one variable, so its first byte stands for all of it. */
 static location locate_buffer(const ru_buffer_use *use, int64_t start) {
-  location found = {on_host, false};
+  location found = {.memory = on_host};
   for (int block = 0; block < use->blocks && found.memory.device < 0; block++) {
     if (ru_block_count(use, block) <= 0 || ru_block_type(use, block) == MPI_DATATYPE_NULL)
       continue;
     MPI_Datatype type = ru_block_type(use, block);
     const ru_buffer_parameters *given = use->parameters;
+    found.has_data = true;
     found.has_derived_type = given->types || !ru_type_is_predefined(type);
     if (ru_pointer_at(given->address) == MPI_BOTTOM) {
       found.memory = locate_parts(use, block);
@@ -56,7 +58,8 @@ static location locate_buffer(const ru_buffer_use *use, int64_t start) {
       continue; /* the type has no data */
     if (given->offsets)
       PMPI_Type_get_extent(type, &other, &extent);
-    found.memory = locate(ru_block_address(use, block, extent) + (uintptr_t)(first_byte + start));
+    found.first_byte = ru_block_address(use, block, extent) + (uintptr_t)(first_byte + start);
+    found.memory = locate(found.first_byte);
     break;
   }
   return found;
@@ -83,17 +86,35 @@ static bool admit_unstaged(ru_mpi_call *call, ru_staging_plan plan) {
   return true;
 }
 
-static bool goes_direct(const ru_mpi_call *call, const ru_call_use *use, location buffer,
-                        ru_staging_plan plan) {
+/* Open MPI takes a buffer for host memory unless the pointer itself is on the device. A datatype
+ * can put its data far from the pointer, as one for MPI_BOTTOM does. */
+static bool misleads_mpi(const ru_buffer_use *use, location buffer) {
+  uintptr_t pointer = (uintptr_t)ru_pointer_at(use->parameters->address);
+  return !buffer.first_byte || (buffer.has_derived_type && pointer != buffer.first_byte &&
+                                locate(pointer).device != buffer.memory.device);
+}
+
+static bool goes_direct(const ru_mpi_call *call, const ru_call_use *use, const ru_buffer_use *side,
+                        location buffer, ru_staging_plan plan) {
+  if (buffer.memory.device < 0)
+    return true;
   unsigned needed = use->paths;
   if (buffer.has_derived_type)
     needed |= use->is_reduction ? RU_NEVER_TRIED : RU_DERIVED_PATHS;
-  if (buffer.memory.device < 0 ||
-      has_all(buffer.memory.is_from_pool ? plan.direct_for_pool : plan.direct, needed))
-    return true;
+  if (has_all(buffer.memory.is_from_pool ? plan.direct_for_pool : plan.direct, needed))
+    return !misleads_mpi(side, buffer);
   if (has_all(plan.direct, needed))
     ru_print_staged_pool(call->name);
   return false;
+}
+
+/* Of the calls with one buffer on the host and one on the device, the check has tried only
+ * messages, and packing from device data. */
+static bool is_untried_mix(const ru_mpi_call *call, const location at[2]) {
+  if (call->shape <= RU_REPLACE || (at[0].memory.device < 0) == (at[1].memory.device < 0))
+    return false;
+  int on_host_side = at[0].memory.device < 0 ? 0 : 1;
+  return at[on_host_side].has_data && call->shape != (on_host_side == 0 ? RU_UNPACK : RU_PACK);
 }
 
 /* Where the data starts within this buffer: at the position if it is the packed one. */
@@ -160,14 +181,17 @@ bool ru_mpi_call_begin(ru_mpi_call *call) {
   if (plan.direct & RU_NEVER_TRIED)
     return true; /* RUNUP_DEVICE_MPI=assume */
   ru_call_use use;
-  ru_find_use(call, &use);
+  ru_find_use(call, plan, &use);
   location at[2];
   for (int side = 0; side < 2; side++) {
     const ru_buffer_use *buffer = side == 0 ? &use.send : &use.receive;
     int64_t start = start_within(call, buffer);
     at[side] = locate_buffer(buffer, start < 0 ? 0 : start);
   }
-  return (goes_direct(call, &use, at[0], plan) && goes_direct(call, &use, at[1], plan)) ||
+  if (is_untried_mix(call, at))
+    use.paths |= RU_NEVER_TRIED;
+  return (goes_direct(call, &use, &use.send, at[0], plan) &&
+          goes_direct(call, &use, &use.receive, at[1], plan)) ||
          stage(call, &use, at[0], at[1]);
 }
 

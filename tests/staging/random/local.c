@@ -73,7 +73,9 @@ static void read_in_any_way(trial *each, MPI_Offset at, char *to, int count, MPI
 
 /* Each rank reads what the next has written. */
 void try_file(trial *each) {
+  each->is_drawing_for_file = true;
   message data = draw_message(each);
+  each->is_drawing_for_file = false;
   int bytes = 0;
   MPI_Type_size(data.type[SEND], &bytes);
   MPI_Offset share = (MPI_Offset)bytes * data.count[SEND];

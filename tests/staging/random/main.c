@@ -164,6 +164,8 @@ int main(int argc, char **argv) {
     uint64_t kinds = seed * 31 + (unsigned)rank;
     char *send = arenas[SEND][next_draw(&kinds) % KINDS];
     trial expected = run(seed, on_host[SEND], on_host[RECEIVE]);
+    if (getenv("TELL_EVERY_STEP"))
+      fprintf(stderr, "rank %d: again, with device memory\n", rank);
     trial got = run(seed, send, arenas[RECEIVE][next_draw(&kinds) % KINDS]);
     failures += !are_alike(&expected, &got);
   }

@@ -18,6 +18,7 @@ typedef struct trial {
   uint64_t digest; /* of the statuses, and of the bytes at the moments when they must be there */
   MPI_Datatype types[MOST_TYPES];
   int type_count;
+  bool is_drawing_for_file; /* MPICH's file code takes no pairs, and no types with large counts */
   char story[256];
 } trial;
 
@@ -75,16 +76,24 @@ void try_file(trial *each);
 
 /* Calls a function, or its form with large counts where MPI has that. */
 #if MPI_VERSION >= 4
-#define EITHER(each, name, ...) (draw_own(each, 2) ? name(__VA_ARGS__) : name##_c(__VA_ARGS__))
+#define EITHER(each, name, ...)                                                                    \
+  (draw_own(each, 2) || (each)->is_drawing_for_file ? name(__VA_ARGS__) : name##_c(__VA_ARGS__))
 #else
 #define EITHER(each, name, ...) name(__VA_ARGS__)
+#endif
+
+/* Even on host memory, MPICH 4.0's persistent collectives hang or send old bytes. */
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40100000
+enum { FORMS = 2 };
+#else
+enum { FORMS = 3 };
 #endif
 
 /* Runs a collective in its blocking, nonblocking or persistent form. */
 #define ANY_FORM(each, name, nonblocking_name, ...)                                                \
   do {                                                                                             \
     MPI_Request request = MPI_REQUEST_NULL;                                                        \
-    int form = draw(each, 3);                                                                      \
+    int form = draw(each, FORMS);                                                                  \
     tell(each, form == 0 ? #name : form == 1 ? #nonblocking_name : #name "_init");                 \
     if (form == 0)                                                                                 \
       MPI_##name(__VA_ARGS__);                                                                     \

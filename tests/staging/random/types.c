@@ -141,7 +141,7 @@ message draw_message(trial *each) {
   const MPI_Datatype bases[] = {MPI_CHAR,   MPI_SHORT,     MPI_INT,
                                 MPI_DOUBLE, MPI_SHORT_INT, MPI_DOUBLE_INT};
   const int longest[] = {1, 8, 300, 5000, 12000};
-  MPI_Datatype base = bases[draw(each, sizeof bases / sizeof *bases)];
+  MPI_Datatype base = bases[draw(each, each->is_drawing_for_file ? 4 : 6)];
   bool is_pair = base == MPI_SHORT_INT || base == MPI_DOUBLE_INT;
   int kind = draw(each, 8);
   if (kind < 3) {
