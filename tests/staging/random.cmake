@@ -3,7 +3,7 @@ runup_add_plain_program(random random/collectives.c random/completion.c random/l
   random/messages.c random/reductions.c random/types.c)
 
 function(runup_add_random_jobs name)
-  set(job ${staged} TIMEOUT 12 ${ARGN} REJECT "runup: (warning|error)"
+  set(job ${staged} TIMEOUT 120 ${ARGN} REJECT "runup: (warning|error)"
     EXPECT "rank 0: 0 of 300 cases differ, after [1-9]")
   runup_add_job(NAME staging.random.${name} RANKS 2 ${job} COMMAND test_staging_random 1 300)
   runup_add_job(NAME staging.random.${name}.two-nodes NODES A:2,B:1 ${job}

@@ -41,6 +41,9 @@ static void try_with_root(trial *each, MPI_Comm comm, int kind, message data, in
                           int own_weight, const int *weights, bool in_place) {
   int root = draw(each, each->size);
   bool is_root = root == each->rank;
+  /* In MPICH's gather and scatter, two groups of different sizes may choose different ways. */
+  if (IS_MPICH && comm == two_groups && kind % 2 == 1)
+    kind++;
   if (comm == two_groups)
     root = root % 2 != each->rank % 2 ? root / 2 : is_root ? MPI_ROOT : MPI_PROC_NULL;
   blocks out = lay_out_blocks(each, SEND, data, peers, weights);
@@ -113,7 +116,8 @@ void try_neighbours(trial *each) {
   message data = draw_message(each);
   blocks out = lay_out_blocks(each, SEND, data, each->size, ones);
   blocks in = lay_out_blocks(each, RECEIVE, data, each->size, ones);
-  int kind = draw(each, 5);
+  /* An old MPICH's MPI_Neighbor_alltoallw needs as many sources as destinations. */
+  int kind = draw(each, IS_OLD_MPICH && comm == graph_of_ranks ? 4 : 5);
   ready();
   if (kind == 0)
     ANY_FORM(each, Neighbor_allgather, Ineighbor_allgather, ONE(out), ONE(in), comm);

@@ -1,6 +1,8 @@
 /* The ways to finish requests. */
 #include "trial.h"
 
+enum { WAYS = 6 };
+
 static void finish_one_by_one(trial *each, int count, MPI_Request *requests, MPI_Status *statuses) {
   int first = draw_own(each, count);
   for (int i = 0; i < count; i++) {
@@ -50,17 +52,17 @@ static void finish_after_asking(trial *each, int count, MPI_Request *requests, M
   MPI_Waitall(count, requests, given);
 }
 
-void finish(trial *each, int count, MPI_Request *requests, MPI_Status *statuses) {
-  static const char *const names[] = {"wait-all", "test-all", "each", "any", "some", "get-status"};
+static void finish_in(trial *each, int way, int count, MPI_Request *requests,
+                      MPI_Status *statuses) {
+  static const char *const names[] = {"wait-all", "each", "test-all", "any", "some", "get-status"};
   /* It is volatile since gcc takes MPICH's constant for an array that is too short. */
   MPI_Status *volatile given = statuses ? statuses : MPI_STATUSES_IGNORE;
-  int way = draw_own(each, 6);
   tell(each, names[way]);
   if (way == 0)
     MPI_Waitall(count, requests, given);
-  for (int done = 0; way == 1 && !done;)
+  for (int done = 0; way == 2 && !done;)
     MPI_Testall(count, requests, &done, given);
-  if (way == 2)
+  if (way == 1)
     finish_one_by_one(each, count, requests, statuses);
   if (way == 3)
     finish_any(each, count, requests, statuses);
@@ -70,7 +72,11 @@ void finish(trial *each, int count, MPI_Request *requests, MPI_Status *statuses)
     finish_after_asking(each, count, requests, given);
 }
 
-void repeat(trial *each, int count, MPI_Request *requests) {
+void finish(trial *each, int count, MPI_Request *requests, MPI_Status *statuses) {
+  finish_in(each, draw_own(each, WAYS), count, requests, statuses);
+}
+
+static void repeat_in(trial *each, int ways, int count, MPI_Request *requests) {
   for (int round = draw(each, 3); round >= 0; round--) {
     refill(each, SEND);
     refill(each, RECEIVE);
@@ -80,16 +86,20 @@ void repeat(trial *each, int count, MPI_Request *requests) {
     else
       for (int i = 0; i < count; i++)
         MPI_Start(&requests[i]);
-    finish(each, count, requests, NULL);
+    finish_in(each, draw_own(each, ways), count, requests, NULL);
     note_bytes(each);
   }
   for (int i = 0; i < count; i++)
     MPI_Request_free(&requests[i]);
 }
 
+void repeat(trial *each, int count, MPI_Request *requests) {
+  repeat_in(each, WAYS, count, requests);
+}
+
 void finish_form(trial *each, int form, MPI_Request *request) {
   if (form == 1)
     finish(each, 1, request, NULL);
-  if (form == 2)
-    repeat(each, 1, request);
+  if (form == 2) /* MPICH can end a persistent collective only in the first two ways */
+    repeat_in(each, IS_MPICH ? 2 : WAYS, 1, request);
 }

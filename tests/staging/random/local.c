@@ -71,11 +71,23 @@ static void read_in_any_way(trial *each, MPI_Offset at, char *to, int count, MPI
   }
 }
 
+/* MPICH's file code takes the wrong bytes of such a type. */
+static bool starts_early(MPI_Datatype type) {
+  MPI_Aint lower = 0;
+  MPI_Aint first = 0;
+  MPI_Aint length = 0;
+  MPI_Type_get_extent(type, &lower, &length);
+  MPI_Type_get_true_extent(type, &first, &length);
+  return lower < 0 || first < 0;
+}
+
 /* Each rank reads what the next has written. */
 void try_file(trial *each) {
   each->is_drawing_for_file = true;
   message data = draw_message(each);
   each->is_drawing_for_file = false;
+  if (IS_MPICH && each->type_count > 0 && starts_early(each->types[0]))
+    return;
   int bytes = 0;
   MPI_Type_size(data.type[SEND], &bytes);
   MPI_Offset share = (MPI_Offset)bytes * data.count[SEND];

@@ -94,8 +94,9 @@ void try_exchange(trial *each) {
   int way = draw(each, 4);
   tell(each, way % 2 ? "replace" : "sendrecv");
 #if MPI_VERSION >= 4
-  /* MPICH 4.0 frees a derived type too early in these two, and has no case for a null peer. */
-  if (way >= 2 && each->type_count == 0) {
+  /* MPICH 4.0 has no case for a null peer in these two, and frees a derived type too early. Staging
+   * makes such a type for pairs. */
+  if (way >= 2 && each->type_count == 0 && !is_pair(one.data.type[SEND])) {
     peers = (ring){(each->rank + 1) % each->size, (each->rank + each->size - 1) % each->size};
     MPI_Request request;
     if (way == 2)

@@ -1,8 +1,9 @@
 /* Reductions, with operations whose result does not depend on the order. */
 #include "trial.h"
 
-/* The program's own operation gets elements of three ints with gaps, the first before the start. */
-static const int places[] = {-2, 1, 3};
+/* The program's own operation gets elements of three ints with gaps, the first before the start.
+ * MPICH crashes on that in place. */
+static const int places[] = {IS_MPICH ? 0 : -2, 1, IS_MPICH ? 5 : 3};
 enum { PLACES = 3, EXTENT_IN_INTS = 6 };
 
 // NOLINTNEXTLINE(readability-non-const-parameter): MPI's signature

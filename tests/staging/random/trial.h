@@ -18,7 +18,7 @@ typedef struct trial {
   uint64_t digest; /* of the statuses, and of the bytes at the moments when they must be there */
   MPI_Datatype types[MOST_TYPES];
   int type_count;
-  bool is_drawing_for_file; /* MPICH's file code takes no pairs, and no types with large counts */
+  bool is_drawing_for_file; /* MPICH's file code takes no pairs, empty blocks or large counts */
   char story[256];
 } trial;
 
@@ -32,6 +32,10 @@ typedef struct message {
   MPI_Datatype type[2];
   int count[2];
 } message;
+
+static inline bool is_pair(MPI_Datatype type) {
+  return type == MPI_SHORT_INT || type == MPI_DOUBLE_INT;
+}
 
 message draw_message(trial *each);
 void free_types(trial *each);
@@ -82,12 +86,16 @@ void try_file(trial *each);
 #define EITHER(each, name, ...) name(__VA_ARGS__)
 #endif
 
-/* Even on host memory, MPICH 4.0's persistent collectives hang or send old bytes. */
-#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40100000
-enum { FORMS = 2 };
+/* The cases leave out what these libraries get wrong on host memory too. */
+#ifdef OPEN_MPI
+enum { IS_MPICH = 0, IS_OLD_MPICH = 0 };
+#elif defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40100000
+enum { IS_MPICH = 1, IS_OLD_MPICH = 1 };
 #else
-enum { FORMS = 3 };
+enum { IS_MPICH = 1, IS_OLD_MPICH = 0 };
 #endif
+
+enum { FORMS = IS_OLD_MPICH ? 2 : 3 }; /* its persistent collectives hang, or send old bytes */
 
 /* Runs a collective in its blocking, nonblocking or persistent form. */
 #define ANY_FORM(each, name, nonblocking_name, ...)                                                \

@@ -22,7 +22,7 @@ static MPI_Datatype draw_list(trial *each, MPI_Datatype part, MPI_Datatype other
   int at = draw(each, 5) - 2;
   for (int i = 0; i < count; i++) {
     int index = (i + turn) % count;
-    lengths[index] = kind < 2 ? 2 : draw(each, 3) + (i == 0);
+    lengths[index] = kind < 2 ? 2 : draw(each, 3) + (i == 0 || each->is_drawing_for_file);
     places[index] = at + draw(each, 2);
     offsets[index] = places[index] * extent_of(part);
     members[index] = part;
@@ -142,11 +142,10 @@ message draw_message(trial *each) {
                                 MPI_DOUBLE, MPI_SHORT_INT, MPI_DOUBLE_INT};
   const int longest[] = {1, 8, 300, 5000, 12000};
   MPI_Datatype base = bases[draw(each, each->is_drawing_for_file ? 4 : 6)];
-  bool is_pair = base == MPI_SHORT_INT || base == MPI_DOUBLE_INT;
   int kind = draw(each, 8);
   if (kind < 3) {
-    int count = draw(each, 12) ? 1 + draw(each, longest[draw(each, is_pair ? 3 : 5)]) : 0;
-    tell(each, count == 0 ? "empty" : is_pair ? "pairs" : "plain");
+    int count = draw(each, 12) ? 1 + draw(each, longest[draw(each, is_pair(base) ? 3 : 5)]) : 0;
+    tell(each, count == 0 ? "empty" : is_pair(base) ? "pairs" : "plain");
     return (message){{base, base}, {count, count}};
   }
   bool is_mixed = kind == 3;
