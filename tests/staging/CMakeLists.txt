@@ -12,3 +12,5 @@ endfunction()
 set(staged SIM PRELOAD runup_staging)
 
 include(random.cmake)
+include(cases.cmake)
+include(programs.cmake)

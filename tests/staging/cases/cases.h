@@ -1,0 +1,31 @@
+/* What the drawn calls cannot show. Each case runs on two ranks, between MPI_Init and its end. */
+#pragma once
+
+#include "gpu_memory.h"
+#include "scenario.h"
+
+#include <mpi.h>
+
+extern int rank, peer;
+extern const scenario choice_cases[], guest_cases[], memory_cases[], type_cases[];
+
+/* Device memory of so many ints, which count up from `first`. They may not have landed yet. */
+int *count_up(sim_kind kind, int count, int first);
+/* It does not wait for the GPU, so a copy that is still queued fails it. */
+bool counts_up(const int *buffer, int count, int first);
+
+static inline int exchange(const void *send, void *receive, int count, MPI_Datatype type) {
+  return MPI_Sendrecv(send, count, type, peer, 0, receive, count, type, peer, 0, MPI_COMM_WORLD,
+                      MPI_STATUS_IGNORE);
+}
+
+static inline bool is_error(int code, int wanted_class) {
+  int error_class = MPI_SUCCESS;
+  MPI_Error_class(code, &error_class);
+  return error_class == wanted_class;
+}
+
+/* Each file has its own count of failures. */
+#undef EXPECT
+#define EXPECT(condition) expect_in_any_file(condition, #condition, __FILE__, __LINE__)
+void expect_in_any_file(bool holds, const char *what, const char *file, int line);

@@ -1,0 +1,90 @@
+/* Which calls are staged. The job's patterns judge the printed list. */
+#include "cases.h"
+
+enum { COUNT = 3000 };
+
+static void print_way(const char *name) {
+  static size_t copies;
+  if (rank == 0)
+    printf("%s: %s\n", name, sim_total(SIM_QUEUED_COPIES) > copies ? "staged" : "direct");
+  copies = sim_total(SIM_QUEUED_COPIES);
+}
+
+static int *ready_buffer(sim_kind kind, int first) {
+  int *buffer = count_up(kind, COUNT, first);
+  EXPECT(GPU(DeviceSynchronize)() == 0);
+  return buffer;
+}
+
+static void message(void) {
+  int *receive = ready_buffer(SIM_PLAIN, -1);
+  exchange(ready_buffer(SIM_PLAIN, rank), receive, COUNT, MPI_INT);
+  EXPECT(counts_up(receive, COUNT, peer));
+  print_way("message");
+}
+
+static void each_kind(void) {
+  message();
+  int *own = ready_buffer(SIM_PLAIN, rank);
+  int *result = ready_buffer(SIM_PLAIN, -1);
+  const int *seen = sim_backing(result);
+  MPI_Allreduce(own, result, COUNT, MPI_UNSIGNED, MPI_SUM, MPI_COMM_WORLD);
+  EXPECT(seen[0] == 1 && seen[COUNT - 1] == 2 * COUNT - 1);
+  print_way("allreduce");
+
+  MPI_Request request;
+  MPI_Iallreduce(own, result, COUNT, MPI_UNSIGNED, MPI_MAX, MPI_COMM_WORLD, &request);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  EXPECT(counts_up(result, COUNT, 1));
+  print_way("iallreduce");
+
+  MPI_Bcast(own, COUNT, MPI_INT, 0, MPI_COMM_WORLD);
+  EXPECT(counts_up(own, COUNT, 0));
+  print_way("bcast");
+
+  exchange(ready_buffer(SIM_POOL, rank), result, COUNT, MPI_INT);
+  EXPECT(counts_up(result, COUNT, peer));
+  print_way("pool");
+}
+
+/* Open MPI 5 crashes on this by itself. */
+static void from_host_to_itself(void) {
+  static int numbers[COUNT];
+  for (int source = 0; source < 2; source++) {
+    for (int i = 0; i < COUNT; i++)
+      numbers[i] = source + i;
+    int *receive = ready_buffer(SIM_PLAIN, -1);
+    MPI_Sendrecv(numbers, COUNT, MPI_INT, rank, 0, receive, COUNT, MPI_INT,
+                 source ? MPI_ANY_SOURCE : rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    EXPECT(counts_up(receive, COUNT, source));
+  }
+}
+
+static void one_query_for_each_buffer(void) {
+  int *send = ready_buffer(SIM_PLAIN, rank);
+  int *receive = ready_buffer(SIM_PLAIN, -1);
+  int on_host[2] = {0};
+  size_t before = sim_total(SIM_POINTER_QUERIES);
+  exchange(send, receive, COUNT, MPI_INT);
+  exchange(&on_host[0], &on_host[1], 1, MPI_INT);
+  MPI_Barrier(MPI_COMM_WORLD);
+  EXPECT(sim_total(SIM_POINTER_QUERIES) - before == 4);
+  EXPECT(sim_total(SIM_QUEUED_COPIES) == 0);
+}
+
+static void window(void) {
+  MPI_Win made = MPI_WIN_NULL;
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  int code =
+      MPI_Win_create(ready_buffer(SIM_PLAIN, 0), COUNT, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &made);
+  printf("window: %s\n", is_error(code, MPI_ERR_BUFFER) ? "refused" : "passed on");
+  if (code == MPI_SUCCESS)
+    MPI_Win_free(&made);
+}
+
+const scenario choice_cases[] = {{"message", message},
+                                 {"each-kind", each_kind},
+                                 {"from-host-to-itself", from_host_to_itself},
+                                 {"one-query", one_query_for_each_buffer},
+                                 {"window", window},
+                                 {0}};

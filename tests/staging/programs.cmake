@@ -1,0 +1,63 @@
+# Whole programs that are not changed, in each language and by each way to load the library.
+set(ring RANKS 2 SIM EXPECT "rank 0 got 1" "rank 1 got 0" "note .device-mpi-staged" REJECT "runup: (warning|error)")
+set(folder "${CMAKE_CURRENT_SOURCE_DIR}/programs")
+
+runup_add_plain_program(ring programs/ring.c)
+runup_add_job(NAME staging.program.dies-without RANKS 2 SIM FAILS REJECT "got" COMMAND test_staging_ring)
+runup_add_plain_program(linked programs/ring.c)
+target_link_libraries(test_staging_linked PRIVATE runup::staging)
+runup_add_job(NAME staging.program.linked ${ring} COMMAND test_staging_linked)
+if(NOT RUNUP_SANITIZE) # its runtime must be preloaded first
+  runup_add_job(NAME staging.program.exec ${ring}
+    COMMAND runup_cli exec --staging -- $<TARGET_FILE:test_staging_ring>)
+endif()
+
+if(RUNUP_HAVE_FORTRAN)
+  find_package(MPI QUIET COMPONENTS Fortran) # as ../fortran has found it
+endif()
+if(TARGET MPI::MPI_Fortran AND MPI_Fortran_HAVE_F08_MODULE)
+  foreach(binding USE_MPI USE_MPI_F08)
+    string(TOLOWER ${binding} name)
+    runup_add_test_program(test_staging_${name} programs/ring.F90 LINK runup_sim MPI::MPI_Fortran
+      DEFINE ${binding} "GPU_MALLOC='${RUNUP_DEVICE}Malloc'" "GPU_MEMCPY='${RUNUP_DEVICE}Memcpy'")
+    runup_add_job(NAME staging.program.fortran.${name} ${ring} PRELOAD runup_staging COMMAND test_staging_${name})
+  endforeach()
+endif()
+
+find_program(python python3)
+if(NOT python)
+  runup_add_skip(staging.table-is-whole "Python is missing (python3)")
+else()
+  list(TRANSFORM MPI_C_COMPILE_DEFINITIONS PREPEND -D OUTPUT_VARIABLE definitions)
+  list(TRANSFORM MPI_C_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE includes)
+  runup_add_job(NAME staging.table-is-whole NO_LAUNCHER COMMAND "${python}"
+    "${CMAKE_CURRENT_SOURCE_DIR}/table_is_whole.py" $<TARGET_FILE:runup_staging> "${CMAKE_C_COMPILER}"
+    ${definitions} ${includes})
+endif()
+
+if(NOT RUNUP_TEST_FULL OR NOT RUNUP_TEST_MPI STREQUAL "openmpi4" OR RUNUP_SANITIZE)
+  return()
+endif()
+
+if(EXISTS /usr/lib/python3/dist-packages/mpi4py)
+  runup_add_job(NAME staging.program.mpi4py ${ring} PRELOAD runup_staging
+    COMMAND /usr/bin/python3 "${folder}/ring.py" ${RUNUP_DEVICE})
+else()
+  runup_add_skip(staging.program.mpi4py "mpi4py is missing (python3-mpi4py)")
+endif()
+
+find_program(nvcc nvcc HINTS ENV CUDAToolkit_ROOT "${RUNUP_CUDA_INCLUDE_DIR}/.." PATH_SUFFIXES bin)
+if(RUNUP_DEVICE STREQUAL "cuda" AND nvcc)
+  list(TRANSFORM MPI_C_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE includes)
+  add_custom_command(OUTPUT with_static_runtime DEPENDS programs/ring.cu runup_sim VERBATIM
+    COMMAND "${nvcc}" -cudart static -DOMPI_SKIP_MPICXX ${includes} -o with_static_runtime "${folder}/ring.cu"
+      -Xlinker $<TARGET_FILE:runup_sim> ${MPI_C_LIBRARIES})
+  add_custom_target(test_staging_static_runtime ALL DEPENDS with_static_runtime)
+  runup_add_job(NAME staging.program.static-runtime ${ring} PRELOAD runup_staging
+    COMMAND "${CMAKE_CURRENT_BINARY_DIR}/with_static_runtime")
+endif()
+
+if(TARGET test_hook_with_mpich)
+  runup_add_job(NAME staging.program.other-mpi NO_LAUNCHER ${staged} FAILS
+    EXPECT "error .other-mpi.[^\n]*libmpich" REJECT "contexts" COMMAND "${PROJECT_BINARY_DIR}/tests/hook/with_mpich")
+endif()
