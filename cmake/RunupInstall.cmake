@@ -52,13 +52,10 @@ if(RUNUP_BUILD_TOOLS)
   endforeach()
 endif()
 
-set(headers include/runup/runup.h include/runup/runup.hpp
+set(headers include/runup/runup.h include/runup/runup.hpp backends/runtime/include/runup/runup_kokkos.hpp
   "${PROJECT_BINARY_DIR}/include/runup/runup_config.h")
 if(RUNUP_HAVE_MPI)
   list(APPEND headers include/runup/runup_mpi.h)
-endif()
-if(RUNUP_HAVE_KOKKOS)
-  list(APPEND headers backends/runtime/include/runup/runup_kokkos.hpp)
 endif()
 install(FILES ${headers} DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/runup")
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/runup")

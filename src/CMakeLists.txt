@@ -1,10 +1,8 @@
 configure_file("${PROJECT_SOURCE_DIR}/cmake/runup_config.h.in"
   "${PROJECT_BINARY_DIR}/include/runup/runup_config.h")
 
-set(public_include_folders "${PROJECT_SOURCE_DIR}/include" "${PROJECT_BINARY_DIR}/include")
-if(RUNUP_HAVE_KOKKOS)
-  list(APPEND public_include_folders "${PROJECT_SOURCE_DIR}/backends/runtime/include")
-endif()
+set(public_include_folders "${PROJECT_SOURCE_DIR}/include" "${PROJECT_BINARY_DIR}/include"
+  "${PROJECT_SOURCE_DIR}/backends/runtime/include")
 
 # runup_base has the helpers and the vendors' facts, which the runup command uses too. runup_objects
 # has the rest. Tests link that, to reach the internal functions of both.

@@ -3,7 +3,9 @@
 
 #include <Kokkos_Core.hpp>
 #include <runup/runup.hpp>
+#include <runup/runup_kokkos.hpp>
 
+#include <cstddef>
 #include <exception>
 #include <string>
 
@@ -57,8 +59,13 @@ template <class Input> bool writes_histograms(Input &input) {
   return false;
 }
 
+// For Parthenon's pool of halo buffers. With one rank they never reach MPI.
+template <class View> View halo_buffer(const std::string &label, std::size_t size) {
+  return runup_query()->size == 1 ? View(label, size) : runup::comm_view<View>(label, size);
+}
+
 // Collective, after ParthenonInitEnv. False on every rank, with the reason printed, if the job
-// would hand MPI device memory that it cannot carry.
+// would hand MPI device memory that it cannot carry and that nothing stages.
 template <class Input> bool can_run(Input &input) {
   const bool sends = !halos_on_host || moves_blocks(input);
   const bool reduces = writes_histograms(input);
@@ -77,10 +84,12 @@ template <class Input> bool can_run(Input &input) {
   };
   allocator.release = [](void *memory, void *) { Kokkos::kokkos_free<Space>(memory); };
   runup_check_options check = RUNUP_CHECK_OPTIONS_INIT;
-  check.allocator = &allocator;
+  check.allocator = RUNUP_HAVE_KOKKOS != 0 ? nullptr : &allocator; // with Kokkos, runup has its own
   check.check_ops = reduces ? RUNUP_OPS_COLLECTIVES : RUNUP_OPS_P2P;
   if (runup_check(&check) != RUNUP_OK)
     return false;
+  if (runup_has(RUNUP_CAP_DEVICE_STAGING) != 0)
+    return true;
   // Where trying was not safe the verdict is "untested", and the job may well work.
   const runup_verdict sum =
       runup_verdict_of(RUNUP_MEMORY_PROGRAM, RUNUP_OP_ALLREDUCE, RUNUP_ROUTE_GROUP);

@@ -108,7 +108,8 @@ runup_status ru_conclude(ru_job *job) {
 }
 
 /* If the hook is loaded, this tells it that the program calls runup itself. What the hook has
- * printed is not printed again, except that the check runs anew, with the program's options. */
+ * printed is not printed again, except that the check runs anew, with the program's options. Of
+ * that check's findings, the note on staging is printed only if it has changed. */
 static void take_over_from_hook(ru_findings *findings) {
   __typeof__(&runup_hook_yield) yield;
   if (!RU_FIND_FUNCTION(yield, RTLD_DEFAULT, "runup_hook_yield"))
@@ -116,6 +117,9 @@ static void take_over_from_hook(ru_findings *findings) {
   for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++)
     if (ru_finding_kinds[id].phase < RU_PHASE_CHECK)
       findings->printed_by_hook[id] = yield(ru_finding_kinds[id].name);
+  __typeof__(&runup_hook_staging_note) note;
+  if (RU_FIND_FUNCTION(note, RTLD_DEFAULT, "runup_hook_staging_note"))
+    findings->printed[RU_DEVICE_MPI_STAGED] = note();
 }
 
 static runup_status start(const ru_init_call *call) {
@@ -184,7 +188,7 @@ ru_hook_outcome ru_init_for_hook(int *argc, char ***argv, const runup_options *o
       the_job.settings.options.report == RUNUP_REPORT_OFF && the_job.comm.rank == 0;
   outcome.mpi_failed = ru_comm_failure(the_job.comm) != NULL;
   for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++)
-    outcome.printed[id] = the_job.findings.printed[id] != 0;
+    outcome.printed[id] = the_job.findings.printed[id];
   return outcome;
 }
 

@@ -36,8 +36,14 @@ bool runup_hook_yield(const char *finding) {
     return true;
   for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++)
     if (strcmp(ru_finding_kinds[id].name, finding) == 0)
-      return outcome.printed[id];
+      return outcome.printed[id] != 0;
   return false;
+}
+
+uint64_t runup_hook_staging_note(void) {
+  __typeof__(&runup_hook_staging_note) next;
+  uint64_t own = outcome.printed[RU_DEVICE_MPI_STAGED];
+  return !own && RU_FIND_FUNCTION(next, RTLD_NEXT, __func__) ? next() : own;
 }
 
 static int pass_on(const init_call *call) {

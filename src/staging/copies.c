@@ -22,31 +22,44 @@ static bool can_be_pitch(int64_t stride, int64_t bytes) {
   return stride >= bytes && stride <= INT_MAX;
 }
 
+static void *address_of(uintptr_t buffer, ru_strip strip) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): an offset from MPI_BOTTOM is an address
+  return (void *)(buffer + (uintptr_t)strip.offset);
+}
+
+/* Leaves the first half, and returns the second. */
+static ru_strip halve(ru_strip *strip) {
+  ru_strip rest = *strip;
+  if (strip->rows > 1) {
+    strip->rows /= 2;
+    rest.rows -= strip->rows;
+    rest.offset += strip->rows * strip->stride;
+    rest.packed += strip->rows * strip->packed_stride;
+  } else {
+    strip->bytes /= 2;
+    rest.bytes -= strip->bytes;
+    rest.offset += strip->bytes;
+    rest.packed += strip->bytes;
+  }
+  return rest;
+}
+
 static bool queue(uintptr_t buffer, char *pinned, ru_strip strip, bool to_buffer,
                   ru_device_error *cause) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): an offset from MPI_BOTTOM is an address
-  ru_rows given = {(void *)(buffer + (uintptr_t)strip.offset), (size_t)strip.stride};
+  ru_rows given = {address_of(buffer, strip), (size_t)strip.stride};
   ru_rows packed = {pinned + strip.packed, (size_t)strip.packed_stride};
-  if ((strip.rows == 1 || (can_be_pitch(strip.stride, strip.bytes) &&
-                           can_be_pitch(strip.packed_stride, strip.bytes))) &&
-      ru_device_queue_copy(to_buffer ? given : packed, to_buffer ? packed : given,
-                           (size_t)strip.bytes, (size_t)strip.rows, cause))
+  bool fits_one_copy = strip.rows == 1 || (can_be_pitch(strip.stride, strip.bytes) &&
+                                           can_be_pitch(strip.packed_stride, strip.bytes));
+  if (fits_one_copy && ru_device_queue_copy(to_buffer ? given : packed, to_buffer ? packed : given,
+                                            (size_t)strip.bytes, (size_t)strip.rows, cause))
     return true;
   /* The runtime refuses a copy that runs from one allocation into the next, as a datatype may. So
-   * the strip is halved until its parts are taken, or a single byte is refused. */
-  ru_strip rest = strip;
-  if (strip.rows > 1) {
-    strip.rows /= 2;
-    rest.rows -= strip.rows;
-    rest.offset += strip.rows * strip.stride;
-    rest.packed += strip.rows * strip.packed_stride;
-  } else {
-    strip.bytes /= 2;
-    rest.bytes -= strip.bytes;
-    rest.offset += strip.bytes;
-    rest.packed += strip.bytes;
-  }
-  return strip.bytes > 0 && queue(buffer, pinned, strip, to_buffer, cause) &&
+   * the strip is halved until its parts are taken. A part that lies past all allocations must not
+   * be tried, since the runtime would take it for host memory and crash. */
+  ru_strip rest = halve(&strip);
+  if (strip.bytes == 0 || (fits_one_copy && ru_device_locate(address_of(buffer, rest)).device < 0))
+    return false;
+  return queue(buffer, pinned, strip, to_buffer, cause) &&
          queue(buffer, pinned, rest, to_buffer, cause);
 }
 

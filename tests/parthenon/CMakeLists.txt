@@ -4,7 +4,7 @@ if(NOT RUNUP_HAVE_MPI OR NOT RUNUP_HAVE_KOKKOS)
 endif()
 
 include_directories("${PROJECT_SOURCE_DIR}/docs/examples")
-runup_add_test_program(test_parthenon like_parthenon.cpp LINK runup MPI::MPI_C)
+runup_add_test_program(test_parthenon like_parthenon.cpp LINK runup runup_sim MPI::MPI_C)
 runup_link_kokkos(test_parthenon)
 set(silent EXPECT finished REJECT runup)
 set(adaptive parthenon/mesh/refinement=adaptive)
@@ -14,8 +14,10 @@ if(NOT RUNUP_TEST_GPU_KOKKOS)
   return()
 endif()
 
-runup_add_job(NAME parthenon.gpu-aware-mpi RANKS 2 SIM SHIM ${silent} COMMAND test_parthenon ${adaptive})
-runup_add_job(NAME parthenon.one-rank-under-plain-mpi SIM ${silent} COMMAND test_parthenon ${adaptive})
+runup_add_job(NAME parthenon.gpu-aware-mpi RANKS 2 SIM SHIM ${silent} EXPECT "halos on the device"
+  COMMAND test_parthenon ${adaptive})
+runup_add_job(NAME parthenon.one-rank-under-plain-mpi SIM ${silent} EXPECT "halos on the device"
+  COMMAND test_parthenon ${adaptive})
 runup_add_job(NAME parthenon.self-route-is-unused RANKS 2 SIM SHIM ENV SHIM_FAULT=segfault,route=self
   ${silent} COMMAND test_parthenon)
 if(RUNUP_TEST_KOKKOS_POOL)
@@ -26,8 +28,12 @@ endif()
 set(plain_mpi RANKS 2 SIM SHIM ENV SHIM_CLAIM=no SHIM_FAULT=host-copy)
 set(stops EXPECT "device-mpi-broken.*HOST_COMM_BUFFERS.*adaptive refinement" "stopped in time")
 runup_add_job(NAME parthenon.plain-mpi ${plain_mpi} ${stops} COMMAND test_parthenon)
+if(RUNUP_HAVE_STAGING)
+  runup_add_job(NAME parthenon.staged RANKS 2 SIM PRELOAD runup_staging REJECT "runup: (warning|error)"
+    EXPECT "note .device-mpi-staged" "halos on the host" finished COMMAND test_parthenon ${adaptive})
+endif()
 
-runup_add_test_program(test_parthenon_host_buffers like_parthenon.cpp LINK runup MPI::MPI_C
+runup_add_test_program(test_parthenon_host_buffers like_parthenon.cpp LINK runup runup_sim MPI::MPI_C
   DEFINE PARTHENON_ENABLE_HOST_COMM_BUFFERS)
 runup_link_kokkos(test_parthenon_host_buffers)
 runup_add_job(NAME parthenon.host-buffers.static ${plain_mpi} ${silent}

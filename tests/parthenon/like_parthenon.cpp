@@ -3,7 +3,7 @@
 #include "runup_parthenon.hpp"
 
 #include <mpi.h>
-#include <runup/runup_kokkos.hpp>
+#include <sim.h>
 
 #include <cstdio>
 #include <string>
@@ -30,12 +30,17 @@ private:
   std::vector<std::string> lines;
 };
 
-template <class Space> void send_to_next_rank() {
-  constexpr int cells = 20000;
+constexpr int cells = 20000;
+using Block = Kokkos::View<int *, runup::DeviceSpace>;
+#ifdef PARTHENON_ENABLE_HOST_COMM_BUFFERS
+using Halo = Kokkos::View<int *, runup::StagingSpace>;
+#else
+using Halo = Block;
+#endif
+
+template <class View> void send_to_next_rank(const View &out, const View &in) {
   const int rank = runup_query()->self->rank;
   const int size = runup_query()->size;
-  const Kokkos::View<int *, Space> out("out", cells);
-  const Kokkos::View<int *, Space> in("in", cells);
   Kokkos::fence();
   if (size > 1)
     MPI_Sendrecv(out.data(), cells, MPI_INT, (rank + 1) % size, 0, in.data(), cells, MPI_INT,
@@ -43,14 +48,12 @@ template <class Space> void send_to_next_rank() {
 }
 
 void simulate(const Input &input) {
-#ifdef PARTHENON_ENABLE_HOST_COMM_BUFFERS
-  send_to_next_rank<runup::StagingSpace>();
-#else
-  send_to_next_rank<runup::DeviceSpace>();
-#endif
+  const auto halo = runup_parthenon::halo_buffer<Halo>("out", cells);
+  std::printf("halos on the %s\n", sim_device_of(halo.data()) < 0 ? "host" : "device");
+  send_to_next_rank(halo, runup_parthenon::halo_buffer<Halo>("in", cells));
   if (input.GetString("parthenon/mesh", "refinement") == "adaptive" ||
       input.DoesParameterExist("parthenon/loadbalancing", "balancer"))
-    send_to_next_rank<runup::DeviceSpace>();
+    send_to_next_rank(Block("out", cells), Block("in", cells));
 }
 
 } // namespace

@@ -50,10 +50,10 @@ if(RUNUP_HAVE_MPI)
   endif()
   runup_add_job(NAME startup.kokkos.views.gpu-aware-mpi RANKS 4 SIM ${gpu_aware}
     COMMAND test_views device)
-  runup_add_job(NAME startup.kokkos.views.only-managed-memory-works RANKS 2 SIM SHIM
+  runup_add_job(NAME startup.kokkos.views.only-managed-memory-works RANKS 3 SIM SHIM
     ENV SHIM_FAULT=host-copy,kind=plain+pool SHIM_CLAIM=none RUNUP_DECOY=off COMMAND test_views managed)
   if(RUNUP_TEST_KOKKOS_POOL)
-    runup_add_job(NAME startup.kokkos.views.untried-pool RANKS 2 SIM SHIM
+    runup_add_job(NAME startup.kokkos.views.untried-pool RANKS 3 SIM SHIM
       ENV SHIM_FAULT=flip,kind=pool COMMAND test_views managed)
   endif()
 endif()

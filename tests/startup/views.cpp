@@ -1,5 +1,5 @@
 // Usage: views device|host|managed. The main job with a GPU Kokkos: each rank has a device of its
-// own, and passes a View to the next rank through buffers of the memory that is named. With
+// own, and passes a View on twice, through buffers of the memory that is named. With
 // `managed` the program has an allocator whose memory works, and Kokkos's does not.
 #include "expect.h"
 #include "gpu_memory.h"
@@ -21,9 +21,10 @@ void launch_kernel(const Field &field) {
 
 namespace {
 
-template <class Space> void pass_to_next_rank(const Field &field, int rank, int size) {
-  const Kokkos::View<int *, Space> out("out", cells);
-  const Kokkos::View<int *, Space> in("in", cells);
+template <class Buffer>
+void pass_to_next_rank(const Field &field, const Buffer &out, const Buffer &in) {
+  const int rank = runup_query()->self->rank;
+  const int size = runup_query()->size;
   Kokkos::deep_copy(out, field);
   MPI_Sendrecv(out.data(), cells, MPI_INT, (rank + 1) % size, 0, in.data(), cells, MPI_INT,
                (rank + size - 1) % size, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
@@ -69,12 +70,23 @@ int main(int argc, char **argv) try {
   launch_kernel(field);
   EXPECT(KOKKOS_IS_STAND_IN || sim_count("kernel", rank) == kernels + 1);
 
-  runup::with_buffer_space(
-      [&](auto space) { pass_to_next_rank<decltype(space)>(field, rank, size); });
+  runup::with_buffer_space([&](auto space) {
+    using Buffer = Kokkos::View<int *, decltype(space)>;
+    pass_to_next_rank(field, Buffer("out", cells), Buffer("in", cells));
+  });
+  const size_t pinned_before = sim_pinned_bytes();
+  {
+    const auto out = runup::comm_view<Field>("out", cells);
+    EXPECT(sim_device_of(out.data()) == (same(argv[1], "device") ? rank : -1));
+    EXPECT((sim_pinned_bytes() == pinned_before) == same(argv[1], "device"));
+    launch_kernel(out);
+    pass_to_next_rank(field, out, runup::comm_view<Field>("in", cells));
+  }
+  EXPECT(sim_pinned_bytes() == pinned_before);
   Kokkos::deep_copy(mirror, field);
   int wrong = 0;
   for (int i = 0; i < cells; i++)
-    wrong += mirror(i) == (rank + size - 1) % size * cells + i ? 0 : 1;
+    wrong += mirror(i) == (rank + 2 * size - 2) % size * cells + i ? 0 : 1;
   EXPECT(wrong == 0);
   EXPECT(own_device() == rank && sim_device_of(field.data()) == rank);
   EXPECT(sim_context_count() == 1 && sim_has_context(rank));

@@ -63,6 +63,16 @@ using HostSpace = Impl::Space<Impl::Memory::host>;
 using GpuSpace = Impl::Space<Impl::Memory::device>;
 using SharedHostPinnedSpace = Impl::Space<Impl::Memory::pinned>;
 
+struct AnonymousSpace {
+  using memory_space = AnonymousSpace;
+};
+struct LayoutLeft {};
+
+template <class From, class To> struct SpaceAccessibility {
+  static_assert(std::is_same_v<From, HostSpace>);
+  static constexpr bool accessible = !std::is_same_v<To, GpuSpace>;
+};
+
 class DefaultExecutionSpace {
 public:
   using memory_space = GpuSpace;
@@ -94,13 +104,24 @@ enum MemoryTraitsFlags { Unmanaged = 1 };
 template <unsigned Flags> struct MemoryTraits {};
 using MemoryUnmanaged = MemoryTraits<Unmanaged>;
 
-// One dimension only.
-template <class Pointer, class Space = GpuSpace, class Traits = void> class View {
+// One dimension only. The space may follow a layout, or be followed by traits.
+template <class Pointer, class First = GpuSpace, class Second = void> class View {
+  using Space = std::conditional_t<std::is_same_v<First, LayoutLeft>, Second, First>;
+  template <class, class, class> friend class View;
+
 public:
   using value_type = std::remove_pointer_t<Pointer>;
+  using non_const_data_type = Pointer;
+  using array_layout = LayoutLeft;
   using memory_space = typename Space::memory_space;
 
   View() = default;
+  template <class... Other>
+  View(const View<Pointer, Other...> &other) : elements(other.elements), length(other.length) {
+    using Theirs = typename View<Pointer, Other...>::memory_space;
+    static_assert(std::is_same_v<Theirs, memory_space> || std::is_same_v<Theirs, AnonymousSpace> ||
+                  std::is_same_v<memory_space, AnonymousSpace>);
+  }
   View(Pointer memory, std::size_t count) : elements(memory, [](Pointer) {}), length(count) {}
   View(const std::string &label, std::size_t count)
       : elements(static_cast<Pointer>(kokkos_malloc<Space>(label, count * sizeof(value_type))),

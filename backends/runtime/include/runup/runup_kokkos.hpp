@@ -1,10 +1,11 @@
-// The choice that runup_buffer_create makes, for Kokkos Views.
+// The choice that runup_buffer_create makes, for Kokkos Views. runup need not be built with Kokkos.
 #ifndef RUNUP_RUNUP_KOKKOS_HPP
 #define RUNUP_RUNUP_KOKKOS_HPP
 
 #include <Kokkos_Core.hpp>
 #include <runup/runup.h>
 
+#include <string>
 #include <utility>
 
 namespace runup {
@@ -22,12 +23,36 @@ using StagingSpace = Kokkos::Experimental::HIPHostPinnedSpace;
 using StagingSpace = Kokkos::HostSpace;
 #endif
 
+namespace detail {
+// Without Kokkos, runup knows Kokkos's memory only as the allocator that the program has passed.
+inline bool mpi_carries_views() {
+  return runup_has(RUNUP_CAP_KOKKOS_DEVICE_MPI) != 0 &&
+         (RUNUP_HAVE_KOKKOS != 0 || runup_has(RUNUP_CAP_DEVICE_MPI) != 0);
+}
+} // namespace detail
+
 // Calls work(space) with the memory space in which Views can be given to MPI, and returns what it
 // returns. work is compiled for both spaces.
 template <class Work> decltype(auto) with_buffer_space(Work &&work) {
-  if (runup_has(RUNUP_CAP_KOKKOS_DEVICE_MPI) != 0)
+  if (detail::mpi_carries_views())
     return std::forward<Work>(work)(DeviceSpace());
   return std::forward<Work>(work)(StagingSpace());
+}
+
+// A new View of the given type that can be handed to MPI. Where MPI cannot carry device memory, it
+// lies in pinned host memory, which kernels reach too.
+template <class View, class... Extents>
+View comm_view(const std::string &label, Extents... extents) {
+  using Data = typename View::non_const_data_type;
+  using Layout = typename View::array_layout;
+  using Space = typename View::memory_space;
+  if (Kokkos::SpaceAccessibility<Kokkos::HostSpace, Space>::accessible ||
+      detail::mpi_carries_views())
+    return Kokkos::View<Data, Layout, Space>(label, extents...);
+  // Kokkos assigns between two spaces only by way of this one. The result still owns the memory.
+  const Kokkos::View<Data, Layout, Kokkos::AnonymousSpace> pinned =
+      Kokkos::View<Data, Layout, StagingSpace>(label, extents...);
+  return pinned;
 }
 
 } // namespace runup

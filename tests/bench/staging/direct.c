@@ -1,0 +1,38 @@
+/* What the library adds to a call that it does not stage. */
+#include "bench.h"
+
+#include "device/device.h"
+
+#include <stdio.h>
+
+/* These two calls move nothing, so their time is short and steady. */
+static void in_mpi(void *buffer) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  own.Send_init(buffer, 1, MPI_INT, peer, 0, MPI_COMM_WORLD, &request);
+  own.Request_free(&request);
+}
+
+static void through_the_library(void *buffer) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Send_init(buffer, 1, MPI_INT, peer, 0, MPI_COMM_WORLD, &request);
+  own.Request_free(&request);
+}
+
+static void in_mpi_with_a_query(void *buffer) {
+  ru_device_locate(buffer);
+  in_mpi(buffer);
+}
+
+static void measure(const char *name, void *buffer) {
+  double query = compare(in_mpi, in_mpi_with_a_query, buffer).difference;
+  double added = compare(in_mpi_with_a_query, through_the_library, buffer).difference;
+  if (peer == 1)
+    printf("%s: %.0f ns more, beside one pointer query of %.0f ns\n", name, 1e9 * added,
+           1e9 * query);
+}
+
+void measure_direct_calls(void) {
+  static int on_host;
+  measure("A call with a host buffer", &on_host);
+  measure("A call with a device buffer", gpu_allocate(SIM_PLAIN, sizeof(int)));
+}
