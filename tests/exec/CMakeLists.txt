@@ -7,6 +7,11 @@ runup_add_test_program(test_print_devices print_devices.c LINK runup_sim)
 set(exec runup_cli exec)
 set(print_devices $<TARGET_FILE:test_print_devices>)
 
+if(NOT RUNUP_HAVE_STAGING)
+  runup_add_job(NAME exec.staging-is-not-built NO_LAUNCHER SIM EXPECT "built without" "status 125"
+    COMMAND sh -c "\"$0\" exec --staging -- true || echo status $?" $<TARGET_FILE:runup_cli>)
+endif()
+
 if(RUNUP_DEVICE STREQUAL "host")
   runup_add_job(NAME exec.host-build-hides-nothing NO_LAUNCHER ENV CUDA_VISIBLE_DEVICES=2,3
     EXPECT "CUDA_VISIBLE_DEVICES=2,3[.]" COMMAND ${exec} -- ${print_devices} CUDA_VISIBLE_DEVICES)

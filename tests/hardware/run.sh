@@ -4,7 +4,7 @@
 #   tests/hardware/run.sh [--plain MPICC] [--aware MPICC]
 #
 # With no flags it needs only a compiler, CMake and the CUDA toolkit. Each flag names the compiler
-# wrapper of an MPI without or with CUDA support, and adds its verdict and its start-up ratio.
+# wrapper of an MPI without or with CUDA support, and adds its verdict, staging and start-up.
 set -euo pipefail
 # shellcheck source=tests/hardware/build.sh
 source "$(dirname "$0")/build.sh"
@@ -20,13 +20,13 @@ usage() {
 # build_and_check plain|aware MPICC
 build_and_check() {
   if [[ -z $2 ]]; then
-    row "Verdict and start-up ratio, $1 MPI" "" "not run: give --$1 MPICC"
+    row "Verdict, staging and start-up, $1 MPI" "" "not run: give --$1 MPICC"
     return
   fi
   local folder=$builds/$1 launcher
-  build "$folder" "verdict_probe startup_bench" -DRUNUP_WITH_MPI=ON "-DMPI_C_COMPILER=$2"
+  build "$folder" "verdict_probe staging_probe startup_bench" -DRUNUP_WITH_MPI=ON "-DMPI_C_COMPILER=$2"
   launcher=$(sed -n 's/^RUNUP_TEST_LAUNCHER:[A-Z]*=//p' "$folder/CMakeCache.txt")
-  check_mpi "$1" "$launcher" "$folder"/tests/{hardware/verdict_probe,bench/startup/startup_bench}
+  check_mpi "$1" "$launcher" "$folder"/tests/{hardware/{verdict,staging}_probe,bench/startup/startup_bench}
 }
 
 plain='' aware=''

@@ -20,7 +20,7 @@ begin_table() {
   probe "The checks of the driver" "$1"
 }
 
-# check_mpi plain|aware LAUNCHER VERDICT_PROBE STARTUP_BENCH
+# check_mpi plain|aware LAUNCHER VERDICT_PROBE STAGING_PROBE STARTUP_BENCH
 check_mpi() {
   local verdict=broken ratio
   if [[ $1 == aware ]]; then
@@ -28,7 +28,8 @@ check_mpi() {
     local -x OMPI_MCA_opal_cuda_support=1 # conda-forge's build has it off
   fi
   probe "The job under the $1 MPI" "$2" -n 2 "$3" "$verdict"
-  if ratio=$(timeout 300 "$4" 11 "$2" -n 2); then
+  probe "Staging under the $1 MPI" "$2" -n 2 env RUNUP_REPORT=off "$4"
+  if ratio=$(timeout 300 "$5" 11 "$2" -n 2); then
     row "Start-up, runup against by hand" "" "${ratio##*$'\n'}"
   else
     row "Start-up, runup against by hand" FAILED "a job failed"

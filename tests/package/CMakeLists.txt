@@ -118,3 +118,12 @@ if(TARGET runup_hook AND TARGET test_print_ranks)
     COMMAND sh -c "LD_PRELOAD=$0:$LD_PRELOAD exec \"$1\""
       ${work}/moved/${CMAKE_INSTALL_LIBDIR}/librunup_hook.so $<TARGET_FILE:test_print_ranks>)
 endif()
+if(TARGET runup_staging AND RUNUP_TEST_FULL)
+  set(rescued RANKS 2 SIM EXPECT "note .device-mpi-staged")
+  runup_add_job(NAME package.staging.build ${step_defaults} ${after_install}
+    PROPERTY FIXTURES_SETUP ${fixture}.staging COMMAND ${steps} staging C)
+  set(after_build PROPERTY FIXTURES_REQUIRED ${fixture} ${fixture}.staging)
+  runup_add_job(NAME package.staging.linked ${after_build} ${rescued} COMMAND ${work}/staging.C/consumer)
+  runup_add_job(NAME package.staging.exec-from-a-folder-with-blanks ${after_build} ${rescued}
+    COMMAND "${work}/with blanks/${CMAKE_INSTALL_BINDIR}/runup" exec --staging -- $<TARGET_FILE:test_staging_ring>)
+endif()

@@ -51,6 +51,10 @@ install)
 clean) rm -rf "$WORK" ;;
 find) with_package "$prefix" ;;
 pkg-config) with_pkg_config ;;
+staging)
+  with_cmake -DWAY=find "-Drunup_DIR=$prefix/$LIBDIR/cmake/runup" -DSTAGES=ON
+  cp -R "$prefix" "$WORK/with blanks"
+  ;;
 subdirectory)
   copy_source
   mv "$folder/runup" "$folder/runup[1]" # a path that a glob would take for a pattern
