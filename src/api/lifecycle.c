@@ -67,7 +67,9 @@ ru_job *ru_job_for_collective(const char *caller, bool even_if_failed) {
 /* The check runs beneath the staging library, if the process has that, and then gives it a plan. */
 static void begin_beneath_staging(ru_job *job) {
   __typeof__(&runup_staging_pause) set_paused;
-  job->stages = RU_FIND_FUNCTION(set_paused, RTLD_DEFAULT, "runup_staging_pause") != NULL;
+  __typeof__(&runup_staging_is_effective) is_effective;
+  job->stages = RU_FIND_FUNCTION(is_effective, RTLD_DEFAULT, "runup_staging_is_effective") &&
+                is_effective() && RU_FIND_FUNCTION(set_paused, RTLD_DEFAULT, "runup_staging_pause");
   if (job->stages)
     set_paused(true);
 }

@@ -7,6 +7,9 @@
 #include <runup/runup.h>
 #include <stdbool.h>
 
+/* False if the library was loaded after MPI's, and so gets none of the program's calls. */
+RUNUP_API bool runup_staging_is_effective(void);
+
 /* While it is paused, the calling thread's MPI calls go direct. Pauses nest. */
 RUNUP_API void runup_staging_pause(bool paused);
 

@@ -81,7 +81,7 @@ bool ru_append_staged_calls(ru_staging_plan plan, char *text, size_t capacity) {
     const char *name;
   } kinds[] = {
       {RU_P2P_PATHS, "point-to-point messages"},
-      {RU_PATH_BIT(MIXED_SELF), "a rank's messages to itself"},
+      {RU_PATH_BIT(MIXED_SELF), "messages that may be from a rank to itself"},
       {RU_DERIVED_PATHS, "derived datatypes"},
       {RU_PATH_BIT(PACK), "packing"},
       {RU_PATH_BIT(BCAST) | RU_PATH_BIT(ALLTOALL), "collectives that move data"},

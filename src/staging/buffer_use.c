@@ -4,8 +4,9 @@
 #include <sys/param.h>
 
 #define PATH(name) RU_PATH_BIT(name)
-#define MOVES (PATH(BCAST) | PATH(ALLTOALL))
-#define MOVES_LATER (PATH(IBCAST) | PATH(IALLTOALL))
+/* A collective that has no trial of its own may be made of messages, whatever the others use. */
+#define MOVES (RU_P2P_PATHS | PATH(BCAST) | PATH(ALLTOALL))
+#define MOVES_LATER (RU_P2P_PATHS | PATH(IBCAST) | PATH(IALLTOALL))
 #define REDUCES_LATER (PATH(IALLREDUCE) | PATH(IREDUCE))
 
 /* The check's trials that take the same way through MPI as a call. A persistent collective counts
@@ -24,8 +25,8 @@ static const struct {
     [RU_SCATTER] = {MOVES, MOVES_LATER, 0},
     [RU_ALLGATHER] = {MOVES, MOVES_LATER, 0},
     [RU_ALLTOALL] = {PATH(ALLTOALL), PATH(IALLTOALL), PATH(ALLTOALL_IN_PLACE)},
-    [RU_NEIGHBOR_ALLGATHER] = {RU_P2P_PATHS | MOVES, RU_P2P_PATHS | MOVES_LATER, 0},
-    [RU_NEIGHBOR_ALLTOALL] = {RU_P2P_PATHS | MOVES, RU_P2P_PATHS | MOVES_LATER, 0},
+    [RU_NEIGHBOR_ALLGATHER] = {MOVES, MOVES_LATER, 0},
+    [RU_NEIGHBOR_ALLTOALL] = {MOVES, MOVES_LATER, 0},
     [RU_REDUCE] = {PATH(REDUCE), PATH(IREDUCE), PATH(ALLREDUCE_IN_PLACE)},
     [RU_ALLREDUCE] = {PATH(ALLREDUCE), PATH(IALLREDUCE), PATH(ALLREDUCE_IN_PLACE)},
     [RU_SCAN] = {PATH(SCAN), PATH(SCAN) | REDUCES_LATER, PATH(ALLREDUCE_IN_PLACE)},
@@ -42,6 +43,9 @@ static const struct {
     [RU_UNPACK_EXTERNAL] = {RU_NEVER_TRIED, 0, 0},
     [RU_READ] = {RU_NEVER_TRIED, RU_NEVER_TRIED, 0},
     [RU_WRITE] = {RU_NEVER_TRIED, RU_NEVER_TRIED, 0},
+    [RU_ONE_SIDED] = {RU_ONE_SIDED_PATHS, RU_ONE_SIDED_PATHS, 0},
+    [RU_ONE_SIDED_ATOMIC] = {RU_NEVER_TRIED, RU_NEVER_TRIED, 0},
+    [RU_OTHER_UNSTAGED] = {RU_NEVER_TRIED, RU_NEVER_TRIED, 0},
 };
 
 static bool is_in_place(const ru_buffer_use *buffer) {
@@ -53,19 +57,18 @@ static bool is_in_place(const ru_buffer_use *buffer) {
 
 /* Open MPI 5.0 crashes on a rank's message to itself from host to device memory, which staging the
  * send alone would make. So such a message goes direct only if the check has tried that. */
-static bool may_be_to_itself(const ru_mpi_call *call, bool sends, bool receives, unsigned unable) {
+static bool may_be_to_itself(const ru_mpi_call *call, bool sends, bool receives) {
   int rank = MPI_PROC_NULL;
   bool from_any = receives && (!call->comm || call->from == MPI_ANY_SOURCE);
   if (call->comm)
     PMPI_Comm_rank(*call->comm, &rank);
-  return (sends && call->to == rank) || (receives && call->from == rank) ||
-         (from_any && (unable & PATH(MIXED_SELF)));
+  return (sends && call->to == rank) || (receives && call->from == rank) || from_any;
 }
 
 static void use_in_message(const ru_mpi_call *call, ru_staging_plan plan, ru_call_use *use) {
   bool sends = call->shape != RU_RECEIVE && call->to != MPI_PROC_NULL;
   bool receives = call->receive.address && call->from != MPI_PROC_NULL;
-  if (!(plan.direct & PATH(MIXED_SELF)) && may_be_to_itself(call, sends, receives, plan.unable))
+  if (!(plan.direct & PATH(MIXED_SELF)) && may_be_to_itself(call, sends, receives))
     use->paths |= PATH(MIXED_SELF);
   if (call->shape == RU_REPLACE) {
     use->receive.blocks = sends || receives;
@@ -135,6 +138,7 @@ static void use_in_movement(const ru_mpi_call *call, group own, ru_call_use *use
     use->send.blocks = in_place ? 0 : own.peers;
     use->receive.blocks = own.peers;
     use->receive.access |= in_place ? RU_IS_READ : 0;
+    use->paths |= call->receive.offsets ? RU_P2P_PATHS : 0; /* the v and w forms have no trial */
   }
 }
 

@@ -1,109 +1,155 @@
 #include "staging/freed_requests.h"
 
+#include "api/staging.h"
 #include "base/system.h"
 
-#include <limits.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdlib.h>
+#include <sys/param.h>
 
-typedef struct queue {
-  ru_transfer *first, *last;
+/* The lock is held until a finished receive is on the device, and `count` falls only then. So no
+ * thread can return to the program while another is still delivering that program's data. */
+typedef struct kept {
+  pthread_mutex_t lock;
+  MPI_Request *requests;
+  ru_transfer **transfers;
   atomic_int count;
-} queue;
+  int capacity;
+} kept;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static queue sends, receives;
+static kept sends = {.lock = PTHREAD_MUTEX_INITIALIZER};
+static kept receives = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static void push(queue *onto, ru_transfer *transfer) {
-  transfer->next = NULL;
-  pthread_mutex_lock(&lock);
-  *(onto->first ? &onto->last->next : &onto->first) = transfer;
-  onto->last = transfer;
-  onto->count++;
-  pthread_mutex_unlock(&lock);
+/* The layer is paused meanwhile, so that an error handler's MPI calls do not come here again. */
+static void lock(kept *list) {
+  runup_staging_pause(true);
+  pthread_mutex_lock(&list->lock);
 }
 
-static ru_transfer *pop(queue *from) {
-  pthread_mutex_lock(&lock);
-  ru_transfer *first = from->first;
-  if (first) {
-    from->first = first->next;
-    from->count--;
+static void unlock(kept *list) {
+  pthread_mutex_unlock(&list->lock);
+  runup_staging_pause(false);
+}
+
+static bool grow(kept *list) {
+  size_t capacity = (2 * (size_t)list->capacity) + 1;
+  MPI_Request *requests = realloc((void *)list->requests, capacity * sizeof(MPI_Request));
+  if (!requests)
+    return false;
+  list->requests = requests;
+  ru_transfer **transfers = realloc((void *)list->transfers, capacity * sizeof(ru_transfer *));
+  if (!transfers)
+    return false;
+  list->transfers = transfers;
+  list->capacity = (int)capacity;
+  return true;
+}
+
+bool ru_keep_freed_request(ru_transfer *transfer, MPI_Request request) {
+  kept *list = transfer->receive.block_count > 0 ? &receives : &sends;
+  lock(list);
+  bool has_room = list->count < list->capacity || grow(list);
+  if (has_room) {
+    list->requests[list->count] = request;
+    list->transfers[list->count++] = transfer;
   }
-  pthread_mutex_unlock(&lock);
-  return first;
+  unlock(list);
+  return has_room;
 }
 
-void ru_keep_freed_request(ru_transfer *transfer, MPI_Request request) {
-  transfer->request = request;
-  push(transfer->receive.block_count > 0 ? &receives : &sends, transfer);
+static int deliver(kept *list, int index, const MPI_Status *status, int code) {
+  ru_copies copies;
+  ru_copies_begin(&copies);
+  ru_transfer_deliver(list->transfers[index], status, code, &copies);
+  if (!ru_copies_finish(&copies))
+    ru_print_staging_error("MPI_Request_free", &copies.error);
+  if (list->requests[index] != MPI_REQUEST_NULL) /* it is persistent */
+    PMPI_Request_free(&list->requests[index]);
+  ru_transfer_free(list->transfers[index]);
+  list->transfers[index] = NULL;
+  return copies.error.code;
 }
 
-/* Tests each at most once, and returns the error of a copy. */
-static int test_first(queue *of, int most) {
+static void remove_finished(kept *list) {
+  int left = 0;
+  for (int i = 0, count = list->count; i < count; i++)
+    if (list->transfers[i]) {
+      list->requests[left] = list->requests[i];
+      list->transfers[left++] = list->transfers[i];
+    }
+  list->count = left;
+}
+
+static int test_all(kept *list) {
+  enum { AT_ONCE = 64 };
   int own_error = MPI_SUCCESS;
-  for (int left = of->count < most ? of->count : most; left > 0; left--) {
-    ru_transfer *transfer = pop(of);
-    if (!transfer)
-      break;
-    int done = 0;
-    int code = PMPI_Test(&transfer->request, &done, &transfer->status);
-    if (!done && code == MPI_SUCCESS) {
-      push(of, transfer);
-      continue;
+  lock(list);
+  for (int first = 0; first < list->count; first += AT_ONCE) {
+    MPI_Status statuses[AT_ONCE];
+    int indices[AT_ONCE];
+    int finished = 0;
+    int code = PMPI_Testsome(MIN(AT_ONCE, list->count - first), list->requests + first, &finished,
+                             indices, statuses);
+    for (int i = 0; finished != MPI_UNDEFINED && i < finished; i++) {
+      int error = deliver(list, first + indices[i], &statuses[i],
+                          code == MPI_SUCCESS ? code : statuses[i].MPI_ERROR);
+      own_error = error == MPI_SUCCESS ? own_error : error;
     }
-    ru_copies copies;
-    ru_copies_begin(&copies);
-    ru_transfer_deliver(transfer, &transfer->status, code, &copies);
-    if (!ru_copies_finish(&copies)) {
-      ru_print_staging_error("MPI_Request_free", &copies.error);
-      own_error = copies.error.code;
-    }
-    if (transfer->request != MPI_REQUEST_NULL) /* it is persistent */
-      PMPI_Request_free(&transfer->request);
-    ru_transfer_free(transfer);
   }
+  remove_finished(list);
+  unlock(list);
   return own_error;
 }
 
-/* A receive may never be matched, so the wait has an end. MPI finishes what is left by itself, and
- * the pinned memory of those requests is never used again. */
+int ru_deliver_freed_receives(void) {
+  return receives.count > 0 ? test_all(&receives) : MPI_SUCCESS;
+}
+
+/* A send only holds memory, so it is enough to test them faster than the program can free them. */
+void ru_reclaim_freed_sends(void) {
+  enum { TESTS_FOR_EACH_CALL = 2 };
+  static atomic_int tests_due;
+  if (sends.count == 0 || (tests_due += TESTS_FOR_EACH_CALL) < sends.count)
+    return;
+  tests_due = 0;
+  test_all(&sends);
+}
+
+/* A matched receive has no communicator to go by, but it is sure to finish. */
+static bool has_any_of(kept *list, MPI_Comm comm) {
+  bool found = false;
+  lock(list);
+  for (int i = 0; i < list->count && !found; i++)
+    found = list->transfers[i]->comm == comm || list->transfers[i]->comm == MPI_COMM_NULL;
+  unlock(list);
+  return found;
+}
+
+void ru_wait_for_freed_requests(MPI_Comm comm) {
+  for (; has_any_of(&sends, comm) || has_any_of(&receives, comm); sched_yield()) {
+    test_all(&sends);
+    test_all(&receives);
+  }
+}
+
+/* MPI finishes these by itself, and their pinned memory is never used again. */
+static void abandon(kept *list) {
+  lock(list);
+  for (; list->count > 0; list->count--)
+    PMPI_Request_free(&list->requests[list->count - 1]);
+  unlock(list);
+}
+
+/* A receive may never be matched, so the wait has an end. */
 void ru_finish_freed_requests(void) {
   const double longest_wait = 10;
-  test_first(&sends, INT_MAX);
+  test_all(&sends);
   for (double began = ru_now(); receives.count > 0 && ru_now() - began < longest_wait;
        sched_yield())
-    test_first(&receives, INT_MAX);
+    test_all(&receives);
   if (receives.count > 0)
     ru_print_abandoned_receive(longest_wait);
-  static queue unfinished;
-  for (ru_transfer *transfer; (transfer = pop(sends.count > 0 ? &sends : &receives));) {
-    PMPI_Request_free(&transfer->request);
-    push(&unfinished, transfer);
-  }
-}
-
-static void raise_error(int code, ru_error_target target) {
-  if (target.file)
-    PMPI_File_call_errhandler(*target.file, code);
-  else if (target.window)
-    PMPI_Win_call_errhandler(*target.window, code);
-  else
-    PMPI_Comm_call_errhandler(target.comm ? *target.comm : MPI_COMM_WORLD, code);
-}
-
-int ru_end_call(int code, int own_error, ru_error_target target) {
-  /* Any call may be the one that tells the program that a freed receive is done. A send only holds
-   * memory, so it is enough to test them faster than the program can free them. */
-  enum { SENDS_IN_EACH_CALL = 2 };
-  int late_error = receives.count > 0 ? test_first(&receives, INT_MAX) : MPI_SUCCESS;
-  if (sends.count > 0)
-    test_first(&sends, SENDS_IN_EACH_CALL);
-  ru_layer_leave();
-  if (own_error == MPI_SUCCESS)
-    own_error = late_error;
-  if (own_error == MPI_SUCCESS)
-    return code;
-  raise_error(own_error, target);
-  return own_error;
+  abandon(&sends);
+  abandon(&receives);
 }

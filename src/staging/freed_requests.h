@@ -4,18 +4,17 @@
 
 #include "staging/transfer.h"
 
-void ru_keep_freed_request(ru_transfer *transfer, MPI_Request request);
+/* False if memory has run out. */
+bool ru_keep_freed_request(ru_transfer *transfer, MPI_Request request);
 
-/* For MPI_Finalize. */
+/* Delivers every freed receive that has finished. It returns the error of a copy. */
+int ru_deliver_freed_receives(void);
+
+/* Takes back the memory of freed sends that have finished, though not in every call. */
+void ru_reclaim_freed_sends(void);
+
+/* For MPI_Comm_disconnect, which would wait for the kept requests of its communicator for ever. */
+void ru_wait_for_freed_requests(MPI_Comm comm);
+
+/* For the end of MPI. */
 void ru_finish_freed_requests(void);
-
-/* Where a call's error goes. With none of the three, it goes to the world. */
-typedef struct ru_error_target {
-  const MPI_Comm *comm;
-  const MPI_File *file;
-  const MPI_Win *window;
-} ru_error_target;
-
-/* Ends every wrapped call. It looks after the freed requests, leaves the layer, and passes an error
- * of the layer's own to the program's handler. Returns that error, or else MPI's code. */
-int ru_end_call(int code, int own_error, ru_error_target target);

@@ -4,22 +4,32 @@
 #include "findings/log.h"
 #include "launcher/launcher.h"
 
+#include <dlfcn.h>
 #include <stdatomic.h>
 #include <stdio.h>
 
-static _Thread_local int depth;
+static _Thread_local int pauses;
+static _Thread_local bool is_inside;
 static atomic_uint direct, direct_for_pool, unable, flags;
+static bool precedes_mpi;
 
-bool ru_layer_enter(void) {
-  return depth == 0 && ++depth;
+bool ru_layer_enter(bool by_profiling_name) {
+  if (pauses > 0 || (by_profiling_name && is_inside))
+    return false;
+  is_inside = true;
+  return true;
 }
 
 void ru_layer_leave(void) {
-  depth--;
+  is_inside = false;
+}
+
+bool runup_staging_is_effective(void) {
+  return precedes_mpi;
 }
 
 void runup_staging_pause(bool paused) {
-  depth += paused ? 1 : -1;
+  pauses += paused ? 1 : -1;
 }
 
 void runup_staging_follow(const ru_staging_plan *plan) {
@@ -73,15 +83,34 @@ static void print(ru_finding_id id, runup_severity severity, const char *call, c
   (void)fputs(ru_lone_message(id, severity, call, world_rank(), seen, remedy).text, stderr);
 }
 
+/* Behind MPI, no function of this library is ever called, so only its loading can tell the user.
+ * The next PMPI_Send after this library is MPI's exactly if this library comes first. */
+__attribute__((constructor)) static void check_link_order(void) {
+  precedes_mpi = dlsym(RTLD_NEXT, "PMPI_Send") &&
+                 dlsym(RTLD_NEXT, "PMPI_Send") != dlsym(RTLD_DEFAULT, "PMPI_Send");
+  if (precedes_mpi)
+    return;
+  ru_launch launch = ru_launch_read(ru_environ(), NULL);
+  int rank = launch.rank > 0 ? launch.rank : 0;
+  if (ru_speaks_for_many(rank, launch.size))
+    (void)fputs(ru_lone_message(RU_STAGING_FAILED, RUNUP_SEVERITY_WARNING, "load libraries", rank,
+                                "The staging library was loaded after MPI's, so it stages nothing.",
+                                "Link it into the program itself, ahead of MPI, or use `runup exec "
+                                "--staging`.")
+                    .text,
+                stderr);
+}
+
 void ru_print_staging_error(const char *call, const ru_staging_error *error) {
   if (!speaks(RU_STAGING_FAILED, RUNUP_SEVERITY_ERROR))
     return;
   char seen[RU_SENTENCES_SIZE];
   RU_FORMAT(seen, "A device buffer could not be staged: %s (%s). The call fails with an MPI error.",
             error->cause, error->detail);
+  bool is_too_large = error->code == MPI_ERR_NO_MEM || error->code == MPI_ERR_COUNT;
   print(RU_STAGING_FAILED, RUNUP_SEVERITY_ERROR, call, seen,
-        error->code == MPI_ERR_NO_MEM
-            ? "Give the job more host memory, keep fewer bytes in flight at once, or use an MPI "
+        is_too_large
+            ? "Keep fewer bytes in flight at once, give the job more host memory, or use an MPI "
               "that carries device buffers."
             : "Check that the buffer holds all that the count and the datatype describe, and that "
               "no earlier kernel has failed.");

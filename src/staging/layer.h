@@ -6,9 +6,11 @@
 #include <mpi.h>
 #include <stdbool.h>
 
-/* False if this thread is inside the layer already, or inside runup's check. Its call then passes
- * through, since it comes from MPI itself, from a profiler or from runup. */
-bool ru_layer_enter(void);
+/* False if the call is to pass through. That is so inside runup's check, and for a call by its
+ * PMPI_ name while the thread is inside the layer already, since that comes from MPI or a profiler.
+ * A call by its MPI_ name is the program's even then: from a callback, or after an error handler
+ * threw. */
+bool ru_layer_enter(bool by_profiling_name);
 void ru_layer_leave(void);
 
 /* Until a check has ended, it stages everything. */

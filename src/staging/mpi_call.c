@@ -2,68 +2,12 @@
 #include "staging/mpi_call.h"
 
 #include "base/text.h"
+#include "staging/buffer_location.h"
+#include "staging/call_end.h"
 #include "staging/freed_requests.h"
 #include "staging/transfer_table.h"
-#include "staging/type_contents.h"
 
 #include <stdlib.h>
-
-/* ---- Where a buffer lies ---- */
-
-typedef struct location {
-  ru_pointer_info memory;
-  bool has_data, has_derived_type;
-  uintptr_t first_byte; /* 0 if the buffer is MPI_BOTTOM */
-} location;
-
-static const ru_pointer_info on_host = {.device = -1};
-
-static ru_pointer_info locate(uintptr_t address) {
-  return ru_device_locate((const void *)address); // NOLINT(performance-no-int-to-ptr)
-}
-
-/* A type for MPI_BOTTOM can join host variables and device arrays, so each part is looked up. */
-static ru_pointer_info locate_parts(const ru_buffer_use *use, int block) {
-  ru_staging_error ignored;
-  ignored.code = MPI_SUCCESS;
-  ru_layout *layout = ru_layout_acquire(ru_block_type(use, block), &ignored);
-  ru_pointer_info found = on_host;
-  for (size_t i = 0; layout && i < layout->strips.count && found.device < 0; i++)
-    found = locate(ru_block_address(use, block, layout->extent) +
-                   (uintptr_t)layout->strips.at[i].offset);
-  ru_layout_release(layout);
-  return found;
-}
-
-/* Any other buffer is one variable, so its first byte stands for all of it. */
-static location locate_buffer(const ru_buffer_use *use, int64_t start) {
-  location found = {.memory = on_host};
-  for (int block = 0; block < use->blocks && found.memory.device < 0; block++) {
-    if (ru_block_count(use, block) <= 0 || ru_block_type(use, block) == MPI_DATATYPE_NULL)
-      continue;
-    MPI_Datatype type = ru_block_type(use, block);
-    const ru_buffer_parameters *given = use->parameters;
-    found.has_data = true;
-    found.has_derived_type = given->types || !ru_type_is_predefined(type);
-    if (ru_pointer_at(given->address) == MPI_BOTTOM) {
-      found.memory = locate_parts(use, block);
-      continue;
-    }
-    MPI_Aint first_byte = 0;
-    MPI_Aint extent = 0;
-    MPI_Aint other = 1;
-    if (found.has_derived_type)
-      PMPI_Type_get_true_extent(type, &first_byte, &other);
-    if (other == 0)
-      continue; /* the type has no data */
-    if (given->offsets)
-      PMPI_Type_get_extent(type, &other, &extent);
-    found.first_byte = ru_block_address(use, block, extent) + (uintptr_t)(first_byte + start);
-    found.memory = locate(found.first_byte);
-    break;
-  }
-  return found;
-}
 
 /* ---- Before MPI's call ---- */
 
@@ -71,38 +15,34 @@ static bool has_all(unsigned passed, unsigned needed) {
   return (passed & needed) == needed;
 }
 
-static bool admit_unstaged(ru_mpi_call *call, ru_staging_plan plan) {
-  bool is_one_sided = call->shape == RU_ONE_SIDED;
-  if (has_all(plan.direct, is_one_sided ? RU_ONE_SIDED_PATHS : RU_NEVER_TRIED))
-    return true;
-  for (int i = 0; i < RU_COUNT(call->unstaged); i++) {
-    if (!call->unstaged[i] || ru_device_locate(call->unstaged[i]).device < 0)
-      continue;
-    bool is_refused = plan.unable & (is_one_sided ? RU_ONE_SIDED_PATHS : RU_P2P_PATHS);
-    ru_print_unstaged_call(call->name, is_refused);
-    call->own_error = is_refused ? MPI_ERR_BUFFER : MPI_SUCCESS;
-    return !is_refused;
-  }
-  return true;
+static bool has_device_memory(const ru_mpi_call *call, const ru_call_use *use) {
+  for (int i = 0; i < RU_COUNT(call->unstaged); i++)
+    if (call->unstaged[i] && ru_device_locate(call->unstaged[i]).device >= 0)
+      return true;
+  return ru_locate_buffer(call, &use->send, 0).memory.device >= 0 ||
+         ru_locate_buffer(call, &use->receive, 0).memory.device >= 0;
 }
 
-/* Open MPI takes a buffer for host memory unless the pointer itself is on the device. A datatype
- * can put its data far from the pointer, as one for MPI_BOTTOM does. */
-static bool misleads_mpi(const ru_buffer_use *use, location buffer) {
-  uintptr_t pointer = (uintptr_t)ru_pointer_at(use->parameters->address);
-  return !buffer.first_byte || (buffer.has_derived_type && pointer != buffer.first_byte &&
-                                locate(pointer).device != buffer.memory.device);
+static bool admit_unstaged(ru_mpi_call *call, const ru_call_use *use, ru_staging_plan plan) {
+  if (has_all(plan.direct, use->paths) || !has_device_memory(call, use))
+    return true;
+  bool is_refused =
+      plan.unable & (call->shape == RU_OTHER_UNSTAGED ? RU_P2P_PATHS : RU_ONE_SIDED_PATHS);
+  ru_print_unstaged_call(call->name, is_refused);
+  if (is_refused)
+    call->own_error = MPI_ERR_BUFFER;
+  return !is_refused;
 }
 
 static bool goes_direct(const ru_mpi_call *call, const ru_call_use *use, const ru_buffer_use *side,
-                        location buffer, ru_staging_plan plan) {
+                        ru_buffer_location buffer, ru_staging_plan plan) {
   if (buffer.memory.device < 0)
     return true;
   unsigned needed = use->paths;
   if (buffer.has_derived_type)
     needed |= use->is_reduction ? RU_NEVER_TRIED : RU_DERIVED_PATHS;
   if (has_all(buffer.memory.is_from_pool ? plan.direct_for_pool : plan.direct, needed))
-    return !misleads_mpi(side, buffer);
+    return !ru_misleads_mpi(side, buffer);
   if (has_all(plan.direct, needed))
     ru_print_staged_pool(call->name);
   return false;
@@ -110,7 +50,7 @@ static bool goes_direct(const ru_mpi_call *call, const ru_call_use *use, const r
 
 /* Of the calls with one buffer on the host and one on the device, the check has tried only
  * messages, and packing from device data. */
-static bool is_untried_mix(const ru_mpi_call *call, const location at[2]) {
+static bool is_untried_mix(const ru_mpi_call *call, const ru_buffer_location at[2]) {
   if (call->shape <= RU_REPLACE || (at[0].memory.device < 0) == (at[1].memory.device < 0))
     return false;
   int on_host_side = at[0].memory.device < 0 ? 0 : 1;
@@ -147,7 +87,8 @@ static bool stage_buffer(ru_mpi_call *call, const ru_buffer_use *use, ru_staged_
   return staged;
 }
 
-static bool stage(ru_mpi_call *call, const ru_call_use *use, location send, location receive) {
+static bool stage(ru_mpi_call *call, const ru_call_use *use, ru_buffer_location send,
+                  ru_buffer_location receive) {
   ru_copies copies;
   ru_copies_begin(&copies);
   ru_transfer *transfer = call->transfer = malloc(sizeof *transfer);
@@ -156,7 +97,8 @@ static bool stage(ru_mpi_call *call, const ru_call_use *use, location send, loca
         (ru_transfer){.send = {.device = send.memory.device, .keeps_gaps = use->is_reduction},
                       .receive = {.device = receive.memory.device, .keeps_gaps = use->is_reduction},
                       .goes_by_status = use->goes_by_status,
-                      .is_persistent = call->form == RU_PERSISTENT};
+                      .is_persistent = call->form == RU_PERSISTENT,
+                      .comm = call->comm ? *call->comm : MPI_COMM_NULL};
     transfer->is_active = stage_buffer(call, &use->send, &transfer->send, &copies) &&
                           stage_buffer(call, &use->receive, &transfer->receive, &copies) &&
                           !transfer->is_persistent && ru_transfer_load(transfer, &copies);
@@ -174,19 +116,26 @@ static bool stage(ru_mpi_call *call, const ru_call_use *use, location send, loca
   return false;
 }
 
+static bool only_posts_a_receive(const ru_mpi_call *call) {
+  return call->shape == RU_RECEIVE && call->form != RU_BLOCKING;
+}
+
 bool ru_mpi_call_begin(ru_mpi_call *call) {
+  /* The program may know from a call that is not wrapped that a freed receive is done. */
+  if (!only_posts_a_receive(call) && (call->own_error = ru_deliver_freed_receives()))
+    return false;
   ru_staging_plan plan = ru_layer_plan();
-  if (call->shape >= RU_ONE_SIDED)
-    return admit_unstaged(call, plan);
   if (plan.direct & RU_NEVER_TRIED)
     return true; /* RUNUP_DEVICE_MPI=assume */
   ru_call_use use;
   ru_find_use(call, plan, &use);
-  location at[2];
+  if (call->shape >= RU_ONE_SIDED)
+    return admit_unstaged(call, &use, plan);
+  ru_buffer_location at[2];
   for (int side = 0; side < 2; side++) {
     const ru_buffer_use *buffer = side == 0 ? &use.send : &use.receive;
     int64_t start = start_within(call, buffer);
-    at[side] = locate_buffer(buffer, start < 0 ? 0 : start);
+    at[side] = ru_locate_buffer(call, buffer, start < 0 ? 0 : start);
   }
   if (is_untried_mix(call, at))
     use.paths |= RU_NEVER_TRIED;
@@ -203,7 +152,7 @@ static void deliver_packed(const ru_mpi_call *call, ru_copies *copies) {
   int64_t bytes = ru_number_at(&transfer->position, width, 0);
   ru_set_number(transfer->callers_position, width, 0,
                 ru_number_at(transfer->callers_position, width, 0) + bytes);
-  if (call->shape == RU_PACK || call->shape == RU_PACK_EXTERNAL) {
+  if (call->shape != RU_UNPACK_EXTERNAL) { /* MPI has written no more than the position has moved */
     transfer->is_active = false;
     ru_copy_from_pinned(&transfer->receive, bytes, copies);
   }
@@ -242,6 +191,6 @@ static void finish(ru_mpi_call *call, int code) {
 int ru_mpi_call_end(ru_mpi_call *call, int code) {
   if (call->transfer)
     finish(call, code);
-  return ru_end_call(code, call->own_error,
+  return ru_end_call(code, call->own_error, call->form == RU_BLOCKING,
                      (ru_error_target){call->comm, call->file, call->window});
 }

@@ -33,6 +33,7 @@ typedef enum ru_call_shape {
   RU_READ,
   RU_WRITE,
   RU_ONE_SIDED,
+  RU_ONE_SIDED_ATOMIC,
   RU_OTHER_UNSTAGED
 } ru_call_shape;
 
@@ -66,8 +67,8 @@ typedef struct ru_mpi_call {
     void *size, *position; /* the second is the address of a pointer */
     size_t width;
   } packed;
-  const void *unstaged[3];
-  const MPI_Comm *comm; /* at most one of these three is set; it gets any error */
+  const void *unstaged[3]; /* buffers without a count and a type, in calls that are not staged */
+  const MPI_Comm *comm;    /* at most one of these three is set; it gets any error */
   const MPI_File *file;
   const MPI_Win *window;
   MPI_Status **status;

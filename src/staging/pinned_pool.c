@@ -30,6 +30,13 @@ static LIST_HEAD(, ru_chunk) chunks_with_room[CLASSES];
 static TAILQ_HEAD(, ru_chunk) idle_chunks = TAILQ_HEAD_INITIALIZER(idle_chunks); /* oldest first */
 static atomic_size_t idle_bytes;
 
+/* The most memory that stays pinned while no message uses it. It rises when a size that was
+ * unpinned is needed again, so that a program whose every step needs more pins it only twice. */
+enum { FIRST_IDLE_LIMIT = 256 << 20 };
+static atomic_size_t idle_limit = FIRST_IDLE_LIMIT;
+static size_t used_bytes, most_used_bytes; /* of whole chunks */
+static int chunks_unpinned[CLASSES];
+
 static int class_of(size_t bytes, size_t *slot_bytes) {
   size_t last = (MAX(bytes, 1) - 1) / SMALLEST_STEP;
   int shift = 0;
@@ -61,8 +68,11 @@ static ru_pinned take_slot(chunk *from) {
     taken.bytes = from->memory + from->untouched;
     from->untouched += from->slot_bytes;
   }
-  if (from->slots_used++ == 0)
+  if (from->slots_used++ == 0) {
     remove_from_idle(from);
+    used_bytes += from->bytes;
+    most_used_bytes = MAX(most_used_bytes, used_bytes);
+  }
   if (!has_room(from))
     LIST_REMOVE(from, with_room);
   return taken;
@@ -93,6 +103,7 @@ static void trim_to(size_t most_bytes) {
     if (oldest) {
       remove_from_idle(oldest); // NOLINT(clang-analyzer-unix.Malloc): it misreads TAILQ_REMOVE
       LIST_REMOVE(oldest, with_room);
+      chunks_unpinned[oldest->size_class]++;
     }
     pthread_mutex_unlock(&lock);
     if (!oldest)
@@ -120,6 +131,10 @@ ru_pinned ru_pinned_take(size_t bytes, ru_device_error *error) {
     pthread_mutex_lock(&lock);
     LIST_INSERT_HEAD(&chunks_with_room[size_class], from, with_room);
     add_to_idle(from);
+    if (chunks_unpinned[size_class] > 0) {
+      chunks_unpinned[size_class]--;
+      idle_limit = MIN(idle_limit + from->bytes, FIRST_IDLE_LIMIT + most_used_bytes);
+    }
   }
   ru_pinned taken = take_slot(from);
   pthread_mutex_unlock(&lock);
@@ -135,15 +150,17 @@ void ru_pinned_return(ru_pinned memory) {
     LIST_INSERT_HEAD(&chunks_with_room[to->size_class], to, with_room);
   memcpy(memory.bytes, (void *)&to->returned, sizeof to->returned);
   to->returned = memory.bytes;
-  if (--to->slots_used == 0)
+  if (--to->slots_used == 0) {
     add_to_idle(to);
+    used_bytes -= to->bytes;
+  }
   pthread_mutex_unlock(&lock);
 }
 
 bool ru_pinned_has_surplus(void) {
-  return idle_bytes > RU_MOST_IDLE_BYTES;
+  return idle_bytes > idle_limit;
 }
 
 void ru_pinned_trim(void) {
-  trim_to(RU_MOST_IDLE_BYTES);
+  trim_to(idle_limit);
 }

@@ -3,9 +3,6 @@
 
 #include "device/device.h"
 
-/* The most memory that stays pinned while no message uses it. */
-enum { RU_MOST_IDLE_BYTES = 256 << 20 };
-
 typedef struct ru_pinned {
   char *bytes; /* aligned to 64 */
   struct ru_chunk *chunk;

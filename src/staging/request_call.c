@@ -1,5 +1,6 @@
 #include "staging/request_call.h"
 
+#include "staging/call_end.h"
 #include "staging/freed_requests.h"
 #include "staging/transfer_table.h"
 
@@ -40,7 +41,8 @@ static bool load(ru_request_call *call) {
 static bool keep_if_active(ru_request_call *call) {
   if (!call->only_transfer->is_active)
     return true;
-  ru_keep_freed_request(call->only_transfer, call->requests[0]);
+  if (!ru_keep_freed_request(call->only_transfer, call->requests[0]))
+    return lacks_memory(call);
   call->requests[0] = MPI_REQUEST_NULL;
   call->transfers = NULL;
   return false;
@@ -67,6 +69,8 @@ static void begin_end_of_split(ru_request_call *call) {
 }
 
 bool ru_request_call_begin(ru_request_call *call) {
+  if (call->action != RU_FREE && (call->own_error = ru_deliver_freed_receives()))
+    return false;
   if (ru_table_is_empty())
     return true;
   if (call->action == RU_END_SPLIT)
@@ -130,12 +134,13 @@ static void finish(ru_request_call *call, int code) {
     ru_transfer *transfer = call->transfers[i];
     if (transfer && call->action == RU_START && code == MPI_SUCCESS && !call->own_error)
       transfer->is_active = true;
-    /* The key is read again, since Open MPI may change a persistent request's handle at a start. */
-    if (call->requests[i] == MPI_REQUEST_NULL)
+    if (transfer && call->requests[i] == MPI_REQUEST_NULL) {
       ru_transfer_free(transfer);
-    else if (transfer)
-      ru_table_put(transfer, ru_key_of_request(call->requests[i]));
+      call->transfers[i] = NULL;
+    }
   }
+  /* The keys are read again, since Open MPI may change a persistent request's handle at a start. */
+  ru_table_put_each(call->requests, call->count, call->transfers);
   if (call->count > 1)
     free((void *)call->transfers);
   free(call->own_statuses);
@@ -154,5 +159,6 @@ int ru_request_call_end(ru_request_call *call, int code) {
     finish(call, code);
   else if (call->action == RU_END_SPLIT && call->only_transfer)
     finish_split(call, code);
-  return ru_end_call(code, call->own_error, (ru_error_target){.file = call->file});
+  return ru_end_call(code, call->own_error, call->action != RU_FREE,
+                     (ru_error_target){.file = call->file});
 }

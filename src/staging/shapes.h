@@ -137,32 +137,34 @@
 #define WRITE_AT (MPI_File file, MPI_Offset at, const ONE_PARAMETERS(send)), \
   (file, at, ONE_ARGUMENTS(send)), (RU_WRITE, ONE_FIELDS(send), .file = &file)
 
-/* ---- Calls that are not staged. Only the start of each buffer is looked at. ---- */
+/* ---- Calls that are not staged ---- */
 
 #define TARGET_PARAMETERS int rank, MPI_Aint at, COUNT count, MPI_Datatype type
 #define TARGET_ARGUMENTS rank, at, count, type
-#define ONE_SIDED(...) (RU_ONE_SIDED, .unstaged = {__VA_ARGS__}, .window = &window)
+#define ONE_SIDED(...) (RU_ONE_SIDED, __VA_ARGS__, .window = &window)
+#define ATOMIC(...) (RU_ONE_SIDED_ATOMIC, __VA_ARGS__, .window = &window)
 
 #define WINDOW (void *base, MPI_Aint size, DISPLACEMENT unit, MPI_Info info, MPI_Comm comm, \
   MPI_Win *window), (base, size, unit, info, comm, window), \
   (RU_ONE_SIDED, .unstaged = {size > 0 ? base : NULL}, .comm = &comm)
 #define ATTACH_TO_WINDOW (MPI_Win window, void *base, MPI_Aint size), (window, base, size), \
-  ONE_SIDED(size > 0 ? base : NULL)
+  ONE_SIDED(.unstaged = {size > 0 ? base : NULL})
 #define PUT (const ONE_PARAMETERS(send), TARGET_PARAMETERS, MPI_Win window), \
-  (ONE_ARGUMENTS(send), TARGET_ARGUMENTS, window), ONE_SIDED(send)
+  (ONE_ARGUMENTS(send), TARGET_ARGUMENTS, window), ONE_SIDED(ONE_FIELDS(send))
 #define GET (ONE_PARAMETERS(receive), TARGET_PARAMETERS, MPI_Win window), \
-  (ONE_ARGUMENTS(receive), TARGET_ARGUMENTS, window), ONE_SIDED(receive)
+  (ONE_ARGUMENTS(receive), TARGET_ARGUMENTS, window), ONE_SIDED(ONE_FIELDS(receive))
 #define ACCUMULATE (const ONE_PARAMETERS(send), TARGET_PARAMETERS, MPI_Op op, MPI_Win window), \
-  (ONE_ARGUMENTS(send), TARGET_ARGUMENTS, op, window), ONE_SIDED(send)
+  (ONE_ARGUMENTS(send), TARGET_ARGUMENTS, op, window), ATOMIC(ONE_FIELDS(send))
 #define GET_ACCUMULATE (const ONE_PARAMETERS(send), ONE_PARAMETERS(receive), TARGET_PARAMETERS, \
   MPI_Op op, MPI_Win window), \
   (ONE_ARGUMENTS(send), ONE_ARGUMENTS(receive), TARGET_ARGUMENTS, op, window), \
-  ONE_SIDED(send, receive)
+  ATOMIC(ONE_FIELDS(send), ONE_FIELDS(receive))
 #define FETCH_AND_OP (const void *send, void *receive, MPI_Datatype type, int rank, MPI_Aint at, \
-  MPI_Op op, MPI_Win window), (send, receive, type, rank, at, op, window), ONE_SIDED(send, receive)
+  MPI_Op op, MPI_Win window), (send, receive, type, rank, at, op, window), \
+  ATOMIC(.unstaged = {send, receive})
 #define COMPARE_AND_SWAP (const void *send, const void *compared, void *receive, \
   MPI_Datatype type, int rank, MPI_Aint at, MPI_Win window), \
-  (send, compared, receive, type, rank, at, window), ONE_SIDED(send, compared, receive)
+  (send, compared, receive, type, rank, at, window), ATOMIC(.unstaged = {send, compared, receive})
 
 #define ATTACH (void *base, COUNT size), (base, size), (RU_OTHER_UNSTAGED, .unstaged = {base})
 #define ATTACH_TO_COMM (MPI_Comm comm, void *base, COUNT size), (comm, base, size), \
@@ -225,5 +227,10 @@
   (.action = RU_NO_REQUEST)
 #define IPROBE (int from, int tag, MPI_Comm comm, int *found, MPI_Status *status), \
   (from, tag, comm, found, status), (.action = RU_NO_REQUEST)
+#define MATCHED_PROBE (int from, int tag, MPI_Comm comm, MPI_Message *message, MPI_Status *status), \
+  (from, tag, comm, message, status), (.action = RU_NO_REQUEST)
+#define MATCHED_IPROBE (int from, int tag, MPI_Comm comm, int *found, MPI_Message *message, \
+  MPI_Status *status), (from, tag, comm, found, message, status), (.action = RU_NO_REQUEST)
+#define FENCE (int hints, MPI_Win window), (hints, window), (.action = RU_NO_REQUEST)
 
 // clang-format on

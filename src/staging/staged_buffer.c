@@ -42,19 +42,35 @@ static int64_t place_packed(ru_staged_buffer *buffer) {
   return bytes;
 }
 
+/* The displacements of MPI_Alltoallw are bytes in an int. A block that lies too far for that gets a
+ * type that holds its displacement. */
+static bool displace_by_type(ru_staged_block *block, MPI_Datatype *type) {
+  MPI_Aint offset = block->pinned_offset;
+  MPI_Datatype moved = MPI_DATATYPE_NULL;
+  if (PMPI_Type_create_hindexed_block(1, 1, &offset, *type, &moved) != MPI_SUCCESS)
+    return false;
+  block->has_own_type =
+      PMPI_Type_create_resized(moved, offset, block->layout->strips.bytes, type) == MPI_SUCCESS;
+  PMPI_Type_free(&moved);
+  return block->has_own_type && PMPI_Type_commit(type) == MPI_SUCCESS;
+}
+
 static bool replace_offsets(ru_staged_buffer *buffer, const ru_buffer_parameters *given,
                             ru_staging_error *error) {
   buffer->offsets = calloc((size_t)buffer->block_count, given->offset_width);
   if (!buffer->offsets)
     return ru_staging_lacks_memory(error);
   for (int i = 0; i < buffer->block_count; i++) {
-    const ru_staged_block *block = &buffer->blocks[i];
+    ru_staged_block *block = &buffer->blocks[i];
     int64_t element_bytes = block->layout ? block->layout->strips.bytes : 0;
-    if (element_bytes > 0 &&
-        !ru_set_number(buffer->offsets, given->offset_width, i,
-                       block->pinned_offset / (given->types ? 1 : element_bytes)))
+    if (element_bytes == 0 ||
+        ru_set_number(buffer->offsets, given->offset_width, i,
+                      block->pinned_offset / (given->types ? 1 : element_bytes)))
+      continue;
+    if (!given->types || !displace_by_type(block, &buffer->types[i]))
       return ru_staging_fail(error, MPI_ERR_COUNT, "its blocks end to end are too long",
                              "a displacement does not fit an int");
+    ru_set_number(buffer->offsets, given->offset_width, i, 0);
   }
   ru_set_pointer(given->offsets, buffer->offsets);
   return true;
@@ -113,15 +129,18 @@ bool ru_stage_buffer(ru_staged_buffer *buffer, const ru_buffer_use *use, const i
     return false;
   uintptr_t address = (uintptr_t)buffer->pinned.bytes + (uintptr_t)buffer->blocks[0].pinned_offset;
   ru_set_pointer(given->address, (void *)address); // NOLINT(performance-no-int-to-ptr)
-  return buffer->keeps_gaps || ((!given->offsets || replace_offsets(buffer, given, error)) &&
-                                replace_types(buffer, use, error));
+  return buffer->keeps_gaps || (replace_types(buffer, use, error) &&
+                                (!given->offsets || replace_offsets(buffer, given, error)));
 }
 
 void ru_staged_buffer_free(ru_staged_buffer *buffer) {
   if (buffer->block_count == 0)
     return;
-  for (int i = 0; i < buffer->block_count; i++)
+  for (int i = 0; i < buffer->block_count; i++) {
     ru_layout_release(buffer->blocks[i].layout);
+    if (buffer->blocks[i].has_own_type)
+      PMPI_Type_free(&buffer->types[i]);
+  }
   if (buffer->blocks != &buffer->only_block)
     free(buffer->blocks);
   ru_pinned_return(buffer->pinned);

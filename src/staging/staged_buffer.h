@@ -12,6 +12,7 @@ typedef struct ru_staged_block {
   MPI_Count count, written_count;
   int64_t pinned_offset; /* of the address that MPI gets for it */
   unsigned access;
+  bool has_own_type; /* its entry in the buffer's `types` is to be freed */
 } ru_staged_block;
 
 typedef struct ru_staged_buffer {

@@ -42,16 +42,11 @@ bool ru_strip_clip(ru_strip strip, int64_t packed_bytes, ru_strip_fn each, void 
   return (strip.rows == 0 || each(context, strip)) && (last.bytes <= 0 || each(context, last));
 }
 
-/* An offset this large is an address for MPI_BOTTOM, and its neighbour may be another kind of
- * memory. */
-static bool is_address(int64_t offset) {
-  return llabs(offset) > UINT32_MAX;
-}
-
 static bool extends(ru_strip *last, ru_strip next) {
   int64_t distance = next.offset - last->offset;
   int64_t packed_distance = next.packed - last->packed;
-  if (next.rows > 1 || is_address(next.offset) || is_address(last->offset) || packed_distance < 0)
+  if (next.rows > 1 || ru_is_address(next.offset) || ru_is_address(last->offset) ||
+      packed_distance < 0)
     return false;
   if (last->rows == 1 && distance == last->bytes && packed_distance == last->bytes)
     last->bytes += next.bytes;

@@ -13,8 +13,8 @@ typedef struct ru_transfer {
   int64_t position; /* as wide as any; see ru_set_number */
   void *callers_position;
 
-  MPI_Request request;
-  uint64_t key; /* in the table */
+  MPI_Comm comm; /* only for comparing, since the program may have freed it; or MPI_COMM_NULL */
+  uint64_t key;  /* in the table */
   struct ru_transfer *next;
 } ru_transfer;
 

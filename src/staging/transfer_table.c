@@ -65,15 +65,32 @@ static void grow(void) {
     free((void *)old);
 }
 
-void ru_table_put(ru_transfer *transfer, uint64_t key) {
+/* Returns the transfer that had this key, or NULL. */
+static ru_transfer *replace(ru_transfer *transfer, uint64_t key) {
   transfer->key = key;
-  pthread_mutex_lock(&lock);
   ru_transfer *finished = take(key);
   if (++entries > (size_t)1 << (bits - 1))
     grow();
   insert(transfer);
+  return finished;
+}
+
+void ru_table_put(ru_transfer *transfer, uint64_t key) {
+  pthread_mutex_lock(&lock);
+  ru_transfer *finished = replace(transfer, key);
   pthread_mutex_unlock(&lock);
   ru_transfer_free(finished);
+}
+
+void ru_table_put_each(const MPI_Request *requests, int count, ru_transfer **transfers) {
+  pthread_mutex_lock(&lock);
+  for (int i = 0; i < count; i++)
+    if (transfers[i])
+      transfers[i] = replace(transfers[i], ru_key_of_request(requests[i]));
+  pthread_mutex_unlock(&lock);
+  for (int i = 0; i < count; i++)
+    if (transfers[i])
+      ru_transfer_free(transfers[i]);
 }
 
 ru_transfer *ru_table_take(uint64_t key) {

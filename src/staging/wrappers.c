@@ -34,25 +34,24 @@ static ru_function find_next(ru_function _Atomic *known, const char *name) {
 #define LIST(...) __VA_ARGS__
 #define APPLY(macro, ...) macro(__VA_ARGS__)
 
-#define EXPORT(symbol, body, parameters, arguments)                                                \
+#define EXPORT(symbol, by_profiling_name, body, parameters, arguments)                             \
   RUNUP_API int symbol parameters {                                                                \
-    static ru_function _Atomic next;                                                               \
-    return body((__typeof__(&symbol))find_next(&next, #symbol), LIST arguments);                   \
+    static ru_function _Atomic known;                                                              \
+    __typeof__(&symbol) next = (__typeof__(&symbol))find_next(&known, #symbol);                    \
+    if (!next)                                                                                     \
+      return MPI_ERR_UNSUPPORTED_OPERATION;                                                        \
+    return ru_layer_enter(by_profiling_name) ? body(next, LIST arguments) : next arguments;        \
   }
 
 /* `kind` names the description's type, and the two functions that go around MPI's. The description
  * points at the parameters, so that the first of those can replace them. */
 #define DEFINE(symbol, kind, parameters, arguments, fields)                                        \
   __attribute__((noinline)) static int call_##symbol(__typeof__(&symbol) next, LIST parameters) {  \
-    if (!next)                                                                                     \
-      return MPI_ERR_UNSUPPORTED_OPERATION;                                                        \
-    if (!ru_layer_enter())                                                                         \
-      return next arguments;                                                                       \
     kind call = {#symbol, LIST fields};                                                            \
     return kind##_end(&call, kind##_begin(&call) ? next arguments : MPI_SUCCESS);                  \
   }                                                                                                \
-  EXPORT(symbol, call_##symbol, parameters, arguments)                                             \
-  EXPORT(P##symbol, call_##symbol, parameters, arguments)
+  EXPORT(symbol, false, call_##symbol, parameters, arguments)                                      \
+  EXPORT(P##symbol, true, call_##symbol, parameters, arguments)
 
 #define JOIN(symbol, parameters, arguments, fields, more_parameters, more_arguments, more_fields)  \
   DEFINE(symbol, ru_mpi_call, (LIST parameters LIST more_parameters),                              \
@@ -97,21 +96,37 @@ static ru_function find_next(ru_function _Atomic *known, const char *name) {
 #include "staging/calls.h" // NOLINT(readability-duplicate-include)
 #endif
 
-/* MPI_Finalize runs the program's callbacks, which may still communicate. So unlike the other
- * calls, it is not made from inside the layer. */
-static int finalize(const char *name) {
-  if (ru_layer_enter()) {
-    ru_finish_freed_requests();
-    ru_layer_leave();
+/* These calls end something that may have freed requests. They run the program's callbacks, which
+ * may still communicate, so unlike the others they are not made from inside the layer. */
+#define ENDING_AS(symbol, by_profiling_name, parameters, arguments, first_step)                    \
+  RUNUP_API int symbol parameters {                                                                \
+    if (ru_layer_enter(by_profiling_name)) {                                                       \
+      first_step;                                                                                  \
+      ru_layer_leave();                                                                            \
+    }                                                                                              \
+    __typeof__(&symbol) next;                                                                      \
+    return RU_FIND_FUNCTION(next, RTLD_NEXT, #symbol) ? next arguments : MPI_ERR_OTHER;            \
   }
-  int (*next)(void);
-  return RU_FIND_FUNCTION(next, RTLD_NEXT, name) ? next() : MPI_ERR_OTHER;
+#define ENDING(name, ...)                                                                          \
+  ENDING_AS(MPI_##name, false, __VA_ARGS__)                                                        \
+  ENDING_AS(PMPI_##name, true, __VA_ARGS__)
+
+ENDING(Finalize, (void), (), ru_finish_freed_requests())
+ENDING(Comm_disconnect, (MPI_Comm * comm), (comm),
+       ru_wait_for_freed_requests(comm ? *comm : MPI_COMM_NULL))
+
+#if HAVE_MPI_4_CALLS
+/* Beside a world, the requests may be the world's, and MPI_Finalize will come to them. */
+static void end_session(void) {
+  int has_begun = 0;
+  int has_ended = 0;
+  PMPI_Initialized(&has_begun);
+  PMPI_Finalized(&has_ended);
+  if (has_begun && !has_ended)
+    ru_deliver_freed_receives();
+  else
+    ru_finish_freed_requests();
 }
 
-RUNUP_API int MPI_Finalize(void) {
-  return finalize(__func__);
-}
-
-RUNUP_API int PMPI_Finalize(void) {
-  return finalize(__func__);
-}
+ENDING(Session_finalize, (MPI_Session * session), (session), end_session())
+#endif

@@ -14,9 +14,9 @@ if(NOT RUNUP_TEST_GPU_KOKKOS)
   return()
 endif()
 
-runup_add_job(NAME parthenon.gpu-aware-mpi RANKS 2 SIM SHIM ${silent} EXPECT "halos on the device"
+runup_add_job(NAME parthenon.gpu-aware-mpi RANKS 2 SIM SHIM ${silent} EXPECT "halos in ordinary"
   COMMAND test_parthenon ${adaptive})
-runup_add_job(NAME parthenon.one-rank-under-plain-mpi SIM ${silent} EXPECT "halos on the device"
+runup_add_job(NAME parthenon.one-rank-under-plain-mpi SIM ${silent} EXPECT "halos in ordinary"
   COMMAND test_parthenon ${adaptive})
 runup_add_job(NAME parthenon.self-route-is-unused RANKS 2 SIM SHIM ENV SHIM_FAULT=segfault,route=self
   ${silent} COMMAND test_parthenon)
@@ -30,7 +30,7 @@ set(stops EXPECT "device-mpi-broken.*HOST_COMM_BUFFERS.*adaptive refinement" "st
 runup_add_job(NAME parthenon.plain-mpi ${plain_mpi} ${stops} COMMAND test_parthenon)
 if(RUNUP_HAVE_STAGING)
   runup_add_job(NAME parthenon.staged RANKS 2 SIM PRELOAD runup_staging REJECT "runup: (warning|error)"
-    EXPECT "note .device-mpi-staged" "halos on the host" finished COMMAND test_parthenon ${adaptive})
+    EXPECT "note .device-mpi-staged" "halos in pinned" finished COMMAND test_parthenon ${adaptive})
 endif()
 
 runup_add_test_program(test_parthenon_host_buffers like_parthenon.cpp LINK runup runup_sim MPI::MPI_C

@@ -49,7 +49,7 @@ template <class View> void send_to_next_rank(const View &out, const View &in) {
 
 void simulate(const Input &input) {
   const auto halo = runup_parthenon::halo_buffer<Halo>("out", cells);
-  std::printf("halos on the %s\n", sim_device_of(halo.data()) < 0 ? "host" : "device");
+  std::printf("halos in %s memory\n", sim_is_pinned(halo.data()) ? "pinned" : "ordinary");
   send_to_next_rank(halo, runup_parthenon::halo_buffer<Halo>("in", cells));
   if (input.GetString("parthenon/mesh", "refinement") == "adaptive" ||
       input.DoesParameterExist("parthenon/loadbalancing", "balancer"))

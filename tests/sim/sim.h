@@ -62,6 +62,7 @@ int sim_live_allocations(int kinds);
 size_t sim_pinned_bytes(void);
 /* -1 for memory that the runtime did not allocate. */
 int sim_device_of(const void *pointer);
+bool sim_is_pinned(const void *pointer);
 /* A CPU-accessible address of the same bytes; for host memory, `pointer` itself. */
 void *sim_backing(const void *pointer);
 

@@ -1,13 +1,18 @@
 # Single cases, which cases/ has by name.
-runup_add_plain_program(cases cases/choice.c cases/guest.c cases/main.c cases/memory.c cases/types.c)
+runup_add_plain_program(cases cases/choice.c cases/freed.c cases/guest.c cases/main.c cases/memory.c
+  cases/types.c)
 target_link_libraries(test_staging_cases PRIVATE runup Threads::Threads ${CMAKE_DL_LIBS})
 set(pair RANKS 2 ${staged})
 set(quiet REJECT "runup: (warning|error)" "leaked handle")
 
 foreach(case host-and-managed earlier-copies two-devices threads too-long steady-state idle-is-bounded
-    many-requests freed-sends bottom interleaved face)
+    large-steady-state many-requests freed-sends freed-receives freed-then-probe freed-then-sent-on
+    freed-then-disconnect handler-jumps callback-waits bottom relative-addresses missing-neighbour
+    short-unpack interleaved face)
   runup_add_job(NAME staging.${case} ${pair} ${quiet} COMMAND test_staging_cases ${case})
 endforeach()
+runup_add_job(NAME staging.freed-in-threads ${pair} ${quiet} ENV RUNUP_DEVICE_MPI=off
+  RANK_ENV 0:SIM_FAIL=MemcpyAsync:sleep1 COMMAND test_staging_cases freed-in-threads)
 runup_add_job(NAME staging.runs-out ${pair} ENV SIM_PINNED_MIB=3
   EXPECT "error .staging-failed.[^\n]*pinned host memory has run out .4 MiB more" "MPI_Isend"
   COMMAND test_staging_cases runs-out)
@@ -18,15 +23,24 @@ set(all_staged "message: staged.allreduce: staged.iallreduce: staged.bcast: stag
 if(RUNUP_TEST_MPI_CUDA AND RUNUP_TEST_MPI STREQUAL "openmpi5")
   set(works_in_part ${pair} ENV OMPI_MCA_opal_cuda_support=1 ${quiet})
   runup_add_job(NAME staging.works-in-part.each-kind ${works_in_part}
-    EXPECT "message: direct.allreduce: direct.iallreduce: staged.bcast: direct.pool: staged"
+    EXPECT "message: direct.allreduce: direct.iallreduce: staged.bcast: direct" "pool: staged"
     COMMAND test_staging_cases each-kind)
   foreach(case from-host-to-itself bottom)
     runup_add_job(NAME staging.works-in-part.${case} ${works_in_part} COMMAND test_staging_cases ${case})
   endforeach()
+  runup_add_job(NAME staging.works-in-part.to-itself-from-any ${works_in_part} ENV RUNUP_CHECK_OPS=p2p
+    COMMAND test_staging_cases to-itself-from-any)
 endif()
 
 if(NOT RUNUP_TEST_FULL)
   return()
+endif()
+
+cmake_host_system_information(RESULT memory_mib QUERY TOTAL_PHYSICAL_MEMORY)
+if(memory_mib LESS 12000)
+  runup_add_skip(staging.past-2-gib "it needs a machine with 12 GiB of memory")
+elseif(NOT RUNUP_SANITIZE)
+  runup_add_job(NAME staging.past-2-gib ${pair} ${quiet} TIMEOUT 120 COMMAND test_staging_cases past-2-gib)
 endif()
 
 # What the check decides.
@@ -69,6 +83,10 @@ runup_add_job(NAME staging.window.works ${aware} ${quiet} ENV RUNUP_CHECK_OPS=on
   EXPECT "window: passed on" COMMAND test_staging_cases window)
 runup_add_job(NAME staging.window.broken ${aware} ENV RUNUP_CHECK_OPS=one-sided SHIM_FAULT=zeros,op=put
   EXPECT "error .device-mpi-unstaged" "window: refused" COMMAND test_staging_cases window)
+runup_add_job(NAME staging.window.put-from-bottom ${aware} EXPECT "mpi-unstaged.*MPI_Put"
+  COMMAND test_staging_cases put-from-bottom)
+runup_add_job(NAME staging.window.accumulate ${aware} ENV RUNUP_CHECK_OPS=one-sided
+  EXPECT "mpi-unstaged.*MPI_Accumulate" COMMAND test_staging_cases accumulate)
 
 # How a program gets it.
 set(once ${quiet} "mpi-staged.*mpi-staged" EXPECT "${all_staged}" "note .device-mpi-staged")
@@ -78,6 +96,9 @@ runup_add_job(NAME staging.start.after-the-hook RANKS 2 SIM PRELOAD runup_hook r
 runup_add_job(NAME staging.start.before-the-hook ${pair} PRELOAD runup_hook ${once} ${each_kind})
 runup_add_job(NAME staging.start.absent RANKS 2 SIM SHIM EXPECT "device MPI 1, staging 0" "message: direct"
   COMMAND test_staging_cases message runup-init)
+runup_add_job(NAME staging.start.behind-mpi RANKS 2 SIM PRELOAD ${MPI_C_LIBRARIES} runup_staging FAILS
+  ENV RUNUP_DEVICE_MPI=require EXPECT "staging-failed[^\n]*loaded after MPI" "error .device-mpi-broken"
+  REJECT "mpi-staged" ${each_kind} runup-init)
 if(NOT RUNUP_SANITIZE)
   runup_add_job(NAME staging.never-matched ${pair} EXPECT "warning .staging-failed.[^\n]*freed the request"
     COMMAND test_staging_cases never-matched)

@@ -7,7 +7,7 @@ import sys
 
 # Their untyped pointer is an attribute, a callback's state, an address or a result.
 WITHOUT_DATA = re.compile(
-    r"MPIX?_(T_|Session_init|Grequest_|Register_datarep|Status_|Abi_|Info_create_env"
+    r"MPIX?_(T_|Session_init|Grequest_|Register_datarep|Status_|Abi_|Info_create_env|Op_create"
     r"|.*(attr|Attr_|keyval|Keyval_|errhandler|_FN|_fn)|Get_address|Address|Alloc_mem|Free_mem"
     r"|.*[dD]etach|Win_(allocate|shared_query))"
 )

@@ -77,7 +77,8 @@ int main(int argc, char **argv) try {
   const size_t pinned_before = sim_pinned_bytes();
   {
     const auto out = runup::comm_view<Field>("out", cells);
-    EXPECT(sim_device_of(out.data()) == (same(argv[1], "device") ? rank : -1));
+    EXPECT(sim_device_of(out.data()) == rank &&
+           sim_is_pinned(out.data()) != same(argv[1], "device"));
     EXPECT((sim_pinned_bytes() == pinned_before) == same(argv[1], "device"));
     launch_kernel(out);
     pass_to_next_rank(field, out, runup::comm_view<Field>("in", cells));

@@ -280,6 +280,11 @@ int sim_device_of(const void *pointer) {
   return sim_lookup(pointer, &memory) ? memory.device : -1;
 }
 
+bool sim_is_pinned(const void *pointer) {
+  sim_allocation memory;
+  return sim_lookup(pointer, &memory) && memory.kind == SIM_PINNED;
+}
+
 void *sim_backing(const void *pointer) {
   sim_allocation memory;
   if (!sim_lookup(pointer, &memory))

@@ -7,7 +7,7 @@
 #include <mpi.h>
 
 extern int rank, peer;
-extern const scenario choice_cases[], guest_cases[], memory_cases[], type_cases[];
+extern const scenario choice_cases[], freed_cases[], guest_cases[], memory_cases[], type_cases[];
 
 /* Device memory of so many ints, which count up from `first`. They may not have landed yet. */
 int *count_up(sim_kind kind, int count, int first);

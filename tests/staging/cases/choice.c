@@ -60,6 +60,16 @@ static void from_host_to_itself(void) {
   }
 }
 
+/* If only the send were staged, this would be the message above. */
+static void to_itself_from_any(void) {
+  int *receive = ready_buffer(SIM_PLAIN, -1);
+  MPI_Request request;
+  MPI_Irecv(receive, COUNT, MPI_INT, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &request);
+  MPI_Send(ready_buffer(SIM_PLAIN, 7), COUNT, MPI_INT, rank, 0, MPI_COMM_WORLD);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  EXPECT(counts_up(receive, COUNT, 7));
+}
+
 static void one_query_for_each_buffer(void) {
   int *send = ready_buffer(SIM_PLAIN, rank);
   int *receive = ready_buffer(SIM_PLAIN, -1);
@@ -82,9 +92,41 @@ static void window(void) {
     MPI_Win_free(&made);
 }
 
+/* The target is no rank, so MPI does not touch the memory. */
+static void one_sided_call(bool accumulates) {
+  int cell = 0;
+  MPI_Win made;
+  MPI_Win_create(&cell, sizeof cell, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &made);
+  int *buffer = ready_buffer(SIM_PLAIN, 0);
+  MPI_Aint address = 0;
+  MPI_Get_address(buffer, &address);
+  MPI_Datatype type;
+  MPI_Type_create_hindexed_block(1, 1, &address, MPI_INT, &type);
+  MPI_Type_commit(&type);
+  MPI_Win_fence(0, made);
+  if (accumulates)
+    MPI_Accumulate(buffer, 1, MPI_INT, MPI_PROC_NULL, 0, 1, MPI_INT, MPI_SUM, made);
+  else
+    MPI_Put(MPI_BOTTOM, 1, type, MPI_PROC_NULL, 0, 1, MPI_INT, made);
+  MPI_Win_fence(0, made);
+  MPI_Type_free(&type);
+  MPI_Win_free(&made);
+}
+
+static void put_from_bottom(void) {
+  one_sided_call(false);
+}
+
+static void accumulate(void) {
+  one_sided_call(true);
+}
+
 const scenario choice_cases[] = {{"message", message},
                                  {"each-kind", each_kind},
                                  {"from-host-to-itself", from_host_to_itself},
                                  {"one-query", one_query_for_each_buffer},
+                                 {"to-itself-from-any", to_itself_from_any},
                                  {"window", window},
+                                 {"put-from-bottom", put_from_bottom},
+                                 {"accumulate", accumulate},
                                  {0}};

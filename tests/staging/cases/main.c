@@ -43,7 +43,8 @@ int main(int argc, char **argv) {
            runup_has(RUNUP_CAP_DEVICE_STAGING));
 
   int runs = 0;
-  const scenario *const lists[] = {choice_cases, guest_cases, memory_cases, type_cases, NULL};
+  const scenario *const lists[] = {choice_cases, freed_cases, guest_cases,
+                                   memory_cases, type_cases,  NULL};
   for (const scenario *const *list = lists; *list; list++)
     for (const scenario *each = *list; each->name; each++)
       if (same(each->name, argv[1]) && ++runs)

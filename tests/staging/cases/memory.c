@@ -34,6 +34,19 @@ static void idle_memory_is_bounded(void) {
   EXPECT(sim_count("unregister", SIM_ANY_DEVICE) > 0);
 }
 
+static void steady_state_above_the_limit(void) {
+  enum { BYTES = 300 * MIB };
+  char *buffer = gpu_allocate(SIM_PLAIN, BYTES);
+  for (int step = 0; step < 5; step++) {
+    MPI_Request request;
+    MPI_Irecv(buffer, BYTES, MPI_BYTE, peer, 0, MPI_COMM_WORLD, &request);
+    MPI_Cancel(&request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    EXPECT(step > 0 || sim_pinned_bytes() == 0);
+  }
+  EXPECT(times_pinned() == 2);
+}
+
 /* The job may pin 3 MiB. */
 static void runs_out(void) {
   int *buffer = count_up(SIM_PLAIN, 4 * INTS_IN_MIB, rank);
@@ -85,6 +98,7 @@ static void freed_sends_return_their_memory(void) {
 
 const scenario memory_cases[] = {{"steady-state", steady_state},
                                  {"idle-is-bounded", idle_memory_is_bounded},
+                                 {"large-steady-state", steady_state_above_the_limit},
                                  {"runs-out", runs_out},
                                  {"many-requests", many_requests},
                                  {"freed-sends", freed_sends_return_their_memory},

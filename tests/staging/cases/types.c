@@ -67,5 +67,65 @@ static void face_costs_its_size(void) {
   MPI_Type_free(&face);
 }
 
-const scenario type_cases[] = {
-    {"bottom", bottom}, {"interleaved", interleaved_receives}, {"face", face_costs_its_size}, {0}};
+static void host_variable_leads_to_the_device(void) {
+  static int header;
+  header = rank;
+  int *array = count_up(SIM_PLAIN, SIDE, rank);
+  MPI_Aint offsets[2] = {0, (MPI_Aint)((uintptr_t)array - (uintptr_t)&header)};
+  MPI_Datatype type;
+  MPI_Type_create_hindexed(2, (int[]){1, SIDE}, offsets, MPI_INT, &type);
+  MPI_Type_commit(&type);
+  MPI_Bcast(&header, 1, type, 1, MPI_COMM_WORLD);
+  EXPECT(GPU(DeviceSynchronize)() == 0 && header == 1 && counts_up(array, SIDE, 1));
+  MPI_Type_free(&type);
+}
+
+/* At the grid's edge there is no ghost cell, and its displacement points outside the array. */
+static void missing_neighbour(void) {
+  MPI_Comm line;
+  MPI_Cart_create(MPI_COMM_WORLD, 1, (int[]){2}, (int[]){0}, 0, &line);
+  int *ghost = count_up(SIM_PLAIN, 1, -1);
+  const int ones[] = {1, 1};
+  const int offsets[] = {rank == 0 ? -1 : 0, rank == 0 ? 0 : 1};
+  MPI_Neighbor_alltoallv(count_up(SIM_PLAIN, 1, rank), ones, offsets, MPI_INT, ghost, ones, offsets,
+                         MPI_INT, line);
+  EXPECT(counts_up(ghost, 1, peer));
+  MPI_Comm_free(&line);
+}
+
+/* MPICH allows this. */
+static void unpack_too_little(void) {
+  int *buffer = count_up(SIM_PLAIN, 4, 0);
+  int position = 0;
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  MPI_Unpack((int[]){0, 1}, 2 * sizeof(int), &position, buffer, 4, MPI_INT, MPI_COMM_WORLD);
+  EXPECT(GPU(DeviceSynchronize)() == 0 && counts_up(buffer, 4, 0));
+}
+
+/* Rank 0 sends itself one row so many times that the next block starts past 2 GiB. */
+static void blocks_past_2_gib(void) {
+  enum { ROW = 1 << 18, ROWS = 2049 };
+  int *row = count_up(SIM_PLAIN, ROW, 0);
+  int *receive = calloc(rank == 0 ? (size_t)ROW * ROWS : SIDE, sizeof(int));
+  MPI_Datatype repeated;
+  MPI_Type_vector(ROWS, ROW, 0, MPI_INT, &repeated);
+  MPI_Type_commit(&repeated);
+  const int zeros[] = {0, 0};
+  MPI_Alltoallw(row, rank == 0 ? (int[]){1, SIDE} : zeros, (int[]){0, 5 * sizeof(int)},
+                (MPI_Datatype[]){repeated, MPI_INT}, receive,
+                (int[]){rank == 0 ? ROW * ROWS : SIDE, 0}, zeros,
+                (MPI_Datatype[]){MPI_INT, MPI_INT}, MPI_COMM_WORLD);
+  EXPECT(rank == 0 ? counts_up(receive + (size_t)ROW * (ROWS - 1), ROW, 0)
+                   : counts_up(receive, SIDE, 5));
+  MPI_Type_free(&repeated);
+  free(receive);
+}
+
+const scenario type_cases[] = {{"bottom", bottom},
+                               {"interleaved", interleaved_receives},
+                               {"face", face_costs_its_size},
+                               {"relative-addresses", host_variable_leads_to_the_device},
+                               {"missing-neighbour", missing_neighbour},
+                               {"short-unpack", unpack_too_little},
+                               {"past-2-gib", blocks_past_2_gib},
+                               {0}};
