@@ -240,6 +240,8 @@ static void use_in_packing(const ru_mpi_call *call, ru_call_use *use) {
   int64_t room = ru_number_at(call->packed.size, call->packed.width, 0) - start;
   packed->count = MIN(room, (size * data->count) + HEADER_BYTES);
   packed->blocks = data->blocks = start >= 0;
+  if (call->shape == RU_UNPACK && room < size * data->count)
+    data->access |= RU_IS_READ; /* MPICH then fills only the start, and reports no error */
 }
 
 static ru_buffer_use unused(const ru_mpi_call *call, const ru_buffer_parameters *parameters,

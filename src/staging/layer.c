@@ -88,7 +88,8 @@ static void print(ru_finding_id id, runup_severity severity, const char *call, c
 __attribute__((constructor)) static void check_link_order(void) {
   precedes_mpi = dlsym(RTLD_NEXT, "PMPI_Send") &&
                  dlsym(RTLD_NEXT, "PMPI_Send") != dlsym(RTLD_DEFAULT, "PMPI_Send");
-  if (precedes_mpi)
+  /* `runup exec` loads the library privately, only to see that it can be loaded. */
+  if (precedes_mpi || !dlsym(dlopen(NULL, RTLD_LAZY), "runup_staging_pause"))
     return;
   ru_launch launch = ru_launch_read(ru_environ(), NULL);
   int rank = launch.rank > 0 ? launch.rank : 0;

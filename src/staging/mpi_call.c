@@ -152,7 +152,7 @@ static void deliver_packed(const ru_mpi_call *call, ru_copies *copies) {
   int64_t bytes = ru_number_at(&transfer->position, width, 0);
   ru_set_number(transfer->callers_position, width, 0,
                 ru_number_at(transfer->callers_position, width, 0) + bytes);
-  if (call->shape != RU_UNPACK_EXTERNAL) { /* MPI has written no more than the position has moved */
+  if (call->shape == RU_PACK || call->shape == RU_PACK_EXTERNAL) {
     transfer->is_active = false;
     ru_copy_from_pinned(&transfer->receive, bytes, copies);
   }

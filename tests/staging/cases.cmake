@@ -7,10 +7,13 @@ set(quiet REJECT "runup: (warning|error)" "leaked handle")
 
 foreach(case host-and-managed earlier-copies two-devices threads too-long steady-state idle-is-bounded
     large-steady-state many-requests freed-sends freed-receives freed-then-probe freed-then-sent-on
-    freed-then-disconnect handler-jumps callback-waits bottom relative-addresses missing-neighbour
+    freed-then-disconnect callback-waits bottom relative-addresses missing-neighbour
     short-unpack interleaved face)
   runup_add_job(NAME staging.${case} ${pair} ${quiet} COMMAND test_staging_cases ${case})
 endforeach()
+if(RUNUP_TEST_MPI MATCHES "^openmpi") # MPICH would keep its own lock
+  runup_add_job(NAME staging.handler-jumps ${pair} ${quiet} COMMAND test_staging_cases handler-jumps)
+endif()
 runup_add_job(NAME staging.freed-in-threads ${pair} ${quiet} ENV RUNUP_DEVICE_MPI=off
   RANK_ENV 0:SIM_FAIL=MemcpyAsync:sleep1 COMMAND test_staging_cases freed-in-threads)
 runup_add_job(NAME staging.runs-out ${pair} ENV SIM_PINNED_MIB=3

@@ -3,10 +3,18 @@
 
 enum { COUNT = 3000 };
 
-static void print_way(const char *name) {
-  static size_t copies;
+/* The list is printed in one piece, so that no finding comes between its lines. */
+static char ways[256];
+
+static void print_ways(void) {
   if (rank == 0)
-    printf("%s: %s\n", name, sim_total(SIM_QUEUED_COPIES) > copies ? "staged" : "direct");
+    puts(ways);
+}
+
+static void note_way(const char *name) {
+  static size_t copies;
+  (void)snprintf(ways + strlen(ways), sizeof ways - strlen(ways), "%s: %s,", name,
+                 sim_total(SIM_QUEUED_COPIES) > copies ? "staged" : "direct");
   copies = sim_total(SIM_QUEUED_COPIES);
 }
 
@@ -16,35 +24,41 @@ static int *ready_buffer(sim_kind kind, int first) {
   return buffer;
 }
 
-static void message(void) {
+static void send_message(void) {
   int *receive = ready_buffer(SIM_PLAIN, -1);
   exchange(ready_buffer(SIM_PLAIN, rank), receive, COUNT, MPI_INT);
   EXPECT(counts_up(receive, COUNT, peer));
-  print_way("message");
+  note_way("message");
+}
+
+static void message(void) {
+  send_message();
+  print_ways();
 }
 
 static void each_kind(void) {
-  message();
+  send_message();
   int *own = ready_buffer(SIM_PLAIN, rank);
   int *result = ready_buffer(SIM_PLAIN, -1);
   const int *seen = sim_backing(result);
   MPI_Allreduce(own, result, COUNT, MPI_UNSIGNED, MPI_SUM, MPI_COMM_WORLD);
   EXPECT(seen[0] == 1 && seen[COUNT - 1] == 2 * COUNT - 1);
-  print_way("allreduce");
+  note_way("allreduce");
 
   MPI_Request request;
   MPI_Iallreduce(own, result, COUNT, MPI_UNSIGNED, MPI_MAX, MPI_COMM_WORLD, &request);
   MPI_Wait(&request, MPI_STATUS_IGNORE);
   EXPECT(counts_up(result, COUNT, 1));
-  print_way("iallreduce");
+  note_way("iallreduce");
 
   MPI_Bcast(own, COUNT, MPI_INT, 0, MPI_COMM_WORLD);
   EXPECT(counts_up(own, COUNT, 0));
-  print_way("bcast");
+  note_way("bcast");
 
   exchange(ready_buffer(SIM_POOL, rank), result, COUNT, MPI_INT);
   EXPECT(counts_up(result, COUNT, peer));
-  print_way("pool");
+  note_way("pool");
+  print_ways();
 }
 
 /* Open MPI 5 crashes on this by itself. */
@@ -75,8 +89,12 @@ static void one_query_for_each_buffer(void) {
   int *receive = ready_buffer(SIM_PLAIN, -1);
   int on_host[2] = {0};
   size_t before = sim_total(SIM_POINTER_QUERIES);
-  exchange(send, receive, COUNT, MPI_INT);
-  exchange(&on_host[0], &on_host[1], 1, MPI_INT);
+  MPI_Request requests[4];
+  MPI_Irecv(receive, COUNT, MPI_INT, peer, 0, MPI_COMM_WORLD, &requests[0]);
+  MPI_Irecv(&on_host[1], 1, MPI_INT, peer, 1, MPI_COMM_WORLD, &requests[1]);
+  MPI_Isend(send, COUNT, MPI_INT, peer, 0, MPI_COMM_WORLD, &requests[2]);
+  MPI_Isend(&on_host[0], 1, MPI_INT, peer, 1, MPI_COMM_WORLD, &requests[3]);
+  MPI_Waitall(4, requests, (MPI_Status[4]){0});
   MPI_Barrier(MPI_COMM_WORLD);
   EXPECT(sim_total(SIM_POINTER_QUERIES) - before == 4);
   EXPECT(sim_total(SIM_QUEUED_COPIES) == 0);

@@ -1,6 +1,8 @@
 /* Datatypes whose gaps or addresses matter. */
 #include "cases.h"
 
+#include <stdint.h>
+
 enum { SIDE = 64 };
 
 /* Two device arrays and a host variable. */
