@@ -1,7 +1,6 @@
 #include "staging/buffer_location.h"
 
 #include "staging/layout.h"
-#include "staging/type_contents.h"
 
 #include <stdlib.h>
 
@@ -37,40 +36,41 @@ static bool may_lie_outside(const ru_mpi_call *call, const ru_buffer_use *use, i
 }
 
 /* A buffer is usually one variable, so its first byte stands for all of it. */
-ru_buffer_location ru_locate_buffer(const ru_mpi_call *call, const ru_buffer_use *use,
-                                    int64_t start) {
+void ru_locate_buffer(const ru_mpi_call *call, const ru_buffer_use *use, int64_t start,
+                      ru_buffer_location *found) {
   const ru_buffer_parameters *given = use->parameters;
-  ru_buffer_location found = {.memory = on_host};
-  for (int block = 0; block < use->blocks && found.memory.device < 0; block++) {
+  *found = (ru_buffer_location){.memory = on_host};
+  for (int block = 0; block < use->blocks && found->memory.device < 0; block++) {
     if (ru_block_count(use, block) <= 0 || ru_block_type(use, block) == MPI_DATATYPE_NULL)
       continue;
     MPI_Datatype type = ru_block_type(use, block);
-    found.has_data = true;
-    found.has_derived_type = given->types || !ru_type_is_predefined(type);
+    found->has_data = true;
+    found->has_derived_type = given->types || !ru_is_predefined(type);
     MPI_Aint first_byte = 0;
     MPI_Aint span = 1;
-    if (found.has_derived_type)
+    if (found->has_derived_type)
       PMPI_Type_get_true_extent(type, &first_byte, &span);
     if (span == 0)
       continue; /* the type has no data */
     if (ru_pointer_at(given->address) == MPI_BOTTOM || ru_is_address(span)) {
-      found.memory = locate_parts(use, block);
+      found->memory = locate_parts(use, block);
       continue;
     }
     MPI_Aint lower_bound = 0;
     MPI_Aint extent = 0;
     if (given->offsets)
       PMPI_Type_get_extent(type, &lower_bound, &extent);
-    found.first_byte = ru_block_address(use, block, extent) + (uintptr_t)(first_byte + start);
-    found.memory = locate(found.first_byte);
-    if (found.memory.device < 0 && !may_lie_outside(call, use, block))
+    found->first_byte = ru_block_address(use, block, extent) + (uintptr_t)(first_byte + start);
+    found->memory = call->located && found->first_byte == (uintptr_t)call->located
+                        ? call->memory
+                        : locate(found->first_byte);
+    if (found->memory.device < 0 && !may_lie_outside(call, use, block))
       break;
   }
-  return found;
 }
 
-bool ru_misleads_mpi(const ru_buffer_use *use, ru_buffer_location buffer) {
+bool ru_misleads_mpi(const ru_buffer_use *use, const ru_buffer_location *buffer) {
   uintptr_t pointer = (uintptr_t)ru_pointer_at(use->parameters->address);
-  return !buffer.first_byte || (buffer.has_derived_type && pointer != buffer.first_byte &&
-                                locate(pointer).device != buffer.memory.device);
+  return !buffer->first_byte || (buffer->has_derived_type && pointer != buffer->first_byte &&
+                                 locate(pointer).device != buffer->memory.device);
 }

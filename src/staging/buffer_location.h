@@ -11,9 +11,9 @@ typedef struct ru_buffer_location {
 } ru_buffer_location;
 
 /* `start` is where the data begins in a packed buffer, and otherwise 0. */
-ru_buffer_location ru_locate_buffer(const ru_mpi_call *call, const ru_buffer_use *use,
-                                    int64_t start);
+void ru_locate_buffer(const ru_mpi_call *call, const ru_buffer_use *use, int64_t start,
+                      ru_buffer_location *found);
 
 /* Open MPI takes a buffer for host memory unless the pointer itself is on the device, and a
  * datatype can put its data far from the pointer. */
-bool ru_misleads_mpi(const ru_buffer_use *use, ru_buffer_location buffer);
+bool ru_misleads_mpi(const ru_buffer_use *use, const ru_buffer_location *buffer);

@@ -57,19 +57,22 @@ static bool is_in_place(const ru_buffer_use *buffer) {
 
 /* Open MPI 5.0 crashes on a rank's message to itself from host to device memory, which staging the
  * send alone would make. So such a message goes direct only if the check has tried that. */
-static bool may_be_to_itself(const ru_mpi_call *call, bool sends, bool receives) {
+unsigned ru_paths_to_itself(const ru_mpi_call *call, ru_staging_plan plan) {
+  if (plan.direct & PATH(MIXED_SELF))
+    return 0;
   int rank = MPI_PROC_NULL;
-  bool from_any = receives && (!call->comm || call->from == MPI_ANY_SOURCE);
-  if (call->comm)
+  if (call->comm && *call->comm != MPI_COMM_NULL)
     PMPI_Comm_rank(*call->comm, &rank);
-  return (sends && call->to == rank) || (receives && call->from == rank) || from_any;
+  bool is_to = call->shape != RU_RECEIVE && call->to == rank;
+  bool is_from =
+      call->receive.address && (!call->comm || call->from == MPI_ANY_SOURCE || call->from == rank);
+  return is_to || is_from ? PATH(MIXED_SELF) : 0;
 }
 
 static void use_in_message(const ru_mpi_call *call, ru_staging_plan plan, ru_call_use *use) {
   bool sends = call->shape != RU_RECEIVE && call->to != MPI_PROC_NULL;
   bool receives = call->receive.address && call->from != MPI_PROC_NULL;
-  if (!(plan.direct & PATH(MIXED_SELF)) && may_be_to_itself(call, sends, receives))
-    use->paths |= PATH(MIXED_SELF);
+  use->paths |= ru_paths_to_itself(call, plan);
   if (call->shape == RU_REPLACE) {
     use->receive.blocks = sends || receives;
     use->receive.access = (sends ? RU_IS_READ : 0) | (receives ? RU_IS_WRITTEN : 0);
@@ -244,16 +247,25 @@ static void use_in_packing(const ru_mpi_call *call, ru_call_use *use) {
     data->access |= RU_IS_READ; /* MPICH then fills only the start, and reports no error */
 }
 
-static ru_buffer_use unused(const ru_mpi_call *call, const ru_buffer_parameters *parameters,
-                            unsigned access) {
-  return (ru_buffer_use){parameters,       call->count_width, .count = parameters->count,
-                         .access = access, .own_block = -1,   .written_count = -1};
+/* Field by field, since building the struct elsewhere and copying it takes several times as long.
+ */
+static void set_unused(ru_buffer_use *use, const ru_mpi_call *call,
+                       const ru_buffer_parameters *parameters, unsigned access) {
+  use->parameters = parameters;
+  use->count_width = call->count_width;
+  use->blocks = 0;
+  use->count = parameters->count;
+  use->access = access;
+  use->own_block = -1;
+  use->own_access = 0;
+  use->written_count = -1;
+  use->is_by_neighbour = false;
 }
 
 void ru_find_use(const ru_mpi_call *call, ru_staging_plan plan, ru_call_use *use) {
   ru_call_shape shape = call->shape;
-  use->send = unused(call, &call->send, RU_IS_READ);
-  use->receive = unused(call, &call->receive, RU_IS_WRITTEN);
+  set_unused(&use->send, call, &call->send, RU_IS_READ);
+  set_unused(&use->receive, call, &call->receive, RU_IS_WRITTEN);
   use->paths = call->form == RU_BLOCKING ? paths[shape].blocking : paths[shape].nonblocking;
   use->is_reduction = shape >= RU_REDUCE && shape <= RU_REDUCE_LOCAL;
   use->goes_by_status = false;

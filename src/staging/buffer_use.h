@@ -27,6 +27,9 @@ typedef struct ru_call_use {
 
 void ru_find_use(const ru_mpi_call *call, ru_staging_plan plan, ru_call_use *use);
 
+/* What a point-to-point call needs besides, if it may be a rank's message to itself. */
+unsigned ru_paths_to_itself(const ru_mpi_call *call, ru_staging_plan plan);
+
 /* The neighbours of a call's blocks, for the caller to free. NULL if memory has run out. */
 int *ru_list_neighbours(MPI_Comm comm, bool sources);
 

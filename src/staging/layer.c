@@ -3,6 +3,7 @@
 #include "api/staging.h"
 #include "findings/log.h"
 #include "launcher/launcher.h"
+#include "staging/lock.h"
 
 #include <dlfcn.h>
 #include <stdatomic.h>
@@ -37,6 +38,7 @@ void runup_staging_follow(const ru_staging_plan *plan) {
   direct_for_pool = plan->direct_for_pool;
   unable = plan->unable;
   flags = plan->flags;
+  ru_follow_thread_level();
 }
 
 ru_staging_plan ru_layer_plan(void) {

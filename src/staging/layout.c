@@ -1,6 +1,7 @@
 #include "staging/layout.h"
 
 #include "staging/flatten.h"
+#include "staging/handle_hash.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -140,7 +141,8 @@ static ru_layout *describe(MPI_Datatype type, ru_staging_error *error) {
     ru_staging_lacks_memory(error);
     return NULL;
   }
-  *layout = (ru_layout){.packed_type = MPI_DATATYPE_NULL, .references = 1};
+  *layout = (ru_layout){
+      .packed_type = MPI_DATATYPE_NULL, .references = 1, .predefined_type = MPI_DATATYPE_NULL};
   MPI_Aint lower_bound = 0;
   MPI_Count bytes = 0;
   PMPI_Type_get_extent(type, &lower_bound, &layout->extent);
@@ -198,21 +200,67 @@ static void remember(MPI_Datatype type, ru_layout *layout) {
   atomic_flag_clear(&is_busy);
 }
 
+/* Most calls have a predefined type, whose handle is never freed. Its layout is kept in this table,
+ * which is quicker than an attribute. A type whose place is taken does without. */
+enum { PREDEFINED_BITS = 10 };
+static ru_layout *_Atomic predefined[1 << PREDEFINED_BITS];
+
+static ru_layout *_Atomic *place_of(MPI_Datatype type) {
+  return &predefined[ru_hash_of_handle((uintptr_t)type, PREDEFINED_BITS)];
+}
+
+static ru_layout *recall_predefined(MPI_Datatype type) {
+  ru_layout *layout = *place_of(type);
+  return layout && layout->predefined_type == type ? layout : NULL;
+}
+
+static void remember_predefined(MPI_Datatype type, ru_layout *layout) {
+  ru_layout *none = NULL;
+  layout->predefined_type = type;
+  if (!atomic_compare_exchange_strong(place_of(type), &none, layout))
+    layout->predefined_type = MPI_DATATYPE_NULL;
+}
+
+bool ru_is_known_predefined(MPI_Datatype type) {
+  return recall_predefined(type) != NULL;
+}
+
+bool ru_is_predefined(MPI_Datatype type) {
+  if (recall_predefined(type))
+    return true;
+  if (!ru_type_is_predefined(type))
+    return false;
+  ru_staging_error ignored;
+  ignored.code = MPI_SUCCESS;
+  MPI_Aint lower_bound = 0;
+  MPI_Aint extent = 0;
+  MPI_Count bytes = 0;
+  PMPI_Type_get_extent(type, &lower_bound, &extent);
+  PMPI_Type_size_x(type, &bytes);
+  if (bytes == extent && !*place_of(type)) /* only a type without gaps is kept */
+    ru_layout_release(ru_layout_acquire(type, &ignored));
+  return true;
+}
+
 ru_layout *ru_layout_acquire(MPI_Datatype type, ru_staging_error *error) {
-  ru_layout *layout = recall(type);
+  ru_layout *layout = recall_predefined(type);
+  if (layout)
+    return layout;
+  layout = recall(type);
   if (layout) {
     layout->references++;
     return layout;
   }
   layout = describe(type, error);
-  /* MPI would delete a predefined type's attribute too late to free the packed type. */
-  if (layout && (layout->packed_type == MPI_DATATYPE_NULL || !ru_type_is_predefined(type)))
+  if (layout && !ru_type_is_predefined(type))
     remember(type, layout);
+  else if (layout && layout->packed_type == MPI_DATATYPE_NULL) /* that could never be freed */
+    remember_predefined(type, layout);
   return layout;
 }
 
 void ru_layout_release(ru_layout *layout) {
-  if (!layout || --layout->references > 0)
+  if (!layout || layout->predefined_type != MPI_DATATYPE_NULL || --layout->references > 0)
     return;
   int has_ended = 0;
   PMPI_Finalized(&has_ended);

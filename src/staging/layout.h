@@ -12,7 +12,12 @@ typedef struct ru_layout {
   /* A type with the same signature and no gaps, or MPI_DATATYPE_NULL if this is one itself. */
   MPI_Datatype packed_type;
   atomic_int references; /* so that it outlives a type that is freed before its request ends */
+  MPI_Datatype predefined_type; /* if this layout is kept for good; else MPI_DATATYPE_NULL */
 } ru_layout;
+
+/* The second never asks MPI, and knows most of the types that the first has met. */
+bool ru_is_predefined(MPI_Datatype type);
+bool ru_is_known_predefined(MPI_Datatype type);
 
 /* NULL on failure. */
 ru_layout *ru_layout_acquire(MPI_Datatype type, ru_staging_error *error);

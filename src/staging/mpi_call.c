@@ -19,8 +19,11 @@ static bool has_device_memory(const ru_mpi_call *call, const ru_call_use *use) {
   for (int i = 0; i < RU_COUNT(call->unstaged); i++)
     if (call->unstaged[i] && ru_device_locate(call->unstaged[i]).device >= 0)
       return true;
-  return ru_locate_buffer(call, &use->send, 0).memory.device >= 0 ||
-         ru_locate_buffer(call, &use->receive, 0).memory.device >= 0;
+  ru_buffer_location send;
+  ru_buffer_location receive;
+  ru_locate_buffer(call, &use->send, 0, &send);
+  ru_locate_buffer(call, &use->receive, 0, &receive);
+  return send.memory.device >= 0 || receive.memory.device >= 0;
 }
 
 static bool admit_unstaged(ru_mpi_call *call, const ru_call_use *use, ru_staging_plan plan) {
@@ -35,13 +38,13 @@ static bool admit_unstaged(ru_mpi_call *call, const ru_call_use *use, ru_staging
 }
 
 static bool goes_direct(const ru_mpi_call *call, const ru_call_use *use, const ru_buffer_use *side,
-                        ru_buffer_location buffer, ru_staging_plan plan) {
-  if (buffer.memory.device < 0)
+                        const ru_buffer_location *buffer, ru_staging_plan plan) {
+  if (buffer->memory.device < 0)
     return true;
   unsigned needed = use->paths;
-  if (buffer.has_derived_type)
+  if (buffer->has_derived_type)
     needed |= use->is_reduction ? RU_NEVER_TRIED : RU_DERIVED_PATHS;
-  if (has_all(buffer.memory.is_from_pool ? plan.direct_for_pool : plan.direct, needed))
+  if (has_all(buffer->memory.is_from_pool ? plan.direct_for_pool : plan.direct, needed))
     return !ru_misleads_mpi(side, buffer);
   if (has_all(plan.direct, needed))
     ru_print_staged_pool(call->name);
@@ -87,15 +90,14 @@ static bool stage_buffer(ru_mpi_call *call, const ru_buffer_use *use, ru_staged_
   return staged;
 }
 
-static bool stage(ru_mpi_call *call, const ru_call_use *use, ru_buffer_location send,
-                  ru_buffer_location receive) {
+static bool stage(ru_mpi_call *call, const ru_call_use *use, const ru_buffer_location at[2]) {
   ru_copies copies;
   ru_copies_begin(&copies);
   ru_transfer *transfer = call->transfer = malloc(sizeof *transfer);
   if (transfer) {
     *transfer =
-        (ru_transfer){.send = {.device = send.memory.device, .keeps_gaps = use->is_reduction},
-                      .receive = {.device = receive.memory.device, .keeps_gaps = use->is_reduction},
+        (ru_transfer){.send = {.device = at[0].memory.device, .keeps_gaps = use->is_reduction},
+                      .receive = {.device = at[1].memory.device, .keeps_gaps = use->is_reduction},
                       .goes_by_status = use->goes_by_status,
                       .is_persistent = call->form == RU_PERSISTENT,
                       .comm = call->comm ? *call->comm : MPI_COMM_NULL};
@@ -120,6 +122,20 @@ static bool only_posts_a_receive(const ru_mpi_call *call) {
   return call->shape == RU_RECEIVE && call->form != RU_BLOCKING;
 }
 
+/* Most calls are one message of a predefined type, and this much decides most of those. */
+static bool is_plainly_direct(ru_mpi_call *call, ru_staging_plan plan) {
+  const ru_buffer_parameters *buffer = call->shape == RU_SEND ? &call->send : &call->receive;
+  if ((call->shape != RU_SEND && call->shape != RU_RECEIVE) ||
+      !ru_is_known_predefined(*buffer->type))
+    return false;
+  call->located = ru_pointer_at(buffer->address);
+  call->memory = ru_device_locate(call->located);
+  if (call->memory.device < 0)
+    return true;
+  return has_all(call->memory.is_from_pool ? plan.direct_for_pool : plan.direct,
+                 RU_P2P_PATHS | ru_paths_to_itself(call, plan));
+}
+
 bool ru_mpi_call_begin(ru_mpi_call *call) {
   /* The program may know from a call that is not wrapped that a freed receive is done. */
   if (!only_posts_a_receive(call) && (call->own_error = ru_deliver_freed_receives()))
@@ -127,6 +143,8 @@ bool ru_mpi_call_begin(ru_mpi_call *call) {
   ru_staging_plan plan = ru_layer_plan();
   if (plan.direct & RU_NEVER_TRIED)
     return true; /* RUNUP_DEVICE_MPI=assume */
+  if (is_plainly_direct(call, plan))
+    return true;
   ru_call_use use;
   ru_find_use(call, plan, &use);
   if (call->shape >= RU_ONE_SIDED)
@@ -135,13 +153,13 @@ bool ru_mpi_call_begin(ru_mpi_call *call) {
   for (int side = 0; side < 2; side++) {
     const ru_buffer_use *buffer = side == 0 ? &use.send : &use.receive;
     int64_t start = start_within(call, buffer);
-    at[side] = ru_locate_buffer(call, buffer, start < 0 ? 0 : start);
+    ru_locate_buffer(call, buffer, start < 0 ? 0 : start, &at[side]);
   }
   if (is_untried_mix(call, at))
     use.paths |= RU_NEVER_TRIED;
-  return (goes_direct(call, &use, &use.send, at[0], plan) &&
-          goes_direct(call, &use, &use.receive, at[1], plan)) ||
-         stage(call, &use, at[0], at[1]);
+  return (goes_direct(call, &use, &use.send, &at[0], plan) &&
+          goes_direct(call, &use, &use.receive, &at[1], plan)) ||
+         stage(call, &use, at);
 }
 
 /* ---- After it ---- */

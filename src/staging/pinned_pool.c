@@ -1,9 +1,8 @@
 #include "staging/pinned_pool.h"
 
 #include "base/text.h"
+#include "staging/lock.h"
 
-#include <pthread.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -38,7 +37,7 @@ static size_t used_bytes, most_used_bytes; /* of whole chunks */
 static int chunks_unpinned[CLASSES];
 
 static int class_of(size_t bytes, size_t *slot_bytes) {
-  size_t last = (MAX(bytes, 1) - 1) / SMALLEST_STEP;
+  size_t last = (MIN(MAX(bytes, 1), SIZE_MAX / 2) - 1) / SMALLEST_STEP;
   int shift = 0;
   while ((last >> shift) >= (size_t)2 * STEPS)
     shift++;
@@ -52,12 +51,12 @@ static bool has_room(const chunk *each) {
 
 static void add_to_idle(chunk *each) {
   TAILQ_INSERT_TAIL(&idle_chunks, each, idle);
-  idle_bytes += each->bytes;
+  ru_add_to_count(&idle_bytes, (ptrdiff_t)each->bytes);
 }
 
 static void remove_from_idle(chunk *each) {
   TAILQ_REMOVE(&idle_chunks, each, idle);
-  idle_bytes -= each->bytes;
+  ru_add_to_count(&idle_bytes, -(ptrdiff_t)each->bytes);
 }
 
 static ru_pinned take_slot(chunk *from) {
@@ -98,14 +97,14 @@ static chunk *make_chunk(int size_class, size_t slot_bytes, ru_device_error *err
 
 static void trim_to(size_t most_bytes) {
   for (;;) {
-    pthread_mutex_lock(&lock);
+    ru_lock(&lock);
     chunk *oldest = idle_bytes > most_bytes ? TAILQ_FIRST(&idle_chunks) : NULL;
     if (oldest) {
       remove_from_idle(oldest); // NOLINT(clang-analyzer-unix.Malloc): it misreads TAILQ_REMOVE
       LIST_REMOVE(oldest, with_room);
       chunks_unpinned[oldest->size_class]++;
     }
-    pthread_mutex_unlock(&lock);
+    ru_unlock(&lock);
     if (!oldest)
       return;
     ru_device_unpin(oldest->memory);
@@ -114,30 +113,35 @@ static void trim_to(size_t most_bytes) {
   }
 }
 
-ru_pinned ru_pinned_take(size_t bytes, ru_device_error *error) {
+ru_pinned ru_pinned_take(size_t bytes) {
   size_t slot_bytes = 0;
-  int size_class = class_of(MIN(bytes, SIZE_MAX / 2), &slot_bytes);
-  pthread_mutex_lock(&lock);
+  int size_class = class_of(bytes, &slot_bytes);
+  ru_lock(&lock);
   chunk *from = LIST_FIRST(&chunks_with_room[size_class]);
-  if (!from) {
-    pthread_mutex_unlock(&lock);
+  ru_pinned taken = from ? take_slot(from) : (ru_pinned){0};
+  ru_unlock(&lock);
+  return taken;
+}
+
+ru_pinned ru_pinned_take_new(size_t bytes, ru_device_error *error) {
+  size_t slot_bytes = 0;
+  int size_class = class_of(bytes, &slot_bytes);
+  chunk *from = make_chunk(size_class, slot_bytes, error);
+  if (!from && idle_bytes > 0) {
+    trim_to(0);
     from = make_chunk(size_class, slot_bytes, error);
-    if (!from && idle_bytes > 0) {
-      trim_to(0);
-      from = make_chunk(size_class, slot_bytes, error);
-    }
-    if (!from)
-      return (ru_pinned){0};
-    pthread_mutex_lock(&lock);
-    LIST_INSERT_HEAD(&chunks_with_room[size_class], from, with_room);
-    add_to_idle(from);
-    if (chunks_unpinned[size_class] > 0) {
-      chunks_unpinned[size_class]--;
-      idle_limit = MIN(idle_limit + from->bytes, FIRST_IDLE_LIMIT + most_used_bytes);
-    }
+  }
+  if (!from)
+    return (ru_pinned){0};
+  ru_lock(&lock);
+  LIST_INSERT_HEAD(&chunks_with_room[size_class], from, with_room);
+  add_to_idle(from);
+  if (chunks_unpinned[size_class] > 0) {
+    chunks_unpinned[size_class]--;
+    idle_limit = MIN(idle_limit + from->bytes, FIRST_IDLE_LIMIT + most_used_bytes);
   }
   ru_pinned taken = take_slot(from);
-  pthread_mutex_unlock(&lock);
+  ru_unlock(&lock);
   return taken;
 }
 
@@ -145,7 +149,7 @@ void ru_pinned_return(ru_pinned memory) {
   chunk *to = memory.chunk;
   if (!to)
     return;
-  pthread_mutex_lock(&lock);
+  ru_lock(&lock);
   if (!has_room(to))
     LIST_INSERT_HEAD(&chunks_with_room[to->size_class], to, with_room);
   memcpy(memory.bytes, (void *)&to->returned, sizeof to->returned);
@@ -154,7 +158,7 @@ void ru_pinned_return(ru_pinned memory) {
     add_to_idle(to);
     used_bytes -= to->bytes;
   }
-  pthread_mutex_unlock(&lock);
+  ru_unlock(&lock);
 }
 
 bool ru_pinned_has_surplus(void) {

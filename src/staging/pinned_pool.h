@@ -8,8 +8,10 @@ typedef struct ru_pinned {
   struct ru_chunk *chunk;
 } ru_pinned;
 
-/* The first needs a current device. `bytes` is NULL if it fails, and the second accepts that. */
-ru_pinned ru_pinned_take(size_t bytes, ru_device_error *error);
+/* The first takes what is pinned already. The second pins more, and needs a current device. `bytes`
+ * is NULL if they fail, and the third accepts that. */
+ru_pinned ru_pinned_take(size_t bytes);
+ru_pinned ru_pinned_take_new(size_t bytes, ru_device_error *error);
 void ru_pinned_return(ru_pinned memory);
 
 /* Whether so much has been returned that some should be unpinned. The second does that, and needs a

@@ -130,7 +130,8 @@ static void finish(ru_request_call *call, int code) {
     deliver_finished(call, code, &copies);
     finish_copies(call, &copies);
   }
-  for (int i = 0; i < call->count; i++) {
+  /* Backwards, so that each message of the next step gets the memory that it had in this one. */
+  for (int i = call->count - 1; i >= 0; i--) {
     ru_transfer *transfer = call->transfers[i];
     if (transfer && call->action == RU_START && code == MPI_SUCCESS && !call->own_error)
       transfer->is_active = true;

@@ -96,10 +96,13 @@ static bool replace_types(ru_staged_buffer *buffer, const ru_buffer_use *use,
 }
 
 static bool take_memory(ru_staged_buffer *buffer, int64_t bytes, ru_copies *copies) {
+  buffer->pinned = ru_pinned_take((size_t)bytes);
+  if (buffer->pinned.bytes)
+    return true;
   ru_device_error cause;
   if (!ru_copies_use_device(copies, buffer->device))
     return false;
-  buffer->pinned = ru_pinned_take((size_t)bytes, &cause);
+  buffer->pinned = ru_pinned_take_new((size_t)bytes, &cause);
   if (buffer->pinned.bytes)
     return true;
   char detail[sizeof copies->error.detail];

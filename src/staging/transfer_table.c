@@ -1,6 +1,8 @@
 #include "staging/transfer_table.h"
 
-#include <pthread.h>
+#include "staging/handle_hash.h"
+#include "staging/lock.h"
+
 #include <stdlib.h>
 
 enum { FIRST_BITS = 8 };
@@ -25,7 +27,7 @@ bool ru_table_is_empty(void) {
 }
 
 static ru_transfer **link_to(uint64_t key) {
-  ru_transfer **link = &buckets[(key * UINT64_C(0x9e3779b97f4a7c15)) >> (64 - bits)];
+  ru_transfer **link = &buckets[ru_hash_of_handle(key, bits)];
   while (*link && (*link)->key != key)
     link = &(*link)->next;
   return link;
@@ -41,7 +43,7 @@ static ru_transfer *take(uint64_t key) {
   ru_transfer *found = *link;
   if (found) {
     *link = found->next;
-    entries--;
+    ru_add_to_count(&entries, -1);
   }
   return found;
 }
@@ -69,44 +71,44 @@ static void grow(void) {
 static ru_transfer *replace(ru_transfer *transfer, uint64_t key) {
   transfer->key = key;
   ru_transfer *finished = take(key);
-  if (++entries > (size_t)1 << (bits - 1))
+  if (ru_add_to_count(&entries, 1) > (size_t)1 << (bits - 1))
     grow();
   insert(transfer);
   return finished;
 }
 
 void ru_table_put(ru_transfer *transfer, uint64_t key) {
-  pthread_mutex_lock(&lock);
+  ru_lock(&lock);
   ru_transfer *finished = replace(transfer, key);
-  pthread_mutex_unlock(&lock);
+  ru_unlock(&lock);
   ru_transfer_free(finished);
 }
 
 void ru_table_put_each(const MPI_Request *requests, int count, ru_transfer **transfers) {
-  pthread_mutex_lock(&lock);
+  ru_lock(&lock);
   for (int i = 0; i < count; i++)
     if (transfers[i])
       transfers[i] = replace(transfers[i], ru_key_of_request(requests[i]));
-  pthread_mutex_unlock(&lock);
+  ru_unlock(&lock);
   for (int i = 0; i < count; i++)
     if (transfers[i])
       ru_transfer_free(transfers[i]);
 }
 
 ru_transfer *ru_table_take(uint64_t key) {
-  pthread_mutex_lock(&lock);
+  ru_lock(&lock);
   ru_transfer *found = take(key);
-  pthread_mutex_unlock(&lock);
+  ru_unlock(&lock);
   return found;
 }
 
 bool ru_table_take_each(const MPI_Request *requests, int count, ru_transfer **transfers) {
   bool found = false;
-  pthread_mutex_lock(&lock);
+  ru_lock(&lock);
   for (int i = 0; i < count; i++) {
     transfers[i] = take(ru_key_of_request(requests[i]));
     found = found || transfers[i];
   }
-  pthread_mutex_unlock(&lock);
+  ru_unlock(&lock);
   return found;
 }

@@ -5,6 +5,7 @@
 #include "base/symbol.h"
 #include "staging/freed_requests.h"
 #include "staging/layer.h"
+#include "staging/lock.h"
 #include "staging/mpi_call.h"
 #include "staging/request_call.h"
 #include "staging/shapes.h"
@@ -96,9 +97,9 @@ static ru_function find_next(ru_function _Atomic *known, const char *name) {
 #include "staging/calls.h" // NOLINT(readability-duplicate-include)
 #endif
 
-/* These calls end something that may have freed requests. They run the program's callbacks, which
- * may still communicate, so unlike the others they are not made from inside the layer. */
-#define ENDING_AS(symbol, by_profiling_name, parameters, arguments, first_step)                    \
+/* The layer only takes a step before these calls. Most end something that may have freed requests,
+ * and run the program's callbacks, so MPI's part is not made from inside the layer. */
+#define PRECEDED_AS(symbol, by_profiling_name, parameters, arguments, first_step)                  \
   RUNUP_API int symbol parameters {                                                                \
     if (ru_layer_enter(by_profiling_name)) {                                                       \
       first_step;                                                                                  \
@@ -107,13 +108,13 @@ static ru_function find_next(ru_function _Atomic *known, const char *name) {
     __typeof__(&symbol) next;                                                                      \
     return RU_FIND_FUNCTION(next, RTLD_NEXT, #symbol) ? next arguments : MPI_ERR_OTHER;            \
   }
-#define ENDING(name, ...)                                                                          \
-  ENDING_AS(MPI_##name, false, __VA_ARGS__)                                                        \
-  ENDING_AS(PMPI_##name, true, __VA_ARGS__)
+#define PRECEDED(name, ...)                                                                        \
+  PRECEDED_AS(MPI_##name, false, __VA_ARGS__)                                                      \
+  PRECEDED_AS(PMPI_##name, true, __VA_ARGS__)
 
-ENDING(Finalize, (void), (), ru_finish_freed_requests())
-ENDING(Comm_disconnect, (MPI_Comm * comm), (comm),
-       ru_wait_for_freed_requests(comm ? *comm : MPI_COMM_NULL))
+PRECEDED(Finalize, (void), (), ru_finish_freed_requests())
+PRECEDED(Comm_disconnect, (MPI_Comm * comm), (comm),
+         ru_wait_for_freed_requests(comm ? *comm : MPI_COMM_NULL))
 
 #if HAVE_MPI_4_CALLS
 /* Beside a world, the requests may be the world's, and MPI_Finalize will come to them. */
@@ -128,5 +129,7 @@ static void end_session(void) {
     ru_finish_freed_requests();
 }
 
-ENDING(Session_finalize, (MPI_Session * session), (session), end_session())
+PRECEDED(Session_init, (MPI_Info info, MPI_Errhandler handler, MPI_Session *session),
+         (info, handler, session), ru_always_lock())
+PRECEDED(Session_finalize, (MPI_Session * session), (session), end_session())
 #endif

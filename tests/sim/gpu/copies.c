@@ -45,14 +45,24 @@ static void enqueue(delayed *copy) {
   pthread_mutex_unlock(&lock);
 }
 
+/* Copying a row of one double by a call of memmove would take longer than any program does. */
+static void move_rows(const delayed *restrict copy) {
+  for (size_t row = 0; row < copy->rows; row++) {
+    char *to = (char *)copy->to + row * copy->to_pitch;
+    const char *from = (const char *)copy->from + row * copy->from_pitch;
+    if (copy->size == sizeof(double))
+      memmove(to, from, sizeof(double));
+    else
+      memmove(to, from, copy->size);
+  }
+}
+
 void sim_synchronize(void) {
   pthread_mutex_lock(&lock);
   while (queue) {
     delayed *copy = queue;
     queue = copy->next;
-    for (size_t row = 0; row < copy->rows; row++)
-      memmove((char *)copy->to + row * copy->to_pitch,
-              (const char *)copy->from + row * copy->from_pitch, copy->size);
+    move_rows(copy);
     free(copy);
   }
   queue_end = &queue;
@@ -71,7 +81,7 @@ int sim_copy(void *to, const void *from, size_t size) {
   int error = fits(to, size) && fits(from, size) ? sim_use_context() : SIM_INVALID_VALUE;
   if (error || size == 0)
     return error;
-  if (!is_device(to) || !sim_number("SIM_DELAY_COPIES", 1)) {
+  if (!is_device(to) || !sim_delays_copies()) {
     sim_synchronize();
     return sim_copy_unordered(to, from, size);
   }
@@ -109,7 +119,7 @@ int sim_queue_copy(void *to, size_t to_pitch, const void *from, size_t from_pitc
   copy->to_pitch = to_pitch;
   copy->from_pitch = from_pitch;
   enqueue(copy);
-  if (!sim_number("SIM_DELAY_COPIES", 1))
+  if (!sim_delays_copies())
     sim_synchronize();
   return SIM_OK;
 }
@@ -118,7 +128,7 @@ int sim_fill(void *to, int value, size_t size) {
   int error = sim_lookup(to, NULL) && fits(to, size) ? sim_use_context() : SIM_INVALID_VALUE;
   if (error)
     return error;
-  if (is_device(to) && sim_number("SIM_DELAY_COPIES", 1)) {
+  if (is_device(to) && sim_delays_copies()) {
     delayed *copy = new_delayed(to, size, size);
     memset(copy->snapshot, value, size);
     enqueue(copy);

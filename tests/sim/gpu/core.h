@@ -58,6 +58,7 @@ int sim_list_devices(sim_device visible[SIM_MAX_DEVICES]);
 /* runtime.c */
 /* Every call begins here: starts the runtime, and gives the error that this call must return. */
 int sim_enter(const char *call);
+bool sim_delays_copies(void);
 /* The same for calls that work without a driver or a device. */
 int sim_injected_error(const char *call);
 int sim_device_count(void);

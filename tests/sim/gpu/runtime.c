@@ -16,7 +16,10 @@ enum { MAX_FAILURES = 16 };
 
 static sim_device devices[SIM_MAX_DEVICES];
 static atomic_int device_count;
-static int start_error;
+/* These are read once, since looking them up would be most of a call's time. */
+static int start_error, driver_error;
+static const char *failures;
+static bool delays_copies;
 static pthread_mutex_t context_lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool has_context[SIM_MAX_DEVICES];
 static int exclusive_claim[SIM_MAX_DEVICES];
@@ -36,6 +39,9 @@ static void start(void) {
   sim_log("first-call", -1);
   if (sim_number("SIM_ABORT_BEFORE_MPI", 0) && !mpi_has_started())
     sim_die("SIM_ABORT_BEFORE_MPI", "the GPU runtime was called before MPI_Init");
+  failures = sim_setting("SIM_FAIL");
+  delays_copies = sim_number("SIM_DELAY_COPIES", 1);
+  driver_error = sim_driver_error();
   start_error = (int)sim_number("SIM_START_ERROR", 0);
   if (start_error)
     return;
@@ -74,9 +80,8 @@ static int fail_as(const char *outcome) {
 int sim_injected_error(const char *call) {
   static atomic_int calls[MAX_FAILURES];
   start_once();
-  const char *list = sim_setting("SIM_FAIL");
   char entry[SIM_TEXT];
-  for (int i = 0; i < MAX_FAILURES && sim_list_entry(list, i, entry); i++) {
+  for (int i = 0; i < MAX_FAILURES && sim_list_entry(failures, i, entry); i++) {
     char *rest = entry;
     const char *name = strsep(&rest, ":");
     const char *outcome = strsep(&rest, ":");
@@ -93,8 +98,12 @@ int sim_injected_error(const char *call) {
 int sim_enter(const char *call) {
   int error = sim_injected_error(call);
   if (!error)
-    error = sim_driver_error();
+    error = driver_error;
   return error ? error : start_error;
+}
+
+bool sim_delays_copies(void) {
+  return delays_copies;
 }
 
 int sim_result(int error) {
@@ -171,6 +180,8 @@ static int create_context(int ordinal) {
 int sim_make_context(int device) {
   if (!sim_device_at(device))
     return SIM_INVALID_DEVICE;
+  if (has_context[device])
+    return SIM_OK;
   pthread_mutex_lock(&context_lock);
   int error = has_context[device] ? SIM_OK : create_context(device);
   pthread_mutex_unlock(&context_lock);
