@@ -61,9 +61,7 @@ void ru_locate_buffer(const ru_mpi_call *call, const ru_buffer_use *use, int64_t
     if (given->offsets)
       PMPI_Type_get_extent(type, &lower_bound, &extent);
     found->first_byte = ru_block_address(use, block, extent) + (uintptr_t)(first_byte + start);
-    found->memory = call->located && found->first_byte == (uintptr_t)call->located
-                        ? call->memory
-                        : locate(found->first_byte);
+    found->memory = locate(found->first_byte);
     if (found->memory.device < 0 && !may_lie_outside(call, use, block))
       break;
   }

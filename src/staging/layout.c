@@ -209,7 +209,7 @@ static ru_layout *_Atomic *place_of(MPI_Datatype type) {
   return &predefined[ru_hash_of_handle((uintptr_t)type, PREDEFINED_BITS)];
 }
 
-static ru_layout *recall_predefined(MPI_Datatype type) {
+ru_layout *ru_known_predefined(MPI_Datatype type) {
   ru_layout *layout = *place_of(type);
   return layout && layout->predefined_type == type ? layout : NULL;
 }
@@ -221,12 +221,8 @@ static void remember_predefined(MPI_Datatype type, ru_layout *layout) {
     layout->predefined_type = MPI_DATATYPE_NULL;
 }
 
-bool ru_is_known_predefined(MPI_Datatype type) {
-  return recall_predefined(type) != NULL;
-}
-
 bool ru_is_predefined(MPI_Datatype type) {
-  if (recall_predefined(type))
+  if (ru_known_predefined(type))
     return true;
   if (!ru_type_is_predefined(type))
     return false;
@@ -243,7 +239,7 @@ bool ru_is_predefined(MPI_Datatype type) {
 }
 
 ru_layout *ru_layout_acquire(MPI_Datatype type, ru_staging_error *error) {
-  ru_layout *layout = recall_predefined(type);
+  ru_layout *layout = ru_known_predefined(type);
   if (layout)
     return layout;
   layout = recall(type);

@@ -15,9 +15,11 @@ typedef struct ru_layout {
   MPI_Datatype predefined_type; /* if this layout is kept for good; else MPI_DATATYPE_NULL */
 } ru_layout;
 
-/* The second never asks MPI, and knows most of the types that the first has met. */
 bool ru_is_predefined(MPI_Datatype type);
-bool ru_is_known_predefined(MPI_Datatype type);
+
+/* The layout of a predefined type without gaps that has been met before, or NULL. It does not ask
+ * MPI, and the layout need not be released. */
+ru_layout *ru_known_predefined(MPI_Datatype type);
 
 /* NULL on failure. */
 ru_layout *ru_layout_acquire(MPI_Datatype type, ru_staging_error *error);

@@ -37,6 +37,15 @@ static bool admit_unstaged(ru_mpi_call *call, const ru_call_use *use, ru_staging
   return !is_refused;
 }
 
+static bool passes(const ru_mpi_call *call, ru_staging_plan plan, ru_pointer_info memory,
+                   unsigned needed) {
+  if (has_all(memory.is_from_pool ? plan.direct_for_pool : plan.direct, needed))
+    return true;
+  if (has_all(plan.direct, needed))
+    ru_print_staged_pool(call->name);
+  return false;
+}
+
 static bool goes_direct(const ru_mpi_call *call, const ru_call_use *use, const ru_buffer_use *side,
                         const ru_buffer_location *buffer, ru_staging_plan plan) {
   if (buffer->memory.device < 0)
@@ -44,11 +53,7 @@ static bool goes_direct(const ru_mpi_call *call, const ru_call_use *use, const r
   unsigned needed = use->paths;
   if (buffer->has_derived_type)
     needed |= use->is_reduction ? RU_NEVER_TRIED : RU_DERIVED_PATHS;
-  if (has_all(buffer->memory.is_from_pool ? plan.direct_for_pool : plan.direct, needed))
-    return !ru_misleads_mpi(side, buffer);
-  if (has_all(plan.direct, needed))
-    ru_print_staged_pool(call->name);
-  return false;
+  return passes(call, plan, buffer->memory, needed) && !ru_misleads_mpi(side, buffer);
 }
 
 /* Of the calls with one buffer on the host and one on the device, the check has tried only
@@ -90,50 +95,68 @@ static bool stage_buffer(ru_mpi_call *call, const ru_buffer_use *use, ru_staged_
   return staged;
 }
 
-static bool stage(ru_mpi_call *call, const ru_call_use *use, const ru_buffer_location at[2]) {
-  ru_copies copies;
-  ru_copies_begin(&copies);
-  ru_transfer *transfer = call->transfer = malloc(sizeof *transfer);
-  if (transfer) {
-    *transfer =
-        (ru_transfer){.send = {.device = at[0].memory.device, .keeps_gaps = use->is_reduction},
-                      .receive = {.device = at[1].memory.device, .keeps_gaps = use->is_reduction},
-                      .goes_by_status = use->goes_by_status,
-                      .is_persistent = call->form == RU_PERSISTENT,
-                      .comm = call->comm ? *call->comm : MPI_COMM_NULL};
-    transfer->is_active = stage_buffer(call, &use->send, &transfer->send, &copies) &&
-                          stage_buffer(call, &use->receive, &transfer->receive, &copies) &&
-                          !transfer->is_persistent && ru_transfer_load(transfer, &copies);
-    if (call->status && *call->status == MPI_STATUS_IGNORE)
-      *call->status = &transfer->status;
-  } else {
-    ru_staging_lacks_memory(&copies.error);
-  }
-  if (ru_copies_finish(&copies))
+static bool make_transfer(ru_mpi_call *call, ru_copies *copies) {
+  ru_copies_begin(copies);
+  ru_transfer *transfer = call->transfer = ru_transfer_new();
+  if (!transfer)
+    return ru_staging_lacks_memory(&copies->error);
+  transfer->is_persistent = call->form == RU_PERSISTENT;
+  transfer->comm = call->comm ? *call->comm : MPI_COMM_NULL;
+  if (call->status && *call->status == MPI_STATUS_IGNORE)
+    *call->status = &transfer->status;
+  return true;
+}
+
+/* Returns whether the transfer is ready for MPI. */
+static bool load_transfer(ru_mpi_call *call, ru_copies *copies) {
+  ru_transfer *transfer = call->transfer;
+  if (copies->error.code == MPI_SUCCESS && !transfer->is_persistent)
+    transfer->is_active = ru_transfer_load(transfer, copies);
+  if (ru_copies_finish(copies))
     return true;
-  ru_print_staging_error(call->name, &copies.error);
-  call->own_error = copies.error.code;
+  ru_print_staging_error(call->name, &copies->error);
+  call->own_error = copies->error.code;
   ru_transfer_free(transfer);
   call->transfer = NULL;
   return false;
 }
 
-static bool only_posts_a_receive(const ru_mpi_call *call) {
-  return call->shape == RU_RECEIVE && call->form != RU_BLOCKING;
+static bool stage(ru_mpi_call *call, const ru_call_use *use, const ru_buffer_location at[2]) {
+  ru_copies copies;
+  if (make_transfer(call, &copies)) {
+    ru_transfer *transfer = call->transfer;
+    transfer->send.device = at[0].memory.device;
+    transfer->receive.device = at[1].memory.device;
+    transfer->send.keeps_gaps = transfer->receive.keeps_gaps = use->is_reduction;
+    transfer->goes_by_status = use->goes_by_status;
+    (void)(stage_buffer(call, &use->send, &transfer->send, &copies) &&
+           stage_buffer(call, &use->receive, &transfer->receive, &copies));
+  }
+  return load_transfer(call, &copies);
 }
 
-/* Most calls are one message of a predefined type, and this much decides most of those. */
-static bool is_plainly_direct(ru_mpi_call *call, ru_staging_plan plan) {
-  const ru_buffer_parameters *buffer = call->shape == RU_SEND ? &call->send : &call->receive;
-  if ((call->shape != RU_SEND && call->shape != RU_RECEIVE) ||
-      !ru_is_known_predefined(*buffer->type))
-    return false;
-  call->located = ru_pointer_at(buffer->address);
-  call->memory = ru_device_locate(call->located);
-  if (call->memory.device < 0)
+/* Most calls are one message of a predefined type, and this short way takes half the time. */
+static bool begin_simple_message(ru_mpi_call *call, ru_layout *layout, ru_staging_plan plan) {
+  bool sends = call->shape == RU_SEND;
+  const ru_buffer_parameters *given = sends ? &call->send : &call->receive;
+  if (given->count <= 0 || (sends ? call->to : call->from) == MPI_PROC_NULL)
     return true;
-  return has_all(call->memory.is_from_pool ? plan.direct_for_pool : plan.direct,
-                 RU_P2P_PATHS | ru_paths_to_itself(call, plan));
+  ru_pointer_info memory = ru_device_locate(ru_pointer_at(given->address));
+  if (memory.device < 0 ||
+      passes(call, plan, memory, RU_P2P_PATHS | ru_paths_to_itself(call, plan)))
+    return true;
+  ru_copies copies;
+  if (make_transfer(call, &copies)) {
+    ru_staged_buffer *buffer = sends ? &call->transfer->send : &call->transfer->receive;
+    buffer->device = memory.device;
+    call->transfer->goes_by_status = true;
+    ru_stage_array(buffer, given, layout, sends ? RU_IS_READ : RU_IS_WRITTEN, &copies);
+  }
+  return load_transfer(call, &copies);
+}
+
+static bool only_posts_a_receive(const ru_mpi_call *call) {
+  return call->shape == RU_RECEIVE && call->form != RU_BLOCKING;
 }
 
 bool ru_mpi_call_begin(ru_mpi_call *call) {
@@ -143,8 +166,11 @@ bool ru_mpi_call_begin(ru_mpi_call *call) {
   ru_staging_plan plan = ru_layer_plan();
   if (plan.direct & RU_NEVER_TRIED)
     return true; /* RUNUP_DEVICE_MPI=assume */
-  if (is_plainly_direct(call, plan))
-    return true;
+  ru_layout *layout = NULL;
+  if (call->shape == RU_SEND || call->shape == RU_RECEIVE)
+    layout = ru_known_predefined(*(call->shape == RU_SEND ? call->send.type : call->receive.type));
+  if (layout)
+    return begin_simple_message(call, layout, plan);
   ru_call_use use;
   ru_find_use(call, plan, &use);
   if (call->shape >= RU_ONE_SIDED)

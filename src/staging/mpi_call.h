@@ -1,7 +1,6 @@
 /* An MPI call that takes buffers, as its wrapper describes it. */
 #pragma once
 
-#include "device/device.h"
 #include "staging/layer.h"
 
 #include <stdint.h>
@@ -75,8 +74,6 @@ typedef struct ru_mpi_call {
   MPI_Status **status;
   MPI_Request *request;
 
-  const void *located; /* a pointer that has been looked up already, and where it leads */
-  ru_pointer_info memory;
   struct ru_transfer *transfer; /* NULL if the call goes direct */
   int own_error;                /* the layer's, which MPI has not seen */
 } ru_mpi_call;

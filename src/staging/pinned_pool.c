@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "staging/lock.h"
 
+#include <stdint.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/queue.h>
@@ -15,13 +15,14 @@ enum { SMALLEST_STEP = 64, STEPS = 8, CLASSES = 64 * STEPS, SHARED_CHUNK_BYTES =
 
 typedef struct ru_chunk {
   char *memory;
-  size_t bytes, slot_bytes;
-  size_t untouched; /* the offset from which on no slot has been used yet */
-  char *returned;   /* a list of free slots, each of which starts with the address of the next */
-  size_t slots_used;
+  size_t bytes;
+  size_t slots, slots_used;
   int size_class;
   LIST_ENTRY(ru_chunk) with_room;
   TAILQ_ENTRY(ru_chunk) idle;
+  /* From `slots_used` on, the offsets of the free slots, in the order in which they will be used.
+   * A list through the slots themselves would touch memory that a peer has in its cache. */
+  uint32_t free_slots[];
 } chunk;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -46,7 +47,7 @@ static int class_of(size_t bytes, size_t *slot_bytes) {
 }
 
 static bool has_room(const chunk *each) {
-  return each->returned || each->untouched < each->bytes;
+  return each->slots_used < each->slots;
 }
 
 static void add_to_idle(chunk *each) {
@@ -60,13 +61,7 @@ static void remove_from_idle(chunk *each) {
 }
 
 static ru_pinned take_slot(chunk *from) {
-  ru_pinned taken = {from->returned, from};
-  if (taken.bytes) {
-    memcpy((void *)&from->returned, taken.bytes, sizeof from->returned);
-  } else {
-    taken.bytes = from->memory + from->untouched;
-    from->untouched += from->slot_bytes;
-  }
+  ru_pinned taken = {from->memory + from->free_slots[from->slots_used], from};
   if (from->slots_used++ == 0) {
     remove_from_idle(from);
     used_bytes += from->bytes;
@@ -80,13 +75,16 @@ static ru_pinned take_slot(chunk *from) {
 /* The memory is the process's own and only registered with the runtime. So it stays valid if the
  * program resets the device. */
 static chunk *make_chunk(int size_class, size_t slot_bytes, ru_device_error *error) {
-  size_t bytes = slot_bytes * MAX(SHARED_CHUNK_BYTES / slot_bytes, 1);
-  chunk *made = malloc(sizeof *made);
+  size_t slots = MAX(SHARED_CHUNK_BYTES / slot_bytes, 1);
+  size_t bytes = slots * slot_bytes;
+  chunk *made = malloc(sizeof *made + (slots * sizeof *made->free_slots));
   char *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (!made || memory == MAP_FAILED) {
     RU_FORMAT(error->text, "mmap failed");
   } else if (ru_device_pin(memory, bytes, error)) {
-    *made = (chunk){memory, bytes, slot_bytes, .size_class = size_class};
+    *made = (chunk){memory, bytes, slots, .size_class = size_class};
+    for (size_t i = 0; i < slots; i++)
+      made->free_slots[i] = (uint32_t)(i * slot_bytes);
     return made;
   }
   if (memory != MAP_FAILED)
@@ -152,9 +150,8 @@ void ru_pinned_return(ru_pinned memory) {
   ru_lock(&lock);
   if (!has_room(to))
     LIST_INSERT_HEAD(&chunks_with_room[to->size_class], to, with_room);
-  memcpy(memory.bytes, (void *)&to->returned, sizeof to->returned);
-  to->returned = memory.bytes;
-  if (--to->slots_used == 0) {
+  to->free_slots[--to->slots_used] = (uint32_t)(memory.bytes - to->memory);
+  if (to->slots_used == 0) {
     add_to_idle(to);
     used_bytes -= to->bytes;
   }

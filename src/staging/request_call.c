@@ -1,5 +1,6 @@
 #include "staging/request_call.h"
 
+#include "base/text.h"
 #include "staging/call_end.h"
 #include "staging/freed_requests.h"
 #include "staging/transfer_table.h"
@@ -39,9 +40,9 @@ static bool load(ru_request_call *call) {
 }
 
 static bool keep_if_active(ru_request_call *call) {
-  if (!call->only_transfer->is_active)
+  if (!call->few_transfers[0]->is_active)
     return true;
-  if (!ru_keep_freed_request(call->only_transfer, call->requests[0]))
+  if (!ru_keep_freed_request(call->few_transfers[0], call->requests[0]))
     return lacks_memory(call);
   call->requests[0] = MPI_REQUEST_NULL;
   call->transfers = NULL;
@@ -53,7 +54,7 @@ static bool provide_statuses(ru_request_call *call) {
   if (*call->statuses != (for_each ? MPI_STATUSES_IGNORE : MPI_STATUS_IGNORE))
     return true;
   if (call->count == 1) {
-    *call->statuses = &call->only_transfer->status;
+    *call->statuses = &call->few_transfers[0]->status;
     return true;
   }
   *call->statuses = call->own_statuses =
@@ -62,7 +63,7 @@ static bool provide_statuses(ru_request_call *call) {
 }
 
 static void begin_end_of_split(ru_request_call *call) {
-  ru_transfer *transfer = call->only_transfer = ru_table_take(ru_key_of_file(*call->file));
+  ru_transfer *transfer = call->few_transfers[0] = ru_table_take(ru_key_of_file(*call->file));
   if (transfer)
     ru_set_pointer(call->buffer, transfer->send.block_count > 0 ? transfer->send.pinned.bytes
                                                                 : transfer->receive.pinned.bytes);
@@ -77,12 +78,13 @@ bool ru_request_call_begin(ru_request_call *call) {
     begin_end_of_split(call);
   if (call->count <= 0 || !call->requests)
     return true;
-  ru_transfer **transfers =
-      call->count == 1 ? &call->only_transfer : malloc((size_t)call->count * sizeof(ru_transfer *));
+  ru_transfer **transfers = call->count <= RU_COUNT(call->few_transfers)
+                                ? call->few_transfers
+                                : malloc((size_t)call->count * sizeof(ru_transfer *));
   if (!transfers)
     return lacks_memory(call);
   if (!ru_table_take_each(call->requests, call->count, transfers)) {
-    if (call->count > 1)
+    if (transfers != call->few_transfers)
       free((void *)transfers);
     return true;
   }
@@ -142,7 +144,7 @@ static void finish(ru_request_call *call, int code) {
   }
   /* The keys are read again, since Open MPI may change a persistent request's handle at a start. */
   ru_table_put_each(call->requests, call->count, call->transfers);
-  if (call->count > 1)
+  if (call->transfers != call->few_transfers)
     free((void *)call->transfers);
   free(call->own_statuses);
 }
@@ -150,15 +152,15 @@ static void finish(ru_request_call *call, int code) {
 static void finish_split(ru_request_call *call, int code) {
   ru_copies copies;
   ru_copies_begin(&copies);
-  ru_transfer_deliver(call->only_transfer, NULL, code, &copies);
+  ru_transfer_deliver(call->few_transfers[0], NULL, code, &copies);
   finish_copies(call, &copies);
-  ru_transfer_free(call->only_transfer);
+  ru_transfer_free(call->few_transfers[0]);
 }
 
 int ru_request_call_end(ru_request_call *call, int code) {
   if (call->transfers)
     finish(call, code);
-  else if (call->action == RU_END_SPLIT && call->only_transfer)
+  else if (call->action == RU_END_SPLIT && call->few_transfers[0])
     finish_split(call, code);
   return ru_end_call(code, call->own_error, call->action != RU_FREE,
                      (ru_error_target){.file = call->file});

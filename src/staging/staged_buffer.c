@@ -136,6 +136,18 @@ bool ru_stage_buffer(ru_staged_buffer *buffer, const ru_buffer_use *use, const i
                                 (!given->offsets || replace_offsets(buffer, given, error)));
 }
 
+bool ru_stage_array(ru_staged_buffer *buffer, const ru_buffer_parameters *given, ru_layout *layout,
+                    unsigned access, ru_copies *copies) {
+  buffer->block_count = 1;
+  buffer->blocks = &buffer->only_block;
+  buffer->only_block = (ru_staged_block){(uintptr_t)ru_pointer_at(given->address), layout,
+                                         given->count, given->count, .access = access};
+  if (!take_memory(buffer, given->count * layout->strips.bytes, copies))
+    return false;
+  ru_set_pointer(given->address, buffer->pinned.bytes);
+  return true;
+}
+
 void ru_staged_buffer_free(ru_staged_buffer *buffer) {
   if (buffer->block_count == 0)
     return;
@@ -173,6 +185,12 @@ static bool copy_received_part(void *context, ru_strip strip) {
 static bool copy_block(const ru_staged_buffer *buffer, const ru_staged_block *block,
                        MPI_Count count, int64_t most_bytes, block_copy *copy) {
   const ru_layout *layout = block->layout;
+  if (layout->packed_type == MPI_DATATYPE_NULL) { /* it has no gaps */
+    int64_t bytes = MIN(count * layout->strips.bytes, most_bytes);
+    return bytes == 0 ||
+           ru_copies_add(copy->copies, block->address, copy->pinned,
+                         (ru_strip){0, block->pinned_offset, bytes, .rows = 1}, copy->to_buffer);
+  }
   bool is_short = most_bytes < count * layout->strips.bytes;
   copy->address = block->address;
   copy->packed_end = is_short ? block->pinned_offset + most_bytes : 0;

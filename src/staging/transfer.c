@@ -1,5 +1,7 @@
 #include "staging/transfer.h"
 
+#include "staging/lock.h"
+
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -8,6 +10,41 @@ int ru_error_class(int code) {
   if (code != MPI_SUCCESS)
     PMPI_Error_class(code, &error_class);
   return error_class;
+}
+
+/* Each step of a program needs about as many as the last, so finished ones are kept, up to 32 MiB.
+ */
+enum { MOST_SPARES = (32 << 20) / sizeof(ru_transfer) };
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static ru_transfer *spares;
+static int spare_count;
+
+ru_transfer *ru_transfer_new(void) {
+  ru_lock(&lock);
+  ru_transfer *transfer = spares;
+  if (transfer) {
+    spares = transfer->next;
+    spare_count--;
+  }
+  ru_unlock(&lock);
+  if (!transfer)
+    transfer = malloc(sizeof *transfer);
+  if (transfer)
+    *transfer = (ru_transfer){.send.device = -1, .receive.device = -1};
+  return transfer;
+}
+
+static void keep_as_spare(ru_transfer *transfer) {
+  ru_lock(&lock);
+  bool has_room = spare_count < MOST_SPARES;
+  if (has_room) {
+    transfer->next = spares;
+    spares = transfer;
+    spare_count++;
+  }
+  ru_unlock(&lock);
+  if (!has_room)
+    free(transfer);
 }
 
 bool ru_transfer_load(const ru_transfer *transfer, ru_copies *copies) {
@@ -43,7 +80,7 @@ void ru_transfer_free(ru_transfer *transfer) {
   int device = MAX(transfer->send.device, transfer->receive.device);
   ru_staged_buffer_free(&transfer->send);
   ru_staged_buffer_free(&transfer->receive);
-  free(transfer);
+  keep_as_spare(transfer);
   if (!ru_pinned_has_surplus())
     return;
   ru_copies copies;

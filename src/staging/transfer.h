@@ -18,6 +18,9 @@ typedef struct ru_transfer {
   struct ru_transfer *next;
 } ru_transfer;
 
+/* With no buffers yet. NULL if memory has run out. */
+ru_transfer *ru_transfer_new(void);
+
 /* Queues the copies of what MPI will read. */
 bool ru_transfer_load(const ru_transfer *transfer, ru_copies *copies);
 
