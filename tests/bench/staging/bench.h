@@ -12,6 +12,7 @@ extern struct own_mpi {
   __typeof__(&MPI_Isend) Isend;
   __typeof__(&MPI_Irecv) Irecv;
   __typeof__(&MPI_Waitall) Waitall;
+  __typeof__(&MPI_Bcast) Bcast;
   __typeof__(&MPI_Send_init) Send_init;
   __typeof__(&MPI_Request_free) Request_free;
 } own;

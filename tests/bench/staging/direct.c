@@ -23,16 +23,30 @@ static void in_mpi_with_a_query(void *buffer) {
   in_mpi(buffer);
 }
 
+/* Any call but a simple message takes the long way through the library. On one rank, this moves
+ * nothing either. */
+static void broadcast_with_a_query(void *buffer) {
+  ru_device_locate(buffer);
+  own.Bcast(buffer, 1, MPI_INT, 0, MPI_COMM_SELF);
+}
+
+static void broadcast_through_the_library(void *buffer) {
+  MPI_Bcast(buffer, 1, MPI_INT, 0, MPI_COMM_SELF);
+}
+
 static void measure(const char *name, void *buffer) {
   double query = compare(in_mpi, in_mpi_with_a_query, buffer).difference;
-  double added = compare(in_mpi_with_a_query, through_the_library, buffer).difference;
+  double message = compare(in_mpi_with_a_query, through_the_library, buffer).difference;
+  double collective =
+      compare(broadcast_with_a_query, broadcast_through_the_library, buffer).difference;
   if (peer == 1)
-    printf("%s: %.0f ns more, beside one pointer query of %.0f ns\n", name, 1e9 * added,
-           1e9 * query);
+    printf(
+        "%s: beside one pointer query of %.0f ns, a message pays %.0f ns and a broadcast %.0f ns\n",
+        name, 1e9 * query, 1e9 * message, 1e9 * collective);
 }
 
 void measure_direct_calls(void) {
   static int on_host;
-  measure("A call with a host buffer", &on_host);
-  measure("A call with a device buffer", gpu_allocate(SIM_PLAIN, sizeof(int)));
+  measure("Host buffer", &on_host);
+  measure("Device buffer", gpu_allocate(SIM_PLAIN, sizeof(int)));
 }

@@ -54,7 +54,7 @@ static bool find_own_mpi(void) {
   void *library = dladdr(dlsym(RTLD_NEXT, "MPI_Wtime"), &where)
                       ? dlopen(where.dli_fname, RTLD_LAZY | RTLD_NOLOAD)
                       : NULL;
-  return library && FIND(Isend) && FIND(Irecv) && FIND(Waitall) && FIND(Send_init) &&
+  return library && FIND(Isend) && FIND(Irecv) && FIND(Waitall) && FIND(Bcast) && FIND(Send_init) &&
          FIND(Request_free);
 }
 
