@@ -1,6 +1,7 @@
 #include "check/block.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static const runup_allocator *own_allocator(ru_source source) {
@@ -14,6 +15,17 @@ static ru_allocation runtime_kind(ru_source source) {
   return source.memory == RUNUP_MEMORY_POOL ? RU_ALLOCATE_POOL : RU_ALLOCATE_PLAIN;
 }
 
+/* The first touch of each small page costs more than all that the check then does with it. */
+static void *allocate_on_host(size_t bytes) {
+  enum { HUGE_PAGE_BYTES = 2 << 20 };
+  if (bytes % HUGE_PAGE_BYTES != 0)
+    return malloc(bytes);
+  void *memory = aligned_alloc(HUGE_PAGE_BYTES, bytes);
+  if (memory)
+    (void)madvise(memory, bytes, MADV_HUGEPAGE);
+  return memory;
+}
+
 static void *allocate(ru_source source, size_t bytes, ru_device_error *error) {
   const runup_allocator *own = own_allocator(source);
   void *memory = NULL;
@@ -21,7 +33,7 @@ static void *allocate(ru_source source, size_t bytes, ru_device_error *error) {
     return ru_device_allocate(runtime_kind(source), bytes, &memory, error) ? memory : NULL;
   if (own)
     ru_note_call(RU_CALLEE_PROGRAM, "the program's allocator");
-  memory = own ? own->allocate(bytes, own->context) : malloc(bytes);
+  memory = own ? own->allocate(bytes, own->context) : allocate_on_host(bytes);
   if (!memory)
     RU_FORMAT(error->text, "%s returned NULL", own ? source.allocator->name : "malloc");
   return memory;

@@ -9,7 +9,7 @@ macro(intercept how details)
   endforeach()
 endmacro()
 
-intercept(ALLOCATES [["host memory"]] malloc calloc)
+intercept(ALLOCATES [["host memory"]] malloc calloc aligned_alloc)
 intercept(RELEASES [["host memory", word]] free)
 intercept(ALLOCATES [["a stream"]] fopen)
 intercept(RELEASES [["a stream", word]] fclose)

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 enum { KIB = 1 << 10, MIB = 1 << 20, LARGEST = 64 * MIB, MOST_MESSAGES = 5000 };
 enum { SIDE = 128, FACE = SIDE * SIDE }; /* of the cube of doubles whose face is sent */
@@ -153,6 +154,9 @@ void measure_staged_calls(void) {
   pinned_send = allocate_pinned();
   pinned_receive = allocate_pinned();
   pinned_cube = allocate_pinned();
+  /* The simulated device has large pages, which would otherwise speed up only one side's strides.
+   */
+  (void)madvise(pinned_cube, LARGEST, MADV_HUGEPAGE);
   if (peer == 1)
     printf("%-38s %12s %12s %7s\n", "", "by hand, us", "staged, us", "ratio");
   char name[64];

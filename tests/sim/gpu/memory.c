@@ -79,6 +79,8 @@ static bool map_bytes(block *made) {
   if (strcmp(side, "anonymous") != 0)
     sim_die("expected anonymous, closed-file, open-file or host-memory", "SIM_HOST_SIDE");
   memory->backing = mmap(NULL, memory->size, READ_WRITE, ANONYMOUS, -1, 0);
+  /* A GPU's memory takes no page fault at its first use, and large pages come nearest to that. */
+  (void)madvise(memory->backing, memory->size, MADV_HUGEPAGE);
   return memory->backing != MAP_FAILED;
 }
 
