@@ -12,7 +12,7 @@ typedef enum ru_setting_type {
   RU_SETTING_VARIABLE_NAME
 } ru_setting_type;
 
-/* What happens when a rank's value differs from rank 0's. */
+/* What happens when a rank's value differs from that of the first rank that does not abstain. */
 typedef enum ru_setting_scope { RU_SETTING_PER_RANK, RU_SETTING_FROM_RANK_0 } ru_setting_scope;
 
 enum { RU_MAX_WORDS = 6 };
