@@ -6,6 +6,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* GNU's runtime reads the CPUs before main, and under OMP_PROC_BIND pins the main thread then.
@@ -25,13 +26,13 @@ static ru_cpus openmp_places(void) {
       !RU_FIND_FUNCTION(place_cpus, RTLD_DEFAULT, "omp_get_place_proc_ids"))
     return cpus;
   for (int place = 0; place < place_count(); place++) {
-    int ids[RU_MAX_CPUS];
     int size = place_size(place);
-    if (size > RU_MAX_CPUS)
-      continue;
-    place_cpus(place, ids);
-    for (int i = 0; i < size; i++)
+    int *ids = calloc((size_t)size + 1, sizeof *ids);
+    if (ids)
+      place_cpus(place, ids);
+    for (int i = 0; ids && i < size; i++)
       ru_cpus_add(&cpus, ids[i]);
+    free(ids);
   }
   return cpus;
 }

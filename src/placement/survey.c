@@ -120,7 +120,7 @@ static bool needs_topology(const ru_local_rank_info *ranks, int count) {
 }
 
 static void find_localities(ru_placement *placement, int count, const ru_topology *topology) {
-  ru_hardware hardware;
+  static ru_hardware hardware; /* too large for a small stack, and only one thread surveys */
   ru_hardware_fill(&hardware, topology);
   for (int i = 0; i < count; i++) {
     const ru_local_rank_info *rank = &placement->local_ranks[i];

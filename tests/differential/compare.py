@@ -49,7 +49,8 @@ def launcher_variables(job, rank):
         "PMI_LOCAL_SIZE": local_size,
     }
     pals = {
-        "PALS_APID": f"7-{node}",  # made-up nodes share their socket names, and real ones do not
+        "PALS_APID": 7,
+        "PALS_NODEID": names.index(node),
         "PALS_RANKID": rank,
         "PALS_LOCAL_RANKID": local_rank,
         "PALS_LOCAL_SIZE": local_size,
