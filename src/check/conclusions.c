@@ -135,7 +135,8 @@ static void raise_broken(ru_run *run, const failures *on_device) {
   cell at = tried ? on_device->at[0] : (cell){RUNUP_MEMORY_PLAIN, RU_PATH_SELF};
   ru_cause cause = outcome_of(run, at)->cause;
   char seen[RU_SENTENCES_SIZE];
-  RU_FORMAT(seen, "MPI cannot carry %s: ", ru_describe_source(ru_run_source(run, at.memory)).text);
+  RU_FORMAT(seen, "MPI cannot carry %s%s: ", ru_describe_source(ru_run_source(run, at.memory)).text,
+            ru_is_p2p(at.path) ? "" : " in some calls other than messages");
   if (tried) {
     append_failure(run, at, seen, sizeof seen);
     RU_APPEND(seen, "%s", run->config.claim == RUNUP_CLAIM_YES ? ", although " : ". ");

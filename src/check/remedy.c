@@ -1,5 +1,7 @@
 #include "check/remedy.h"
 
+#include "check/variable_remedies.h"
+
 /* Each is a fact about the process or the failure. */
 enum {
   NOTHING_WORKS = 1 << 0,
@@ -22,7 +24,9 @@ enum {
 typedef struct remedy_row {
   ru_mpi_family family;   /* RU_MPI_UNKNOWN: any */
   unsigned facts, unless; /* the row needs all of the first, and none of the second */
-  ru_advice advice;       /* the remedy, if there is no text; a vendor may have none */
+  /* The remedy is one of these three. A vendor may lack the first. */
+  ru_advice advice;
+  ru_variable_remedy_id by_variables;
   const char *text;
   const char *if_off, *unless_off, *unless_on; /* variables that it depends on, or NULL */
   bool (*holds)(const ru_evidence *);          /* any further condition, or NULL */
@@ -109,20 +113,25 @@ static bool slurm_binds_gpus(const ru_evidence *seen) {
          ru_env_value(seen->env, "SLURM_GPU_BIND") || ru_env_value(seen->env, "SLURMD_TRES_BIND");
 }
 
+static bool uses_efa(const ru_evidence *seen) {
+  const char *providers = ru_env_value(seen->env, "FI_PROVIDER");
+  return providers && *ru_trim(providers).start != '^' &&
+         !ru_list_leaves_out(providers, "efa", "efa");
+}
+
 static const remedy_row rows[] = {
     {RU_MPI_CRAY, PLAIN_FAILS | NO_GTL, .text = "The GPU transport library is not linked."},
     {RU_MPI_CRAY, PLAIN_FAILS | NO_GTL, .advice = RU_ADVICE_LINK_GTL},
     {RU_MPI_CRAY, PLAIN_FAILS, .unless_off = CRAY_SWITCH, .unless_on = CRAY_SWITCH,
-     .text = "Set MPICH_GPU_SUPPORT_ENABLED=1."},
+     .by_variables = RU_SET_CRAY_SWITCH},
     {RU_MPI_CRAY, PLAIN_FAILS, .unless_off = CRAY_SWITCH, .unless_on = CRAY_SWITCH,
      .holds = cray_switch_misspelt, .text = "MPICH_GPU_SUPPORT is not its name."},
-    {RU_MPI_CRAY, PLAIN_FAILS, .if_off = CRAY_SWITCH,
-     .text = "MPICH_GPU_SUPPORT_ENABLED is 0: set it to 1 to use device buffers."},
+    {RU_MPI_CRAY, PLAIN_FAILS, .if_off = CRAY_SWITCH, .by_variables = RU_RESET_CRAY_SWITCH},
     {RU_MPI_OPEN_MPI, NOTHING_WORKS, .holds = open_mpi_switch_off,
      .advice = RU_ADVICE_SWITCH_ON_OPEN_MPI},
     {RU_MPI_OPEN_MPI, NOTHING_WORKS, .holds = accelerator_missing,
      .text = "Open MPI was built for this GPU, but has not selected its accelerator component: "
-             "--mca accelerator_base_verbose 10 says why."},
+             "--mca mca_base_component_show_load_errors 1 says why it cannot be loaded."},
     {RU_MPI_OPEN_MPI, NOTHING_WORKS, .holds = open_mpi_lacks_gpu,
      .advice = RU_ADVICE_BUILD_OPEN_MPI},
     {RU_MPI_OPEN_MPI, OPERATION_FAILS, .holds = gpu_collectives_off,
@@ -130,20 +139,18 @@ static const remedy_row rows[] = {
     {RU_MPI_UNKNOWN, PLAIN_FAILS, .holds = ucx_transport_unlisted,
      .advice = RU_ADVICE_UCX_TRANSPORTS},
     {RU_MPI_UNKNOWN, PLAIN_FAILS, .holds = ucx_transport_excluded,
-     .text = "UCX_TLS starts with ^, so it excludes what it lists: remove this GPU's transports "
-             "from it, or unset UCX_TLS."},
+     .by_variables = RU_ADMIT_UCX_TRANSPORTS},
     {RU_MPI_UNKNOWN, PLAIN_FAILS | CLAIMS_YES, .holds = ucx_module_left_out,
-     .text = "UCX_MODULES leaves out UCX's module for this GPU: unset it."},
+     .by_variables = RU_ADMIT_UCX_MODULE},
     {RU_MPI_UNKNOWN, NOTHING_WORKS | CLAIMS_YES, .holds = ucx_module_missing,
-     .text = "UCX has not loaded its module for this GPU: use a UCX that was built with it (see "
-             "ucx_info -d), or under Open MPI go round UCX with --mca pml ob1."},
+     .by_variables = RU_AVOID_UCX},
     {RU_MPI_MPICH, PLAIN_FAILS, .if_off = "MPIR_CVAR_ENABLE_GPU",
-     .text = "MPIR_CVAR_ENABLE_GPU is 0: set it to 1."},
+     .by_variables = RU_SWITCH_ON_MPICH},
     {RU_MPI_MPICH, NOTHING_WORKS | LACKS_SUPPORT, .unless_off = "MPIR_CVAR_ENABLE_GPU",
      .advice = RU_ADVICE_BUILD_MPICH},
     {RU_MPI_MVAPICH, NOTHING_WORKS, .holds = mvapich2_gpu_off,
      .advice = RU_ADVICE_SWITCH_ON_MVAPICH2},
-    {RU_MPI_MVAPICH, NOTHING_WORKS, .holds = mvapich_gpu_off, .text = "Set MVP_ENABLE_GPU=1."},
+    {RU_MPI_MVAPICH, NOTHING_WORKS, .holds = mvapich_gpu_off, .by_variables = RU_SWITCH_ON_MVAPICH},
     {RU_MPI_INTEL, NOTHING_WORKS, .unless_on = "I_MPI_OFFLOAD",
      .advice = RU_ADVICE_SWITCH_ON_INTEL_MPI},
     {RU_MPI_SPECTRUM, NOTHING_WORKS, .text = "Start the job with jsrun --smpiargs=-gpu."},
@@ -155,7 +162,10 @@ static const remedy_row rows[] = {
      .text = "The likely cause is isolation: the ranks cannot see each other's GPUs, which IPC "
              "needs. Show every rank all of the node's GPUs, and let runup choose."},
     {RU_MPI_CRAY, ON_NODE_FAILS | CLAIMS_YES, .unless_off = "MPICH_GPU_IPC_ENABLED",
-     .text = "MPICH_GPU_IPC_ENABLED=0 avoids IPC, at a cost in speed."},
+     .by_variables = RU_AVOID_CRAY_IPC},
+    {RU_MPI_UNKNOWN, ON_NODE_FAILS, .unless = NOTHING_WORKS,
+     .unless_off = "FI_EFA_ENABLE_SHM_TRANSFER", .holds = uses_efa,
+     .by_variables = RU_AVOID_EFA_SHARED_MEMORY},
     {RU_MPI_UNKNOWN, ALLOCATOR_FAILS | KOKKOS_POOL, .advice = RU_ADVICE_KOKKOS_POOL},
     {RU_MPI_UNKNOWN, ALLOCATOR_FAILS, .unless = KOKKOS_POOL, .advice = RU_ADVICE_USE_PLAIN_MEMORY},
     {RU_MPI_UNKNOWN, OTHER_KIND_FAILS, .unless = STAGES,
@@ -207,6 +217,8 @@ void ru_append_remedies(const ru_evidence *evidence, const ru_failure *failure, 
   for (int i = 0; i < RU_COUNT(rows); i++) {
     const remedy_row *row = &rows[i];
     const char *remedy = row->text ? row->text : vendor->advice[row->advice];
+    if (row->by_variables)
+      remedy = ru_variable_remedy_of(row->by_variables, vendor).text;
     if (remedy && applies(row, evidence, facts))
       ru_append(text, capacity, "%s%s", text[0] ? " " : "", remedy);
   }

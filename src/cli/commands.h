@@ -9,6 +9,7 @@ int doctor_main(int argc, char **argv);
 int exec_main(int argc, char **argv);
 int plan_main(int argc, char **argv);
 int settings_main(int argc, char **argv);
+int triage_main(int argc, char **argv);
 
 /* Prints "runup: <problem> '<word>'" and where to find help. Returns EXIT_USAGE. */
 int usage_error(const char *problem, const char *word);

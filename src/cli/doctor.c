@@ -1,44 +1,176 @@
 /* runup doctor */
-#include "base/text.h"
+#include "base/env.h"
 #include "cli/commands.h"
+#include "cli/compare.h"
+#include "cli/doctor_text.h"
+#include "cli/environment.h"
 #include "cli/json_report.h"
 #include "cli/node_map.h"
+#include "cli/report_file.h"
+#include "cli/screen.h"
+#include "cli/unfinished_report.h"
 
 #include <getopt.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 typedef struct doctor {
-  bool json, deep;
-  const char *svg;
-  FILE *progress;
+  bool json, deep, strict, verbose;
+  const char *svg, *earlier_report;
+  bool shows_trace, shows_progress;
+  json_t *environment, *speeds;
   bool failed;
 } doctor;
 
-static void print_line(FILE *stream, const char *line) {
-  (void)fprintf(stream, "%s\n", line);
-  (void)fflush(stream); /* the next transfer may be the last thing that this process does */
-}
-
-/* Findings come with the report, so only the announcements are printed as they happen. */
-static void show_progress(runup_severity severity, const char *message, void *context) {
-  const doctor *self = context;
-  if (severity == RUNUP_SEVERITY_TRACE)
-    print_line(self->progress, message);
-}
-
-static void show_report(runup_severity severity, const char *message, void *context) {
-  (void)severity, (void)context;
-  print_line(stdout, message);
-}
-
 static void require_success(doctor *self, runup_status status) {
   if (status != RUNUP_OK && runup_query()->self->rank <= 0)
-    print_line(stderr, runup_last_error());
+    (void)fprintf(stderr, "%s\n", runup_last_error());
   self->failed = self->failed || status != RUNUP_OK;
 }
+
+/* ---- The report ---- */
+
+/* Collective. `ranks` is empty, and the result NULL, on all ranks but the first. */
+static json_t *make_report(doctor *self, const runup_rank *const **ranks) {
+  const runup_network *network = NULL;
+  require_success(self, runup_gather_ranks(ranks));
+  require_success(self, runup_survey_network(&network));
+  if (!(*ranks)[0])
+    return NULL;
+  json_t *report = json_of_job(runup_query(), network, *ranks);
+  add_libraries(self->environment);
+  json_object_set(report, "environment", self->environment);
+  if (self->speeds)
+    json_object_set(report, "speeds", self->speeds);
+  return report;
+}
+
+/* Collective. The last call gathers the ranks anew, since the summary may have done so too. */
+static void print_text(doctor *self, FILE *out, const json_t *report, const char *svg) {
+  const runup_rank *const *ranks = NULL;
+  require_success(self, print_findings_and_summary(out, self->verbose));
+  require_success(self, runup_gather_ranks(&ranks));
+  if (!report)
+    return;
+  print_speeds(out, self->speeds);
+  print_environment(out, self->environment, self->verbose);
+  if (json_object_get(report, "changes"))
+    print_changes(out, json_object_get(report, "changes"), self->verbose);
+  (void)fputc('\n', out);
+  self->failed = !node_map_show(ranks, out, svg) || self->failed;
+}
+
+/* False if the file is not a report. Only rank 0 reads it, since other nodes may not have it. */
+static bool add_changes(const char *path, json_t *report) {
+  ru_text why;
+  json_t *earlier = read_report_file(path, &why);
+  if (earlier)
+    json_object_set_new(report, "changes", list_changes(earlier, report));
+  else
+    (void)fprintf(stderr, "runup: cannot compare with \"%s\": %s.\n", ru_printable(path).text,
+                  why.text);
+  json_decref(earlier);
+  return earlier != NULL;
+}
+
+static void print_results(doctor *self) {
+  const runup_rank *const *ranks = NULL;
+  json_t *report = make_report(self, &ranks);
+  unfinished_report_cancel();
+  if (self->shows_progress)
+    (void)fputs("\r\033[K", stderr);
+  bool is_compared = !report || !self->earlier_report || add_changes(self->earlier_report, report);
+  if (report && !self->json)
+    print_verdict(stdout, self->strict, self->failed);
+  if (!self->json)
+    print_text(self, stdout, report, self->svg);
+  else if (report)
+    self->failed =
+        !json_print(json_incref(report)) || !node_map_show(ranks, NULL, self->svg) || self->failed;
+  self->failed = self->failed || !is_compared;
+  json_decref(report);
+}
+
+/* ---- The report of a job that ends early ---- */
+
+/* The head opens the object, so its first character is left out. */
+static void keep_json(const json_t *report) {
+  char *text = json_dumps(report, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
+  char *line = NULL;
+  if (text && asprintf(&line, "%s\n", text + 1) > 0)
+    unfinished_report_set_body(line);
+  free(text);
+  free(line);
+}
+
+static void keep_empty_report(const doctor *self) {
+  static const runup_rank *const no_ranks[] = {NULL};
+  static const runup_level *const no_levels[] = {NULL};
+  json_t *report = json_of_job(runup_query(), &(runup_network){"unknown", no_levels}, no_ranks);
+  json_object_set(report, "environment", self->environment);
+  keep_json(report);
+  json_decref(report);
+}
+
+/* Collective. */
+static void keep_report_so_far(doctor *self) {
+  const runup_rank *const *ranks = NULL;
+  json_t *report = make_report(self, &ranks);
+  char *text = NULL;
+  size_t length = 0;
+  FILE *out = self->json ? NULL : open_memstream(&text, &length);
+  if (!self->json)
+    print_text(self, out ? out : stdout, report, NULL);
+  if (out && fclose(out) == 0)
+    unfinished_report_set_body(text);
+  if (report && self->json)
+    keep_json(report);
+  free(text);
+  json_decref(report);
+}
+
+static void keep_last_step(const doctor *self, const char *step) {
+  char *text = NULL;
+  size_t length = 0;
+  FILE *out = open_memstream(&text, &length);
+  if (!out)
+    return;
+  if (self->json) {
+    json_t *value = json_string(step);
+    (void)fputs("{\n  \"ended_in\": ", out);
+    (void)json_dumpf(value, out, JSON_ENCODE_ANY);
+    (void)fputc(',', out);
+    json_decref(value);
+  } else {
+    (void)fputs("Not fit to run: the job ended early. Its last step was:\n", out);
+    print_wrapped(out, 2, step);
+  }
+  if (fclose(out) == 0)
+    unfinished_report_set_head(text);
+  free(text);
+}
+
+/* Only rank 0 gets the trace, whose first line comes before the GPU runtime and MPI start. */
+static void follow_trace(runup_severity severity, const char *message, void *context) {
+  static bool has_begun;
+  const doctor *self = context;
+  if (severity != RUNUP_SEVERITY_TRACE)
+    return;
+  if (!has_begun)
+    unfinished_report_begin();
+  if (!has_begun && self->json)
+    keep_empty_report(self);
+  has_begun = true;
+  const char *step = message + (ru_starts_with(message, "runup: ") ? strlen("runup: ") : 0);
+  keep_last_step(self, step);
+  if (self->shows_trace)
+    (void)fprintf(stderr, "%s\n", message);
+  else if (self->shows_progress)
+    (void)fprintf(stderr, "\r%.70s\033[K", step);
+}
+
+/* ---- The job ---- */
 
 static const char *advice_for(const runup_speed *speed) {
   bool small = speed->direct_latency <= speed->staged_latency;
@@ -51,76 +183,24 @@ static const char *advice_for(const runup_speed *speed) {
                : "staged for small messages, direct for large ones";
 }
 
-static void print_speed(FILE *stream, const char *route, const runup_speed *speed) {
-  char line[256];
-  RU_FORMAT(line, "speed %s: ", route);
-  if (speed->direct_bandwidth > 0)
-    RU_APPEND(line, "direct %.1f us, %.2f GB/s; ", speed->direct_latency * 1e6,
-              speed->direct_bandwidth / 1e9);
-  RU_APPEND(line, "staged %.1f us, %.2f GB/s. Use %s.", speed->staged_latency * 1e6,
-            speed->staged_bandwidth / 1e9, advice_for(speed));
-  print_line(stream, line);
-}
-
-static json_t *measure_routes(doctor *self) {
+static void measure_routes(doctor *self) {
   static const char *const routes[] = {[RUNUP_ROUTE_SELF] = "self",
                                        [RUNUP_ROUTE_ON_NODE] = "on-node",
                                        [RUNUP_ROUTE_BETWEEN_NODES] = "between-nodes"};
-  json_t *speeds = json_array();
+  self->speeds = json_array();
   for (int route = 0; route < RU_COUNT(routes) && !self->failed; route++) {
     runup_speed speed = RUNUP_SPEED_INIT;
     require_success(self, runup_measure((runup_route)route, &speed));
-    if (self->failed || speed.staged_bandwidth == 0 || runup_query()->self->rank != 0)
-      continue;
-    print_speed(self->progress, routes[route], &speed);
-    json_array_append_new(speeds, json_of_speed(routes[route], &speed, advice_for(&speed)));
+    if (!self->failed && speed.staged_bandwidth > 0)
+      json_array_append_new(self->speeds, json_of_speed(routes[route], &speed, advice_for(&speed)));
   }
-  return speeds;
 }
 
-/* A large job gets no line for each rank, since the node map shows them. */
-static runup_report_level level_of_detail(void) {
-  enum { MOST_RANK_LINES = 16 };
-  return runup_query()->size <= MOST_RANK_LINES ? RUNUP_REPORT_RANKS : RUNUP_REPORT_SUMMARY;
-}
-
-/* The speeds, or NULL. */
-static json_t *run_deep_check(doctor *self) {
-  if (!self->json) {
-    require_success(self, runup_report(level_of_detail(), show_report, NULL));
-    self->progress = stdout;
-  }
+static void check(doctor *self, bool deep) {
   runup_check_options options = RUNUP_CHECK_OPTIONS_INIT;
-  options.deep = 1;
+  options.deep = deep;
+  keep_report_so_far(self);
   self->failed = runup_check(&options) != RUNUP_OK || self->failed;
-  if (!self->json)
-    require_success(self, runup_report(RUNUP_REPORT_SUMMARY, show_report, NULL));
-  return measure_routes(self);
-}
-
-static void print_json(doctor *self, const runup_rank *const *ranks, json_t *speeds) {
-  const runup_network *network = NULL;
-  require_success(self, runup_survey_network(&network));
-  if (!ranks[0])
-    return;
-  json_t *report = json_of_job(runup_query(), network, ranks);
-  if (speeds)
-    json_object_set(report, "speeds", speeds);
-  self->failed = !json_print(report) || self->failed;
-}
-
-static void print_results(doctor *self, json_t *speeds) {
-  if (!self->json && !speeds)
-    require_success(self, runup_report(level_of_detail(), show_report, NULL));
-  const runup_rank *const *ranks = NULL;
-  require_success(self, runup_gather_ranks(&ranks));
-  if (self->json)
-    print_json(self, ranks, speeds);
-  if (!ranks[0])
-    return;
-  if (!self->json)
-    print_line(stdout, "");
-  self->failed = !node_map_show(ranks, self->json ? NULL : stdout, self->svg) || self->failed;
 }
 
 /* If MPI cannot start on any rank, each would print the same report, so only the first does. */
@@ -134,41 +214,64 @@ static bool first_rank_reports_for_us(void) {
 
 static int examine(doctor *self, int argc, char **argv) {
   runup_options options = RUNUP_OPTIONS_INIT;
+  options.device_mpi = RUNUP_DEVICE_MPI_LATER; /* so that there is a report before it can crash */
   options.check_ops = self->deep ? RUNUP_OPS_P2P : RUNUP_OPS_COLLECTIVES;
   options.check_pool = self->deep ? RUNUP_POOL_OFF : RUNUP_POOL_ALL_ROUTES;
   options.report = RUNUP_REPORT_SUMMARY; /* for the findings that a quiet job leaves out */
   options.trace = RUNUP_TRACE_ON;
   options.exits_if_slow = 1;
-  options.log = show_progress;
+  options.log = follow_trace;
   options.log_context = self;
+  /* If RUNUP_TRACE is set to anything but on, there is no trace to show. */
+  self->shows_trace = self->verbose || ru_env_value(ru_environ(), "RUNUP_TRACE");
+  self->shows_progress = !self->shows_trace && is_watched_by_a_person();
+  self->environment = describe_environment();
   self->failed = runup_init(&argc, &argv, &options) != RUNUP_OK;
 
-  json_t *speeds = self->deep && !self->failed ? run_deep_check(self) : NULL;
+  /* Under RUNUP_DEVICE_MPI=auto or require, runup_init has checked already. */
+  if (!self->failed && runup_query()->device_mpi == RUNUP_UNTESTED)
+    check(self, false);
+  if (!self->failed && self->deep) {
+    check(self, true);
+    measure_routes(self);
+  }
   if (first_rank_reports_for_us())
     sleep(2); /* the first failed exit makes the launcher kill the rest */
   else
-    print_results(self, speeds);
-  json_decref(speeds);
+    print_results(self);
+  unfinished_report_cancel();
+  bool is_fit = job_is_fit(self->strict) && !self->failed;
+  json_decref(self->speeds);
+  json_decref(self->environment);
   runup_finalize();
-  return self->failed ? EXIT_FAILURE : EXIT_SUCCESS;
+  return is_fit ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int doctor_main(int argc, char **argv) {
-  static const struct option flags[] = {{"json", no_argument, NULL, 'j'},
-                                        {"deep", no_argument, NULL, 'd'},
-                                        {"svg", required_argument, NULL, 's'},
-                                        {"help", no_argument, NULL, 'h'},
-                                        {0}};
-  doctor self = {.progress = stderr};
+  static const struct option flags[] = {
+      {"json", no_argument, NULL, 'j'},
+      {"deep", no_argument, NULL, 'd'},
+      {"strict", no_argument, NULL, 't'},
+      {"verbose", no_argument, NULL, 'v'},
+      {"svg", required_argument, NULL, 's'},
+      {"s", required_argument, NULL, 's'}, /* still short for --svg */
+      {"compare", required_argument, NULL, 'c'},
+      {"help", no_argument, NULL, 'h'},
+      {0}};
+  doctor self = {0};
   opterr = 0;
   for (int flag, at = 1; (flag = getopt_long(argc, argv, "+:h", flags, NULL)) != -1; at = optind) {
     if (flag == 'h') {
-      puts("runup doctor [--json] [--deep] [--svg FILE] [--kokkos-...]\n"
+      puts("runup doctor [--json] [--deep] [--strict] [--verbose] [--compare FILE] [--svg FILE]\n"
+           "             [--kokkos-...]\n"
            "  Run it under the job's own launcher line. It exits with 1 if a finding is an error.\n"
-           "  --json  write the report as JSON\n"
-           "  --svg   also draw the nodes into a file\n"
-           "  --deep  also try large and many messages, other memory and all operations, and\n"
-           "          compare the speed of direct and staged transfers");
+           "  --json     write the report as JSON\n"
+           "  --deep     also try large and many messages, other memory and all operations, and\n"
+           "             compare the speed of direct and staged transfers\n"
+           "  --strict   exit with 1 on a warning too\n"
+           "  --verbose  announce each step, and list every result, rank, library and variable\n"
+           "  --compare  say what has changed since this output of --json\n"
+           "  --svg      also draw the nodes into a file");
       return EXIT_SUCCESS;
     }
     if (flag == '?' && strncmp(argv[at], "--kokkos-", strlen("--kokkos-")) != 0)
@@ -176,8 +279,11 @@ int doctor_main(int argc, char **argv) {
     if (flag == ':')
       return usage_error("a value must follow", argv[at]);
     self.svg = flag == 's' ? optarg : self.svg;
+    self.earlier_report = flag == 'c' ? optarg : self.earlier_report;
     self.json = self.json || flag == 'j';
     self.deep = self.deep || flag == 'd';
+    self.strict = self.strict || flag == 't';
+    self.verbose = self.verbose || flag == 'v';
   }
   if (optind < argc)
     return usage_error("doctor does not take", argv[optind]);

@@ -10,12 +10,15 @@ static const struct {
   const char *name, *usage, *purpose;
   int (*run)(int argc, char **argv);
 } commands[] = {
-    {"doctor", "[--json] [--deep] [--svg FILE]",
+    {"doctor", "[--json] [--deep] [--strict] [--verbose] [--compare FILE] [--svg FILE]",
      "Start up as a program would, and report. Run it under the job's own launcher line.",
      doctor_main},
+    {"triage", "[--jobs N] [--seconds N] -- LAUNCHER...",
+     "Find the variables that make device buffers work under a launcher line, by trying them.",
+     triage_main},
     {"plan", "--topology FILE (--ranks N | --cpus LIST:LIST:...) [--json] [--svg FILE]",
      "Show the devices that runup would choose on any node, with no GPU or launcher.", plan_main},
-    {"exec", "[--keep-peers] -- PROGRAM...",
+    {"exec", "[--keep-peers] [--staging] -- PROGRAM...",
      "Give an unchanged program its rank's device, and become that program.", exec_main},
     {"settings", "", "List the RUNUP_* variables.", settings_main},
 };

@@ -37,6 +37,14 @@ static int compare_places(const runup_rank *a, const runup_rank *b) {
   return difference ? difference : strcmp(a->network_card, b->network_card);
 }
 
+static int compare_devices(const runup_device *a, const runup_device *b) {
+  if (a->ranks != b->ranks || a->count != b->count)
+    return a->ranks != b->ranks ? order(a->ranks, b->ranks) : order(a->count, b->count);
+  /* Whole GiB, since the runtime's figure varies a little between like cards. */
+  int difference = order((long)(a->memory_bytes >> 30), (long)(b->memory_bytes >> 30));
+  return difference ? difference : strcmp(a->name, b->name);
+}
+
 static int compare_nodes(const node *a, const node *b) {
   int difference = order(a->rank_count, b->rank_count);
   if (!difference)
@@ -46,7 +54,7 @@ static int compare_nodes(const node *a, const node *b) {
     if (!difference)
       difference = strcmp(a->ranks[r]->cpus, b->ranks[r]->cpus);
     if (!difference && a->ranks[r]->device)
-      difference = order(a->ranks[r]->device->ranks, b->ranks[r]->device->ranks);
+      difference = compare_devices(a->ranks[r]->device, b->ranks[r]->device);
   }
   return difference;
 }
@@ -109,8 +117,8 @@ static const runup_part *find_gpu(const runup_hardware *hardware, const runup_de
 }
 
 static void add_to_row(map_row *row, const runup_rank *rank) {
-  int first = row->first->local_rank;
-  int latest = rank->local_rank;
+  int first = row->first->rank;
+  int latest = rank->rank;
   char before[sizeof row->label];
   memcpy(before, row->label, sizeof before);
   if (++row->rank_count == 1)
@@ -118,7 +126,7 @@ static void add_to_row(map_row *row, const runup_rank *rank) {
   else if (latest - first + 1 == row->rank_count)
     RU_FORMAT(row->label, "ranks %d-%d", first, latest);
   else if (row->rank_count <= 3)
-    RU_FORMAT(row->label, "ranks%.12s,%d", strchr(before, ' '), latest);
+    RU_FORMAT(row->label, "ranks%.16s,%d", strchr(before, ' '), latest);
   else
     RU_FORMAT(row->label, "%d ranks", row->rank_count);
   ru_cpus cores;

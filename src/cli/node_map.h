@@ -14,7 +14,7 @@ enum { MAP_MAX_KINDS = 6, MAP_LABEL_SIZE = 160 };
 typedef struct map_row {
   const runup_rank *first;
   int rank_count;
-  char label[32];        /* "rank 3", "ranks 0-1,4", by local rank */
+  char label[32];        /* "rank 3", "ranks 0-1,4", of the node that the title names */
   const runup_part *gpu; /* NULL if the hardware does not list the device */
   ru_cpus cores;
 } map_row;

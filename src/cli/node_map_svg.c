@@ -15,6 +15,7 @@ static const char style[] =
     ".small{font-size:9px;fill:#52606d}.alarm{font-size:9px;font-weight:bold;fill:#c81e1e}"
     ".band{fill:#f3f5f7;stroke:#d5dbe1}.free{fill:#d9dfe5}.core{fill:#2f6fb3}"
     ".rank{fill:#e1eefb;stroke:#2f6fb3}.gpu{fill:#e2f4e5;stroke:#2f855a}"
+    ".shared{fill:#fde8e8;stroke:#c81e1e}"
     ".unused{fill:#fff;stroke:#9aa5b1;stroke-dasharray:3 3}.card{fill:#fdf3dc;stroke:#b7791f}"
     "path{fill:none}.near{stroke:#2f855a;stroke-width:2}.wire{stroke:#b7791f}"
     ".far{stroke:#c81e1e;stroke-width:2;stroke-dasharray:6 3}";
@@ -125,6 +126,15 @@ static void draw_band(const drawing *pen, const map_band *band) {
     draw_cores(pen, band, NULL, middle_of(pen, band, 0, 1));
 }
 
+static void put_used_gpu(const drawing *pen, int middle, const char *pci,
+                         const runup_device *device) {
+  char sharing[MAP_LABEL_SIZE];
+  snprintf(sharing, sizeof sharing, "SHARED by %d ranks", device->ranks);
+  bool is_shared = device->ranks > 1;
+  put_box(pen->out, is_shared ? "shared" : "gpu", GPU_X, middle, GPU_WIDTH, pci,
+          is_shared ? sharing : device->name);
+}
+
 static void draw_links(const drawing *pen, const map_row *row, int middle) {
   const runup_hardware *hardware = pen->kind->hardware;
   int gpu_middle = row->gpu ? part_middle(pen, hardware->gpus, row->gpu) : middle;
@@ -133,8 +143,7 @@ static void draw_links(const drawing *pen, const map_row *row, int middle) {
   if (row->first->far)
     put_text(pen->out, "alarm", RANK_X + RANK_WIDTH - 26, middle - 3, "FAR", 3);
   if (!row->gpu)
-    put_box(pen->out, "gpu", GPU_X, middle, GPU_WIDTH, row->first->device->pci,
-            row->first->device->name);
+    put_used_gpu(pen, middle, row->first->device->pci, row->first->device);
   for (const runup_part *const *card = hardware->cards; *card; card++)
     if (strcmp((*card)->name, row->first->network_card) == 0)
       put_link(pen->out, "wire", GPU_X + GPU_WIDTH, gpu_middle, CARD_X,
@@ -166,8 +175,11 @@ static void draw_kind(const drawing *pen) {
     draw_row(pen, r);
   for (const runup_part *const *gpu = hardware->gpus; *gpu; gpu++) {
     const runup_device *device = map_device_in_use(kind, *gpu);
-    put_box(pen->out, device ? "gpu" : "unused", GPU_X, part_middle(pen, hardware->gpus, *gpu),
-            GPU_WIDTH, (*gpu)->pci, device ? device->name : "unused");
+    int middle = part_middle(pen, hardware->gpus, *gpu);
+    if (device)
+      put_used_gpu(pen, middle, (*gpu)->pci, device);
+    else
+      put_box(pen->out, "unused", GPU_X, middle, GPU_WIDTH, (*gpu)->pci, "unused");
   }
   for (const runup_part *const *card = hardware->cards; *card; card++)
     put_box(pen->out, "card", CARD_X, part_middle(pen, hardware->cards, *card), CARD_WIDTH,
@@ -176,7 +188,7 @@ static void draw_kind(const drawing *pen) {
 
 static void draw_legend(FILE *out, int y) {
   put_text(out, "small", CORES_X, y, "cores; the rank's own are blue", 40);
-  put_text(out, "small", RANK_X, y, "local rank", 40);
+  put_text(out, "small", RANK_X, y, "rank", 40);
   put_text(out, "small", GPU_X, y, "GPU", 40);
   put_text(out, "small", CARD_X, y, "network card", 40);
 }

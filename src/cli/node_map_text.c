@@ -61,6 +61,8 @@ static void print_row(const map_row *row, const map_band *band, columns widths, 
     fprintf(out, row->first->far ? "  FAR: in NUMA %d" : "  in NUMA %d", device->numa);
   else if (row->first->far)
     fprintf(out, "  FAR");
+  if (device && device->ranks > 1)
+    fprintf(out, "  SHARED by %d", device->ranks);
   fputc('\n', out);
 }
 

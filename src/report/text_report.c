@@ -65,24 +65,54 @@ static void write_network(writer *out, const runup_network *network) {
   ADD(out, network->levels[0] ? " (from %s)" : "position %s", network->source);
 }
 
-static void write_device_buffers(writer *out, const runup_info *info) {
-  FIELD(out, "Device buffers", "%s: %s", info->device_mpi_name, info->device_mpi_reason);
-  bool was_tried = info->self->device || info->device_mpi != RUNUP_UNTESTED; /* by other ranks */
-  if (!was_tried || !info->mpi_library[0])
-    return;
-  FIELD(out, "MPI's claim", "%s", info->claim_name);
-  for (const runup_result *const *each = info->results; *each; each++) {
-    const runup_result *result = *each;
+static const char *name_of(const runup_result *result) {
+  return result->operation == RUNUP_OP_P2P ? result->route_name : result->operation_name;
+}
+
+static void write_each_result(writer *out, const runup_result *const *results) {
+  for (; *results; results++) {
+    const runup_result *result = *results;
     if (result->verdict == RUNUP_UNTESTED && result->operation != RUNUP_OP_P2P)
       continue;
-    bool p2p = result->operation == RUNUP_OP_P2P;
-    LINE(out, "    %-8s %-14s %s", result->memory_name,
-         p2p ? result->route_name : result->operation_name, result->verdict_name);
+    LINE(out, "    %-8s %-14s %s", result->memory_name, name_of(result), result->verdict_name);
     if (result->verdict == RUNUP_WORKS)
       ADD(out, " up to %s", ru_size_to_text(result->bytes).text);
     else if (result->verdict == RUNUP_BROKEN)
       ADD(out, " at %s: %s", ru_size_to_text(result->bytes).text, result->cause);
   }
+}
+
+/* One line for each kind of memory and verdict. The findings have the causes. */
+static void write_results_briefly(writer *out, const runup_result *const *results) {
+  for (runup_memory memory = RUNUP_MEMORY_PLAIN; memory <= RUNUP_MEMORY_POOL; memory++)
+    for (runup_verdict verdict = RUNUP_WORKS; verdict <= RUNUP_BROKEN; verdict++) {
+      int count = 0;
+      for (const runup_result *const *each = results; *each; each++) {
+        if ((*each)->memory != memory || (*each)->verdict != verdict)
+          continue;
+        if (count++ == 0)
+          LINE(out, "    %-14s%s: %s", (*each)->memory_name, (*each)->verdict_name, name_of(*each));
+        else
+          ADD(out, ", %s", name_of(*each));
+      }
+    }
+}
+
+static bool any_is_broken(const runup_result *const *results) {
+  while (*results && (*results)->verdict != RUNUP_BROKEN)
+    results++;
+  return *results != NULL;
+}
+
+static void write_device_buffers(writer *out, const runup_info *info, bool in_detail) {
+  bool works_in_part = info->device_mpi == RUNUP_WORKS && any_is_broken(info->results);
+  FIELD(out, "Device buffers", "%s%s: %s", info->device_mpi_name, works_in_part ? " in part" : "",
+        info->device_mpi_reason);
+  bool was_tried = info->self->device || info->device_mpi != RUNUP_UNTESTED; /* by other ranks */
+  if (!was_tried || !info->mpi_library[0])
+    return;
+  FIELD(out, "MPI's claim", "%s", info->claim_name);
+  (in_detail ? write_each_result : write_results_briefly)(out, info->results);
 }
 
 static void write_times(writer *out, const runup_info *info) {
@@ -114,7 +144,7 @@ void ru_write_report(const runup_info *info, const runup_network *network,
   if (info->size > 0)
     write_job(&out, info);
   write_network(&out, network);
-  write_device_buffers(&out, info);
+  write_device_buffers(&out, info, ranks[0] != NULL);
   write_times(&out, info);
   for (; *ranks; ranks++)
     write_rank(&out, *ranks);

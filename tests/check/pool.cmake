@@ -17,10 +17,10 @@ runup_add_job(NAME check.pool.crash-names-the-way-past ${check_defaults} SHIM FA
   EXPECT "device-mpi-crash.*pool device buffers.*RUNUP_CHECK_POOL=off" COMMAND test_check_verdict)
 
 runup_add_job(NAME check.pool.doctor RANKS 2 ${pool_fails}
-  EXPECT "${advice}" "plain +on-node +works" "pool +on-node +broken" COMMAND runup_cli doctor)
+  EXPECT "${advice}" "plain +on-node +works" "pool +on-node +broken" COMMAND runup_cli doctor --verbose)
 runup_add_job(NAME check.pool.doctor-under-cray RANKS 2 SIM SHIM PRELOAD runup_sim_gtl_cuda
   ENV SHIM_VERSION=cray MPICH_GPU_SUPPORT_ENABLED=1 SHIM_FAULT=abort,kind=pool,route=on-node
-  EXPECT "pool +self +works" COMMAND runup_cli doctor)
+  EXPECT "pool +self +works" COMMAND runup_cli doctor --verbose)
 if(TARGET runup_hook)
   runup_add_job(NAME check.pool.hook RANKS 2 ${pool_fails} PRELOAD runup_hook EXPECT "${advice}"
     COMMAND test_print_ranks)

@@ -72,3 +72,15 @@ runup_add_job(NAME slurm.closest ${binding_cluster}
   EXPECT "gpus=([01]:[23]:?){4} cpus=(0:1:?){4} .*${met}.* findings=core-shared\n"
   COMMAND ${cluster} salloc -N2 --ntasks-per-node=2 --gpus-per-node=4 ${srun} -O -n8
     --ntasks-per-node=4 --cpu-bind=map_cpu:0,1,0,1 --gpu-bind=closest ${placed_on_two_domains})
+
+if(RUNUP_DEVICE STREQUAL "cuda" AND NOT RUNUP_SANITIZE)
+  set(with_shim env "LD_PRELOAD=$<TARGET_FILE:runup_sim_gtl_cuda> $<TARGET_FILE:runup_shim> $<TARGET_FILE:runup_sim>")
+  set(triage ${cluster} "${CMAKE_CURRENT_SOURCE_DIR}/../triage/cure.sh" $<TARGET_FILE:runup_cli> --
+    ${srun} --label -N2 -n2 --gpus-per-node=1 ${with_shim})
+  runup_add_job(NAME slurm.triage ${plain_cluster}
+    EXPECT "status 0, cure <export MPICH_GPU_SUPPORT_ENABLED='1'>.*Device buffers +works:"
+    COMMAND ${triage} SHIM_VERSION=cray SHIM_FAULT=host-copy,unless=MPICH_GPU_SUPPORT_ENABLED)
+  runup_add_job(NAME slurm.triage-of-a-crash ${plain_cluster} RUNUP_TIMEOUT=5
+    EXPECT "status 0, cure <export RUNUP_DEVICE_MPI='off'>.*Fit to run"
+    COMMAND ${triage} SHIM_FAULT=segfault,route=between-nodes,rank=1)
+endif()

@@ -1,0 +1,151 @@
+#include "cli/doctor_text.h"
+
+#include "cli/report_file.h"
+#include "cli/screen.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { VALUE_COLUMN = 18 }; /* as in the library's summary */
+
+static int count_findings(runup_severity severity) {
+  int count = 0;
+  for (const runup_finding *const *each = runup_query()->findings; *each; each++)
+    count += (*each)->severity == severity;
+  return count;
+}
+
+bool job_is_fit(bool strict) {
+  return count_findings(RUNUP_SEVERITY_ERROR) == 0 &&
+         !(strict && count_findings(RUNUP_SEVERITY_WARNING) > 0);
+}
+
+void print_verdict(FILE *out, bool strict, bool has_failed) {
+  enum { RED = 31, GREEN, YELLOW };
+  int errors = count_findings(RUNUP_SEVERITY_ERROR);
+  int warnings = count_findings(RUNUP_SEVERITY_WARNING);
+  bool is_fit = job_is_fit(strict) && !has_failed;
+  ru_text line = {"Fit to run"};
+  if (!is_fit)
+    RU_FORMAT(line.text, "Not fit to run%s",
+              job_is_fit(false) && !has_failed ? " under --strict" : "");
+  else if (runup_query()->device_mpi == RUNUP_BROKEN)
+    RU_APPEND(line.text, " only with host buffers or staging");
+  if (errors > 0)
+    RU_APPEND(line.text, ": %d error%s", errors, errors == 1 ? "" : "s");
+  if (warnings > 0)
+    RU_APPEND(line.text, "%s %d warning%s", errors ? " and" : ":", warnings,
+              warnings == 1 ? "" : "s");
+  int colour = warnings > 0 ? YELLOW : GREEN;
+  if (out == stdout && wants_colour())
+    (void)fprintf(out, "\033[1;%dm%s.\033[0m\n", is_fit ? colour : RED, line.text);
+  else
+    (void)fprintf(out, "%s.\n", line.text);
+}
+
+/* The library gives the summary first, so each kind of line goes to a stream of its own. */
+typedef struct sections {
+  char *texts[RUNUP_SEVERITY_ERROR + 1];
+  size_t lengths[RUNUP_SEVERITY_ERROR + 1];
+  FILE *streams[RUNUP_SEVERITY_ERROR + 1];
+  bool verbose;
+} sections;
+
+static bool is_detail(const char *line) {
+  return ru_starts_with(line, "  Time in ms") || ru_starts_with(line, "  MPI's claim") ||
+         strstr(line, "position unknown");
+}
+
+static void sort_line(runup_severity severity, const char *message, void *context) {
+  const sections *all = context;
+  bool is_summary = severity == RUNUP_SEVERITY_INFO;
+  /* The report of a job that has ended in the check says so in its first lines. */
+  if (!all->streams[severity] || (is_summary && strstr(message, "left to runup_check")) ||
+      (is_summary && !all->verbose && is_detail(message)))
+    return;
+  ru_long_text shown;
+  bool is_brief = severity == RUNUP_SEVERITY_NOTE && !all->verbose;
+  RU_FORMAT(shown.text, "%.*s", (int)strcspn(message, is_brief ? "\n" : ""), message);
+  print_hanging(all->streams[severity], 0, is_summary ? VALUE_COLUMN : 4, shown.text);
+}
+
+runup_status print_findings_and_summary(FILE *out, bool verbose) {
+  enum { MOST_RANK_LINES = 16 }; /* a larger job has the node map and the JSON for that */
+  sections all = {.verbose = verbose};
+  for (int i = RUNUP_SEVERITY_INFO; i <= RUNUP_SEVERITY_ERROR; i++)
+    all.streams[i] = open_memstream(&all.texts[i], &all.lengths[i]);
+  bool lists_ranks = verbose && runup_query()->size <= MOST_RANK_LINES;
+  runup_status status =
+      runup_report(lists_ranks ? RUNUP_REPORT_RANKS : RUNUP_REPORT_SUMMARY, sort_line, &all);
+  for (int i = RUNUP_SEVERITY_ERROR; i >= RUNUP_SEVERITY_INFO; i--) {
+    if (all.streams[i] && fclose(all.streams[i]) == 0 && all.lengths[i] > 0)
+      (void)fprintf(out, "\n%s", all.texts[i]);
+    free(all.texts[i]);
+  }
+  return status;
+}
+
+static void print_field(FILE *out, const char *label, const char *value) {
+  ru_long_text line;
+  RU_FORMAT(line.text, "  %-*s%s", VALUE_COLUMN - 2, label, value);
+  if (value[0])
+    print_hanging(out, 0, VALUE_COLUMN, line.text);
+}
+
+static ru_long_text join(const json_t *list) {
+  ru_long_text joined = {""};
+  size_t i = 0;
+  const json_t *each = NULL;
+  json_array_foreach(list, i, each) {
+    RU_APPEND(joined.text, "%s%s", i ? " " : "", json_string_value(each));
+  }
+  return joined;
+}
+
+void print_environment(FILE *out, const json_t *environment, bool verbose) {
+  print_field(out, "Job id", text_at(environment, "job_id"));
+  if (!verbose)
+    return;
+  print_field(out, "Modules", join(json_object_get(environment, "modules")).text);
+  print_field(out, "Libraries", join(json_object_get(environment, "libraries")).text);
+  ru_long_text variables = {""};
+  const char *name = NULL;
+  json_t *value = NULL;
+  json_object_foreach(json_object_get(environment, "variables"), name, value) {
+    RU_APPEND(variables.text, "%s%s=%s", variables.text[0] ? " " : "", name,
+              json_string_value(value));
+  }
+  print_field(out, "Variables", variables.text);
+}
+
+void print_speeds(FILE *out, const json_t *speeds) {
+  static const char *const ways[] = {"direct", "staged"};
+  size_t i = 0;
+  const json_t *speed = NULL;
+  json_array_foreach(speeds, i, speed) {
+    ru_text line;
+    RU_FORMAT(line.text, "%s:", text_at(speed, "route"));
+    for (int way = 0; way < RU_COUNT(ways); way++) {
+      const json_t *figures = json_object_get(speed, ways[way]);
+      if (json_is_object(figures))
+        RU_APPEND(line.text, " %s %.1f us, %.2f GB/s%s", ways[way],
+                  json_number_value(json_object_get(figures, "latency_seconds")) * 1e6,
+                  json_number_value(json_object_get(figures, "bytes_per_second")) / 1e9,
+                  way == 0 ? ";" : ".");
+    }
+    RU_APPEND(line.text, " Use %s.", text_at(speed, "use"));
+    print_field(out, i == 0 ? "Speed" : "", line.text);
+  }
+}
+
+void print_changes(FILE *out, const json_t *changes, bool verbose) {
+  enum { MOST_LINES = 12 };
+  size_t count = json_array_size(changes);
+  size_t shown = verbose || count <= MOST_LINES ? count : MOST_LINES - 1;
+  (void)fprintf(out, "\n%s since the earlier report%s\n", count ? "Changed" : "Nothing has changed",
+                count ? ":" : ".");
+  for (size_t i = 0; i < shown; i++)
+    print_wrapped(out, 2, json_string_value(json_array_get(changes, i)));
+  if (shown < count)
+    (void)fprintf(out, "  and %zu more, which --verbose lists\n", count - shown);
+}

@@ -1,0 +1,80 @@
+# What runup doctor shows, and what it keeps for a ticket.
+if(NOT RUNUP_HAVE_MPI OR RUNUP_DEVICE STREQUAL "host" OR RUNUP_TEST_GPU_KOKKOS)
+  return()
+endif()
+
+set(pair RANKS 2 SIM SHIM)
+set(doctor $<TARGET_FILE:runup_cli> doctor)
+
+# Each launcher ends a job in its own way.
+if(NOT RUNUP_SANITIZE AND NOT RUNUP_TEST_MPI STREQUAL "other")
+  foreach(fault segfault mpi-abort hang)
+    set(dies ${pair} FAILS ENV SHIM_FAULT=${fault},route=on-node,rank=1 RUNUP_TIMEOUT=5)
+    runup_add_job(NAME doctor.ends-early.${fault} ${dies}
+      EXPECT "Not fit to run: the job ended early[^\n]*\n  trying device buffers, on-node" "2 ranks on 1 node"
+      "rank 1 +CPUs" REJECT "runup_check" COMMAND ${doctor})
+  endforeach()
+  runup_add_job(NAME doctor.ends-early.json ${pair} FAILS ENV SHIM_FAULT=segfault,route=on-node
+    EXPECT "[{]\n  .ended_in.: .trying device buffers, on-node, 8 B.,\n  .schema.: 1,.*.rank.: 1,.*\n[}]\n"
+    COMMAND ${doctor} --json)
+endif()
+if(NOT RUNUP_TEST_FULL)
+  return()
+endif()
+
+set(screen "${CMAKE_CURRENT_SOURCE_DIR}/screen.sh")
+set(columns "lines of up to (100|[0-9]?[0-9]) columns")
+string(ASCII 27 escape)
+runup_add_job(NAME doctor.one-screen ${pair} ENV ${two_domains} EXPECT "^Fit to run[.]\n" "\n([12][0-9]|30) ${columns}"
+  REJECT "trying" "${escape}" COMMAND ${pinned} 0:1 ${screen} ${doctor})
+runup_add_job(NAME doctor.one-screen.deep ${pair} TIMEOUT 180 ENV SHIM_FAULT=flip,op=iallreduce+put ${one_sided_over_tcp}
+  EXPECT "^Fit to run: 1 warning[.]\n" "in some calls" "works in part" "broken: iallreduce, put" "\n([1-5][0-9]|60) ${columns}"
+  COMMAND ${screen} ${doctor} --deep)
+runup_add_job(NAME doctor.trace-on-request ${pair} ENV RUNUP_TRACE=on EXPECT "trying device buffers" COMMAND ${doctor})
+runup_add_job(NAME doctor.broken-buffers ${pair} ENV SHIM_FAULT=flip
+  EXPECT "^Fit to run only with host buffers or staging: 1 warning" COMMAND ${doctor})
+runup_add_job(NAME doctor.error ${pair} ENV SIM_DEVICES=0 FAILS EXPECT "Not fit to run: 1 error" COMMAND ${doctor})
+runup_add_job(NAME doctor.strict.note ${pair} EXPECT "Fit to run.*note .device-idle" COMMAND ${doctor} --strict)
+runup_add_job(NAME doctor.strict.warning ${pair} ENV SIM_DEVICES=1 FAILS
+  EXPECT "Not fit to run under --strict: 1 warning" "SHARED by 2" COMMAND ${doctor} --strict)
+runup_add_job(NAME doctor.map NODES A:2,B:2,C:2 SIM SHIM ENV SIM_DEVICES=2 SIM_DEVICES_ON_B=3
+  EXPECT "A and 1 more like it.*\nB: 2 ranks.*rank 2 .*rank 3 " COMMAND ${doctor})
+
+find_program(have_script script)
+if(have_script AND NOT RUNUP_SANITIZE)
+  set(at_a_terminal COMMAND script --quiet --return --command "'$<TARGET_FILE:runup_cli>' doctor" /dev/null)
+  runup_add_job(NAME doctor.terminal NO_LAUNCHER SIM SHIM UNSET NO_COLOR ENV TERM=xterm
+    EXPECT "\rtrying device buffers" "${escape}.1.32mFit to run" ${at_a_terminal})
+  runup_add_job(NAME doctor.terminal.no-colour NO_LAUNCHER SIM SHIM ENV TERM=xterm NO_COLOR=1
+    EXPECT "Fit to run" REJECT "32m" ${at_a_terminal})
+endif()
+
+runup_add_job(NAME doctor.environment ${pair}
+  ENV PBS_JOBID=77.head LOADEDMODULES=gcc/12::mpi/4 UCX_TLS=self,sm RUNUP_SHARING=allow SLURM_JWT=hush UCX_KEY=hush
+  EXPECT ".job_id.: .77.head" ".gcc/12.,[^.]*.mpi/4." "/libmpi[^\n]*so" ".UCX_TLS.: .self,sm" ".RUNUP_SHARING.: .allow"
+  REJECT hush COMMAND ${doctor} --json)
+
+# One rank without a launcher, so that a script can run doctor twice.
+if(RUNUP_SANITIZE)
+  return()
+endif()
+set(compare NO_LAUNCHER SIM SHIM ENV LOADEDMODULES=mpi/4 COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/compare.sh"
+  $<TARGET_FILE:runup_cli>)
+function(runup_add_comparison name filter expected)
+  runup_add_job(NAME doctor.compare.${name} EXPECT "${expected}" ${compare} "${filter}" ${ARGN})
+endfunction()
+set(same "Nothing has changed.*status 0")
+runup_add_comparison(same cat "${same}")
+runup_add_comparison(changed cat
+  "Device buffers: broken, was works.*Module mpi: mpi/5, was mpi/4.*UCX_TLS: tcp, was none.*8192 MiB.*status 0"
+  LOADEDMODULES=mpi/5 UCX_TLS=tcp SHIM_FAULT=flip SIM_MEMORY_MIB=8192)
+runup_add_comparison(among-other-lines "echo 'srun: job {7} queued' && cat && echo done" "${same}")
+runup_add_comparison(labelled "sed -e 's/^/0: /' -e '5i1: a warning'" "${same}")
+runup_add_comparison(from-windows "sed 's/$/\\r/' | iconv -t UTF-16" "${same}")
+runup_add_comparison(empty "sed d" "it is empty.*status 1")
+runup_add_comparison(text "sed d && echo Fit to run." "it has no JSON.*status 1")
+runup_add_comparison(cut-short "sed -n 1,30p" "cut short or damaged.*status 1")
+runup_add_comparison(other-json "sed d && echo {}" "not a report of runup.*status 1")
+runup_add_comparison(later-schema "sed '2s/1/2/'" "schema 2, from a later runup.*status 1")
+runup_add_comparison(released "sed d && cat '${CMAKE_CURRENT_SOURCE_DIR}/schema-1.json'"
+  "Changed since the earlier report.*Ranks: 1, was 2.*status 0")

@@ -1,0 +1,81 @@
+# runup triage, which starts launchers itself.
+if(NOT RUNUP_HAVE_MPI OR NOT RUNUP_DEVICE STREQUAL "cuda" OR RUNUP_SANITIZE OR RUNUP_TEST_GPU_KOKKOS
+    OR RUNUP_TEST_MPI STREQUAL "other")
+  return()
+endif()
+
+set(cure "${CMAKE_CURRENT_SOURCE_DIR}/cure.sh" $<TARGET_FILE:runup_cli>)
+set(job NO_LAUNCHER SIM TIMEOUT 120)
+set(line -- ${RUNUP_TEST_LAUNCHER} -n 2)
+if(RUNUP_TEST_MPI MATCHES "^openmpi")
+  list(APPEND line --oversubscribe --bind-to none)
+else()
+  list(APPEND line -localhost 127.0.0.1 -launcher fork -hosts localhost)
+endif()
+set(cured "\nFit to run[.\n].*Device buffers +works:")
+
+if(RUNUP_TEST_MPI_CUDA AND RUNUP_TEST_MPI STREQUAL "openmpi5")
+  set(on ENV OMPI_MCA_opal_cuda_support=1)
+  set(ucx PRELOAD runup_sim_nvml ENV ${over_ucx})
+  runup_add_job(NAME triage.real.support-off ${job}
+    EXPECT "status 0, cure <export OMPI_MCA_opal_cuda_support='1'>${cured}" REJECT " -x " COMMAND ${cure} ${line})
+  runup_add_job(NAME triage.real.ucx-transports ${job} ${on} ${ucx} "UCX_TLS= self, sm"
+    EXPECT "also needs: -x UCX_TLS\n" "cure <export UCX_TLS='self,sm,cuda_copy,cuda_ipc'>" "Device buffers +works:"
+    COMMAND ${cure} ${line})
+  runup_add_job(NAME triage.real.text-stays-text ${job} ${on} ${ucx} "UCX_TLS=self,sm,a'b$(exit)"
+    EXPECT "cure <export UCX_TLS='self,sm,a'.''b..exit.,cuda_copy,cuda_ipc'>" "Device buffers +works:"
+    COMMAND ${cure} ${line})
+  runup_add_job(NAME triage.real.export-list ${job} ${on} ${ucx} UCX_TLS=self,sm OMPI_MCA_mca_base_env_list=TERM=dumb
+    EXPECT "export OMPI_MCA_mca_base_env_list='TERM=dumb.UCX_TLS'" "Device buffers +works:" REJECT " -x "
+    COMMAND ${cure} ${line})
+  runup_add_job(NAME triage.real.collectives ${job} ${on} "OMPI_MCA_coll=^cuda"
+    EXPECT "cure <unset OMPI_MCA_coll>${cured}" COMMAND ${cure} ${line})
+  runup_add_job(NAME triage.real.one-fault-hides-another ${job} ENV "OMPI_MCA_coll=^han,cuda"
+    EXPECT "cure <export OMPI_MCA_opal_cuda_support='1'\nexport OMPI_MCA_coll='.han'>${cured}"
+    COMMAND ${cure} ${line})
+  runup_add_job(NAME triage.real.crash ${job} ENV RUNUP_DECOY=off
+    EXPECT "as it is: the job dies" "cure <export OMPI_MCA_opal_cuda_support='1'>" "Device buffers +works:"
+    COMMAND ${cure} ${line})
+  runup_add_job(NAME triage.real.the-line-overrides ${job} ${on} EXPECT "status 0, cure <>" "No variable was seen"
+    COMMAND ${cure} ${line} --mca coll ^cuda)
+endif()
+
+runup_add_job(NAME triage.crash ${job} SHIM ENV SHIM_FAULT=segfault,route=on-node
+  EXPECT "the job dies" "exec --staging" "status 0, cure <export RUNUP_DEVICE_MPI='off'>\nFit to run"
+  COMMAND ${cure} ${line})
+runup_add_job(NAME triage.hang ${job} SHIM ENV SHIM_FAULT=hang,route=on-node RUNUP_TIMEOUT=5
+  EXPECT "the job hangs" "status 0, cure <export RUNUP_DEVICE_MPI='off'>" "\nFit to run" COMMAND ${cure} ${line})
+if(NOT RUNUP_TEST_FULL)
+  return()
+endif()
+
+runup_add_job(NAME triage.healthy ${job} SHIM EXPECT "work as it is" "status 0, cure <>" REJECT "Job 2"
+  COMMAND ${cure} ${line})
+runup_add_job(NAME triage.no-cure ${job} EXPECT "No variable was seen.*--with-cuda.*--staging" "status 0, cure <>"
+  COMMAND ${cure} ${line})
+runup_add_job(NAME triage.no-cure-but-required ${job} ENV RUNUP_DEVICE_MPI=require EXPECT "status 1, cure <>"
+  COMMAND ${cure} ${line})
+runup_add_job(NAME triage.abort ${job} SHIM ENV SHIM_FAULT=mpi-abort,route=on-node
+  EXPECT "trying device buffers, on-node" "cure <export RUNUP_DEVICE_MPI='off'>" COMMAND ${cure} ${line})
+runup_add_job(NAME triage.no-device ${job} ENV SIM_DEVICES=0 EXPECT "cannot start.*no-device" "status 1, cure <>"
+  REJECT "Job 2" COMMAND ${cure} ${line})
+runup_add_job(NAME triage.bad-flag ${job} EXPECT "launcher line itself fails.*--no-such-flag" "status 1, cure <>"
+  COMMAND ${cure} ${line} --no-such-flag)
+runup_add_job(NAME triage.no-launcher ${job} EXPECT "launcher line itself fails.*srum: No such file" "status 1"
+  COMMAND ${cure} -- srum -n 2)
+
+set(cray SHIM PRELOAD runup_sim_gtl_cuda ENV SHIM_VERSION=cray)
+set(switched_off ${cray} SHIM_FAULT=host-copy,unless=MPICH_GPU_SUPPORT_ENABLED)
+runup_add_job(NAME triage.cray ${job} ${switched_off}
+  EXPECT "cure <export MPICH_GPU_SUPPORT_ENABLED='1'>${cured}" COMMAND ${cure} ${line})
+runup_add_job(NAME triage.remedy-does-not-help ${job} ${cray} SHIM_FAULT=host-copy
+  EXPECT "Job 2, with MPICH_GPU_SUPPORT_ENABLED=1: device buffers fail" "status 0, cure <>" COMMAND ${cure} ${line})
+runup_add_job(NAME triage.few-jobs ${job} ${switched_off} EXPECT "higher --jobs" "cure <>" REJECT "Job 2"
+  COMMAND ${cure} --jobs 2 ${line})
+runup_add_job(NAME triage.efa ${job} SHIM ENV FI_PROVIDER=efa SHIM_FAULT=flip,route=on-node
+  EXPECT "Job 2, with FI_EFA_ENABLE_SHM_TRANSFER=0" COMMAND ${cure} ${line})
+
+foreach(way time signal)
+  runup_add_job(NAME triage.ends-its-job.${way} NO_LAUNCHER EXPECT "status (1|143)\nits rank has ended\nthe bystander was alive"
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/stubborn.sh" $<TARGET_FILE:runup_cli> ${way})
+endforeach()
