@@ -19,7 +19,7 @@ if(RUNUP_TEST_MPI_CUDA AND RUNUP_TEST_MPI STREQUAL "openmpi5")
   set(ucx PRELOAD runup_sim_nvml ENV ${over_ucx})
   runup_add_job(NAME triage.real.support-off ${job}
     EXPECT "status 0, cure <export OMPI_MCA_opal_cuda_support='1'>${cured}" REJECT " -x " COMMAND ${cure} ${line})
-  runup_add_job(NAME triage.real.ucx-transports ${job} ${on} ${ucx} "UCX_TLS= self, sm"
+  runup_add_job(NAME triage.real.ucx-transports ${job} ${on} ${ucx} UCX_TLS=self,sm
     EXPECT "also needs: -x UCX_TLS\n" "cure <export UCX_TLS='self,sm,cuda_copy,cuda_ipc'>" "Device buffers +works:"
     COMMAND ${cure} ${line})
   runup_add_job(NAME triage.real.text-stays-text ${job} ${on} ${ucx} "UCX_TLS=self,sm,a'b$(exit)"
