@@ -20,15 +20,15 @@ add_library(runup_objects OBJECT
   launcher/launcher.c
   network/network.c network/node.c network/position.c
   placement/affinity.c placement/audit.c placement/bind.c placement/claims.c placement/cores.c
-  placement/cpu_audit.c placement/device_audit.c placement/device_error.c placement/devices.c
-  placement/early_plan.c placement/meeting.c placement/meeting_socket.c placement/node_plan.c
-  placement/survey.c
+  placement/cpu_audit.c placement/device_audit.c placement/device_error.c placement/device_files.c
+  placement/devices.c placement/early_plan.c placement/meeting.c placement/meeting_socket.c
+  placement/memory_audit.c placement/node_plan.c placement/survey.c
   planner/assignment.c planner/choice.c planner/core_split.c planner/distance.c planner/locality.c
   planner/matching.c
   report/hardware.c report/record.c report/text_report.c
   settings/device_request.c settings/misspelt.c settings/settings.c settings/table.c
-  startup/gpu_step.c startup/host_ranks.c startup/kokkos_step.c startup/mpi_step.c
-  startup/offload_step.c startup/sequence.c startup/slow_step.c)
+  startup/architecture.c startup/gpu_step.c startup/host_ranks.c startup/kokkos_step.c
+  startup/mpi_step.c startup/offload_step.c startup/sequence.c startup/slow_step.c)
 if(RUNUP_HAVE_MPI)
   target_sources(runup_objects PRIVATE api/mpi_fortran.c api/mpi_functions.c)
 endif()

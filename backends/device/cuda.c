@@ -159,6 +159,10 @@ bool ru_device_has_context(int ordinal) {
          get_state(handle, &flags, &active) == CUDA_SUCCESS && active;
 }
 
+bool ru_device_may_have_started(void) {
+  return false;
+}
+
 bool ru_device_bind(int ordinal, ru_device_error *error) {
   int version = 0;
   size_t free_bytes = 0;
@@ -167,6 +171,10 @@ bool ru_device_bind(int ordinal, ru_device_error *error) {
    * MPICH before 4.2 intercepts it, and crashes if MPI has not started. */
   return CALL(cudaSetDevice, error, ordinal) && CALL(cudaRuntimeGetVersion, error, &version) &&
          (version >= 12000 || CALL(cudaMemGetInfo, error, &free_bytes, &total_bytes));
+}
+
+bool ru_device_free_memory(size_t *free_bytes, size_t *total_bytes, ru_device_error *error) {
+  return CALL(cudaMemGetInfo, error, free_bytes, total_bytes);
 }
 
 static bool synchronise(ru_device_error *error) {

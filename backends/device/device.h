@@ -44,12 +44,19 @@ void ru_device_versions(char *text, size_t capacity);
 int ru_device_current(void);
 bool ru_device_has_context(int ordinal);
 
+/* For a vendor without contexts: whether something in this process may have started the runtime,
+ * which this call does not do. False for the others, whose contexts tell more. */
+bool ru_device_may_have_started(void);
+
 /* Makes the device current in this thread, with its context. */
 bool ru_device_bind(int ordinal, ru_device_error *error);
 
 static inline bool ru_device_bind_unless_current(int ordinal, ru_device_error *error) {
   return ru_device_current() == ordinal || ru_device_bind(ordinal, error);
 }
+
+/* Of the current device, as all processes together have left it. */
+bool ru_device_free_memory(size_t *free_bytes, size_t *total_bytes, ru_device_error *error);
 
 bool ru_device_allocate(ru_allocation kind, size_t bytes, void **memory, ru_device_error *error);
 void ru_device_release(ru_allocation kind, void *memory);

@@ -1,6 +1,7 @@
 /* The HIP runtime on AMD GPUs, 5 to 7. */
 #include "device/hip_calls.h"
 
+#include "base/symbol.h"
 #include "base/text.h"
 
 #define HAVE_HIP_5_2 (HIP_VERSION_MAJOR > 5 || HIP_VERSION_MINOR >= 2)
@@ -86,8 +87,22 @@ bool ru_device_has_context(int ordinal) {
   return false;
 }
 
+/* HIP's own calls would start it. The HSA runtime beneath it refuses a query until it is started.
+ */
+bool ru_device_may_have_started(void) {
+  enum { INFO_VERSION_MAJOR = 0, ERROR_NOT_INITIALIZED = 0x100B };
+  int (*get_info)(int, void *);
+  uint16_t version = 0;
+  return !RU_FIND_FUNCTION(get_info, RTLD_DEFAULT, "hsa_system_get_info") ||
+         get_info(INFO_VERSION_MAJOR, &version) != ERROR_NOT_INITIALIZED;
+}
+
 bool ru_device_bind(int ordinal, ru_device_error *error) {
   return CALL(hipSetDevice, error, ordinal);
+}
+
+bool ru_device_free_memory(size_t *free_bytes, size_t *total_bytes, ru_device_error *error) {
+  return CALL(hipMemGetInfo, error, free_bytes, total_bytes);
 }
 
 static bool synchronise(ru_device_error *error) {

@@ -36,7 +36,15 @@ bool ru_device_has_context(int ordinal) {
   return false;
 }
 
+bool ru_device_may_have_started(void) {
+  return false;
+}
+
 bool ru_device_bind(int ordinal, ru_device_error *error) {
+  return refuse(error);
+}
+
+bool ru_device_free_memory(size_t *free_bytes, size_t *total_bytes, ru_device_error *error) {
   return refuse(error);
 }
 

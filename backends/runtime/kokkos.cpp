@@ -2,6 +2,8 @@
 // version has, and the only one that keeps the user's flags.
 #include "runtime/kokkos.h"
 
+#include "runtime/kokkos_architecture.hpp"
+
 #include <Kokkos_Core.hpp>
 
 #include <algorithm>
@@ -39,11 +41,18 @@ void release(void *memory, void * /*context*/) {
 constexpr runup_allocator allocator = {sizeof(runup_allocator), "Kokkos", allocate, release,
                                        nullptr};
 
+#ifdef KOKKOS_ENABLE_CUDA
+constexpr bool checks_architecture = true;
+#else
+constexpr bool checks_architecture = false;
+#endif
+
 } // namespace
 
-const ru_kokkos_traits ru_kokkos = {KOKKOS_VERSION, true, USES_POOL, &allocator};
+const ru_kokkos_traits ru_kokkos = {
+    KOKKOS_VERSION, true, USES_POOL, &allocator, RU_KOKKOS_ARCHITECTURES, checks_architecture};
 #else
-const ru_kokkos_traits ru_kokkos = {KOKKOS_VERSION, false, USES_POOL, nullptr};
+const ru_kokkos_traits ru_kokkos = {KOKKOS_VERSION, false, USES_POOL, nullptr, nullptr, false};
 #endif
 
 namespace {

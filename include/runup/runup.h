@@ -167,6 +167,9 @@ typedef struct runup_options {
   int reserved;                /* must be 0; without it, a later field would lie in padding */
   runup_meeting_mode meeting;  /* a setting too */
   int exits_if_slow;           /* nonzero: a step that outlasts the timeout ends the process */
+  /* All that the program's kernels were built for: "sm_80,sm_90", "70-real;80" or "gfx90a". Init
+   * fails on a GPU that can run none of them. docs/api.md has the rules. */
+  const char *architectures;
 } runup_options;
 #define RUNUP_OPTIONS_INIT RUNUP_SIZED_INIT(runup_options)
 

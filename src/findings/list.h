@@ -24,6 +24,8 @@ typedef enum ru_phase {
   ROW(BAD_DEVICE_MAP, "bad-device-map", GPU, PLACEMENT)                                            \
   ROW(MAP_IGNORED, "map-ignored", GPU, PLACEMENT)                                                  \
   ROW(DEVICE_UNAVAILABLE, "device-unavailable", GPU, DEVICE)                                       \
+  ROW(WRONG_ARCHITECTURE, "wrong-architecture", GPU, DEVICE)                                       \
+  ROW(DEVICE_BUSY, "device-busy", GPU, DEVICE)                                                     \
   ROW(HOST_RANKS, "host-ranks", GPU, DEVICE)                                                       \
   ROW(OTHER_MPI, "other-mpi", MPI, MPI)                                                            \
   ROW(GTL_MISSING, "gtl-missing", MPI, MPI)                                                        \
@@ -38,6 +40,7 @@ typedef enum ru_phase {
   ROW(SHARING_UNKNOWN, "sharing-unknown", PLACEMENT, PLACEMENT)                                    \
   ROW(MEETING_FAILED, "meeting-failed", PLACEMENT, PLACEMENT)                                      \
   ROW(DEVICE_PASSED_OVER, "device-passed-over", PLACEMENT, PLACEMENT)                              \
+  ROW(DEVICES_DIFFER, "devices-differ", PLACEMENT, PLACEMENT)                                      \
   ROW(DEVICE_IDLE, "device-idle", PLACEMENT, PLACEMENT)                                            \
   ROW(STRAY_CONTEXT, "stray-context", PLACEMENT, PLACEMENT)                                        \
   ROW(XNACK_OFF, "xnack-off", PLACEMENT, PLACEMENT)                                                \

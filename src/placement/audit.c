@@ -170,9 +170,12 @@ void ru_audit_choice(const ru_placement *placement, const ru_placement_input *in
   ru_masks masks = ru_masks_read(ru_backend, ru_environ());
   int ranks = in->launch->local_size > 0 ? in->launch->local_size : in->launch->local_rank + 1;
   int busiest = placement->busiest;
-  if (placement->binding.planning == RU_NOT_PLANNED &&
-      placement->binding.method == RU_BY_LOCAL_RANK && !masks.driver && !masks.runtime)
+  bool all_go_by_local_rank = placement->binding.planning == RU_NOT_PLANNED &&
+                              placement->binding.method == RU_BY_LOCAL_RANK && !masks.driver &&
+                              !masks.runtime;
+  if (all_go_by_local_rank)
     busiest = (ranks - 1) / in->devices->usable.count + 1;
+  ru_audit_chosen_sizes(placement, in, ranks, all_go_by_local_rank);
   if (busiest > 1 && in->settings->options.sharing != RUNUP_SHARING_ALLOW)
     ru_raise(in->findings, RU_DEVICE_SHARED, sharing_severity(in), sharing_remedy,
              "Up to %d of the node's %d ranks share one device.", busiest, ranks);

@@ -12,6 +12,14 @@ void ru_audit_sharing(const ru_placement *placement, const ru_placement_input *i
 /* Devices that were refused, passed over or left idle, and contexts that should not be there. */
 void ru_audit_devices(const ru_placement *placement, const ru_placement_input *in);
 
+/* Ranks of a node on devices of very different sizes. The second is for ru_audit_choice. */
+void ru_audit_sizes(const ru_placement *placement, const ru_placement_input *in);
+void ru_audit_chosen_sizes(const ru_placement *placement, const ru_placement_input *in, int ranks,
+                           bool all_go_by_local_rank);
+
+/* Memory that others hold on the rank's device. No rank of the node may have left init yet. */
+void ru_audit_free_memory(const ru_placement *placement, const ru_placement_input *in);
+
 void ru_audit_distance(const ru_placement *placement, const ru_placement_input *in);
 void ru_audit_cores(const ru_placement *placement, const ru_placement_input *in);
 

@@ -48,6 +48,7 @@ static ru_choice choose_alone(const ru_placement *placement, const ru_placement_
     return (ru_choice){RU_UNBOUND, .ordinal = placement->binding.ordinal};
   ru_choice_facts facts = {.map = &in->request->map,
                            .usable = &in->devices->usable,
+                           .spare_count = in->devices->spare_count,
                            .device_count = in->devices->count,
                            .kokkos_device = ru_kokkos_device(),
                            .preselected_device = preselected_device,

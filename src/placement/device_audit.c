@@ -30,7 +30,21 @@ static void explain_refusal(const ru_placement *placement, const ru_placement_in
                         remedy);
 }
 
-static void suggest_mask(const ru_ordinals *usable, char *remedy, size_t capacity) {
+static bool is_small_and_unused(const ru_placement *placement, const ru_placement_input *in,
+                                int ordinal) {
+  const ru_device *device = &in->devices->at[ordinal];
+  return device->is_small && ru_ranks_on_device(placement, in->node, device).count == 0;
+}
+
+static bool is_usable(const ru_devices *devices, int ordinal) {
+  for (int i = 0; i < devices->usable.count; i++)
+    if (devices->usable.at[i] == ordinal)
+      return true;
+  return false;
+}
+
+static void suggest_mask(const ru_placement *placement, const ru_placement_input *in, char *remedy,
+                         size_t capacity) {
   char masks[RU_SENTENCES_SIZE / 2] = "";
   if (ru_append_masks(ru_backend, ru_environ(), masks, sizeof masks)) {
     ru_format(remedy, capacity, "Take it out of%s.", masks);
@@ -38,27 +52,41 @@ static void suggest_mask(const ru_ordinals *usable, char *remedy, size_t capacit
   }
   ru_format(remedy, capacity,
             "Hide it from MPI and other libraries too: %s=", ru_backend->masks[0]);
-  for (int i = 0; i < usable->count; i++)
-    ru_append(remedy, capacity, "%s%d", i ? "," : "", usable->at[i]);
+  for (int ordinal = 0, listed = 0; ordinal < in->devices->count; ordinal++)
+    if (is_usable(in->devices, ordinal) && !is_small_and_unused(placement, in, ordinal))
+      ru_append(remedy, capacity, "%s%d", listed++ ? "," : "", ordinal);
+}
+
+/* NULL if the device is not passed over. A small one is worth a word only if "local rank modulo
+ * count" would have taken it. */
+static const char *why_passed_over(const ru_placement *placement, const ru_placement_input *in,
+                                   int ordinal) {
+  if (ordinal == placement->binding.ordinal)
+    return NULL;
+  if (!is_usable(in->devices, ordinal))
+    return in->devices->at[ordinal].is_desktop_apu
+               ? "is the processor's integrated GPU, which can hang a job of several ranks"
+               : "is in prohibited mode";
+  ru_binding_method method = placement->binding.method;
+  if ((method == RU_BY_LOCAL_RANK || method == RU_BY_PLAN) && ordinal < in->node->comm.size &&
+      !ru_node_may_have_other_ranks(in) && is_small_and_unused(placement, in, ordinal))
+    return "has far less memory than the others";
+  return NULL;
 }
 
 static void note_passed_over(const ru_placement *placement, const ru_placement_input *in) {
-  const ru_ordinals *usable = &in->devices->usable;
-  for (int ordinal = 0, next = 0; in->request->allowed.count == 0 && ordinal < in->devices->count;
+  for (int ordinal = 0; in->request->allowed.count == 0 && ordinal < in->devices->count;
        ordinal++) {
     const ru_device *device = &in->devices->at[ordinal];
-    if (next < usable->count && usable->at[next] == ordinal) {
-      next++;
-    } else if (ordinal != placement->binding.ordinal) {
-      char remedy[RU_SENTENCES_SIZE];
-      suggest_mask(usable, remedy, sizeof remedy);
-      ru_raise(in->findings, RU_DEVICE_PASSED_OVER, RUNUP_SEVERITY_NOTE, remedy,
-               "Device %d (%s, %s) is passed over: it is %s.", ordinal, device->name,
-               device->architecture,
-               device->is_desktop_apu ? "the processor's integrated GPU, which can hang a job "
-                                        "of several ranks"
-                                      : "in prohibited mode");
-    }
+    const char *why = why_passed_over(placement, in, ordinal);
+    if (!why)
+      continue;
+    char remedy[RU_SENTENCES_SIZE];
+    suggest_mask(placement, in, remedy, sizeof remedy);
+    ru_raise(in->findings, RU_DEVICE_PASSED_OVER, RUNUP_SEVERITY_NOTE, remedy,
+             "Device %d (%s, %s) is passed over: it %s.", ordinal, device->name,
+             device->architecture, why);
+    return;
   }
 }
 
@@ -70,7 +98,7 @@ static void note_idle(const ru_placement *placement, const ru_placement_input *i
   char idle[RU_SENTENCES_SIZE / 4] = "";
   int count = 0;
   for (int i = 0; i < usable->count; i++)
-    if (usable->at[i] < in->devices->count &&
+    if (usable->at[i] < in->devices->count && !in->devices->at[usable->at[i]].is_small &&
         ru_ranks_on_device(placement, in->node, &in->devices->at[usable->at[i]]).count == 0)
       RU_APPEND(idle, "%s%d", count++ ? "," : "", usable->at[i]);
   if (count > 0)

@@ -39,16 +39,38 @@ static void suggest_for_no_device(const ru_devices *devices, char *remedy, size_
               ru_backend->runtime, devices->order_remedy);
 }
 
+/* A device file that cannot be opened hides every device, whatever the masks say. So a mask is then
+ * named only if it would hide them all by itself. */
+static bool blame_device_file(ru_finding_id id, const ru_device_error *error, ru_text *seen,
+                              char *remedy, size_t capacity) {
+  bool found_none = error->fault == RU_FAULT_NO_DEVICE;
+  bool is_unexplained =
+      !error->cause && (error->fault == RU_FAULT_OTHER || error->fault == RU_FAULT_RUNTIME_DEAD);
+  if (id != RU_NO_DEVICE || !(found_none || is_unexplained) ||
+      !ru_explain_device_files(ru_backend, found_none, seen, remedy, capacity))
+    return false;
+  char explanation[RU_SENTENCES_SIZE / 2] = "";
+  ru_explain_masks(ru_backend, ru_environ(), explanation, sizeof explanation);
+  if (explanation[0]) {
+    char masks[RU_SENTENCES_SIZE / 2] = "";
+    ru_append_masks(ru_backend, ru_environ(), masks, sizeof masks);
+    ru_append(remedy, capacity, " Correct or unset what hides devices:%s.%s", masks, explanation);
+  }
+  return true;
+}
+
 void ru_raise_device_error(const ru_devices *devices, ru_findings *findings, ru_finding_id id,
                            const char *what, const ru_device_error *error, const char *own_remedy) {
   char remedy[RU_SENTENCES_SIZE];
   RU_FORMAT(remedy, "%s", own_remedy ? own_remedy : usual_remedy(error));
-  if (error->fault == RU_FAULT_NO_DEVICE)
+  ru_text file = {""};
+  if (!blame_device_file(id, error, &file, remedy, sizeof remedy) &&
+      error->fault == RU_FAULT_NO_DEVICE)
     suggest_for_no_device(devices, remedy, sizeof remedy);
   if (devices->required && !ru_kokkos.uses_gpu)
     RU_APPEND(remedy, " RUNUP_GPU=optional goes on without a GPU.");
   ru_raise(findings, id, devices->required ? RUNUP_SEVERITY_ERROR : RUNUP_SEVERITY_WARNING, remedy,
-           "%s: %s (%s).%s", what, error->cause ? error->cause : faults[error->fault].cause,
-           error->fault == RU_FAULT_OLD_DRIVER ? devices->versions : error->text,
+           "%s: %s (%s).%s%s", what, error->cause ? error->cause : faults[error->fault].cause,
+           error->fault == RU_FAULT_OLD_DRIVER ? devices->versions : error->text, file.text,
            devices->required ? "" : " No rank uses a GPU, unless one of them requires it.");
 }

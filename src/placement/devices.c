@@ -52,3 +52,46 @@ void ru_list_usable(const ru_device *devices, int count, const ru_ordinals *allo
   drop_unless_all(usable, devices, count, is_prohibited);
   drop_unless_all(usable, devices, count, is_desktop_apu);
 }
+
+/* Two models of one GPU, with 40 and 80 GiB, are still in one class. */
+bool ru_is_much_smaller(size_t bytes, size_t other_bytes) {
+  return bytes < other_bytes / 5 * 2;
+}
+
+/* An integrated GPU reports the host's memory, which says nothing about its class. */
+static int mark_small(ru_devices *devices) {
+  const ru_ordinals *usable = &devices->usable;
+  size_t largest = 0;
+  for (int i = 0; i < usable->count; i++) {
+    if (usable->at[i] >= devices->count)
+      return 0; /* the list must stay as it is, so that its mistake is reported */
+    const ru_device *device = &devices->at[usable->at[i]];
+    if (!device->integrated && device->memory_bytes > largest)
+      largest = device->memory_bytes;
+  }
+  int small = 0;
+  for (int i = 0; i < usable->count; i++) {
+    ru_device *device = &devices->at[usable->at[i]];
+    device->is_small = !device->integrated && ru_is_much_smaller(device->memory_bytes, largest);
+    small += device->is_small;
+  }
+  return small;
+}
+
+static int busiest(int ranks, int devices) {
+  return ((ranks - 1) / devices) + 1;
+}
+
+void ru_set_small_devices_aside(ru_devices *devices, int ranks) {
+  ru_ordinals *usable = &devices->usable;
+  int small = mark_small(devices);
+  if (small == 0 || (ranks > 0 && ranks % usable->count == 0))
+    return;
+  const ru_ordinals before = *usable;
+  int next_large = 0;
+  int next_small = before.count - small;
+  for (int i = 0; i < before.count; i++)
+    usable->at[devices->at[before.at[i]].is_small ? next_small++ : next_large++] = before.at[i];
+  if (ranks > 0 && busiest(ranks, before.count - small) == busiest(ranks, before.count))
+    devices->spare_count = small;
+}

@@ -18,8 +18,10 @@ void ru_fill_request(ru_placement_request *request, const ru_placement *placemen
     if (in->devices->at[request->candidates[i].ordinal].mode == RU_MODE_EXCLUSIVE)
       request->candidates[i].pci[0] = '\0';
   request->chosen_by_program = alone.method == RU_BY_PROGRAM;
+  /* A small device 0 may have gone to the end of the list. */
   request->may_have_chosen_0 = !ru_backend->has_contexts && !in->runup_started_mpi &&
-                               alone.is_free && request->candidates[0].ordinal == 0;
+                               alone.is_free &&
+                               (request->candidates[0].ordinal == 0 || in->devices->at[0].is_small);
 }
 
 const ru_topology *ru_topology_for(ru_placement *placement, const ru_placement_request *requests,
@@ -38,6 +40,7 @@ ru_choice ru_apply_assignment(ru_placement *placement, const ru_placement_input 
     placement->binding.planning = planning;
   placement->binding.sharers = assignment->sharers;
   placement->busiest = assignment->busiest;
+  placement->on_small = assignment->on_small;
   if (ru_wants_cores(in) && !ru_node_has_other_ranks(in))
     ru_take_cores(placement, &assignment->cores, in->findings);
   else if (ru_awaits_cores(placement, in))

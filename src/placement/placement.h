@@ -33,6 +33,8 @@ typedef struct ru_local_rank_info {
   bool chosen_by_program;  /* itself, or through Kokkos */
   uint64_t identity;       /* of the device that it has, or was refused; else 0 */
   char pci[24];
+  size_t memory_bytes;  /* of its device; 0 without one, and for one that uses the host's memory */
+  bool may_hold_memory; /* on any device, beyond the context that runup made for it */
   ru_cpus running, given; /* as in ru_affinity */
   int threads;            /* that it was told to start; at least 1 */
   bool awaits_plan, has_topology, may_be_far;
@@ -44,6 +46,7 @@ typedef struct ru_placement {
   int refused; /* a device that the runtime would not bind, or -1 */
   ru_device_error refusal;
   int busiest;             /* the most ranks that the node's plan puts on one device */
+  int on_small;            /* the ranks that it puts on small devices */
   int sharers_with_claims; /* on the rank's device, those of other communicators included; or 0 */
   int claim;               /* the descriptor of the rank's claim on its device, or -1 */
   int notice;              /* the descriptor of one that the rank left at the meeting, or -1 */

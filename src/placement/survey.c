@@ -61,6 +61,13 @@ static int threads_asked_for(void) {
   return given && threads > 0 ? threads : 1;
 }
 
+static bool may_hold_memory(const ru_placement *placement, const ru_devices *devices) {
+  for (int ordinal = 0; !devices->were_used && ordinal < devices->count; ordinal++)
+    if (ordinal != placement->binding.ordinal && ru_device_has_context(ordinal))
+      return true;
+  return devices->were_used;
+}
+
 void ru_share_local_info(ru_placement *placement, const ru_placement_input *in, bool awaits_plan) {
   ru_binding *binding = &placement->binding;
   const ru_device *device = ru_bound_device(placement, in);
@@ -73,6 +80,8 @@ void ru_share_local_info(ru_placement *placement, const ru_placement_input *in, 
   own.chosen_by_program = binding->method == RU_BY_PROGRAM || binding->method == RU_BY_KOKKOS;
   own.identity = wanted < 0 ? 0 : in->devices->at[wanted].identity;
   RU_FORMAT(own.pci, "%s", device ? device->pci : "");
+  own.memory_bytes = device && !device->integrated ? device->memory_bytes : 0;
+  own.may_hold_memory = may_hold_memory(placement, in->devices);
   own.running = placement->affinity.running;
   own.given = placement->affinity.given;
   own.threads = threads_asked_for();

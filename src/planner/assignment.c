@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A small device counts as farther away than any large one. */
+enum { SMALL_DEVICE_DISTANCE = 8192 };
+
 typedef struct {
   int count;
   uint64_t identities[RU_PLAN_MAX_DEVICES];
@@ -42,7 +45,8 @@ static bool list_choices(device_list *devices, const ru_topology *topology,
     if (!gpu || !previous || !ru_cpus_equal(&gpu->cpus, &previous->cpus))
       distance = ru_topology_distance(topology, &request->cpus, gpu);
     previous = gpu;
-    choices[c] = (ru_match_choice){device, distance};
+    int extra = request->candidates[c].is_small ? SMALL_DEVICE_DISTANCE : 0;
+    choices[c] = (ru_match_choice){device, distance + extra};
   }
   return true;
 }
@@ -51,12 +55,14 @@ static void write_assignments(device_list *devices, const ru_placement_request *
                               const ru_match_rank *ranks, const int *chosen, int count,
                               ru_assignment *assignments, const ru_pci_device **gpus) {
   int busiest = 0;
+  int on_small = 0;
   for (int r = 0; r < count; r++) {
     int load = chosen[r] < 0 ? 0 : ++devices->loads[ranks[r].choices[chosen[r]].device];
     busiest = load > busiest ? load : busiest;
+    on_small += chosen[r] >= 0 && requests[r].candidates[chosen[r]].is_small;
   }
   for (int r = 0; r < count; r++) {
-    assignments[r] = (ru_assignment){.ordinal = -1, .busiest = busiest};
+    assignments[r] = (ru_assignment){.ordinal = -1, .busiest = busiest, .on_small = on_small};
     gpus[r] = NULL;
     if (chosen[r] < 0)
       continue;
@@ -148,6 +154,14 @@ static bool assign(const ru_topology *topology, const ru_placement_request *requ
   return decided;
 }
 
+static void fix_to_device_0(ru_placement_request *request) {
+  for (int c = 0; c < request->candidate_count && c < RU_MAX_CANDIDATES; c++)
+    if (request->candidates[c].ordinal == 0)
+      request->candidates[0] = request->candidates[c];
+  request->candidates[0].is_small = false;
+  request->candidate_count = 1;
+}
+
 bool ru_assign(const ru_topology *topology, const ru_placement_request *requests, int count,
                ru_assignment *assignments) {
   bool program_chose = false;
@@ -159,7 +173,7 @@ bool ru_assign(const ru_topology *topology, const ru_placement_request *requests
   for (int r = 0; fixed && r < count; r++) {
     fixed[r] = requests[r];
     if (requests[r].may_have_chosen_0)
-      fixed[r].candidate_count = 1;
+      fix_to_device_0(&fixed[r]);
   }
   bool assigned = fixed && assign(topology, fixed, count, assignments);
   for (int r = 0; assigned && r < count; r++)

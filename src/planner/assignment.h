@@ -10,6 +10,7 @@ typedef struct {
   uint64_t identity; /* as in ru_device */
   char pci[RU_PCI_ID_SIZE];
   int ordinal;
+  bool is_small; /* as in ru_device */
 } ru_device_candidate;
 
 /* This and ru_assignment hold no pointer, so that ranks can send them. A rank that is fixed to a
@@ -18,8 +19,8 @@ typedef struct {
   ru_cpus cpus;
   bool wants_cores;       /* near its device, out of the CPUs of all ranks that want the same */
   bool chosen_by_program; /* the program chose its device before calling runup */
-  /* The program may have chosen device 0, its first candidate. With a runtime that has no contexts,
-   * that looks the same as choosing nothing. */
+  /* The program may have chosen device 0, one of its candidates. With a runtime that has no
+   * contexts, that looks the same as choosing nothing. */
   bool may_have_chosen_0;
   int local_rank_offset; /* its local rank, less its place among the requests */
   int candidate_count;
@@ -31,6 +32,7 @@ typedef struct {
   int sharers;     /* ranks on its device, itself included */
   bool stays_on_0; /* the program chose other ranks' devices, so it must have chosen this one's */
   int busiest;     /* the most ranks on any device of the node */
+  int on_small;    /* the node's ranks that had a choice, and still got a small device */
   ru_cpus cores;   /* empty if it wanted none, or none could be found */
 } ru_assignment;
 

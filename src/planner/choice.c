@@ -1,9 +1,10 @@
 #include "planner/choice.h"
 
-static ru_choice by_local_rank(ru_binding_method method, const ru_ordinals *list, int local_rank) {
+static ru_choice by_local_rank(ru_binding_method method, const ru_ordinals *list, int count,
+                               int local_rank) {
   if (list->count > 1 && local_rank < 0)
     return (ru_choice){RU_UNBOUND, .ordinal = -1};
-  return (ru_choice){method, .ordinal = list->at[list->count > 1 ? local_rank % list->count : 0]};
+  return (ru_choice){method, .ordinal = list->at[list->count > 1 ? local_rank % count : 0]};
 }
 
 ru_choice ru_choose_device(const ru_choice_facts *facts) {
@@ -11,11 +12,11 @@ ru_choice ru_choose_device(const ru_choice_facts *facts) {
   if (facts->kokkos_device >= 0)
     return (ru_choice){RU_BY_KOKKOS, .ordinal = facts->kokkos_device};
   if (facts->map->count > 0)
-    return by_local_rank(RU_BY_MAP, facts->map, facts->local_rank);
+    return by_local_rank(RU_BY_MAP, facts->map, facts->map->count, facts->local_rank);
   if (facts->preselected_device >= 0)
     return (ru_choice){RU_BY_PROGRAM, .ordinal = facts->preselected_device};
   ru_choice choice = by_local_rank(usable->count == 1 ? RU_BY_ONLY_DEVICE : RU_BY_LOCAL_RANK,
-                                   usable, facts->local_rank);
+                                   usable, usable->count - facts->spare_count, facts->local_rank);
   /* A list that names a missing device is not planned over, so that the mistake is reported. */
   choice.is_free = choice.method == RU_BY_LOCAL_RANK && usable->count <= RU_MAX_CANDIDATES;
   for (int i = 0; i < usable->count; i++)
@@ -30,6 +31,7 @@ void ru_add_candidates(ru_placement_request *request, ru_choice alone, const ru_
     ru_device_candidate *candidate = &request->candidates[i];
     candidate->ordinal = alone.is_free ? usable->at[i] : alone.ordinal;
     candidate->identity = devices[candidate->ordinal].identity;
+    candidate->is_small = alone.is_free && devices[candidate->ordinal].is_small;
     RU_FORMAT(candidate->pci, "%s", devices[candidate->ordinal].pci);
   }
 }

@@ -33,6 +33,7 @@ typedef struct ru_binding {
 typedef struct ru_choice_facts {
   const ru_ordinals *map;    /* may be empty */
   const ru_ordinals *usable; /* at least 1 */
+  int spare_count;           /* so many at its end are taken only if the plan says so */
   int device_count;
   int kokkos_device;      /* of a Kokkos that is running already */
   int preselected_device; /* that the program chose by itself */

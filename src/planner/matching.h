@@ -7,7 +7,7 @@ enum { RU_PLAN_MAX_RANKS = 4096, RU_PLAN_MAX_DEVICES = 256 };
 
 typedef struct {
   int device;   /* the node's number for it, the same for every rank that sees it */
-  int distance; /* from this rank's CPUs; 0 to 8191 */
+  int distance; /* from this rank's CPUs; 0 to 16383 */
 } ru_match_choice;
 
 /* The devices open to one rank, in the rank's own order. A rank that is already fixed to a device

@@ -162,6 +162,10 @@ static void take_program_fields(ru_settings *settings, ru_findings *findings) {
              "The reserved field of the program's options is not 0.");
   RU_FORMAT(settings->remedy, "%s", options->remedy ? options->remedy : "");
   options->remedy = NULL;
+  /* A list that was cut short might lack the one entry that fits the GPU. */
+  if (options->architectures && strlen(options->architectures) < sizeof settings->architectures)
+    RU_FORMAT_PRINTABLE(settings->architectures, "%s", options->architectures);
+  options->architectures = NULL;
   options->allocator = NULL;
 }
 

@@ -27,6 +27,7 @@ typedef struct ru_settings {
   ru_ordinals device_map;
   char local_rank_var[64];
   char remedy[256];
+  char architectures[512];
   ru_allocator allocator;
   bool program_requires_device_mpi; /* even if RUNUP_DEVICE_MPI overrides that */
   bool check_ops_from_environment;  /* then they also override those given to runup_check */

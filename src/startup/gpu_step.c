@@ -25,6 +25,32 @@ static bool list_devices(ru_devices *devices, ru_device_error *error) {
   return true;
 }
 
+/* A context shows that the process may have memory on a device. So does a current device, since its
+ * context need not be the one that the runtime knows. */
+static void note_earlier_use(ru_job *job) {
+  ru_devices *devices = &job->devices;
+  int current = ru_device_current();
+  devices->were_used = devices->were_used || (ru_backend->has_contexts && current >= 0);
+  for (int ordinal = 0; ordinal < devices->count; ordinal++) {
+    bool has_context = ru_device_has_context(ordinal);
+    devices->were_used = devices->were_used || has_context;
+    devices->had_context[ordinal] = has_context && !job->mpi_started;
+  }
+  /* If runup has just started MPI, a current device was chosen by MPI and not by the program. */
+  if (!job->mpi_started && (current > 0 || ru_backend->has_contexts))
+    devices->preselected_device = current;
+}
+
+/* A rank with a current device may have memory there. A hooked program may go on to choose by its
+ * local rank, and would find an exclusive device held by another rank. */
+static bool must_keep_order(const ru_job *job) {
+  const ru_devices *devices = &job->devices;
+  for (int ordinal = 0; job->is_hooked && ordinal < devices->count; ordinal++)
+    if (devices->at[ordinal].mode == RU_MODE_EXCLUSIVE)
+      return true;
+  return devices->preselected_device >= 0;
+}
+
 bool ru_start_gpu(ru_job *job) {
   ru_devices *devices = &job->devices;
   runup_gpu_mode mode = job->settings.options.gpu;
@@ -35,6 +61,7 @@ bool ru_start_gpu(ru_job *job) {
     devices->order_remedy =
         job->mpi_adopted ? "Call runup_init before MPI_Init." : "Set RUNUP_ORDER=gpu-first.";
   ru_device_error error = {0};
+  devices->were_used = ru_device_may_have_started();
   bool listed = list_devices(devices, &error);
   ru_device_versions(devices->versions, sizeof devices->versions);
   if (!listed && job->settings.expects_no_gpu)
@@ -45,11 +72,8 @@ bool ru_start_gpu(ru_job *job) {
     return error.fault != RU_FAULT_RUNTIME_DEAD || !devices->required;
   }
   ru_list_usable(devices->at, devices->count, &job->request.allowed, &devices->usable);
-  for (int ordinal = 0; !job->mpi_started && ordinal < devices->count; ordinal++)
-    devices->had_context[ordinal] = ru_device_has_context(ordinal);
-  /* If runup has just started MPI, a current device was chosen by MPI and not by the program. */
-  int current = job->mpi_started ? -1 : ru_device_current();
-  if (current > 0 || ru_backend->has_contexts)
-    devices->preselected_device = current;
+  note_earlier_use(job);
+  if (!must_keep_order(job))
+    ru_set_small_devices_aside(devices, job->launch.local_size);
   return true;
 }

@@ -130,10 +130,13 @@ static bool bind_and_audit(ru_job *job) {
     bind_device(job, ru_bind_after_mpi);
   begin_step(job, RU_STEP_AUDIT, false);
   if (formed) {
+    ru_compare_architectures(job);
     ru_settle_who_has_gpus(job);
     ru_audit_launch(placement, &in);
     ru_audit_sharing(placement, &in);
     ru_audit_devices(placement, &in);
+    ru_audit_sizes(placement, &in);
+    ru_audit_free_memory(placement, &in);
     ru_audit_distance(placement, &in);
     ru_audit_cores(placement, &in);
   }
@@ -248,7 +251,9 @@ void ru_sequence_check(ru_job *job, const ru_check_request *request) {
   if (ru_follow_moved_device(&job->placement, &in,
                              pthread_equal(pthread_self(), job->init_thread))) {
     agreed[RU_DEVICE_SHARED] = agreed[RU_DEVICE_FAR] = agreed[RU_DEVICE_IDLE] = (ru_finding){0};
+    agreed[RU_DEVICES_DIFFER] = agreed[RU_DEVICE_BUSY] = (ru_finding){0};
     ru_audit_sharing(&job->placement, &in);
+    ru_audit_sizes(&job->placement, &in);
     ru_audit_distance(&job->placement, &in);
   }
   check_device_buffers(job, request);

@@ -15,7 +15,8 @@ static int options_arrived(const runup_options *o) {
          o->report == 8 && o->trace == 9 && o->required_thread_level == 10 && o->kokkos == 11 &&
          o->cpu_bind == 12 && o->needs_host_access && o->timeout == 1.5 && !o->waive_self &&
          o->falls_back && strcmp(o->device_map, "3,2") == 0 &&
-         strcmp(o->local_rank_var, "MY_RANK") == 0 && strcmp(o->remedy, "") == 0;
+         strcmp(o->local_rank_var, "MY_RANK") == 0 && strcmp(o->remedy, "") == 0 &&
+         strcmp(o->architectures, "sm_80") == 0;
 }
 
 runup_status runup_init(int *argc, char ***argv, const runup_options *options) {

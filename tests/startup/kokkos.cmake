@@ -42,6 +42,21 @@ runup_add_job(NAME startup.kokkos.out-of-memory SIM ENV SIM_MEMORY_MIB=0 FAILS
   EXPECT "kokkos-failed. Kokkos ran out of memory.*other processes" REJECT "It got|compiler"
   COMMAND test_start)
 
+# The stand-in was built for sm_80 or gfx90a.
+if(RUNUP_TEST_STAND_IN_KOKKOS AND RUNUP_DEVICE STREQUAL "cuda")
+  runup_add_job(NAME startup.kokkos.older-gpu RANKS 2 SIM ENV RUNUP_DEVICE_MPI=off SIM_ARCH=8.0,7.0
+    EXPECT "is sm_70, and cannot run Kokkos, which was built for sm_80" REJECT "stand-in Kokkos:"
+    COMMAND test_start --status device --finding wrong-architecture)
+  runup_add_job(NAME startup.kokkos.newer-gpu SIM ENV RUNUP_DEVICE_MPI=off SIM_ARCH=9.0
+    COMMAND test_start --devices 0)
+  runup_add_job(NAME startup.kokkos.older-gpu-under-a-framework SIM ENV SIM_ARCH=7.0 RUNUP_DEVICE_MAP=3,1
+    FAILS EXPECT "warning .wrong-architecture..*stand-in Kokkos:" COMMAND test_kokkos framework)
+elseif(RUNUP_TEST_STAND_IN_KOKKOS)
+  runup_add_job(NAME startup.kokkos.other-gpu SIM ENV RUNUP_DEVICE_MPI=off SIM_ARCH=gfx942
+    EXPECT "warning .wrong-architecture.[^\n]* is gfx942, [^\n]* built for gfx90a"
+    COMMAND test_start --devices 0 --finding wrong-architecture)
+endif()
+
 if(RUNUP_HAVE_MPI)
   runup_add_job(NAME startup.kokkos.views.plain-mpi RANKS 4 SIM COMMAND test_views host)
   set(gpu_aware SHIM)

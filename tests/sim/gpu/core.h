@@ -33,6 +33,7 @@ typedef struct sim_device {
   unsigned char uuid[SIM_UUID_BYTES];
   unsigned char board_uuid[SIM_UUID_BYTES]; /* differs from `uuid` only for a MIG slice */
   size_t memory;
+  size_t used_by_others;
   unsigned pci_domain, pci_bus, pci_device;
   int major, minor;
   int physical;
@@ -54,6 +55,9 @@ int sim_log(const char *name, int device);
 
 /* devices.c: fills in what this process may see, and returns how many. */
 int sim_list_devices(sim_device visible[SIM_MAX_DEVICES]);
+
+/* device_files.c */
+bool sim_has_bad_device_file(void);
 
 /* runtime.c */
 /* Every call begins here: starts the runtime, and gives the error that this call must return. */
@@ -87,7 +91,7 @@ int sim_allocate(void **pointer, size_t size, sim_kind kind);
 int sim_register(void *pointer, size_t size);
 int sim_free(void *pointer, int kinds);
 void sim_free_device(int device);
-size_t sim_bytes_in_use(int device);
+size_t sim_free_bytes(int device);
 
 /* copies.c */
 int sim_copy(void *to, const void *from, size_t size);

@@ -185,7 +185,7 @@ cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total) {
   if (error)
     return sim_result(error);
   *total = sim_device_at(sim_current_device())->memory;
-  *free_bytes = *total - sim_bytes_in_use(sim_current_device());
+  *free_bytes = sim_free_bytes(sim_current_device());
   return cudaSuccess;
 }
 

@@ -103,6 +103,7 @@ static sim_device describe(int index) {
   parse_uuid(uuid, device.uuid);
   memcpy(device.board_uuid, device.uuid, SIM_UUID_BYTES);
   device.memory = (size_t)per_device_number("SIM_MEMORY_MIB", index, "16384") << 20;
+  device.used_by_others = (size_t)per_device_number("SIM_USED_MIB", index, "0") << 20;
   device.integrated = per_device_number("SIM_INTEGRATED", index, "0");
   device.compute_mode = SIM_IS_HIP ? 0 : per_device_number("SIM_COMPUTE_MODE", index, "0");
   return device;

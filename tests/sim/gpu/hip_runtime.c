@@ -110,6 +110,28 @@ hipError_t hipGetDevice(int *device) {
   return hipSuccess;
 }
 
+/* The HSA runtime lies beneath HIP, and this call of its does not start it. */
+int hsa_system_get_info(int attribute, void *value);
+int hsa_system_get_info(int attribute, void *value) {
+  enum { NOT_INITIALIZED = 0x100B, INVALID_ARGUMENT = 0x1001 };
+  if (sim_find("first-call", SIM_ANY_DEVICE) < 0)
+    return NOT_INITIALIZED;
+  if (attribute != 0)
+    return INVALID_ARGUMENT;
+  *(uint16_t *)value = 1;
+  return SIM_OK;
+}
+
+hipError_t hipMemGetInfo(size_t *free_bytes, size_t *total) {
+  SIM_ENTER(__func__);
+  int error = sim_use_context();
+  if (error)
+    return sim_result(error);
+  *total = sim_device_at(sim_current_device())->memory;
+  *free_bytes = sim_free_bytes(sim_current_device());
+  return hipSuccess;
+}
+
 hipError_t hipMalloc(void **pointer, size_t size) {
   SIM_ENTER(__func__);
   return sim_result(sim_allocate(pointer, size, SIM_PLAIN));

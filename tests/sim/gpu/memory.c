@@ -143,8 +143,7 @@ int sim_allocate(void **pointer, size_t size, sim_kind kind) {
   if (size == 0)
     return SIM_OK;
   int device = sim_current_device();
-  size_t room = sim_device_at(device)->memory;
-  if (kind & (SIM_PLAIN | SIM_POOL) && size > room - sim_bytes_in_use(device))
+  if (kind & (SIM_PLAIN | SIM_POOL) && size > sim_free_bytes(device))
     return SIM_OUT_OF_MEMORY;
   block *made = size < SIZE_MAX / 2 ? calloc(1, sizeof *made) : NULL;
   if (made)
@@ -269,8 +268,10 @@ static size_t bytes_of(int kinds, int device) {
   return bytes;
 }
 
-size_t sim_bytes_in_use(int device) {
-  return bytes_of(SIM_PLAIN | SIM_POOL, device);
+size_t sim_free_bytes(int device) {
+  const sim_device *described = sim_device_at(device);
+  size_t used = described->used_by_others + bytes_of(SIM_PLAIN | SIM_POOL, device);
+  return used < described->memory ? described->memory - used : 0;
 }
 
 size_t sim_pinned_bytes(void) {

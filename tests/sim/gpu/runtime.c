@@ -45,7 +45,8 @@ static void start(void) {
   start_error = (int)sim_number("SIM_START_ERROR", 0);
   if (start_error)
     return;
-  if (!(sim_number("SIM_NO_DEVICE_AFTER_MPI", 0) && mpi_has_started()))
+  if (!(sim_number("SIM_NO_DEVICE_AFTER_MPI", 0) && mpi_has_started()) &&
+      !sim_has_bad_device_file())
     device_count = sim_list_devices(devices);
   if (device_count == 0)
     start_error = SIM_NO_DEVICE;

@@ -10,8 +10,12 @@
 #define KOKKOS_VERSION 40301
 #ifdef KOKKOS_ENABLE_CUDA
 #define KOKKOS_ENABLE_IMPL_CUDA_MALLOC_ASYNC
+#define KOKKOS_IMPL_ARCH_NVIDIA_GPU 80
 #elif !defined(__HIPCC__) && !defined(BUILDING_STAND_IN)
 #error "Like the real Kokkos for HIP, this one must be compiled as HIP."
+#else
+#define KOKKOS_ARCH_AMD_GPU
+#define KOKKOS_ARCH_AMD_GFX90A
 #endif
 #define KOKKOS_HAS_SHARED_HOST_PINNED_SPACE
 #define KOKKOS_LAMBDA [=]

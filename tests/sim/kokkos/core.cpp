@@ -140,6 +140,12 @@ void initialize(const InitializationSettings &settings) {
   chosen_device = choose_device(settings);
   require(GPU(SetDevice)(chosen_device));
   require(GPU(DeviceSynchronize)());
+#ifdef KOKKOS_ENABLE_CUDA
+  cudaDeviceProp properties{};
+  require(cudaGetDeviceProperties(&properties, chosen_device));
+  if ((properties.major * 10) + properties.minor < KOKKOS_IMPL_ARCH_NVIDIA_GPU)
+    stop("likely mismatch of architecture");
+#endif
   state = State::running;
   mark("Kokkos::initialize");
   scratch = kokkos_malloc("scratch", header_bytes); // so a full device stops it, like the real one

@@ -4,6 +4,7 @@ extern "C" {
 #include "placement/devices.h"
 }
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -49,6 +50,33 @@ TEST(Devices, ADesktopApuYieldsOnlyToARealGpu) {
   EXPECT_EQ(usable({integrated("gfx942"), device("gfx942")}), (Ordinals{0, 1}));
   EXPECT_EQ(usable({integrated("sm_87"), device("sm_80")}), (Ordinals{0, 1}));
   EXPECT_EQ(usable({device("gfx1036"), device("gfx1100")}, {1, {0}}), Ordinals{0});
+}
+
+// The devices that local ranks 0, 1 and so on take in turn, where there is no plan.
+Ordinals in_turn(const std::vector<size_t> &gib, int ranks, int integrated_one = -1) {
+  const auto devices = std::make_unique<ru_devices>();
+  for (const size_t size : gib) {
+    devices->at[devices->count].integrated = devices->count == integrated_one;
+    devices->at[devices->count++].memory_bytes = size << 30U;
+  }
+  const ru_ordinals all{};
+  ru_list_usable(devices->at, devices->count, &all, &devices->usable);
+  ru_set_small_devices_aside(devices.get(), ranks);
+  return {devices->usable.at, devices->usable.at + devices->usable.count - devices->spare_count};
+}
+
+TEST(Devices, ASmallOneIsTakenLastAndOnlyToSpareTheBusiest) {
+  EXPECT_EQ(in_turn({2, 48, 48}, 2), (Ordinals{1, 2}));
+  EXPECT_EQ(in_turn({2, 48, 48}, 3), (Ordinals{0, 1, 2}));
+  EXPECT_EQ(in_turn({2, 48, 48}, 4), (Ordinals{1, 2}));
+  EXPECT_EQ(in_turn({2, 48, 48}, 5), (Ordinals{1, 2, 0}));
+  EXPECT_EQ(in_turn({2, 48, 48}, -1), (Ordinals{1, 2, 0}));
+  EXPECT_EQ(in_turn({4, 2, 11}, 1), Ordinals{2});
+}
+
+TEST(Devices, NoneIsSmallBesideTwiceItsSizeOrBesideTheHostsMemory) {
+  EXPECT_EQ(in_turn({40, 80}, 1), (Ordinals{0, 1}));
+  EXPECT_EQ(in_turn({16, 128}, 1, 1), (Ordinals{0, 1}));
 }
 
 TEST(Devices, DifferByPciIdUuidOrPlace) {

@@ -1,0 +1,150 @@
+# GPUs that are small, busy, of another architecture, or out of reach.
+runup_add_test_program(test_unlike_gpus unlike_gpus.c LINK runup runup_sim MPI::MPI_C
+  runup_device_headers ${CMAKE_DL_LIBS})
+set(plain SIM ENV RUNUP_DEVICE_MPI=off RANK=%r)
+
+# ---- A display card beside two large GPUs ----
+
+set(card ${plain} SIM_DEVICES=3 SIM_MEMORY_MIB=2048,49152,49152)
+set(on_large COMMAND test_start --devices 1,2 --finding device-passed-over)
+runup_add_job(NAME placement.small.passed-over RANKS 2 ${card}
+  EXPECT "Device 0 [^\n]* far less memory" "_VISIBLE_DEVICES=1,2\n" ${on_large} --early)
+runup_add_job(NAME placement.small.without-a-meeting RANKS 2 ${card} RUNUP_MEETING=off ${on_large})
+runup_add_job(NAME placement.small.without-a-local-size RANKS 2 ${card} RUNUP_LOCAL_RANK_VAR=RANK
+  ${on_large})
+runup_add_job(NAME placement.small.mpi-first RANKS 2 ${card} RUNUP_ORDER=mpi-first ${on_large})
+runup_add_job(NAME placement.small.within-a-mask RANKS 2 ${card} CUDA_VISIBLE_DEVICES=0,1,2
+  ${on_large})
+runup_add_job(NAME placement.small.beside-a-rank-without-a-gpu RANKS 3 ${card}
+  RANK_ENV 0:RUNUP_GPU=off
+  COMMAND test_start --devices -1,1,2 --finding device-passed-over --finding host-ranks)
+runup_add_job(NAME placement.small.last-needs-no-word RANKS 2 ${card} SIM_MEMORY_MIB=49152,49152,2048
+  RUNUP_REPORT=summary COMMAND test_start --devices 0,1)
+runup_add_job(NAME placement.small.half-the-size-is-alike RANKS 3 ${card}
+  SIM_MEMORY_MIB=40536,81920 COMMAND test_start --devices 0,1,2)
+runup_add_job(NAME placement.small.size-beats-distance RANKS 2 SIM
+  ENV ${two_domains} SIM_MEMORY_MIB=2048,2048,49152 EXPECT "gpus=(2:3|3:2) "
+  COMMAND ${pinned} 0:0 ${placed})
+runup_add_job(NAME placement.small.ranks-must-mix RANKS 3 ${card}
+  EXPECT "warning .devices-differ. Rank 0 [^\n]* 2048 MiB, but rank 1 [^\n]* 49152 MiB"
+  COMMAND test_start --devices 0,1,2 --finding devices-differ)
+foreach(meeting on off)
+  runup_add_job(NAME placement.small.sharing-anyway.meeting-${meeting} RANKS 4 ${card}
+    RUNUP_SHARING=allow RUNUP_MEETING=${meeting} COMMAND test_start --finding device-passed-over)
+endforeach()
+runup_add_job(NAME placement.small.by-map RANKS 2 ${card} RUNUP_DEVICE_MAP=0,1
+  EXPECT "note .devices-differ." COMMAND test_start --devices 0,1 --finding devices-differ)
+runup_add_job(NAME placement.small.by-mask RANKS 1 ${card} CUDA_VISIBLE_DEVICES=0
+  COMMAND test_start --devices 0)
+runup_add_job(NAME placement.small.by-program RANKS 2 ${card} COMMAND test_unlike_gpus chooses-by-rank)
+if(RUNUP_DEVICE STREQUAL "cuda")
+  runup_add_job(NAME placement.small.with-a-context RANKS 1 ${card}
+    COMMAND test_unlike_gpus stays-on-device-0)
+endif()
+
+if(RUNUP_BUILD_TOOLS)
+  set(exec_devices COMMAND runup_cli exec -- $<TARGET_FILE:test_print_devices>)
+  foreach(meeting on off)
+    runup_add_job(NAME placement.small.exec.meeting-${meeting} RANKS 2 ${card} RUNUP_MEETING=${meeting}
+      EXPECT "rank 0 sees 1[.]" "rank 1 sees 2[.]" REJECT "runup:" ${exec_devices})
+    runup_add_job(NAME placement.small.exec-must-mix.meeting-${meeting} RANKS 3 ${card}
+      RUNUP_MEETING=${meeting} EXPECT "warning .devices-differ.[^\n]* 1 of its 3 ranks" ${exec_devices})
+  endforeach()
+endif()
+if(TARGET runup_hook)
+  runup_add_job(NAME placement.small.hook RANKS 2 ${card} PRELOAD runup_hook
+    EXPECT "rank 0: device 1," "rank 1: device 2," COMMAND $<TARGET_FILE:test_unchanged>)
+  if(RUNUP_DEVICE STREQUAL "cuda")
+    runup_add_job(NAME placement.small.hook-keeps-exclusive-devices RANKS 2 ${card} SIM_COMPUTE_MODE=3
+      PRELOAD runup_hook EXPECT "rank 0: device 0," "rank 1: device 1," devices-differ
+      COMMAND $<TARGET_FILE:test_unchanged>)
+  endif()
+endif()
+
+# ---- Memory that is held already, of 16384 MiB ----
+
+foreach(order gpu-first mpi-first)
+  runup_add_job(NAME placement.busy.leftover.${order} RANKS 2 ${plain} SIM_USED_MIB=0,15000
+    RUNUP_ORDER=${order} EXPECT "warning .device-busy. Device 1 [^\n]* 1384 of its 16384 MiB free"
+    "Where: rank 1 on" "-smi" COMMAND test_start --devices 0,1 --finding device-busy)
+  runup_add_job(NAME placement.busy.own-memory.${order} RANKS 1 ${plain} RUNUP_ORDER=${order}
+    COMMAND test_unlike_gpus allocates-first)
+endforeach()
+set(one_device ${plain} SIM_DEVICES=1 RUNUP_SHARING=allow)
+runup_add_job(NAME placement.busy.less-than-half RANKS 1 ${plain} SIM_USED_MIB=8000 COMMAND test_start)
+runup_add_job(NAME placement.busy.another-device RANKS 1 ${plain} SIM_USED_MIB=0,15000
+  COMMAND test_start)
+runup_add_job(NAME placement.busy.leftover-beside-sharers RANKS 2 ${one_device} SIM_USED_MIB=15000
+  COMMAND test_start --finding device-busy)
+runup_add_job(NAME placement.busy.contexts-of-sharers RANKS 4 ${one_device} SIM_MEMORY_MIB=4096
+  SIM_USED_MIB=3000 COMMAND test_start)
+runup_add_job(NAME placement.busy.memory-of-a-sharer RANKS 2 ${one_device} SIM_USED_MIB_RANK1=12288
+  COMMAND test_unlike_gpus allocates-first)
+runup_add_job(NAME placement.busy.ranks-outside-the-communicator RANKS 2 ${one_device}
+  SIM_USED_MIB=15000 COMMAND test_unlike_gpus part-of-the-node)
+runup_add_job(NAME placement.busy.host-memory RANKS 1 ${plain} SIM_INTEGRATED=1 SIM_USED_MIB=15000
+  COMMAND test_start)
+runup_add_job(NAME placement.busy.query-fails RANKS 1 ${plain} SIM_USED_MIB=15000
+  SIM_FAIL=MemGetInfo:999 SIM_RUNTIME_VERSION=12000 COMMAND test_start)
+if(RUNUP_DEVICE STREQUAL "cuda")
+  runup_add_job(NAME placement.busy.mps-limit RANKS 1 ${plain} SIM_USED_MIB=15000
+    CUDA_MPS_PINNED_DEVICE_MEM_LIMIT=0=1G COMMAND test_start)
+  runup_add_job(NAME placement.busy.stray-contexts RANKS 2 SHIM ${plain} SIM_USED_MIB=15000
+    SHIM_INIT=context-everywhere COMMAND test_start --finding stray-context)
+endif()
+
+# ---- The program's architecture. The simulated GPU is sm_80 or gfx90a unless it is told otherwise ----
+
+if(RUNUP_DEVICE STREQUAL "cuda")
+  set(own sm_80)
+  set(other sm_70)
+  set(other_gpu SIM_ARCH=7.0)
+else()
+  set(own gfx90a)
+  set(other gfx908)
+  set(other_gpu SIM_ARCH=gfx908)
+endif()
+set(one_odd_gpu RANKS 2 RANK_ENV 1:${other_gpu} ${plain})
+runup_add_job(NAME placement.architecture.wrong ${one_odd_gpu} BUILT_FOR=${own}
+  EXPECT "error .wrong-architecture.[^\n]* is ${other}, [^\n]* built for ${own}[.]" "Where: rank 1 on"
+  REJECT "started," COMMAND test_unlike_gpus built-for)
+runup_add_job(NAME placement.architecture.one-of-several ${one_odd_gpu} BUILT_FOR=${own},${other}
+  EXPECT "started, with a GPU" REJECT "runup:" COMMAND test_unlike_gpus built-for)
+runup_add_job(NAME placement.architecture.unknown ${one_odd_gpu} BUILT_FOR=${own},native
+  EXPECT "started, with a GPU" REJECT "runup:" COMMAND test_unlike_gpus built-for)
+runup_add_job(NAME placement.architecture.optional-gpu ${one_odd_gpu} BUILT_FOR=${own}
+  RUNUP_GPU=optional EXPECT "warning .wrong-architecture." "started, without a GPU"
+  REJECT "with a GPU" COMMAND test_unlike_gpus built-for)
+
+# ---- Device files ----
+
+if(RUNUP_DEVICE STREQUAL "cuda")
+  set(control /dev/nvidiactl)
+  set(each /dev/nvidia)
+  set(bind "--gpus all")
+else()
+  set(control /dev/kfd)
+  set(each /dev/dri/renderD)
+  set(bind "--device=/dev/kfd --device=/dev/dri")
+endif()
+set(no_device COMMAND test_start --status device --finding no-device)
+set(valid_mask ${plain} CUDA_VISIBLE_DEVICES=0)
+runup_add_job(NAME placement.device-file.missing ${valid_mask} SIM_FILE_MISSING=${control}
+  EXPECT "${control} is missing" "${bind}" REJECT VISIBLE_DEVICES ${no_device})
+runup_add_job(NAME placement.device-file.none-for-any-gpu ${valid_mask} SIM_FILE_MISSING=${each}
+  EXPECT "${each}[*] is missing" REJECT VISIBLE_DEVICES ${no_device})
+runup_add_job(NAME placement.device-file.forbidden ${valid_mask} SIM_FILE_FORBIDDEN=${each}
+  EXPECT "may not open the device file ${each}[0-9]+[.]" group REJECT "VISIBLE_DEVICES|scheduler"
+  ${no_device})
+runup_add_job(NAME placement.device-file.withheld ${valid_mask} SIM_FILE_WITHHELD=${each}
+  EXPECT "control group.*Ask the scheduler" REJECT VISIBLE_DEVICES ${no_device})
+runup_add_job(NAME placement.device-file.only-the-mask ${plain} CUDA_VISIBLE_DEVICES=7
+  EXPECT "hides devices: CUDA_VISIBLE_DEVICES" REJECT "device file" ${no_device})
+runup_add_job(NAME placement.device-file.and-a-mask ${plain} CUDA_VISIBLE_DEVICES=-1
+  SIM_FILE_MISSING=${control} EXPECT "${control} is missing.*hides every device" ${no_device})
+if(RUNUP_DEVICE STREQUAL "cuda")
+  runup_add_job(NAME placement.device-file.unknown-error ${plain} SIM_START_ERROR=999
+    SIM_FILE_MISSING=/dev/nvidia-uvm EXPECT "/dev/nvidia-uvm is missing" ${no_device})
+  runup_add_job(NAME placement.device-file.not-made-yet ${plain} CUDA_VISIBLE_DEVICES=7
+    SIM_FILE_MISSING=/dev/nvidia-uvm EXPECT "hides devices" REJECT "device file" ${no_device})
+endif()
