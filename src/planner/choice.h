@@ -33,11 +33,11 @@ typedef struct ru_binding {
 typedef struct ru_choice_facts {
   const ru_ordinals *map;    /* may be empty */
   const ru_ordinals *usable; /* at least 1 */
-  int spare_count;           /* so many at its end are taken only if the plan says so */
   int device_count;
   int kokkos_device;      /* of a Kokkos that is running already */
   int preselected_device; /* that the program chose by itself */
   int local_rank;
+  int spare_count; /* so many at the end of `usable` are taken only if the plan says so */
 } ru_choice_facts;
 
 typedef struct ru_choice {

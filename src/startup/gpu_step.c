@@ -41,14 +41,15 @@ static void note_earlier_use(ru_job *job) {
     devices->preselected_device = current;
 }
 
-/* A rank with a current device may have memory there. A hooked program may go on to choose by its
- * local rank, and would find an exclusive device held by another rank. */
+/* A program that has used a GPU may have memory on device 0, although that does not count as
+ * choosing it. A hooked program may go on to choose by its local rank, and would find an exclusive
+ * device held by another rank. */
 static bool must_keep_order(const ru_job *job) {
   const ru_devices *devices = &job->devices;
   for (int ordinal = 0; job->is_hooked && ordinal < devices->count; ordinal++)
     if (devices->at[ordinal].mode == RU_MODE_EXCLUSIVE)
       return true;
-  return devices->preselected_device >= 0;
+  return devices->were_used;
 }
 
 bool ru_start_gpu(ru_job *job) {
@@ -61,7 +62,6 @@ bool ru_start_gpu(ru_job *job) {
     devices->order_remedy =
         job->mpi_adopted ? "Call runup_init before MPI_Init." : "Set RUNUP_ORDER=gpu-first.";
   ru_device_error error = {0};
-  devices->were_used = ru_device_may_have_started();
   bool listed = list_devices(devices, &error);
   ru_device_versions(devices->versions, sizeof devices->versions);
   if (!listed && job->settings.expects_no_gpu)

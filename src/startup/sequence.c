@@ -96,6 +96,11 @@ static void read_settings(ru_job *job, const ru_init_call *call, int kokkos_vers
                     call->argv ? *call->argv : NULL, kokkos_version, &job->findings);
 }
 
+/* This must come before MPI_Init, which may start the runtime too. */
+static void note_started_runtime(ru_job *job) {
+  job->devices.were_used = ru_device_may_have_started();
+}
+
 static bool start_gpu(ru_job *job) {
   begin_step(job, RU_STEP_GPU, true);
   return ru_start_gpu(job);
@@ -184,6 +189,7 @@ void ru_job_reset(ru_job *job) {
 void ru_sequence_start(ru_job *job, const ru_init_call *call) {
   /* Errors are held until MPI is up, since a rank that left now would hang the others. */
   read_settings(job, call, ru_kokkos.version);
+  note_started_runtime(job);
   job->is_hooked = call->start_mpi != NULL;
   bool mpi_can_start = ru_mpi_is_callable(job) && ru_identify_mpi(job);
   if (mpi_can_start && !job->mpi_adopted) {
@@ -213,6 +219,7 @@ static void choose_and_audit(ru_placement *placement, const ru_placement_input *
 
 void ru_sequence_choose(ru_job *job, const ru_init_call *call) {
   read_settings(job, call, 0); /* the Kokkos that follows may not be this build's */
+  note_started_runtime(job);
   if (!ru_comm_find_clash().other_gets_calls)
     ru_identify_mpi(job);
   start_gpu(job);

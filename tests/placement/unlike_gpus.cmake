@@ -37,10 +37,8 @@ runup_add_job(NAME placement.small.by-map RANKS 2 ${card} RUNUP_DEVICE_MAP=0,1
 runup_add_job(NAME placement.small.by-mask RANKS 1 ${card} CUDA_VISIBLE_DEVICES=0
   COMMAND test_start --devices 0)
 runup_add_job(NAME placement.small.by-program RANKS 2 ${card} COMMAND test_unlike_gpus chooses-by-rank)
-if(RUNUP_DEVICE STREQUAL "cuda")
-  runup_add_job(NAME placement.small.with-a-context RANKS 1 ${card}
-    COMMAND test_unlike_gpus stays-on-device-0)
-endif()
+runup_add_job(NAME placement.small.in-use-already RANKS 1 ${card}
+  COMMAND test_unlike_gpus stays-on-device-0)
 
 if(RUNUP_BUILD_TOOLS)
   set(exec_devices COMMAND runup_cli exec -- $<TARGET_FILE:test_print_devices>)
