@@ -37,6 +37,7 @@ typedef struct ru_choice_facts {
   int kokkos_device;      /* of a Kokkos that is running already */
   int preselected_device; /* that the program chose by itself */
   int local_rank;
+  int spare_count; /* so many at the end of `usable` are taken only if the plan says so */
 } ru_choice_facts;
 
 typedef struct ru_choice {
