@@ -87,7 +87,7 @@ launch() {
     "${launcher[@]}" "${@:2}"
 }
 
-# show_job TITLE COMMAND...: the job's stderr holds doctor's trace, and repeats of its findings.
+# show_job TITLE COMMAND...: the job's stderr holds repeats of doctor's findings.
 show_job() {
   printf '\n== %s\n' "$1"
   launch 4 "${@:2}" 2>>"$log" && return

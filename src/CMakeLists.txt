@@ -15,7 +15,7 @@ add_library(runup_objects OBJECT
   check/host_remedy.c check/mpi_library.c check/pattern.c check/policy.c check/remedy.c
   check/results.c check/routes.c check/run.c check/session.c check/speed.c check/staging_plan.c
   check/trial.c check/ucx.c
-  findings/findings.c findings/log.c findings/rank_set.c
+  findings/agreement.c findings/findings.c findings/host_set.c findings/log.c findings/rank_set.c
   guard/crash_guard.c guard/watchdog.c
   launcher/launcher.c
   network/network.c network/node.c network/position.c

@@ -41,18 +41,12 @@ void release(void *memory, void * /*context*/) {
 constexpr runup_allocator allocator = {sizeof(runup_allocator), "Kokkos", allocate, release,
                                        nullptr};
 
-#ifdef KOKKOS_ENABLE_CUDA
-constexpr bool checks_architecture = true;
-#else
-constexpr bool checks_architecture = false;
-#endif
-
 } // namespace
 
-const ru_kokkos_traits ru_kokkos = {
-    KOKKOS_VERSION, true, USES_POOL, &allocator, RU_KOKKOS_ARCHITECTURES, checks_architecture};
+const ru_kokkos_traits ru_kokkos = {KOKKOS_VERSION, true, USES_POOL, &allocator,
+                                    RU_KOKKOS_ARCHITECTURES};
 #else
-const ru_kokkos_traits ru_kokkos = {KOKKOS_VERSION, false, USES_POOL, nullptr, nullptr, false};
+const ru_kokkos_traits ru_kokkos = {KOKKOS_VERSION, false, USES_POOL, nullptr, nullptr};
 #endif
 
 namespace {

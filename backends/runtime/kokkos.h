@@ -14,7 +14,6 @@ typedef struct ru_kokkos_traits {
   bool uses_pool;                   /* it was built to allocate from a pool */
   const runup_allocator *allocator; /* its device memory; NULL unless uses_gpu */
   const char *architectures; /* as in runup_options; "" if unknown, and NULL unless uses_gpu */
-  bool checks_architecture;  /* it aborts as it starts on a GPU that can run none of those */
 } ru_kokkos_traits;
 
 extern const ru_kokkos_traits ru_kokkos;

@@ -324,6 +324,8 @@ typedef struct runup_finding {
   const char *host; /* of the rank whose words follow */
   const char *seen;
   const char *remedy;
+  const char
+      *hosts; /* of all its ranks: "node[01-03,07]", ending in ",..." where the list is cut */
 } runup_finding;
 
 typedef struct runup_step {

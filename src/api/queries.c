@@ -26,7 +26,7 @@ typedef struct snapshot {
     ru_text cause;
   } results[MAX_RESULTS];
   const runup_result *result_list[MAX_RESULTS + 1];
-  const runup_finding *finding_list[RU_FINDING_COUNT + 1];
+  const runup_finding *finding_list[RU_MOST_FINDINGS + 1];
   struct {
     runup_finding view;
     ru_finding copy;
@@ -69,7 +69,7 @@ static const runup_info before_init = {.version = RUNUP_VERSION_STRING,
 /* Room for one snapshot, in case calloc fails. It costs nothing until it is used. */
 static union {
   snapshot copy;
-  char room[sizeof(snapshot) + RU_FINDING_COUNT * sizeof((snapshot *)0)->findings[0]];
+  char room[sizeof(snapshot) + RU_MOST_FINDINGS * sizeof((snapshot *)0)->findings[0]];
 } reserve;
 
 static snapshot *newest;
@@ -122,14 +122,12 @@ static void copy_results(snapshot *copy, const ru_check_results *results) {
 
 static void copy_findings(snapshot *copy, const ru_findings *findings) {
   int count = 0;
-  for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++) {
-    if (!ru_finding_exists(&findings->agreed[id]))
-      continue;
-    copy->findings[count].copy = findings->agreed[id];
-    copy->findings[count].view = ru_finding_view(id, &copy->findings[count].copy);
-    copy->finding_list[count] = &copy->findings[count].view;
-    count++;
-  }
+  for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++)
+    for (const ru_finding *each = NULL; (each = ru_next_cause(findings, id, each)); count++) {
+      copy->findings[count].copy = *each;
+      copy->findings[count].view = ru_finding_view(id, &copy->findings[count].copy);
+      copy->finding_list[count] = &copy->findings[count].view;
+    }
 }
 
 static void copy_job(snapshot *copy, const ru_job *job, bool started) {
@@ -176,8 +174,9 @@ static void copy_job(snapshot *copy, const ru_job *job, bool started) {
 
 void ru_snapshot_publish(const ru_job *job, bool started) {
   size_t finding_count = 0;
-  for (int id = 0; id < RU_FINDING_COUNT; id++)
-    finding_count += ru_finding_exists(&job->findings.agreed[id]);
+  for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++)
+    for (const ru_finding *each = NULL; (each = ru_next_cause(&job->findings, id, each));)
+      finding_count++;
   capabilities = started ? job->capabilities : 0;
   snapshot *copy = calloc(1, sizeof *copy + finding_count * sizeof copy->findings[0]);
   if (!copy && !reserve.copy.info.self)

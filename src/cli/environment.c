@@ -51,6 +51,7 @@ static json_t *json_of_variables(void) {
   for (const ru_vendor *const *vendor = ru_vendors; *vendor; vendor++) {
     for (const char *const *mask = (*vendor)->masks; *mask; mask++)
       add_variable(variables, *mask);
+    add_listed(variables, (*vendor)->reported_variables);
     add_variable(variables, (*vendor)->mpi.open_mpi_switch);
     add_variable(variables, (*vendor)->mpi.mvapich2_switch);
   }
@@ -93,7 +94,7 @@ static bool starts_with_any(const char *name, const char *list) {
 
 static bool bears_on_transfers(const char *name) {
   for (const ru_vendor *const *vendor = ru_vendors; *vendor; vendor++)
-    if (starts_with_any(name, (*vendor)->driver_library))
+    if (starts_with_any(name, (*vendor)->reported_libraries))
       return true;
   return starts_with_any(name, "libmpi,libucp.,libfabric.,libpmi");
 }

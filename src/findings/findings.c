@@ -57,72 +57,6 @@ ru_finding_id ru_first_error(const ru_findings *findings) {
   return first_error_in(findings->agreed);
 }
 
-typedef struct tally {
-  runup_severity severity;
-  int author; /* the rank whose text is used */
-  ru_rank_set ranks;
-} tally;
-
-static void merge_tallies(const void *lower_record, void *higher_record, size_t bytes) {
-  const tally *lower = lower_record;
-  tally *higher = higher_record;
-  for (size_t i = 0; i < bytes / sizeof(tally); i++) {
-    if (lower[i].severity > higher[i].severity)
-      higher[i] = lower[i];
-    else if (lower[i].severity == higher[i].severity && lower[i].ranks.count > 0)
-      higher[i] = (tally){lower[i].severity, lower[i].author,
-                          ru_rank_set_join(&lower[i].ranks, &higher[i].ranks)};
-  }
-}
-
-static void accept(ru_findings *findings, int id, const tally *count, const ru_finding_text *text) {
-  ru_finding *agreed = &findings->agreed[id];
-  *agreed = (ru_finding){.severity = count->severity, .ranks = count->ranks, .text = *text};
-  agreed->ranks_text = ru_rank_set_to_text(&agreed->ranks);
-  findings->raised[id].severity = RUNUP_SEVERITY_TRACE;
-}
-
-static tally tally_of(const ru_finding *raised, int rank) {
-  return ru_finding_exists(raised) ? (tally){raised->severity, rank, ru_rank_set_of(rank)}
-                                   : (tally){0};
-}
-
-void ru_accept_findings_alone(ru_findings *findings, int rank) {
-  for (int id = 0; id < RU_FINDING_COUNT; id++) {
-    tally count = tally_of(&findings->raised[id], rank);
-    if (count.ranks.count > 0)
-      accept(findings, id, &count, &findings->raised[id].text);
-  }
-}
-
-void ru_agree_on_findings(ru_findings *findings, ru_comm job) {
-  tally tallies[RU_FINDING_COUNT];
-  for (int id = 0; id < RU_FINDING_COUNT; id++)
-    tallies[id] = tally_of(&findings->raised[id], job.rank);
-  ru_comm_merge(job, tallies, sizeof tallies, merge_tallies);
-
-  /* Each slot is zero on all ranks but its author, so OR gives every rank all the texts. */
-  ru_finding_text *texts = findings->in_transit;
-  int slot = 0;
-  for (int id = 0; id < RU_FINDING_COUNT; id++)
-    if (tallies[id].ranks.count > 0)
-      texts[slot++] =
-          tallies[id].author == job.rank ? findings->raised[id].text : (ru_finding_text){0};
-  if (slot > 0)
-    ru_comm_reduce(job, texts, (size_t)slot * sizeof texts[0], RU_OR_BYTES);
-
-  if (ru_comm_failure(job)) {
-    ru_raise(findings, RU_MPI_FAILED, RUNUP_SEVERITY_ERROR, RU_MPI_FAILED_REMEDY,
-             "MPI failed on host memory (%s).", ru_comm_failure(job));
-    ru_accept_findings_alone(findings, job.rank);
-    return;
-  }
-  slot = 0;
-  for (int id = 0; id < RU_FINDING_COUNT; id++)
-    if (tallies[id].ranks.count > 0)
-      accept(findings, id, &tallies[id], &texts[slot++]);
-}
-
 runup_finding ru_finding_view(ru_finding_id id, const ru_finding *finding) {
   return (runup_finding){.id = ru_finding_kinds[id].name,
                          .severity = finding->severity,
@@ -132,15 +66,16 @@ runup_finding ru_finding_view(ru_finding_id id, const ru_finding *finding) {
                          .rank_count = finding->ranks.count,
                          .host = finding->text.host,
                          .seen = finding->text.seen,
-                         .remedy = finding->text.remedy};
+                         .remedy = finding->text.remedy,
+                         .hosts = finding->hosts_text.text};
 }
 
 ru_long_text ru_finding_message(const runup_finding *finding) {
   bool several = finding->rank_count > 1;
   ru_long_text message;
-  RU_FORMAT(message.text, "runup: %s [%s] %s\n  Where: %s %s%s on %s, in step \"%s\".",
+  RU_FORMAT(message.text, "runup: %s [%s] %s\n  Where: %s %s on %s, in step \"%s\".",
             finding->severity_name, finding->id, finding->seen, several ? "ranks" : "rank",
-            finding->ranks, several ? ", the first" : "", finding->host, finding->step);
+            finding->ranks, finding->hosts, finding->step);
   if (finding->remedy[0])
     RU_APPEND(message.text, "\n  Try: %s", finding->remedy);
   return message;
@@ -152,6 +87,7 @@ ru_long_text ru_lone_message(ru_finding_id id, runup_severity severity, const ch
   RU_FORMAT(finding.ranks_text.text, "%d", rank);
   fill_text(&finding.text, step, seen, remedy);
   runup_finding view = ru_finding_view(id, &finding);
+  view.hosts = view.host;
   ru_long_text message = ru_finding_message(&view);
   RU_APPEND(message.text, "\n");
   return message;

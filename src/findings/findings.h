@@ -5,6 +5,7 @@
 #include "base/system.h"
 #include "base/text.h"
 #include "comm/comm.h"
+#include "findings/host_set.h"
 #include "findings/list.h"
 #include "findings/rank_set.h"
 
@@ -21,17 +22,35 @@ typedef struct ru_finding_text {
 typedef struct ru_finding {
   runup_severity severity; /* below RUNUP_SEVERITY_NOTE: there is no such finding */
   ru_rank_set ranks;
-  ru_text ranks_text;
+  ru_text ranks_text, hosts_text;
   ru_finding_text text;
+  bool has_other_causes;
 } ru_finding;
+
+/* Ranks that raise one id with different remedies have different causes, which stay apart. There is
+ * room for so many of one id, and for so many beyond the first of each. Any more join the last. */
+enum { RU_CAUSES_OF_ONE_ID = 3, RU_OTHER_CAUSES = 8 };
+enum { RU_MOST_FINDINGS = RU_FINDING_COUNT + RU_OTHER_CAUSES };
+
+/* One cause, as ranks merge it. It is empty while it has no ranks. */
+typedef struct ru_cause_record {
+  ru_finding_id id;
+  uint64_t cause;
+  ru_rank_set ranks;
+  ru_host_set hosts;
+  ru_finding_text text;
+} ru_cause_record;
 
 typedef struct ru_findings {
   const char *step;                    /* that is running */
   ru_finding raised[RU_FINDING_COUNT]; /* by this rank since the last agreement */
   ru_finding agreed[RU_FINDING_COUNT];
+  struct {
+    ru_finding_id id; /* the entry counts only while that agreed finding has other causes */
+    ru_finding finding;
+  } other_causes[RU_OTHER_CAUSES];
   uint64_t printed[RU_FINDING_COUNT]; /* a hash of each message that was printed */
   bool printed_by_hook[RU_FINDING_COUNT];
-  ru_finding_text in_transit[RU_FINDING_COUNT]; /* during an agreement; too large for a stack */
 } ru_findings;
 
 /* The rows of list.h. */
@@ -57,12 +76,17 @@ void ru_raise_out_of_memory(ru_findings *findings);
 
 bool ru_raised_error(const ru_findings *findings);
 
-/* Collective: one reduction, and one more if any rank raised anything. The text is that of the
- * lowest rank with the highest severity. */
+/* Collective: one reduction, and one more if any rank raised anything. Only the ranks with the
+ * highest severity count, and each cause has the text of its lowest rank. */
 void ru_agree_on_findings(ru_findings *findings, ru_comm job);
 
 /* The same for a rank that has no MPI to agree through. */
 void ru_accept_findings_alone(ru_findings *findings, int rank);
+
+/* The agreed finding with this id for `previous` NULL, and then each of its other causes. NULL
+ * after the last. */
+const ru_finding *ru_next_cause(const ru_findings *findings, ru_finding_id id,
+                                const ru_finding *previous);
 
 /* The agreed error of the earliest phase, or RU_FINDING_COUNT. */
 ru_finding_id ru_first_error(const ru_findings *findings);

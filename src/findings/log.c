@@ -39,18 +39,25 @@ static bool prints_for_job(ru_finding_id id, ru_comm job, int launcher_rank) {
   return job.rank == 0 || ru_comm_failure(job);
 }
 
+static ru_long_text message_of(ru_finding_id id, const ru_finding *finding) {
+  runup_finding view = ru_finding_view(id, finding);
+  return ru_finding_message(&view);
+}
+
 void ru_print_new_findings(ru_findings *findings, const runup_options *options, ru_comm job,
                            int launcher_rank) {
   for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++) {
     if (options->report == RUNUP_REPORT_OFF || !ru_finding_exists(&findings->agreed[id]) ||
         !prints_for_job(id, job, launcher_rank))
       continue;
-    runup_finding finding = ru_finding_view(id, &findings->agreed[id]);
-    ru_long_text message = ru_finding_message(&finding);
-    uint64_t hash = ru_hash(RU_HASH_START, message.text);
-    bool hook_printed_it = findings->printed_by_hook[id] && finding.severity < RUNUP_SEVERITY_ERROR;
-    if (hash != findings->printed[id] && !hook_printed_it)
-      ru_log(options->log, options->log_context, finding.severity, message.text);
+    uint64_t hash = RU_HASH_START;
+    for (const ru_finding *each = NULL; (each = ru_next_cause(findings, id, each));)
+      hash = ru_hash(hash, message_of(id, each).text);
+    runup_severity severity = findings->agreed[id].severity;
+    bool hook_printed_it = findings->printed_by_hook[id] && severity < RUNUP_SEVERITY_ERROR;
+    for (const ru_finding *each = NULL; (each = ru_next_cause(findings, id, each));)
+      if (hash != findings->printed[id] && !hook_printed_it)
+        ru_log(options->log, options->log_context, severity, message_of(id, each).text);
     findings->printed[id] = hash;
   }
 }

@@ -18,14 +18,11 @@ static bool raise_unless_it_runs(ru_job *job, const char *whose, const char *arc
   return true;
 }
 
-/* It is an error only if Kokkos is sure to abort. One that does not check may have been given more
- * architectures than it knows of, and one that is left to the program may never be started. */
+/* It is only a warning, since compiler flags may have given Kokkos more architectures than it knows
+ * of. The job's findings are printed before Kokkos starts, and so before it can abort. */
 static void compare_with_kokkos(ru_job *job) {
-  if (!ru_kokkos.uses_gpu || ru_kokkos_running())
-    return;
-  bool aborts = ru_kokkos.checks_architecture && job->settings.options.kokkos != RUNUP_KOKKOS_LEAVE;
-  raise_unless_it_runs(job, "Kokkos", ru_kokkos.architectures,
-                       aborts ? RUNUP_SEVERITY_ERROR : RUNUP_SEVERITY_WARNING, "");
+  if (ru_kokkos.uses_gpu && !ru_kokkos_running())
+    raise_unless_it_runs(job, "Kokkos", ru_kokkos.architectures, RUNUP_SEVERITY_WARNING, "");
 }
 
 void ru_compare_architectures(ru_job *job) {

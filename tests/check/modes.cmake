@@ -33,10 +33,10 @@ runup_add_job(NAME check.doctor-deep ${check_defaults} SHIM TIMEOUT 180
   ENV SHIM_FAULT=flip,kind=pool+managed,route=self
   EXPECT "built with [A-Za-z]+ [0-9]" "trying device buffers, on-node, 64 MiB"
     "result for device buffers, on-node: works up to 64 MiB" "managed +on-node +works"
-    "pool +self +broken" "plain +get +works" "keep this kind of memory out"
-    "speed on-node: direct [0-9.]+ us, [0-9.]+ GB/s. staged [0-9.]+ us, [0-9.]+ GB/s. Use (direct|staged)"
-  REJECT "speed between-nodes" COMMAND runup_cli doctor --deep)
+    "pool +self +broken" "plain +get +works" EXPECT_WRAPPED "keep this kind of memory out" EXPECT
+    "on-node: direct [0-9.]+ us, [0-9.]+ GB/s. staged [0-9.]+ us, [0-9.]+ GB/s. Use (direct|staged)"
+  REJECT "between-nodes: direct" COMMAND runup_cli doctor --deep --verbose)
 runup_add_job(NAME check.doctor-deep-crash ${check_defaults} SHIM FAILS TIMEOUT 180
   ENV SHIM_FAULT=segfault,route=on-node,min=3000000
   EXPECT "rank 1 on" "result for device buffers, self: works up to 64 MiB" "device-mpi-crash.*on-node, 8 MiB"
-  COMMAND runup_cli doctor --deep)
+  COMMAND runup_cli doctor --deep --verbose)

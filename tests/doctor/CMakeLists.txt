@@ -42,6 +42,12 @@ runup_add_job(NAME doctor.strict.warning ${pair} ENV SIM_DEVICES=1 FAILS
 runup_add_job(NAME doctor.map NODES A:2,B:2,C:2 SIM SHIM ENV SIM_DEVICES=2 SIM_DEVICES_ON_B=3
   EXPECT "A and 1 more like it.*\nB: 2 ranks.*rank 2 .*rank 3 " COMMAND ${doctor})
 
+runup_add_job(NAME doctor.causes-stay-apart NODES node1:2,node2:1,node3:1,node4:1 SIM FAILS
+  ENV SIM_DRIVER_VERSION_ON_node1=1 SIM_DRIVER_VERSION_ON_node4=1 SIM_START_ERROR_ON_node2=805
+  EXPECT "Not fit to run: 2 errors" "Where: ranks 0-1,4 on node.1,4., .*Where: rank 2 on node2," COMMAND ${doctor})
+runup_add_job(NAME doctor.hosts NODES n08:1,n09:1,n10:1,n12:1,login:1 SIM ENV RUNUP_DEVICE_MPI=off
+  EXPECT ".hosts.: .[ \n]+.login.,[ \n]+.n08.,[ \n]+.n09.,[ \n]+.n10.,[ \n]+.n12.\n" COMMAND ${doctor} --json)
+
 find_program(have_script script)
 if(have_script AND NOT RUNUP_SANITIZE)
   set(at_a_terminal COMMAND script --quiet --return --command "'$<TARGET_FILE:runup_cli>' doctor" /dev/null)

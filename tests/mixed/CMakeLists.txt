@@ -40,7 +40,7 @@ runup_add_job(NAME mixed.sharing-counts-only-gpu-ranks RANKS 4 ${mixed} SIM_DEVI
 if(RUNUP_BUILD_TOOLS)
   runup_add_job(NAME mixed.doctor NODES A:1,B:2 ${mixed} RANK_ENV 0:RUNUP_GPU=off
     EXPECT "trying device buffers" "Device buffers +works" "on-node +works" "rank 0 on A[^\n]*no device"
-    COMMAND runup_cli doctor)
+    COMMAND runup_cli doctor --verbose)
   runup_add_job(NAME mixed.exec RANKS 3 SIM ENV RANK=%r SIM_DEVICES=2 RANK_ENV 1:RUNUP_GPU=off
     EXPECT "rank 0 sees 0[.]" "rank 2 sees 1[.]" "rank 1 sees 0 1[.]"
     COMMAND runup_cli exec -- $<TARGET_FILE:test_print_devices>)

@@ -5,7 +5,7 @@ endif()
 
 if(RUNUP_BUILD_TOOLS)
   runup_add_test_program(report_bench report_bench.c LINK runup_commands runup_objects)
-  target_link_options(report_bench PRIVATE LINKER:--wrap=ru_comm_merge,--wrap=ru_comm_reduce)
+  target_link_options(report_bench PRIVATE LINKER:--wrap=ru_comm_merge)
   # Only its answers are judged, and not its times.
   runup_add_job(NAME scale.reports NO_LAUNCHER COMMAND report_bench 10000)
 endif()

@@ -12,7 +12,7 @@ enum { PER_NODE = 8, NODES_PER_CABINET = 128, REPEATS = 3 };
 
 /* The ranks agree one after another, and each reduction takes in what the lower ranks left. */
 static struct {
-  ru_finding_text lower[2][RU_FINDING_COUNT];
+  ru_cause_record lower[2][RU_MOST_FINDINGS];
   int turn;
   double seconds;
 } reductions;
@@ -27,18 +27,6 @@ void __wrap_ru_comm_merge(ru_comm comm, void *record, size_t bytes, ru_merge_fn 
     merge(lower, record, bytes);
   reductions.seconds += ru_now() - began;
   memcpy(lower, record, bytes);
-}
-
-static void or_bytes(const void *lower, void *higher, size_t bytes) {
-  for (size_t i = 0; i < bytes; i++)
-    ((unsigned char *)higher)[i] |= ((const unsigned char *)lower)[i];
-}
-
-void __wrap_ru_comm_reduce(ru_comm comm, void *values, size_t bytes, ru_reduction reduction);
-void __wrap_ru_comm_reduce(ru_comm comm, void *values, size_t bytes, ru_reduction reduction) {
-  if (reduction != RU_OR_BYTES)
-    abort();
-  __wrap_ru_comm_merge(comm, values, bytes, or_bytes);
 }
 
 static void require(bool holds, const char *what) {

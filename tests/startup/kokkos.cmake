@@ -45,8 +45,8 @@ runup_add_job(NAME startup.kokkos.out-of-memory SIM ENV SIM_MEMORY_MIB=0 FAILS
 # The stand-in was built for sm_80 or gfx90a.
 if(RUNUP_TEST_STAND_IN_KOKKOS AND RUNUP_DEVICE STREQUAL "cuda")
   runup_add_job(NAME startup.kokkos.older-gpu RANKS 2 SIM ENV RUNUP_DEVICE_MPI=off SIM_ARCH=8.0,7.0
-    EXPECT "is sm_70, and cannot run Kokkos, which was built for sm_80" REJECT "stand-in Kokkos:"
-    COMMAND test_start --status device --finding wrong-architecture)
+    FAILS EXPECT "is sm_70, and cannot run Kokkos, which was built for sm_80" "stand-in Kokkos:"
+    COMMAND test_start)
   runup_add_job(NAME startup.kokkos.newer-gpu SIM ENV RUNUP_DEVICE_MPI=off SIM_ARCH=9.0
     COMMAND test_start --devices 0)
   runup_add_job(NAME startup.kokkos.older-gpu-under-a-framework SIM ENV SIM_ARCH=7.0 RUNUP_DEVICE_MAP=3,1

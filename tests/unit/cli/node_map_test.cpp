@@ -41,6 +41,7 @@ protected:
       device.name = device_name;
       device.uuid = "";
       runup_rank &rank = ranks.emplace_back();
+      rank.rank = static_cast<int>(ranks.size()) - 1;
       rank.node = node_count;
       rank.local_rank = static_cast<int>(local);
       rank.host = name;

@@ -48,6 +48,36 @@ TEST(RankSet, IsTheSameHoweverItIsGrouped) {
   }
 }
 
+std::string hosts_of(const std::vector<std::string> &names) {
+  ru_host_set set{};
+  for (const std::string &name : names)
+    ru_host_set_add(&set, name.c_str());
+  return ru_host_set_to_text(&set).text;
+}
+
+TEST(HostSet, IsWrittenAsSlurmDoes) {
+  EXPECT_EQ(hosts_of({"n07"}), "n07");
+  EXPECT_EQ(hosts_of({"n03", "n01", "login", "n07", "n02", "n01"}), "login,n[01-03,07]");
+  EXPECT_EQ(hosts_of({"n9", "n10", "n"}), "n,n[9,10]");
+  EXPECT_EQ(hosts_of({"x1c0n0.hpc2.org", "x1c0n1.hpc2.org"}), "x1c0n[0-1].hpc2.org");
+  EXPECT_EQ(hosts_of({"a[1],b"}), "a?1??b");
+}
+
+TEST(HostSet, HoldsTenThousandNodesOrSaysThatItIsCut) {
+  std::vector<std::string> all;
+  std::vector<std::string> odd;
+  std::vector<std::string> long_names;
+  for (int node = 10000; node < 20000; node++)
+    all.push_back("n" + std::to_string(node));
+  for (int node = 99; node > 10; node -= 2)
+    odd.push_back("n" + std::to_string(node));
+  for (char letter = 'a'; letter < 'j'; letter++)
+    long_names.emplace_back(60, letter);
+  EXPECT_EQ(hosts_of(all), "n[10000-19999]");
+  EXPECT_EQ(hosts_of(odd), "n[11,13,15,17,19,21,23,25,27,29,31,33],...");
+  EXPECT_EQ(hosts_of(long_names).substr(240), "ddd,...");
+}
+
 TEST(Findings, FirstErrorOfTheSequenceDecides) {
   auto findings = std::make_unique<ru_findings>();
   findings->step = "start GPU";

@@ -1,0 +1,178 @@
+/* How the findings that ranks have raised become one list for the job. */
+#include "findings/findings.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+/* Numbers are left out, since a remedy may name the rank's own device or CPUs. */
+static uint64_t cause_of(const ru_finding *finding) {
+  uint64_t hash = RU_HASH_START;
+  for (const char *letter = finding->text.remedy; *letter; letter++)
+    if (!strchr("0123456789,-", *letter))
+      hash = ru_hash_bytes(hash, letter, 1);
+  return hash;
+}
+
+/* ---- The first reduction: which ids were raised ---- */
+
+typedef struct tally {
+  runup_severity severity;
+  bool causes_differ;
+  uint64_t cause;
+} tally;
+
+static void merge_tallies(const void *lower_record, void *higher_record, size_t bytes) {
+  const tally *lower = lower_record;
+  tally *higher = higher_record;
+  for (size_t i = 0; i < bytes / sizeof(tally); i++) {
+    if (lower[i].severity > higher[i].severity)
+      higher[i] = lower[i];
+    else if (lower[i].severity == higher[i].severity)
+      higher[i].causes_differ |= lower[i].causes_differ || lower[i].cause != higher[i].cause;
+  }
+}
+
+/* ---- The second: their causes ---- */
+
+static void add_cause(ru_cause_record *group, int size, const ru_cause_record *added) {
+  ru_cause_record *to = group;
+  while (to < group + size - 1 && to->ranks.count > 0 && to->cause != added->cause)
+    to++;
+  if (to->ranks.count == 0) {
+    *to = *added;
+    return;
+  }
+  to->ranks = ru_rank_set_join(&to->ranks, &added->ranks);
+  ru_host_set_add_all(&to->hosts, &added->hosts);
+}
+
+/* The records of one id follow each other, in the order of their lowest ranks. */
+static void merge_causes(const void *lower_record, void *higher_record, size_t bytes) {
+  static ru_cause_record merged[RU_CAUSES_OF_ONE_ID]; /* too large for a small stack */
+  const ru_cause_record *lower = lower_record;
+  ru_cause_record *higher = higher_record;
+  int count = (int)(bytes / sizeof *lower);
+  for (int first = 0, size = 0; first < count; first += size) {
+    for (size = 1; first + size < count && lower[first + size].id == lower[first].id;)
+      size++;
+    memcpy(merged, &lower[first], (size_t)size * sizeof *merged);
+    for (int i = first; i < first + size && higher[i].ranks.count > 0; i++)
+      add_cause(merged, size, &higher[i]);
+    memcpy(&higher[first], merged, (size_t)size * sizeof *merged);
+  }
+}
+
+static void fill_record(ru_cause_record *record, const ru_finding *raised, int rank) {
+  record->cause = cause_of(raised);
+  record->ranks = ru_rank_set_of(rank);
+  record->text = raised->text;
+  ru_host_set_add(&record->hosts, raised->text.host);
+}
+
+/* ---- Keeping the result ---- */
+
+static bool holds_cause(const ru_findings *findings, int place) {
+  return ru_finding_exists(&findings->other_causes[place].finding) &&
+         findings->agreed[findings->other_causes[place].id].has_other_causes;
+}
+
+const ru_finding *ru_next_cause(const ru_findings *findings, ru_finding_id id,
+                                const ru_finding *previous) {
+  if (!previous)
+    return ru_finding_exists(&findings->agreed[id]) ? &findings->agreed[id] : NULL;
+  bool is_past = previous == &findings->agreed[id];
+  for (int place = 0; place < RU_OTHER_CAUSES; place++) {
+    const ru_finding *each = &findings->other_causes[place].finding;
+    if (is_past && findings->other_causes[place].id == id && holds_cause(findings, place))
+      return each;
+    is_past = is_past || each == previous;
+  }
+  return NULL;
+}
+
+/* Also clears the places that no longer count, so that a later finding cannot revive them. */
+static int count_free_places(ru_findings *findings) {
+  int count = 0;
+  for (int place = 0; place < RU_OTHER_CAUSES; place++)
+    if (!holds_cause(findings, place)) {
+      findings->other_causes[place].finding.severity = RUNUP_SEVERITY_TRACE;
+      count++;
+    }
+  return count;
+}
+
+static void accept(ru_findings *findings, runup_severity severity, const ru_cause_record *record,
+                   bool is_first) {
+  ru_finding *agreed = &findings->agreed[record->id];
+  if (!is_first) {
+    int place = 0;
+    while (place < RU_OTHER_CAUSES - 1 && holds_cause(findings, place))
+      place++;
+    agreed->has_other_causes = true;
+    findings->other_causes[place].id = record->id;
+    agreed = &findings->other_causes[place].finding;
+  }
+  *agreed = (ru_finding){.severity = severity, .ranks = record->ranks, .text = record->text};
+  agreed->ranks_text = ru_rank_set_to_text(&record->ranks);
+  agreed->hosts_text = ru_host_set_to_text(&record->hosts);
+  findings->raised[record->id].severity = RUNUP_SEVERITY_TRACE;
+}
+
+void ru_accept_findings_alone(ru_findings *findings, int rank) {
+  for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++) {
+    if (!ru_finding_exists(&findings->raised[id]))
+      continue;
+    ru_cause_record record = {.id = id};
+    fill_record(&record, &findings->raised[id], rank);
+    accept(findings, findings->raised[id].severity, &record, true);
+  }
+}
+
+/* Returns how many records there are, which is the same on all ranks. */
+static int lay_out_records(ru_findings *findings, const tally *tallies, int rank,
+                           ru_cause_record *records) {
+  for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++)
+    if (tallies[id].severity >= RUNUP_SEVERITY_NOTE)
+      findings->agreed[id].has_other_causes = false;
+  int room = count_free_places(findings);
+  int count = 0;
+  for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++) {
+    if (tallies[id].severity < RUNUP_SEVERITY_NOTE)
+      continue;
+    int others = tallies[id].causes_differ ? MIN(RU_CAUSES_OF_ONE_ID - 1, room) : 0;
+    memset(&records[count], 0, (size_t)(1 + others) * sizeof *records);
+    for (int i = 0; i <= others; i++)
+      records[count + i].id = id;
+    if (findings->raised[id].severity == tallies[id].severity)
+      fill_record(&records[count], &findings->raised[id], rank);
+    count += 1 + others;
+    room -= others;
+  }
+  return count;
+}
+
+void ru_agree_on_findings(ru_findings *findings, ru_comm job) {
+  static ru_cause_record records[RU_MOST_FINDINGS]; /* too large for a stack */
+  tally tallies[RU_FINDING_COUNT];
+  memset(tallies, 0, sizeof tallies); /* their padding is sent too */
+  for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++)
+    if (ru_finding_exists(&findings->raised[id])) {
+      tallies[id].severity = findings->raised[id].severity;
+      tallies[id].cause = cause_of(&findings->raised[id]);
+    }
+  ru_comm_merge(job, tallies, sizeof tallies, merge_tallies);
+  int count = lay_out_records(findings, tallies, job.rank, records);
+  if (count > 0)
+    ru_comm_merge(job, records, (size_t)count * sizeof *records, merge_causes);
+
+  if (ru_comm_failure(job)) {
+    ru_raise(findings, RU_MPI_FAILED, RUNUP_SEVERITY_ERROR, RU_MPI_FAILED_REMEDY,
+             "MPI failed on host memory (%s).", ru_comm_failure(job));
+    ru_accept_findings_alone(findings, job.rank);
+    return;
+  }
+  for (int i = 0; i < count; i++)
+    if (records[i].ranks.count > 0)
+      accept(findings, tallies[records[i].id].severity, &records[i],
+             i == 0 || records[i - 1].id != records[i].id);
+}
