@@ -273,7 +273,7 @@ void ru_find_use(const ru_mpi_call *call, ru_staging_plan plan, ru_call_use *use
     return; /* MPI will refuse the call */
   if (shape <= RU_REPLACE) {
     use_in_message(call, plan, use);
-  } else if (shape < RU_REDUCE_LOCAL) {
+  } else if (shape < RU_REDUCE_LOCAL && call->comm) {
     use_in_collective(call, use);
   } else if (call->packed.size) {
     use_in_packing(call, use);

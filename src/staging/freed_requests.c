@@ -110,7 +110,8 @@ int ru_deliver_freed_receives(void) {
 void ru_reclaim_freed_sends(void) {
   enum { TESTS_FOR_EACH_CALL = 2 };
   static atomic_int tests_due;
-  if (sends.count == 0 || (tests_due += TESTS_FOR_EACH_CALL) < sends.count)
+  int count = sends.count;
+  if (count == 0 || atomic_fetch_add(&tests_due, TESTS_FOR_EACH_CALL) + TESTS_FOR_EACH_CALL < count)
     return;
   tests_due = 0;
   test_all(&sends);

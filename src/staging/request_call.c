@@ -51,6 +51,7 @@ static bool keep_if_active(ru_request_call *call) {
 
 static bool provide_statuses(ru_request_call *call) {
   bool for_each = has_status_for_each(call);
+  // NOLINTNEXTLINE(bugprone-branch-clone): the two constants differ in some MPI libraries
   if (*call->statuses != (for_each ? MPI_STATUSES_IGNORE : MPI_STATUS_IGNORE))
     return true;
   if (call->count == 1) {

@@ -3,6 +3,7 @@
  * COUNT, DISPLACEMENT and POSITION are int or MPI_Aint, or their large types. */
 #pragma once
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and types
 // clang-format off
 
 /* ---- How a call ends. These add to the three lists of its shape. ---- */
@@ -234,3 +235,4 @@
 #define FENCE (int hints, MPI_Win window), (hints, window), (.action = RU_NO_REQUEST)
 
 // clang-format on
+// NOLINTEND(bugprone-macro-parentheses)

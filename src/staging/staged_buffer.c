@@ -26,6 +26,8 @@ static bool describe_block(ru_staged_block *block, const ru_buffer_use *use, int
 /* A reduction has one block. There is room past its last element, whose padding MPI may write. */
 static int64_t place_with_gaps(ru_staged_block *block) {
   const ru_layout *layout = block->layout;
+  if (!layout)
+    return 0;
   int64_t reach = (block->count - 1) * layout->extent;
   int64_t lowest = (layout->true_lower_bound + MIN(reach, 0)) & -(int64_t)ALIGNMENT;
   block->pinned_offset = -lowest;
@@ -115,7 +117,7 @@ bool ru_stage_buffer(ru_staged_buffer *buffer, const ru_buffer_use *use, const i
   ru_staging_error *error = &copies->error;
   const ru_buffer_parameters *given = use->parameters;
   buffer->blocks =
-      use->blocks == 1 ? &buffer->only_block : malloc((size_t)use->blocks * sizeof *buffer->blocks);
+      use->blocks == 1 ? &buffer->only_block : calloc((size_t)use->blocks, sizeof *buffer->blocks);
   if (!buffer->blocks)
     return ru_staging_lacks_memory(error);
   for (int i = 0; i < use->blocks; i++) {

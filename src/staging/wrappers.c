@@ -38,7 +38,7 @@ static ru_function find_next(ru_function _Atomic *known, const char *name) {
 #define EXPORT(symbol, by_profiling_name, body, parameters, arguments)                             \
   RUNUP_API int symbol parameters {                                                                \
     static ru_function _Atomic known;                                                              \
-    __typeof__(&symbol) next = (__typeof__(&symbol))find_next(&known, #symbol);                    \
+    __typeof__(symbol) *next = (__typeof__(symbol) *)find_next(&known, #symbol);                   \
     if (!next)                                                                                     \
       return MPI_ERR_UNSUPPORTED_OPERATION;                                                        \
     return ru_layer_enter(by_profiling_name) ? body(next, LIST arguments) : next arguments;        \
@@ -47,7 +47,7 @@ static ru_function find_next(ru_function _Atomic *known, const char *name) {
 /* `kind` names the description's type, and the two functions that go around MPI's. The description
  * points at the parameters, so that the first of those can replace them. */
 #define DEFINE(symbol, kind, parameters, arguments, fields)                                        \
-  __attribute__((noinline)) static int call_##symbol(__typeof__(&symbol) next, LIST parameters) {  \
+  __attribute__((noinline)) static int call_##symbol(__typeof__(symbol) *next, LIST parameters) {  \
     kind call = {#symbol, LIST fields};                                                            \
     return kind##_end(&call, kind##_begin(&call) ? next arguments : MPI_SUCCESS);                  \
   }                                                                                                \
@@ -105,7 +105,7 @@ static ru_function find_next(ru_function _Atomic *known, const char *name) {
       first_step;                                                                                  \
       ru_layer_leave();                                                                            \
     }                                                                                              \
-    __typeof__(&symbol) next;                                                                      \
+    __typeof__(symbol) *next;                                                                      \
     return RU_FIND_FUNCTION(next, RTLD_NEXT, #symbol) ? next arguments : MPI_ERR_OTHER;            \
   }
 #define PRECEDED(name, ...)                                                                        \

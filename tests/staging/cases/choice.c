@@ -41,12 +41,13 @@ static void each_kind(void) {
   int *own = ready_buffer(SIM_PLAIN, rank);
   int *result = ready_buffer(SIM_PLAIN, -1);
   const int *seen = sim_backing(result);
-  MPI_Allreduce(own, result, COUNT, MPI_UNSIGNED, MPI_SUM, MPI_COMM_WORLD);
+  MPI_Allreduce((unsigned *)own, (unsigned *)result, COUNT, MPI_UNSIGNED, MPI_SUM, MPI_COMM_WORLD);
   EXPECT(seen[0] == 1 && seen[COUNT - 1] == 2 * COUNT - 1);
   note_way("allreduce");
 
   MPI_Request request;
-  MPI_Iallreduce(own, result, COUNT, MPI_UNSIGNED, MPI_MAX, MPI_COMM_WORLD, &request);
+  MPI_Iallreduce((unsigned *)own, (unsigned *)result, COUNT, MPI_UNSIGNED, MPI_MAX, MPI_COMM_WORLD,
+                 &request);
   MPI_Wait(&request, MPI_STATUS_IGNORE);
   EXPECT(counts_up(result, COUNT, 1));
   note_way("iallreduce");
