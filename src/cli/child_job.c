@@ -10,17 +10,19 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CANNOT_RUN = 127, AFTER_SIGNAL = 128, SECONDS_TO_END = 5 };
+enum { CANNOT_RUN = 127, SECONDS_TO_END = 5 };
 
 /* Its own process group lets the job be ended without touching anything else. It gets no input,
  * since a launcher would pass on the rest of a job script that is being read from there. */
 static _Noreturn void become_job(char *const *command, json_t *changes, const int files[2],
                                  const sigset_t *mask) {
   setpgid(0, 0);
-  sigprocmask(SIG_SETMASK, mask, NULL);
+  prctl(PR_SET_PDEATHSIG, SIGTERM); /* for the signals that end the parent at once */
+  pthread_sigmask(SIG_SETMASK, mask, NULL);
   apply_variables(changes);
   if (dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) >= 0 &&
       dup2(files[0], STDOUT_FILENO) >= 0 && dup2(files[1], STDERR_FILENO) >= 0)
@@ -81,7 +83,7 @@ bool run_child_job(char *const *command, json_t *changes, double seconds, child_
     if (sigaction(awaited[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN) /* as by nohup */
       sigaddset(&signals, awaited[i]);
   }
-  sigprocmask(SIG_BLOCK, &signals, &old_mask);
+  pthread_sigmask(SIG_BLOCK, &signals, &old_mask);
   int files[] = {memfd_create("stdout", MFD_CLOEXEC), memfd_create("stderr", MFD_CLOEXEC)};
   pid_t child = files[0] < 0 || files[1] < 0 ? -1 : fork();
   if (child == 0)
@@ -89,7 +91,7 @@ bool run_child_job(char *const *command, json_t *changes, double seconds, child_
   if (child < 0)
     perror("runup: cannot start a job");
   int event = child > 0 ? supervise(child, &signals, seconds, job) : 0;
-  sigprocmask(SIG_SETMASK, &old_mask, NULL);
+  pthread_sigmask(SIG_SETMASK, &old_mask, NULL);
   if (event > 0)
     (void)raise(event);
   job->output = read_and_close(files[0]);

@@ -4,6 +4,8 @@
 #include <jansson.h>
 #include <stdbool.h>
 
+enum { AFTER_SIGNAL = 128 }; /* a shell adds this to the signal that has ended a process */
+
 typedef struct child_job {
   char *output, *errors; /* never NULL; to be freed */
   int status;            /* as a shell gives it */

@@ -16,10 +16,9 @@ static void add_fact(json_t *facts, const char *subject, const json_t *value) {
 
 static void software_facts(const json_t *report, json_t *facts) {
   static const char *const subjects[][2] = {
-      {"version", "runup"},     {"backend", "Back end"},
-      {"compiler", "Compiler"}, {"gpu_runtime", "GPU runtime"},
-      {"kokkos", "Kokkos"},     {"order", "Order"},
-      {"size", "Ranks"},        {"nodes", "Nodes"}};
+      {"version", "runup"},           {"backend", "Back end"}, {"compiler", "Compiler"},
+      {"gpu_runtime", "GPU runtime"}, {"kokkos", "Kokkos"},    {"order", "Order"},
+      {"ended_in", "Ended early in"}, {"size", "Ranks"},       {"nodes", "Nodes"}};
   for (int i = 0; i < RU_COUNT(subjects); i++)
     add_fact(facts, subjects[i][1], json_object_get(report, subjects[i][0]));
   const json_t *mpi = json_object_get(report, "mpi");

@@ -20,7 +20,7 @@ typedef struct doctor {
   const char *svg, *earlier_report;
   bool shows_trace, shows_progress;
   json_t *environment, *speeds;
-  bool failed;
+  bool failed, init_would_fail;
 } doctor;
 
 static void require_success(doctor *self, runup_status status) {
@@ -39,6 +39,8 @@ static json_t *make_report(doctor *self, const runup_rank *const **ranks) {
   if (!(*ranks)[0])
     return NULL;
   json_t *report = json_of_job(runup_query(), network, *ranks);
+  if (self->init_would_fail)
+    json_object_set(report, "started", json_false());
   add_libraries(self->environment);
   json_object_set(report, "environment", self->environment);
   if (self->speeds)
@@ -88,7 +90,7 @@ static void print_results(doctor *self) {
   else if (report)
     self->failed =
         !json_print(json_incref(report)) || !node_map_show(ranks, NULL, self->svg) || self->failed;
-  self->failed = self->failed || !is_compared;
+  self->failed = fflush(stdout) != 0 || self->failed || !is_compared; /* MPI may yet crash */
   json_decref(report);
 }
 
@@ -151,16 +153,18 @@ static void keep_last_step(const doctor *self, const char *step) {
   free(text);
 }
 
-/* Only rank 0 gets the trace, whose first line comes before the GPU runtime and MPI start. */
+/* Only rank 0 is told of the steps, the first of which comes before the GPU runtime and MPI start.
+ * If it has no GPU, another rank is told of the transfers. */
 static void follow_trace(runup_severity severity, const char *message, void *context) {
   static bool has_begun;
   const doctor *self = context;
   if (severity != RUNUP_SEVERITY_TRACE)
     return;
-  if (!has_begun)
+  if (!has_begun && ru_starts_with(message, "runup: step ")) {
     unfinished_report_begin();
-  if (!has_begun && self->json)
-    keep_empty_report(self);
+    if (self->json)
+      keep_empty_report(self);
+  }
   has_begun = true;
   const char *step = message + (ru_starts_with(message, "runup: ") ? strlen("runup: ") : 0);
   keep_last_step(self, step);
@@ -231,6 +235,7 @@ static int examine(doctor *self, int argc, char **argv) {
   /* Under RUNUP_DEVICE_MPI=auto or require, runup_init has checked already. */
   if (!self->failed && runup_query()->device_mpi == RUNUP_UNTESTED)
     check(self, false);
+  self->init_would_fail = self->failed; /* since a program's runup_init includes that check */
   if (!self->failed && self->deep) {
     check(self, true);
     measure_routes(self);

@@ -1,4 +1,5 @@
 /* runup triage: which variables make device buffers work under this launcher line. */
+#include "base/env.h"
 #include "base/system.h"
 #include "check/variable_remedies.h"
 #include "cli/commands.h"
@@ -71,15 +72,22 @@ static void announce(const triage *self, json_t *changes, const triage_outcome *
   print_wrapped(stderr, 0, line.text);
 }
 
-/* One job and a quarter of the time are kept for the last, which skips the check. */
-static bool run(triage *self, json_t *changes, bool skips_check, triage_outcome *outcome) {
-  double seconds = (self->most_seconds * (skips_check ? 1 : 0.75)) - (ru_now() - self->began);
-  if (seconds <= 0 || self->jobs >= self->most_jobs - !skips_check) {
+static bool is_users_mode(const char *modes) {
+  return ru_span_is_one_of(ru_trim(getenv("RUNUP_DEVICE_MPI")), modes);
+}
+
+/* One job and a quarter of the time are kept for the last, which runs as the user's job would. A
+ * value of RUNUP_DEVICE_MPI that is no mode is never replaced, so that the job reports it. */
+static bool run(triage *self, json_t *changes, bool is_last, triage_outcome *outcome) {
+  bool is_forced = !is_last && (!ru_env_value(ru_environ(), "RUNUP_DEVICE_MPI") ||
+                                is_users_mode("auto,require,later,assume,off"));
+  double seconds = (self->most_seconds * (is_last ? 1 : 0.75)) - (ru_now() - self->began);
+  if (seconds <= 0 || self->jobs >= self->most_jobs - !is_last) {
     self->was_cut_short = true;
     return false;
   }
   self->jobs++;
-  if (!run_triage_job(&self->launcher, changes, skips_check, seconds, outcome))
+  if (!run_triage_job(&self->launcher, changes, is_forced, seconds, outcome))
     return false;
   announce(self, changes, outcome);
   return true;
@@ -100,7 +108,8 @@ static bool try_set(triage *self, remedy_set set) {
   if (!has_run)
     return false;
   note_advice(self, outcome.words.text);
-  if (set == 0 || compare(&outcome, &self->best) >= (set & ~self->best_set ? 1 : 0)) {
+  if (set == 0 || (outcome.verdict != NOTHING_TRIED &&
+                   compare(&outcome, &self->best) >= (set & ~self->best_set ? 1 : 0))) {
     self->best = outcome;
     self->best_set = set;
   }
@@ -155,33 +164,49 @@ static bool job_finishes_without_check(triage *self, json_t *changes) {
   return run(self, changes, true, &outcome) && outcome.verdict == NOTHING_TRIED;
 }
 
-static const char *conclusion(const triage *self) {
+/* Without MPI's claim, a program's check may not dare to try what was seen to work here. */
+static void require_if_untried(triage *self, json_t *changes) {
+  triage_outcome outcome;
+  if (self->best.is_claimed || ru_env_value(ru_environ(), "RUNUP_DEVICE_MPI") ||
+      !run(self, changes, true, &outcome) || outcome.verdict == self->best.verdict)
+    return;
+  add_variables(changes, "RUNUP_DEVICE_MPI=require");
+  extend_export_list(&self->launcher, changes);
+}
+
+static const char *conclusion(const triage *self, const json_t *changes) {
   switch (self->best.verdict) {
   case LAUNCHER_FAILS:
+    if (self->best.timed_out)
+      return "No rank has started in time. If the launcher waits in a queue, raise --seconds.";
     return "The launcher line itself fails, before any rank has started. It must end where the "
            "program's name would follow.";
   case START_FAILS:
-    return "The job cannot start, for a reason that is not about device buffers.";
+    return "The job fails, for a reason that is not about device buffers.";
   case CHECK_DIES:
   case MESSAGES_FAIL:
     return "No variable was seen to make device buffers work.";
   case OTHER_CALLS_FAIL:
     return "Device buffers work in messages. No variable was seen to mend the rest.";
   case NOTHING_TRIED:
-    return "This job has no device buffers to try.";
+    return "No device buffer could be tried.";
   default:
-    return self->best_set ? "Device buffers were seen to work with other variables."
-                          : "Device buffers work as it is.";
+    return json_object_size(changes) ? "Device buffers were seen to work with other variables."
+                                     : "Device buffers work as it is.";
   }
 }
 
 static int conclude(triage *self) {
   triage_verdict verdict = self->best.verdict;
   json_t *changes = changes_of(self, self->best_set);
-  bool is_required = ru_span_is(ru_trim(getenv("RUNUP_DEVICE_MPI")), "require");
-  bool can_run = verdict == CHECK_DIES ? job_finishes_without_check(self, changes)
-                                       : verdict > (is_required ? MESSAGES_FAIL : CHECK_DIES);
-  print_wrapped(stderr, 0, conclusion(self));
+  bool can_run = verdict > CHECK_DIES;
+  if (is_users_mode("require"))
+    can_run = verdict == OTHER_CALLS_FAIL || verdict == ALL_WORKS;
+  else if (verdict == CHECK_DIES)
+    can_run = job_finishes_without_check(self, changes);
+  else if (verdict == ALL_WORKS)
+    require_if_untried(self, changes);
+  print_wrapped(stderr, 0, conclusion(self, changes));
   if (verdict < NOTHING_TRIED)
     print_wrapped(stderr, 2, self->best.words.text);
   if (self->was_cut_short && verdict < NOTHING_TRIED)

@@ -4,6 +4,7 @@
 #include "cli/report_file.h"
 
 #include <limits.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -47,10 +48,10 @@ void extend_export_list(const triage_launcher *launcher, json_t *changes) {
 }
 
 /* To be freed. It points into its arguments. */
-static const char **make_command(const triage_launcher *launcher, json_t *changes, bool skips_check,
+static const char **make_command(const triage_launcher *launcher, json_t *changes, bool is_forced,
                                  const char *self) {
   const char *const doctor[] = {
-      "env", "RUNUP_DEVICE_MPI=require", self, "doctor", "--json", "--verbose", NULL};
+      "env", "RUNUP_TRACE=on", "RUNUP_DEVICE_MPI=require", self, "doctor", "--json", NULL};
   const char **command = (const char **)calloc(
       (size_t)launcher->count + (2 * json_object_size(changes)) + RU_COUNT(doctor),
       sizeof *command);
@@ -66,21 +67,34 @@ static const char **make_command(const triage_launcher *launcher, json_t *change
       *end++ = name;
     }
   }
-  for (int i = skips_check ? 2 : 0; command && doctor[i]; i++)
-    *end++ = doctor[i];
+  for (int i = 0; command && doctor[i]; i++)
+    if (is_forced || !ru_starts_with(doctor[i], "RUNUP_DEVICE_MPI"))
+      *end++ = doctor[i];
   return command;
 }
 
 /* ---- Its outcome ---- */
 
-static void judge_report(const json_t *report, triage_outcome *outcome) {
+/* After an error doctor exits with 1, and the launcher may then kill the other ranks. */
+static bool ends_badly(const child_job *job, bool has_error) {
+  int signal = job->status - AFTER_SIGNAL;
+  return job->timed_out || (has_error ? signal == SIGSEGV || signal == SIGABRT : job->status != 0);
+}
+
+static void judge_report(const json_t *report, const child_job *job, triage_outcome *outcome) {
   const json_t *device_mpi = json_object_get(report, "device_mpi");
+  const char *verdict = text_at(device_mpi, "verdict");
   bool cannot_start = false;
+  bool has_error = false;
   size_t i = 0;
   const json_t *each = NULL;
   json_array_foreach(json_object_get(report, "findings"), i, each) {
-    bool is_ours = ru_starts_with(text_at(each, "id"), "device-mpi-");
+    /* Where messages work, only the forced check makes an error of another call's failure. */
+    bool is_ours =
+        ru_starts_with(text_at(each, "id"), "device-mpi-") ||
+        (strcmp(text_at(each, "id"), "host-mpi-broken") == 0 && strcmp(verdict, "works") == 0);
     bool is_error = strcmp(text_at(each, "severity"), "error") == 0;
+    has_error = has_error || is_error;
     cannot_start = cannot_start || (is_error && !is_ours);
     if (is_error || (is_ours && strcmp(text_at(each, "severity"), "warning") == 0))
       RU_APPEND(outcome->words.text, "[%s] %s\nTry: %s\n", text_at(each, "id"),
@@ -89,12 +103,15 @@ static void judge_report(const json_t *report, triage_outcome *outcome) {
   json_array_foreach(json_object_get(device_mpi, "results"), i, each) {
     outcome->failures += strcmp(text_at(each, "verdict"), "broken") == 0;
   }
-  const char *verdict = text_at(device_mpi, "verdict");
+  outcome->is_claimed = strcmp(text_at(device_mpi, "claim"), "yes") == 0;
   const char *what = "device buffers work";
   outcome->verdict = ALL_WORKS;
   if (cannot_start) {
     outcome->verdict = START_FAILS;
     what = "the job cannot start";
+  } else if (ends_badly(job, has_error)) {
+    outcome->verdict = START_FAILS;
+    what = "the job crashes or hangs as it ends";
   } else if (strcmp(verdict, "broken") == 0) {
     outcome->verdict = MESSAGES_FAIL;
     what = "device buffers fail";
@@ -106,6 +123,8 @@ static void judge_report(const json_t *report, triage_outcome *outcome) {
     what = "the job finishes, and tries no device buffer";
   }
   RU_FORMAT(outcome->what_happened.text, "%s", what);
+  if (outcome->verdict == NOTHING_TRIED)
+    RU_APPEND(outcome->what_happened.text, " (%s)", text_at(device_mpi, "reason"));
 }
 
 static const char *last_of(const char *text, const char *part) {
@@ -131,9 +150,11 @@ static void judge_remains(const child_job *job, triage_outcome *outcome) {
     RU_FORMAT(outcome->words.text, "%s",
               text + (strlen(text) > MOST_BYTES ? strlen(text) - MOST_BYTES : 0));
 
-  bool blames_device = error ? ru_starts_with(error, "runup: error [device-mpi-")
-                             : trial && !ru_starts_with(trial, "runup: trying host");
-  const char *what = "the launcher line itself fails";
+  bool blames_device = trial && !ru_starts_with(trial, "runup: trying host");
+  if (error)
+    blames_device = strstr(outcome->words.text, "in step \"check device buffers\"") &&
+                    !ru_starts_with(outcome->words.text, "[host-mpi-broken]");
+  const char *what = job->timed_out ? "no rank has started" : "the launcher line itself fails";
   outcome->verdict = LAUNCHER_FAILS;
   if (blames_device) {
     outcome->verdict = CHECK_DIES;
@@ -149,22 +170,26 @@ static void judge_remains(const child_job *job, triage_outcome *outcome) {
             job->status);
 }
 
-bool run_triage_job(triage_launcher *launcher, json_t *changes, bool skips_check, double seconds,
+bool run_triage_job(triage_launcher *launcher, json_t *changes, bool is_forced, double seconds,
                     triage_outcome *outcome) {
   char self[PATH_MAX] = "";
   if (readlink("/proc/self/exe", self, sizeof self - 1) < 0) {
     perror("runup: cannot find its own file");
     return false;
   }
-  const char **command = make_command(launcher, changes, skips_check, self);
+  if (strchr(self, '=')) {
+    (void)fputs("runup: triage cannot pass its own path to env, since that has an '='.\n", stderr);
+    return false;
+  }
+  const char **command = make_command(launcher, changes, is_forced, self);
   child_job job = {0};
   bool has_run = command && run_child_job((char *const *)command, changes, seconds, &job);
-  *outcome = (triage_outcome){0};
+  *outcome = (triage_outcome){.timed_out = job.timed_out};
   if (has_run) {
     ru_text why;
-    json_t *report = job.timed_out ? NULL : find_report(job.output, &why);
+    json_t *report = find_report(job.output, &why);
     if (report && !json_object_get(report, "ended_in"))
-      judge_report(report, outcome);
+      judge_report(report, &job, outcome);
     else
       judge_remains(&job, outcome);
     const char *says = text_at(json_object_get(report, "mpi"), "library");

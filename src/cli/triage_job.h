@@ -18,6 +18,8 @@ typedef enum triage_verdict {
 
 typedef struct triage_outcome {
   triage_verdict verdict;
+  bool is_claimed; /* MPI says that it carries device buffers */
+  bool timed_out;
   int failures;       /* kinds of transfer */
   ru_long_text words; /* runup's messages on the failure, or else the job's last lines */
   ru_text what_happened;
@@ -29,9 +31,9 @@ typedef struct triage_launcher {
   bool is_open_mpi; /* as far as the jobs so far have shown */
 } triage_launcher;
 
-/* False, with the reason printed, if it could not be started. Unless `skips_check`, the job tries
- * device buffers even where that may crash. */
-bool run_triage_job(triage_launcher *launcher, json_t *changes, bool skips_check, double seconds,
+/* False, with the reason printed, if it could not be started. If `is_forced`, the job tries device
+ * buffers even where that may crash. */
+bool run_triage_job(triage_launcher *launcher, json_t *changes, bool is_forced, double seconds,
                     triage_outcome *outcome);
 
 /* Whether the launcher passes this variable to other nodes only with -x. */

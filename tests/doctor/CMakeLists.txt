@@ -36,6 +36,10 @@ runup_add_job(NAME doctor.trace-on-request ${pair} ENV RUNUP_TRACE=on EXPECT "tr
 runup_add_job(NAME doctor.broken-buffers ${pair} ENV SHIM_FAULT=flip
   EXPECT "^Fit to run only with host buffers or staging: 1 warning" COMMAND ${doctor})
 runup_add_job(NAME doctor.error ${pair} ENV SIM_DEVICES=0 FAILS EXPECT "Not fit to run: 1 error" COMMAND ${doctor})
+runup_add_job(NAME doctor.not-started ${pair} ENV SHIM_FAULT=flip,op=p2p,host=1 FAILS EXPECT ".started.: false"
+  COMMAND ${doctor} --json)
+runup_add_job(NAME doctor.crash-at-the-end RANKS 1 SIM SHIM ENV SHIM_FINALIZE=needs-context RUNUP_GPU=off FAILS
+  EXPECT "rank 0 +CPUs" COMMAND ${screen} ${doctor})
 runup_add_job(NAME doctor.strict.note ${pair} EXPECT "Fit to run.*note .device-idle" COMMAND ${doctor} --strict)
 runup_add_job(NAME doctor.strict.warning ${pair} ENV SIM_DEVICES=1 FAILS
   EXPECT "Not fit to run under --strict: 1 warning" "SHARED by 2" COMMAND ${doctor} --strict)

@@ -55,7 +55,7 @@ runup_add_job(NAME triage.no-cure ${job} EXPECT "No variable was seen.*--with-cu
   COMMAND ${cure} ${line})
 runup_add_job(NAME triage.no-cure-but-required ${job} ENV RUNUP_DEVICE_MPI=require EXPECT "status 1, cure <>"
   COMMAND ${cure} ${line})
-runup_add_job(NAME triage.abort ${job} SHIM ENV SHIM_FAULT=mpi-abort,route=on-node
+runup_add_job(NAME triage.abort ${job} SHIM ENV RUNUP_TRACE=off SHIM_FAULT=mpi-abort,route=on-node
   EXPECT "trying device buffers, on-node" "cure <export RUNUP_DEVICE_MPI='off'>" COMMAND ${cure} ${line})
 runup_add_job(NAME triage.no-device ${job} ENV SIM_DEVICES=0 EXPECT "cannot start.*no-device" "status 1, cure <>"
   REJECT "Job 2" COMMAND ${cure} ${line})
@@ -74,6 +74,20 @@ runup_add_job(NAME triage.few-jobs ${job} ${switched_off} EXPECT "higher --jobs"
   COMMAND ${cure} --jobs 2 ${line})
 runup_add_job(NAME triage.efa ${job} SHIM ENV FI_PROVIDER=efa SHIM_FAULT=flip,route=on-node
   EXPECT "Job 2, with FI_EFA_ENABLE_SHM_TRANSFER=0" COMMAND ${cure} ${line})
+
+runup_add_job(NAME triage.unclaimed ${job} SHIM ENV SHIM_CLAIM=none SIM_HOST_SIDE=closed-file
+  EXPECT "status 0, cure <export RUNUP_DEVICE_MPI='require'>${cured}" COMMAND ${cure} ${line})
+runup_add_job(NAME triage.crash-at-the-end ${job} SHIM ENV SHIM_FINALIZE=needs-context RUNUP_GPU=off
+  EXPECT "as it ends" "status 1, cure <>" COMMAND ${cure} ${line})
+runup_add_job(NAME triage.host-broadcast-fails ${job} SHIM ENV SHIM_FAULT=flip,op=bcast,host=1
+  EXPECT "host-mpi-broken" "status 0, cure <>" COMMAND ${cure} ${line})
+runup_add_job(NAME triage.bad-setting ${job} SHIM ENV RUNUP_DEVICE_MPI=bogus EXPECT "bad-setting" "status 1, cure <>"
+  COMMAND ${cure} ${line})
+runup_add_job(NAME triage.crash-but-required ${job} SHIM ENV RUNUP_DEVICE_MPI=require SHIM_FAULT=abort
+  EXPECT "status 1, cure <>" COMMAND ${cure} ${line})
+runup_add_job(NAME triage.remedy-tries-nothing ${job} ${switched_off}
+  EXPECT "Job 2.*could not be allocated" "status 0, cure <>" COMMAND ${cure} ${line}
+    sh -c [[test -z "$MPICH_GPU_SUPPORT_ENABLED" || export SIM_FAIL=Malloc:2 && exec "$@"]] sh)
 
 foreach(way time signal)
   runup_add_job(NAME triage.ends-its-job.${way} NO_LAUNCHER EXPECT "status (1|143)\nits rank has ended\nthe bystander was alive"
