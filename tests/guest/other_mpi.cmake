@@ -31,3 +31,7 @@ runup_add_job(NAME guest.other-mpi.running ${alone} EXPECT "error .other-mpi" "s
   COMMAND "${CMAKE_CURRENT_BINARY_DIR}/other_first" communicator)
 runup_add_job(NAME guest.other-mpi.behind-ours ${alone} EXPECT "warning .other-mpi.[^\n]*${libraries}" "status 0"
   COMMAND "${CMAKE_CURRENT_BINARY_DIR}/own_first")
+
+# Never built. It puts the file in the compilation database, from which clang-tidy takes its flags.
+add_library(test_guest_other_mpi_flags OBJECT EXCLUDE_FROM_ALL other_mpi.c)
+target_link_libraries(test_guest_other_mpi_flags PRIVATE runup MPI::MPI_C)
