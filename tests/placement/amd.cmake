@@ -1,5 +1,14 @@
 # Integrated GPUs, partitions, XNACK, and masks that stack.
 
+runup_add_job(NAME placement.masks-stack RANKS 1 SIM
+  ENV RUNUP_DEVICE_MPI=off ROCR_VISIBLE_DEVICES=2,3 CUDA_VISIBLE_DEVICES=2,3
+  EXPECT "The masks stack: CUDA_VISIBLE_DEVICES counts from 0 among the 2"
+  COMMAND test_start --status device --finding no-device)
+
+if(RUNUP_TEST_GPU_KOKKOS)
+  return() # it was built for another architecture than these GPUs have
+endif()
+
 set(desktop SIM_DEVICES=2 SIM_ARCH=gfx1036,gfx1100 RUNUP_SHARING=allow)
 runup_add_job(NAME placement.desktop-apu-passed-over RANKS 2 SIM ENV RUNUP_DEVICE_MPI=off ${desktop}
   EXPECT "integrated GPU" "ROCR_VISIBLE_DEVICES=1\n"
@@ -26,8 +35,3 @@ runup_add_job(NAME placement.mi300a-partitions RANKS 4 SIM ENV ${mi300a} ${parti
 runup_add_job(NAME placement.mi300a-partition-each RANKS 3 SIM
   ENV ${mi300a} ${partitions} ROCR_VISIBLE_DEVICES=%r EXPECT "gpus=0:1:2 .*sharers=1:1:1 .*findings=\n"
   COMMAND test_placed needs-host-access)
-
-runup_add_job(NAME placement.masks-stack RANKS 1 SIM
-  ENV RUNUP_DEVICE_MPI=off ROCR_VISIBLE_DEVICES=2,3 CUDA_VISIBLE_DEVICES=2,3
-  EXPECT "The masks stack: CUDA_VISIBLE_DEVICES counts from 0 among the 2"
-  COMMAND test_start --status device --finding no-device)

@@ -83,5 +83,5 @@ if(RUNUP_BUILD_TOOLS)
   runup_add_job(NAME startup.kokkos.login-node.doctor RANKS ${up_to_two} ENV CUDA_VISIBLE_DEVICES=-1
     FAILS EXPECT "error \\[no-device\\]" COMMAND runup_cli doctor)
   runup_add_job(NAME startup.kokkos.doctor-checks-its-memory RANKS 2 SIM SHIM
-    EXPECT "device buffers from Kokkos, on-node: works" COMMAND runup_cli doctor)
+    EXPECT "device buffers from Kokkos, on-node: works" COMMAND runup_cli doctor --verbose)
 endif()
