@@ -42,7 +42,7 @@ runup_add_job(NAME check.deep.no-memory-for-many-messages ${check_defaults} ${de
   ENV SIM_MEMORY_MIB=132 RUNUP_CHECK_OPS=p2p
   COMMAND test_check_verdict deep yes "reason=64 MiB, one message at a time")
 runup_add_job(NAME check.deep.untested-buffers-are-not-timed ${check_defaults} SHIM
-  ENV RUNUP_DEVICE_MPI=off SHIM_FAULT=segfault EXPECT "speed on-node:[^\n]*staged [0-9]"
+  ENV RUNUP_DEVICE_MPI=off SHIM_FAULT=segfault EXPECT "on-node: staged [0-9]"
   COMMAND runup_cli doctor --deep)
 
 # One device message is slow. The event log shows that the fault did hit.
