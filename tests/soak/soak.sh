@@ -63,7 +63,7 @@ failures() {
     if run "$4" "JOB_ENV+=(RUNUP_TIMEOUT=3)" "JOB_COMMAND+=(fail $1 $call)"; then
       report finished "$call"
     elif [[ $output =~ call\ $call:\ MPI_Finalize ||
-      ($output =~ call\ $call:\ MPI_ && $output =~ error\ \[(mpi-failed|device-mpi-hang)\]) ]] &&
+      ($output =~ call\ $call:\ MPI_ && $output =~ error\ \[(mpi-failed|device-mpi-hang|host-mpi-broken)\]) ]] &&
       [[ $output != *": expected "* || $output == *": expected mpi_runs"* ]] && ended_early; then
       report ended "$call"
     else
