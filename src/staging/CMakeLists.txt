@@ -10,7 +10,7 @@ target_compile_definitions(runup_staging PRIVATE RU_HOOK_STAGES)
 set_target_properties(runup_staging PROPERTIES C_VISIBILITY_PRESET hidden)
 
 # Every MPI call of the program passes through here. Optimising across files, and clearing a call's
-# description without x86's string instruction, each save about a quarter of the added time.
+# description without x86's string instruction, both shorten the time that it adds.
 include(CheckCCompilerFlag)
 include(CheckIPOSupported)
 check_ipo_supported(RESULT can_optimise_across_files LANGUAGES C)

@@ -67,6 +67,33 @@ void ru_locate_buffer(const ru_mpi_call *call, const ru_buffer_use *use, int64_t
   }
 }
 
+/* NULL if there is none. */
+static void *array_of(const ru_buffer_parameters *given) {
+  void *array = given->address ? ru_pointer_at(given->address) : NULL;
+  return array == MPI_IN_PLACE ? NULL : array; // NOLINT(performance-no-int-to-ptr)
+}
+
+static bool is_plain(const ru_buffer_parameters *given) {
+  return !given->address || (!given->offsets && (ru_pointer_at(given->address) == MPI_IN_PLACE ||
+                                                 ru_known_predefined(*given->type)));
+}
+
+static void locate_array(const ru_buffer_parameters *given, ru_buffer_location *found) {
+  void *array = given->count > 0 ? array_of(given) : NULL;
+  found->memory = array ? ru_device_locate(array) : on_host;
+  found->has_data = array != NULL;
+  found->has_derived_type = false;
+  found->first_byte = (uintptr_t)array;
+}
+
+bool ru_locate_plain_arrays(const ru_mpi_call *call, ru_buffer_location found[2]) {
+  if (call->shares || call->packed.size || !is_plain(&call->send) || !is_plain(&call->receive))
+    return false;
+  locate_array(&call->send, &found[0]);
+  locate_array(&call->receive, &found[1]);
+  return true;
+}
+
 bool ru_misleads_mpi(const ru_buffer_use *use, const ru_buffer_location *buffer) {
   uintptr_t pointer = (uintptr_t)ru_pointer_at(use->parameters->address);
   return !buffer->first_byte || (buffer->has_derived_type && pointer != buffer->first_byte &&

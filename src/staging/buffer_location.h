@@ -14,6 +14,10 @@ typedef struct ru_buffer_location {
 void ru_locate_buffer(const ru_mpi_call *call, const ru_buffer_use *use, int64_t start,
                       ru_buffer_location *found);
 
+/* Locates both buffers without knowing which of them this rank uses. That is possible if each is
+ * a plain array of a predefined type; otherwise it returns false, and has made no query. */
+bool ru_locate_plain_arrays(const ru_mpi_call *call, ru_buffer_location found[2]);
+
 /* Open MPI takes a buffer for host memory unless the pointer itself is on the device, and a
  * datatype can put its data far from the pointer. */
 bool ru_misleads_mpi(const ru_buffer_use *use, const ru_buffer_location *buffer);

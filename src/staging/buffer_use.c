@@ -48,16 +48,20 @@ static const struct {
     [RU_OTHER_UNSTAGED] = {RU_NEVER_TRIED, RU_NEVER_TRIED, 0},
 };
 
-static bool is_in_place(const ru_buffer_use *buffer) {
-  void *address = buffer->parameters->address;
+static bool is_in_place(const ru_buffer_parameters *given) {
+  void *address = given->address;
   return address && ru_pointer_at(address) == MPI_IN_PLACE; // NOLINT(performance-no-int-to-ptr)
 }
 
-/* ---- Point-to-point ---- */
+static bool is_among_neighbours(const ru_mpi_call *call) {
+  return call->shape == RU_NEIGHBOR_ALLGATHER || call->shape == RU_NEIGHBOR_ALLTOALL;
+}
+
+/* ---- The paths that a call takes ---- */
 
 /* Open MPI 5.0 crashes on a rank's message to itself from host to device memory, which staging the
  * send alone would make. So such a message goes direct only if the check has tried that. */
-unsigned ru_paths_to_itself(const ru_mpi_call *call, ru_staging_plan plan) {
+static unsigned paths_to_itself(const ru_mpi_call *call, ru_staging_plan plan) {
   if (plan.direct & PATH(MIXED_SELF))
     return 0;
   int rank = MPI_PROC_NULL;
@@ -69,10 +73,35 @@ unsigned ru_paths_to_itself(const ru_mpi_call *call, ru_staging_plan plan) {
   return is_to || is_from ? PATH(MIXED_SELF) : 0;
 }
 
-static void use_in_message(const ru_mpi_call *call, ru_staging_plan plan, ru_call_use *use) {
+static unsigned paths_in_collective(const ru_mpi_call *call, ru_staging_plan plan) {
+  unsigned in_place = is_in_place(&call->send) ? paths[call->shape].in_place : 0;
+  int is_inter = 0;
+  PMPI_Comm_test_inter(*call->comm, &is_inter);
+  if (is_inter || (in_place && call->form != RU_BLOCKING))
+    return RU_NEVER_TRIED;
+  /* MPI has other code for a lone rank, which is like a message to oneself. */
+  int size = 0;
+  if (!((plan.direct_for_pool ? plan.direct_for_pool : plan.direct) & PATH(SELF)))
+    PMPI_Comm_size(*call->comm, &size);
+  bool is_irregular = call->shape == RU_ALLTOALL && call->receive.offsets; /* it has no trial */
+  return in_place | (size == 1 ? PATH(SELF) : 0) | (is_irregular ? RU_P2P_PATHS : 0);
+}
+
+unsigned ru_paths_of_call(const ru_mpi_call *call, ru_staging_plan plan) {
+  ru_call_shape shape = call->shape;
+  unsigned own = call->form == RU_BLOCKING ? paths[shape].blocking : paths[shape].nonblocking;
+  if (shape <= RU_REPLACE)
+    return own | paths_to_itself(call, plan);
+  if (shape < RU_REDUCE_LOCAL && *call->comm != MPI_COMM_NULL && !is_among_neighbours(call))
+    return own | paths_in_collective(call, plan);
+  return own;
+}
+
+/* ---- Point-to-point ---- */
+
+static void use_in_message(const ru_mpi_call *call, ru_call_use *use) {
   bool sends = call->shape != RU_RECEIVE && call->to != MPI_PROC_NULL;
   bool receives = call->receive.address && call->from != MPI_PROC_NULL;
-  use->paths |= ru_paths_to_itself(call, plan);
   if (call->shape == RU_REPLACE) {
     use->receive.blocks = sends || receives;
     use->receive.access = (sends ? RU_IS_READ : 0) | (receives ? RU_IS_WRITTEN : 0);
@@ -91,7 +120,7 @@ static void use_in_message(const ru_mpi_call *call, ru_staging_plan plan, ru_cal
 typedef struct group {
   int rank, size;
   int peers; /* the ranks that it exchanges with: the other group of an intercommunicator */
-  bool is_inter, is_root;
+  bool is_root;
   bool is_member; /* in a call with a root: it sends to the root, or receives from it */
 } group;
 
@@ -104,7 +133,6 @@ static group group_of(const ru_mpi_call *call) {
   own.peers = own.size;
   if (is_inter)
     PMPI_Comm_remote_size(*call->comm, &own.peers);
-  own.is_inter = is_inter != 0;
   own.is_root = call->root == (is_inter ? MPI_ROOT : own.rank);
   own.is_member = call->root != MPI_ROOT && call->root != MPI_PROC_NULL;
   return own;
@@ -113,13 +141,13 @@ static group group_of(const ru_mpi_call *call) {
 /* `all` is the root's buffer, and `one` that of each member. */
 static void use_with_root(group own, ru_buffer_use *all, ru_buffer_use *one) {
   all->blocks = own.is_root ? own.peers : 0;
-  one->blocks = own.is_member && !is_in_place(one);
-  if (is_in_place(one))
+  one->blocks = own.is_member && !is_in_place(one->parameters);
+  if (is_in_place(one->parameters))
     all->own_block = own.rank;
 }
 
 static void use_in_movement(const ru_mpi_call *call, group own, ru_call_use *use) {
-  bool in_place = is_in_place(&use->send);
+  bool in_place = is_in_place(&call->send);
   switch (call->shape) {
   case RU_BCAST:
     use->receive.blocks = own.is_root || own.is_member;
@@ -141,12 +169,11 @@ static void use_in_movement(const ru_mpi_call *call, group own, ru_call_use *use
     use->send.blocks = in_place ? 0 : own.peers;
     use->receive.blocks = own.peers;
     use->receive.access |= in_place ? RU_IS_READ : 0;
-    use->paths |= call->receive.offsets ? RU_P2P_PATHS : 0; /* the v and w forms have no trial */
   }
 }
 
 static void use_in_reduction(const ru_mpi_call *call, group own, ru_call_use *use) {
-  bool in_place = is_in_place(&use->send);
+  bool in_place = is_in_place(&call->send);
   bool has_root = call->shape == RU_REDUCE;
   use->send.blocks = !in_place && (!has_root || own.is_member);
   use->receive.blocks = !has_root || own.is_root;
@@ -208,20 +235,12 @@ static void use_among_neighbours(const ru_mpi_call *call, ru_call_use *use) {
 }
 
 static void use_in_collective(const ru_mpi_call *call, ru_call_use *use) {
-  if (call->shape == RU_NEIGHBOR_ALLGATHER || call->shape == RU_NEIGHBOR_ALLTOALL) {
+  if (is_among_neighbours(call))
     use_among_neighbours(call, use);
-    return;
-  }
-  group own = group_of(call);
-  if (use->is_reduction)
-    use_in_reduction(call, own, use);
+  else if (use->is_reduction)
+    use_in_reduction(call, group_of(call), use);
   else
-    use_in_movement(call, own, use);
-  unsigned in_place = is_in_place(&use->send) ? paths[call->shape].in_place : 0;
-  /* MPI has other code for a lone rank, which is like a message to oneself. */
-  use->paths |= in_place | (own.size == 1 ? PATH(SELF) : 0);
-  if (own.is_inter || (in_place && call->form != RU_BLOCKING))
-    use->paths |= RU_NEVER_TRIED;
+    use_in_movement(call, group_of(call), use);
 }
 
 /* ---- Packing ---- */
@@ -262,17 +281,16 @@ static void set_unused(ru_buffer_use *use, const ru_mpi_call *call,
   use->is_by_neighbour = false;
 }
 
-void ru_find_use(const ru_mpi_call *call, ru_staging_plan plan, ru_call_use *use) {
+void ru_find_use(const ru_mpi_call *call, ru_call_use *use) {
   ru_call_shape shape = call->shape;
   set_unused(&use->send, call, &call->send, RU_IS_READ);
   set_unused(&use->receive, call, &call->receive, RU_IS_WRITTEN);
-  use->paths = call->form == RU_BLOCKING ? paths[shape].blocking : paths[shape].nonblocking;
   use->is_reduction = shape >= RU_REDUCE && shape <= RU_REDUCE_LOCAL;
   use->goes_by_status = false;
   if (call->comm && *call->comm == MPI_COMM_NULL)
     return; /* MPI will refuse the call */
   if (shape <= RU_REPLACE) {
-    use_in_message(call, plan, use);
+    use_in_message(call, use);
   } else if (shape < RU_REDUCE_LOCAL && call->comm) {
     use_in_collective(call, use);
   } else if (call->packed.size) {

@@ -20,15 +20,14 @@ typedef struct ru_buffer_use {
 
 typedef struct ru_call_use {
   ru_buffer_use send, receive;
-  unsigned paths;      /* the call goes direct if all of these have passed the check */
   bool is_reduction;   /* MPI computes on the elements, so the datatype must stay as it is */
   bool goes_by_status; /* the receive may be short, and its status gives the length */
 } ru_call_use;
 
-void ru_find_use(const ru_mpi_call *call, ru_staging_plan plan, ru_call_use *use);
+void ru_find_use(const ru_mpi_call *call, ru_call_use *use);
 
-/* What a point-to-point call needs besides, if it may be a rank's message to itself. */
-unsigned ru_paths_to_itself(const ru_mpi_call *call, ru_staging_plan plan);
+/* The call may go direct if all of these paths have passed the check. */
+unsigned ru_paths_of_call(const ru_mpi_call *call, ru_staging_plan plan);
 
 /* The neighbours of a call's blocks, for the caller to free. NULL if memory has run out. */
 int *ru_list_neighbours(MPI_Comm comm, bool sources);

@@ -70,6 +70,19 @@ bool ru_copies_add(ru_copies *copies, uintptr_t buffer, char *pinned, ru_strip s
   return queue(buffer, pinned, strip, to_buffer, &cause) || fail(copies, &cause);
 }
 
+bool ru_copies_add_bytes(ru_copies *copies, uintptr_t buffer, char *pinned, int64_t bytes,
+                         bool to_buffer) {
+  if (bytes == 0)
+    return true;
+  ru_device_error cause;
+  ru_rows given = {(void *)buffer, 0}; // NOLINT(performance-no-int-to-ptr)
+  ru_rows packed = {pinned, 0};
+  copies->has_queued = true;
+  return ru_device_queue_copy(to_buffer ? given : packed, to_buffer ? packed : given, (size_t)bytes,
+                              1, &cause) ||
+         ru_copies_add(copies, buffer, pinned, (ru_strip){.bytes = bytes, .rows = 1}, to_buffer);
+}
+
 bool ru_copies_finish(ru_copies *copies) {
   ru_device_error cause;
   if (copies->has_queued && !ru_device_wait_for_copies(&cause))

@@ -26,5 +26,9 @@ bool ru_copies_use_device(ru_copies *copies, int device);
 bool ru_copies_add(ru_copies *copies, uintptr_t buffer, char *pinned, ru_strip strip,
                    bool to_buffer);
 
+/* The same for one row, which most copies are. */
+bool ru_copies_add_bytes(ru_copies *copies, uintptr_t buffer, char *pinned, int64_t bytes,
+                         bool to_buffer);
+
 /* Waits for them, and gives the thread its own device back. False if anything has failed. */
 bool ru_copies_finish(ru_copies *copies);

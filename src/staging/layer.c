@@ -88,8 +88,8 @@ static void print(ru_finding_id id, runup_severity severity, const char *call, c
 /* Behind MPI, no function of this library is ever called, so only its loading can tell the user.
  * The next PMPI_Send after this library is MPI's exactly if this library comes first. */
 __attribute__((constructor)) static void check_link_order(void) {
-  precedes_mpi = dlsym(RTLD_NEXT, "PMPI_Send") &&
-                 dlsym(RTLD_NEXT, "PMPI_Send") != dlsym(RTLD_DEFAULT, "PMPI_Send");
+  const void *next = dlsym(RTLD_NEXT, "PMPI_Send");
+  precedes_mpi = next && next != dlsym(RTLD_DEFAULT, "PMPI_Send");
   /* `runup exec` loads the library privately, only to see that it can be loaded. */
   if (precedes_mpi || !dlsym(dlopen(NULL, RTLD_LAZY), "runup_staging_pause"))
     return;

@@ -15,19 +15,21 @@ static bool has_all(unsigned passed, unsigned needed) {
   return (passed & needed) == needed;
 }
 
-static bool has_device_memory(const ru_mpi_call *call, const ru_call_use *use) {
+static bool has_device_memory(const ru_mpi_call *call) {
   for (int i = 0; i < RU_COUNT(call->unstaged); i++)
     if (call->unstaged[i] && ru_device_locate(call->unstaged[i]).device >= 0)
       return true;
+  ru_call_use use;
+  ru_find_use(call, &use);
   ru_buffer_location send;
   ru_buffer_location receive;
-  ru_locate_buffer(call, &use->send, 0, &send);
-  ru_locate_buffer(call, &use->receive, 0, &receive);
+  ru_locate_buffer(call, &use.send, 0, &send);
+  ru_locate_buffer(call, &use.receive, 0, &receive);
   return send.memory.device >= 0 || receive.memory.device >= 0;
 }
 
-static bool admit_unstaged(ru_mpi_call *call, const ru_call_use *use, ru_staging_plan plan) {
-  if (has_all(plan.direct, use->paths) || !has_device_memory(call, use))
+static bool admit_unstaged(ru_mpi_call *call, ru_staging_plan plan) {
+  if (has_all(plan.direct, ru_paths_of_call(call, plan)) || !has_device_memory(call))
     return true;
   bool is_refused =
       plan.unable & (call->shape == RU_OTHER_UNSTAGED ? RU_P2P_PATHS : RU_ONE_SIDED_PATHS);
@@ -37,23 +39,17 @@ static bool admit_unstaged(ru_mpi_call *call, const ru_call_use *use, ru_staging
   return !is_refused;
 }
 
+static bool is_proven(ru_staging_plan plan, ru_pointer_info memory, unsigned needed) {
+  return has_all(memory.is_from_pool ? plan.direct_for_pool : plan.direct, needed);
+}
+
 static bool passes(const ru_mpi_call *call, ru_staging_plan plan, ru_pointer_info memory,
                    unsigned needed) {
-  if (has_all(memory.is_from_pool ? plan.direct_for_pool : plan.direct, needed))
+  if (is_proven(plan, memory, needed))
     return true;
   if (has_all(plan.direct, needed))
     ru_print_staged_pool(call->name);
   return false;
-}
-
-static bool goes_direct(const ru_mpi_call *call, const ru_call_use *use, const ru_buffer_use *side,
-                        const ru_buffer_location *buffer, ru_staging_plan plan) {
-  if (buffer->memory.device < 0)
-    return true;
-  unsigned needed = use->paths;
-  if (buffer->has_derived_type)
-    needed |= use->is_reduction ? RU_NEVER_TRIED : RU_DERIVED_PATHS;
-  return passes(call, plan, buffer->memory, needed) && !ru_misleads_mpi(side, buffer);
 }
 
 /* Of the calls with one buffer on the host and one on the device, the check has tried only
@@ -63,6 +59,35 @@ static bool is_untried_mix(const ru_mpi_call *call, const ru_buffer_location at[
     return false;
   int on_host_side = at[0].memory.device < 0 ? 0 : 1;
   return at[on_host_side].has_data && call->shape != (on_host_side == 0 ? RU_UNPACK : RU_PACK);
+}
+
+static bool goes_direct(const ru_mpi_call *call, const ru_call_use *use,
+                        const ru_buffer_location at[2], ru_staging_plan plan) {
+  if (at[0].memory.device < 0 && at[1].memory.device < 0)
+    return true;
+  unsigned paths = is_untried_mix(call, at) ? RU_NEVER_TRIED : ru_paths_of_call(call, plan);
+  unsigned for_derived = use->is_reduction ? RU_NEVER_TRIED : RU_DERIVED_PATHS;
+  for (int side = 0; side < 2; side++)
+    if (at[side].memory.device >= 0 &&
+        (!passes(call, plan, at[side].memory,
+                 paths | (at[side].has_derived_type ? for_derived : 0)) ||
+         ru_misleads_mpi(side == 0 ? &use->send : &use->receive, &at[side])))
+      return false;
+  return true;
+}
+
+/* Finding out which buffers this rank uses is the slow part, and for most calls it cannot matter.
+ */
+static bool goes_direct_whatever_is_used(const ru_mpi_call *call, const ru_buffer_location at[2],
+                                         ru_staging_plan plan) {
+  if (at[0].memory.device < 0 && at[1].memory.device < 0)
+    return true;
+  unsigned paths = ru_paths_of_call(call, plan);
+  for (int side = 0; side < 2; side++)
+    if (at[side].has_data &&
+        (at[side].memory.device < 0 || !is_proven(plan, at[side].memory, paths)))
+      return false;
+  return true;
 }
 
 /* Where the data starts within this buffer: at the position if it is the packed one. */
@@ -135,15 +160,14 @@ static bool stage(ru_mpi_call *call, const ru_call_use *use, const ru_buffer_loc
   return load_transfer(call, &copies);
 }
 
-/* Most calls are one message of a predefined type, and this short way takes half the time. */
+/* Most calls are one message of a predefined type, which needs no description of its blocks. */
 static bool begin_simple_message(ru_mpi_call *call, ru_layout *layout, ru_staging_plan plan) {
   bool sends = call->shape == RU_SEND;
   const ru_buffer_parameters *given = sends ? &call->send : &call->receive;
   if (given->count <= 0 || (sends ? call->to : call->from) == MPI_PROC_NULL)
     return true;
   ru_pointer_info memory = ru_device_locate(ru_pointer_at(given->address));
-  if (memory.device < 0 ||
-      passes(call, plan, memory, RU_P2P_PATHS | ru_paths_to_itself(call, plan)))
+  if (memory.device < 0 || passes(call, plan, memory, ru_paths_of_call(call, plan)))
     return true;
   ru_copies copies;
   if (make_transfer(call, &copies)) {
@@ -153,6 +177,22 @@ static bool begin_simple_message(ru_mpi_call *call, ru_layout *layout, ru_stagin
     ru_stage_array(buffer, given, layout, sends ? RU_IS_READ : RU_IS_WRITTEN, &copies);
   }
   return load_transfer(call, &copies);
+}
+
+static bool begin_any_call(ru_mpi_call *call, ru_staging_plan plan) {
+  ru_buffer_location at[2];
+  bool is_located = ru_locate_plain_arrays(call, at);
+  if (is_located && goes_direct_whatever_is_used(call, at, plan))
+    return true;
+  ru_call_use use;
+  ru_find_use(call, &use);
+  for (int side = 0; side < 2; side++) {
+    const ru_buffer_use *buffer = side == 0 ? &use.send : &use.receive;
+    int64_t start = start_within(call, buffer);
+    if (!is_located || buffer->blocks == 0) /* an unused buffer takes no second query */
+      ru_locate_buffer(call, buffer, start < 0 ? 0 : start, &at[side]);
+  }
+  return goes_direct(call, &use, at, plan) || stage(call, &use, at);
 }
 
 static bool only_posts_a_receive(const ru_mpi_call *call) {
@@ -171,21 +211,7 @@ bool ru_mpi_call_begin(ru_mpi_call *call) {
     layout = ru_known_predefined(*(call->shape == RU_SEND ? call->send.type : call->receive.type));
   if (layout)
     return begin_simple_message(call, layout, plan);
-  ru_call_use use;
-  ru_find_use(call, plan, &use);
-  if (call->shape >= RU_ONE_SIDED)
-    return admit_unstaged(call, &use, plan);
-  ru_buffer_location at[2];
-  for (int side = 0; side < 2; side++) {
-    const ru_buffer_use *buffer = side == 0 ? &use.send : &use.receive;
-    int64_t start = start_within(call, buffer);
-    ru_locate_buffer(call, buffer, start < 0 ? 0 : start, &at[side]);
-  }
-  if (is_untried_mix(call, at))
-    use.paths |= RU_NEVER_TRIED;
-  return (goes_direct(call, &use, &use.send, &at[0], plan) &&
-          goes_direct(call, &use, &use.receive, &at[1], plan)) ||
-         stage(call, &use, at);
+  return call->shape >= RU_ONE_SIDED ? admit_unstaged(call, plan) : begin_any_call(call, plan);
 }
 
 /* ---- After it ---- */

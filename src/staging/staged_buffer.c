@@ -184,18 +184,12 @@ static bool copy_received_part(void *context, ru_strip strip) {
   return ru_strip_clip(strip, ((const block_copy *)context)->packed_end, copy_strip, context);
 }
 
-static bool copy_block(const ru_staged_buffer *buffer, const ru_staged_block *block,
-                       MPI_Count count, int64_t most_bytes, block_copy *copy) {
+static bool copy_with_gaps(const ru_staged_buffer *buffer, const ru_staged_block *block,
+                           MPI_Count count, int64_t most_bytes, bool to_buffer, ru_copies *copies) {
   const ru_layout *layout = block->layout;
-  if (layout->packed_type == MPI_DATATYPE_NULL) { /* it has no gaps */
-    int64_t bytes = MIN(count * layout->strips.bytes, most_bytes);
-    return bytes == 0 ||
-           ru_copies_add(copy->copies, block->address, copy->pinned,
-                         (ru_strip){0, block->pinned_offset, bytes, .rows = 1}, copy->to_buffer);
-  }
   bool is_short = most_bytes < count * layout->strips.bytes;
-  copy->address = block->address;
-  copy->packed_end = is_short ? block->pinned_offset + most_bytes : 0;
+  block_copy copy = {copies, block->address, buffer->pinned.bytes,
+                     is_short ? block->pinned_offset + most_bytes : 0, to_buffer};
   for (size_t i = 0; i < layout->strips.count; i++) {
     ru_strip strip = layout->strips.at[i];
     if (buffer->keeps_gaps) {
@@ -205,7 +199,7 @@ static bool copy_block(const ru_staged_buffer *buffer, const ru_staged_block *bl
     strip.packed += block->pinned_offset;
     if (!ru_strip_repeat(strip, count, layout->extent,
                          buffer->keeps_gaps ? layout->extent : layout->strips.bytes,
-                         is_short ? copy_received_part : copy_strip, copy))
+                         is_short ? copy_received_part : copy_strip, &copy))
       return false;
   }
   return true;
@@ -219,7 +213,6 @@ static bool continues(const ru_staged_block *first, MPI_Count count, const ru_st
 
 static bool copy_blocks(const ru_staged_buffer *buffer, bool to_buffer, int64_t most_bytes,
                         ru_copies *copies) {
-  block_copy copy = {copies, .pinned = buffer->pinned.bytes, .to_buffer = to_buffer};
   for (int i = 0; i < buffer->block_count;) {
     const ru_staged_block *block = &buffer->blocks[i++];
     if (!block->layout || !(block->access & (to_buffer ? RU_IS_WRITTEN : RU_IS_READ)))
@@ -227,15 +220,20 @@ static bool copy_blocks(const ru_staged_buffer *buffer, bool to_buffer, int64_t 
     MPI_Count count = to_buffer ? block->written_count : block->count;
     while (i < buffer->block_count && continues(block, count, &buffer->blocks[i]))
       count += buffer->blocks[i++].count;
-    if (!ru_copies_use_device(copies, buffer->device) ||
-        !copy_block(buffer, block, count, most_bytes, &copy))
+    if (!ru_copies_use_device(copies, buffer->device))
+      return false;
+    bool has_gaps = block->layout->packed_type != MPI_DATATYPE_NULL;
+    if (has_gaps ? !copy_with_gaps(buffer, block, count, most_bytes, to_buffer, copies)
+                 : !ru_copies_add_bytes(
+                       copies, block->address, buffer->pinned.bytes + block->pinned_offset,
+                       MIN(count * block->layout->strips.bytes, most_bytes), to_buffer))
       return false;
   }
   return true;
 }
 
 bool ru_copy_to_pinned(const ru_staged_buffer *buffer, ru_copies *copies) {
-  return copy_blocks(buffer, false, INT64_MAX, copies);
+  return buffer->block_count == 0 || copy_blocks(buffer, false, INT64_MAX, copies);
 }
 
 bool ru_copy_from_pinned(const ru_staged_buffer *buffer, int64_t most_bytes, ru_copies *copies) {

@@ -4,6 +4,9 @@
 #include "staging/staged_buffer.h"
 
 typedef struct ru_transfer {
+  uint64_t key; /* in the table */
+  struct ru_transfer *next;
+
   ru_staged_buffer send, receive;
   bool goes_by_status, is_persistent;
   bool is_active; /* MPI has the pinned memory, and what it writes there is not yet on the device */
@@ -14,8 +17,6 @@ typedef struct ru_transfer {
   void *callers_position;
 
   MPI_Comm comm; /* only for comparing, since the program may have freed it; or MPI_COMM_NULL */
-  uint64_t key;  /* in the table */
-  struct ru_transfer *next;
 } ru_transfer;
 
 /* With no buffers yet. NULL if memory has run out. */

@@ -13,6 +13,11 @@ static ru_transfer **buckets = first_buckets;
 static int bits = FIRST_BITS;
 static atomic_size_t entries;
 
+/* A large table has left the cache by the time of the next call, and reading a bucket at once would
+ * double that call's cost. So the newest transfer waits here while its bucket is fetched. */
+static ru_transfer *newest;
+static ru_transfer *replaced; /* a list, to be freed once the lock is released */
+
 /* A handle is an int in some MPI libraries, and a pointer in others. */
 uint64_t ru_key_of_request(MPI_Request request) {
   return (uint64_t)(uintptr_t)request;
@@ -26,8 +31,12 @@ bool ru_table_is_empty(void) {
   return entries == 0;
 }
 
+static ru_transfer **bucket_of(uint64_t key) {
+  return &buckets[ru_hash_of_handle(key, bits)];
+}
+
 static ru_transfer **link_to(uint64_t key) {
-  ru_transfer **link = &buckets[ru_hash_of_handle(key, bits)];
+  ru_transfer **link = bucket_of(key);
   while (*link && (*link)->key != key)
     link = &(*link)->next;
   return link;
@@ -67,48 +76,74 @@ static void grow(void) {
     free((void *)old);
 }
 
-/* Returns the transfer that had this key, or NULL. */
-static ru_transfer *replace(ru_transfer *transfer, uint64_t key) {
-  transfer->key = key;
-  ru_transfer *finished = take(key);
-  if (ru_add_to_count(&entries, 1) > (size_t)1 << (bits - 1))
+static void insert_newest(void) {
+  if (!newest)
+    return;
+  ru_transfer *finished = take(newest->key);
+  if (finished) {
+    finished->next = replaced;
+    replaced = finished;
+  }
+  if (entries > (size_t)1 << (bits - 1))
     grow();
-  insert(transfer);
-  return finished;
+  insert(newest);
+  newest = NULL;
+}
+
+static void put(ru_transfer *transfer, uint64_t key) {
+  insert_newest();
+  transfer->key = key;
+  newest = transfer;
+  ru_add_to_count(&entries, 1);
+  __builtin_prefetch(bucket_of(key));
+}
+
+static void unlock_table(void) {
+  ru_transfer *finished = replaced;
+  replaced = NULL;
+  ru_unlock(&lock);
+  while (finished) {
+    ru_transfer *next = finished->next;
+    ru_transfer_free(finished);
+    finished = next;
+  }
 }
 
 void ru_table_put(ru_transfer *transfer, uint64_t key) {
   ru_lock(&lock);
-  ru_transfer *finished = replace(transfer, key);
-  ru_unlock(&lock);
-  ru_transfer_free(finished);
+  put(transfer, key);
+  unlock_table();
 }
 
-void ru_table_put_each(const MPI_Request *requests, int count, ru_transfer **transfers) {
+void ru_table_put_each(const MPI_Request *requests, int count, ru_transfer *const *transfers) {
   ru_lock(&lock);
   for (int i = 0; i < count; i++)
     if (transfers[i])
-      transfers[i] = replace(transfers[i], ru_key_of_request(requests[i]));
-  ru_unlock(&lock);
-  for (int i = 0; i < count; i++)
-    if (transfers[i])
-      ru_transfer_free(transfers[i]);
+      put(transfers[i], ru_key_of_request(requests[i]));
+  unlock_table();
 }
 
 ru_transfer *ru_table_take(uint64_t key) {
   ru_lock(&lock);
+  insert_newest();
   ru_transfer *found = take(key);
-  ru_unlock(&lock);
+  unlock_table();
   return found;
 }
 
 bool ru_table_take_each(const MPI_Request *requests, int count, ru_transfer **transfers) {
+  enum { AHEAD = 16 }; /* of the look-ups, buckets are fetched, and half as far, transfers */
   bool found = false;
   ru_lock(&lock);
+  insert_newest();
   for (int i = 0; i < count; i++) {
+    if (count - i > AHEAD) {
+      __builtin_prefetch(bucket_of(ru_key_of_request(requests[i + AHEAD])));
+      __builtin_prefetch(*bucket_of(ru_key_of_request(requests[i + (AHEAD / 2)])));
+    }
     transfers[i] = take(ru_key_of_request(requests[i]));
     found = found || transfers[i];
   }
-  ru_unlock(&lock);
+  unlock_table();
   return found;
 }

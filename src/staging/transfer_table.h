@@ -15,8 +15,8 @@ bool ru_table_is_empty(void);
 /* MPI gives one handle to several requests only if they have finished. So an earlier transfer with
  * the same key is freed. */
 void ru_table_put(ru_transfer *transfer, uint64_t key);
-/* The same for each transfer that is not NULL. It leaves the array unusable. */
-void ru_table_put_each(const MPI_Request *requests, int count, ru_transfer **transfers);
+/* The same for each transfer that is not NULL. */
+void ru_table_put_each(const MPI_Request *requests, int count, ru_transfer *const *transfers);
 
 /* NULL if there is none. */
 ru_transfer *ru_table_take(uint64_t key);
