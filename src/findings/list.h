@@ -41,6 +41,7 @@ typedef enum ru_phase {
   ROW(MEETING_FAILED, "meeting-failed", PLACEMENT, PLACEMENT)                                      \
   ROW(DEVICE_PASSED_OVER, "device-passed-over", PLACEMENT, PLACEMENT)                              \
   ROW(DEVICES_DIFFER, "devices-differ", PLACEMENT, PLACEMENT)                                      \
+  ROW(NODES_DIFFER, "nodes-differ", PLACEMENT, PLACEMENT)                                          \
   ROW(DEVICE_IDLE, "device-idle", PLACEMENT, PLACEMENT)                                            \
   ROW(STRAY_CONTEXT, "stray-context", PLACEMENT, PLACEMENT)                                        \
   ROW(XNACK_OFF, "xnack-off", PLACEMENT, PLACEMENT)                                                \
@@ -56,6 +57,7 @@ typedef enum ru_phase {
   ROW(DEVICE_MPI_UNTESTED, "device-mpi-untested", CHECK, DEVICE_MPI)                               \
   ROW(DEVICE_MPI_UNCLAIMED, "device-mpi-unclaimed", CHECK, DEVICE_MPI)                             \
   ROW(DEVICE_MPI_SLOW, "device-mpi-slow", CHECK, DEVICE_MPI)                                       \
+  ROW(NODE_SLOW, "node-slow", CHECK, MPI)                                                          \
   ROW(DEVICE_MPI_STAGED, "device-mpi-staged", CHECK, DEVICE_MPI)                                   \
   ROW(DEVICE_MPI_UNSTAGED, "device-mpi-unstaged", ALONE, DEVICE_MPI)                               \
   ROW(STAGING_FAILED, "staging-failed", ALONE, DEVICE_MPI)                                         \
