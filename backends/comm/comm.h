@@ -150,6 +150,9 @@ typedef struct ru_link {
  * messages. */
 bool ru_comm_await_peers(ru_link link, double seconds);
 
+/* Sends a record to one peer, and receives the other's. It is one of runup's own messages. */
+void ru_comm_pass(ru_link link, const void *sent, void *received, size_t bytes);
+
 /* All messages are in flight at once. So that no peer is left waiting, a send that MPI refuses is
  * replaced by an empty one, and a refused receive is repeated into host memory. */
 bool ru_comm_exchange(ru_link link, const ru_message *messages, int count,

@@ -197,8 +197,16 @@ void ru_comm_shift(ru_comm comm, int distance, const int *sent, int sent_count, 
       received[i] = sent[i % sent_count];
 }
 
+/* The check's transfers have the tags below these. */
+enum { FORWARDS = RU_MAX_MESSAGES, BACKWARDS, RECORD };
+
+void ru_comm_pass(ru_link link, const void *sent, void *received, size_t bytes) {
+  if (!CALL(link.comm.errors, MPI_Sendrecv, sent, (int)bytes, MPI_CHAR, link.to, RECORD, received,
+            (int)bytes, MPI_CHAR, link.from, RECORD, ru_mpi_comm(link.comm), MPI_STATUS_IGNORE))
+    memcpy(received, sent, bytes);
+}
+
 bool ru_comm_await_peers(ru_link link, double seconds) {
-  enum { FORWARDS = RU_MAX_MESSAGES, BACKWARDS };
   MPI_Comm comm = ru_mpi_comm(link.comm);
   ru_comm_errors *errors = link.comm.errors;
   MPI_Request requests[4];

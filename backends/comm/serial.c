@@ -81,6 +81,10 @@ void ru_comm_shift(ru_comm comm, int distance, const int *sent, int sent_count, 
   memcpy(received, sent, (size_t)sent_count * sizeof *sent);
 }
 
+void ru_comm_pass(ru_link link, const void *sent, void *received, size_t bytes) {
+  memcpy(received, sent, bytes);
+}
+
 bool ru_comm_await_peers(ru_link link, double seconds) {
   return true;
 }

@@ -50,6 +50,26 @@ bool ru_library_is_loaded(const char *name_part) {
   return dl_iterate_phdr(has_name_part, &name_part) != 0;
 }
 
+typedef struct library_search {
+  const char *start;
+  char *path;
+} library_search;
+
+static int resolve_if_named(struct dl_phdr_info *library, size_t size, void *context) {
+  (void)size;
+  library_search *search = context;
+  const char *slash = strrchr(library->dlpi_name, '/');
+  if (slash && ru_starts_with(slash + 1, search->start))
+    search->path = realpath(library->dlpi_name, NULL);
+  return search->path != NULL;
+}
+
+char *ru_real_path_of_library(const char *start) {
+  library_search search = {start, NULL};
+  dl_iterate_phdr(resolve_if_named, &search);
+  return search.path;
+}
+
 double ru_now(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);

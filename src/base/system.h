@@ -18,6 +18,10 @@ void ru_read_line(const char *path, const char *prefix, char *text, size_t capac
 /* Whether the file name of a loaded library contains this text. */
 bool ru_library_is_loaded(const char *name_part);
 
+/* Of the first loaded library whose file name starts so, for the caller to free; else NULL. That
+ * path has the whole version, and shows through a site's links. */
+char *ru_real_path_of_library(const char *start);
+
 /* Monotonic seconds. */
 double ru_now(void);
 

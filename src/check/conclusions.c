@@ -130,6 +130,28 @@ static void append_other_failures(const ru_run *run, const failures *on_device, 
     ru_append(text, capacity, ".");
 }
 
+/* NULL unless the failure has been traced to some of the nodes. */
+static const ru_suspicion *suspicion_of(const ru_run *run, cell at) {
+  const ru_suspicion *suspicion =
+      outcome_of(run, at)->host_fails_too ? &run->host_suspicion : &run->suspicions[at.memory];
+  return ru_is_p2p(at.path) && ru_points_to_nodes(suspicion) ? suspicion : NULL;
+}
+
+/* The ranks that raise a failure give it its hosts. */
+static bool is_raised_here(const ru_run *run, cell at) {
+  const ru_suspicion *suspicion = suspicion_of(run, at);
+  return suspicion ? suspicion->blame != RU_BLAME_NONE : run->session.failed_here;
+}
+
+static void name_own_node(const ru_suspicion *suspicion, char seen[RU_SENTENCES_SIZE],
+                          char remedy[RU_SENTENCES_SIZE]) {
+  if (!suspicion)
+    return;
+  ru_append(seen, RU_SENTENCES_SIZE, " ");
+  ru_append_suspicion(suspicion, "fail", seen, RU_SENTENCES_SIZE);
+  ru_append(remedy, RU_SENTENCES_SIZE, "%s ", ru_remedy_for_blame(suspicion->blame));
+}
+
 static void raise_broken(ru_run *run, const failures *on_device) {
   bool tried = on_device->count > 0;
   cell at = tried ? on_device->at[0] : (cell){RUNUP_MEMORY_PLAIN, RU_PATH_SELF};
@@ -147,6 +169,7 @@ static void raise_broken(ru_run *run, const failures *on_device) {
   append_other_failures(run, on_device, seen, sizeof seen);
 
   char remedy[RU_SENTENCES_SIZE] = "";
+  name_own_node(suspicion_of(run, at), seen, remedy);
   ru_session_append_remedies(&run->session, at.memory, at.path, cause, remedy, sizeof remedy);
   if (!remedy[0])
     RU_FORMAT(remedy, "Use host buffers, and show the output of `runup doctor --deep` to whoever "
@@ -156,18 +179,24 @@ static void raise_broken(ru_run *run, const failures *on_device) {
   if (ru_is_stageable(run, at.memory, at.path))
     RU_APPEND(remedy, " `runup exec --staging` runs the program on this MPI as it is.");
   raise_with_programs_remedy(run, RU_DEVICE_MPI_BROKEN, seen, remedy);
+  if (suspicion_of(run, at))
+    ru_blame_host(run->session.in->findings, RU_DEVICE_MPI_BROKEN);
 }
 
 static void raise_host_failure(ru_run *run, cell at) {
   const ru_check_input *in = run->session.in;
   char seen[RU_SENTENCES_SIZE] = "MPI itself is at fault, and not the GPU: ";
   append_failure(run, at, seen, sizeof seen);
+  RU_APPEND(seen, ".");
   char remedy[RU_SENTENCES_SIZE] = "";
+  name_own_node(suspicion_of(run, at), seen, remedy);
   ru_append_host_remedies(&run->session.evidence, at.path, outcome_of(run, at)->bytes, remedy,
                           sizeof remedy);
   /* A program cannot fall back on anything if point-to-point fails on host memory. */
   ru_raise(in->findings, RU_HOST_MPI_BROKEN,
-           ru_is_p2p(at.path) ? RUNUP_SEVERITY_ERROR : severity_of(run), remedy, "%s.", seen);
+           ru_is_p2p(at.path) ? RUNUP_SEVERITY_ERROR : severity_of(run), remedy, "%s", seen);
+  if (suspicion_of(run, at))
+    ru_blame_host(in->findings, RU_HOST_MPI_BROKEN);
 }
 
 static void raise_untested(ru_run *run) {
@@ -285,11 +314,11 @@ void ru_conclude_check(ru_run *run) {
   bool is_rescued = is_staged(run, (cell){run->results.program_memory, RU_PATH_SELF});
   if (run->config.staging_ops && !(on_host.count > 0 && ru_is_p2p(on_host.at[0].path)))
     note_staging(run, &staged);
-  /* A failure is raised by the ranks that saw it. A verdict with no transfer is raised by all. */
+  /* A verdict with no transfer is raised by all ranks. */
   runup_verdict verdict = run->results.verdict;
-  if (on_host.count > 0 && run->session.failed_here)
+  if (on_host.count > 0 && is_raised_here(run, on_host.at[0]))
     raise_host_failure(run, on_host.at[0]);
-  if (on_device.count > 0 ? run->session.failed_here
+  if (on_device.count > 0 ? is_raised_here(run, on_device.at[0])
                           : verdict == RUNUP_BROKEN && all.count == 0 && !is_rescued)
     raise_broken(run, &on_device);
   if (verdict == RUNUP_UNTESTED && !is_rescued)

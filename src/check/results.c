@@ -1,5 +1,7 @@
 #include "check/results.h"
 
+#include <sys/param.h>
+
 #define P2P(name, route)                                                                           \
   { name, "p2p", RUNUP_OP_P2P, RUNUP_ROUTE_##route, RUNUP_OPS_P2P, RUNUP_CAP_DEVICE_MPI }
 #define GROUP(name, operation, operation_name, kind, is_bounded)                                   \
@@ -65,8 +67,16 @@ static bool outranks(const ru_outcome *first, const ru_outcome *second) {
 
 void ru_merge_outcomes(const void *lower, void *higher, size_t bytes) {
   (void)bytes;
-  if (outranks(lower, higher))
-    *(ru_outcome *)higher = *(const ru_outcome *)lower;
+  const ru_outcome *first = lower;
+  ru_outcome *second = higher;
+  bool both_have_times = first->least_seconds > 0 && second->least_seconds > 0;
+  double least = both_have_times ? MIN(first->least_seconds, second->least_seconds)
+                                 : first->least_seconds + second->least_seconds;
+  double most = MAX(first->most_seconds, second->most_seconds);
+  if (outranks(first, second))
+    *second = *first;
+  second->least_seconds = least;
+  second->most_seconds = most;
 }
 
 runup_verdict ru_results_verdict(const ru_check_results *results, runup_memory memory,

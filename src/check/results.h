@@ -51,6 +51,7 @@ typedef struct ru_outcome {
   int rank, peer; /* that saw the failure, and that sent to it or -1 */
   size_t bytes, offset;
   char detail[RU_COMM_ERROR_SIZE];
+  double least_seconds, most_seconds; /* of each rank's quickest transfer; 0 if none has one */
 } ru_outcome;
 
 /* Broken beats works; of two failures, the smaller message wins and then the clearer cause. */

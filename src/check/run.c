@@ -71,9 +71,21 @@ static bool accept_control(ru_run *run, runup_memory memory, int path, ru_outcom
   return false;
 }
 
+/* The first transfer on a route may have to connect, so one alone says nothing about speed. */
+static ru_outcome try_and_trace(ru_run *run, ru_block *block, int path, const ru_shape *shapes) {
+  ru_outcome outcome = ru_try_shapes(&run->session, block, path, shapes);
+  if (!ru_is_p2p(path))
+    return outcome;
+  ru_trace_failure(&run->session, block, path, shapes, &outcome,
+                   block->source.on_host ? &run->host_suspicion
+                                         : &run->suspicions[block->source.memory]);
+  if (shapes == larger && !run->has_found_slow_node)
+    run->has_found_slow_node = ru_trace_slowness(&run->session, block, path, shapes, &outcome);
+  return outcome;
+}
+
 static bool passes_control(ru_run *run, runup_memory memory, int path, const ru_shape *shapes) {
-  return accept_control(run, memory, path,
-                        ru_try_shapes(&run->session, &run->control, path, shapes));
+  return accept_control(run, memory, path, try_and_trace(run, &run->control, path, shapes));
 }
 
 /* With a peer-memory module, a network driver first tries to pin a buffer's host pages, and asks
@@ -93,7 +105,7 @@ static ru_outcome try_on_device(ru_run *run, ru_block *block, int path, const ru
   bool closed = needs_closed_decoy(run, block, path);
   if (closed)
     ru_decoy_close_until_touched(&block->decoy);
-  ru_outcome outcome = ru_try_shapes(&run->session, block, path, shapes);
+  ru_outcome outcome = try_and_trace(run, block, path, shapes);
   if (closed)
     ru_decoy_open(&block->decoy);
   return outcome;

@@ -1,7 +1,7 @@
 /* The state of one check. run.c runs it, and conclusions.c explains it. */
 #pragma once
 
-#include "check/session.h"
+#include "check/sick_nodes.h"
 
 /* What a check is to try. The ranks merge theirs, so that all try the same things. */
 typedef struct ru_check_config {
@@ -37,6 +37,8 @@ typedef struct ru_run {
   bool allocator_is_kokkos;
   ru_outcome for_staging[RU_ALL_PATH_COUNT]; /* the extra trials, on plain memory */
   ru_memory_class classes[RU_MEMORY_KINDS];
+  ru_suspicion suspicions[RU_MEMORY_KINDS], host_suspicion; /* of point-to-point failures */
+  bool has_found_slow_node;
   ru_block control;           /* host memory */
   bool burst_skipped;         /* for want of memory */
   char allocation_error[160]; /* this rank's, if it had one */

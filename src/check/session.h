@@ -15,8 +15,13 @@ typedef struct ru_session {
   uint32_t salt;        /* counts the transfers, alike on all ranks */
   bool some_works;      /* some point-to-point transfer of plain memory has worked */
   bool failed_here;     /* this rank has seen one fail */
+  bool is_reversed;     /* messages go round the rings the other way */
   bool keeps_memory;    /* freeing device memory that MPI has seen could corrupt later messages */
   bool pool_is_extra;   /* pool memory is tried only because RUNUP_CHECK_POOL asks */
+  struct {
+    bool failed;
+    double seconds; /* of the quickest */
+  } latest;         /* this rank's own transfers in the latest ru_try_shapes */
 } ru_session;
 
 /* Starts the crash guard. The watchdog must be running already. */

@@ -16,6 +16,7 @@ typedef struct trial {
   ru_pattern expected;
   ru_outcome *outcome;
   int peer;
+  double began; /* when it was handed to MPI; 0 if it is not timed */
 } trial;
 
 static size_t region_bytes(ru_shape shape) {
@@ -85,6 +86,10 @@ static ru_message prepare(trial *each, uint32_t salt, ru_operation operation, ru
 
 static void inspect(void *context) {
   const trial *each = context;
+  double *quickest = &each->session->latest.seconds;
+  double seconds = ru_now() - each->began;
+  if (each->began > 0 && (*quickest == 0 || seconds < *quickest))
+    *quickest = seconds;
   unsigned char *region = host_copy_of(each, each->region);
   if (copy(each, region, each->region, region_bytes(each->shape)))
     note_failure(each,
@@ -103,8 +108,12 @@ static void inspect_in_window(void *context) {
 
 static bool link_of(const ru_session *session, int path, int round, ru_link *link) {
   const ru_check_input *in = session->in;
-  if (ru_has_peers(path))
-    return ru_route_link(in->node, in->job, ru_paths[path].route, round, link);
+  if (ru_has_peers(path)) {
+    bool exists = ru_route_link(in->node, in->job, ru_paths[path].route, round, link);
+    if (session->is_reversed)
+      *link = (ru_link){link->comm, link->from, link->to};
+    return exists;
+  }
   ru_comm comm = ru_paths[path].is_bounded ? session->bounded_comm : in->gpu_ranks;
   *link = (ru_link){comm, (comm.rank + 1) % comm.size, (comm.rank + comm.size - 1) % comm.size};
   return round == 0;
@@ -120,6 +129,7 @@ static void transfer(ru_session *session, ru_block *block, int path, ru_shape sh
   ru_message message = prepare(&each, session->salt, operation, link);
   ru_session_guard(session, block, path, link, shape.bytes);
   bool has_window = ru_paths[path].ops == RUNUP_OPS_ONE_SIDED && !block->source.on_host;
+  each.began = ru_now();
   if (!ru_comm_transfer(operation, link, message, has_window ? inspect_in_window : inspect, &each,
                         error))
     note_failure(&each, RU_CAUSE_MPI_ERROR, error);
@@ -129,6 +139,7 @@ static void transfer(ru_session *session, ru_block *block, int path, ru_shape sh
 
 ru_outcome ru_try_shapes(ru_session *session, ru_block *block, int path, const ru_shape *shapes) {
   ru_outcome outcome = {.verdict = RUNUP_WORKS};
+  session->latest.seconds = 0;
   /* A rank that has seen a failure goes on all the same, since its peers expect it to. */
   for (; shapes->bytes > 0; shapes++, session->salt++) {
     ru_link link;
@@ -136,6 +147,8 @@ ru_outcome ru_try_shapes(ru_session *session, ru_block *block, int path, const r
     for (int round = 0; link_of(session, path, round, &link); round++)
       transfer(session, block, path, *shapes, link, &outcome);
   }
+  session->latest.failed = outcome.verdict == RUNUP_BROKEN;
+  outcome.least_seconds = outcome.most_seconds = session->latest.seconds;
   return ru_session_agree(session, outcome);
 }
 

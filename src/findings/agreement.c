@@ -115,6 +115,9 @@ static void accept(ru_findings *findings, runup_severity severity, const ru_caus
   *agreed = (ru_finding){.severity = severity, .ranks = record->ranks, .text = record->text};
   agreed->ranks_text = ru_rank_set_to_text(&record->ranks);
   agreed->hosts_text = ru_host_set_to_text(&record->hosts);
+  if (ru_host_set_count(&record->hosts) <= findings->node_count / 2)
+    ru_append_exclusion(record->text.scheduler, &record->hosts, agreed->text.remedy,
+                        sizeof agreed->text.remedy);
   findings->raised[record->id].severity = RUNUP_SEVERITY_TRACE;
 }
 

@@ -35,6 +35,10 @@ void ru_raise(ru_findings *findings, ru_finding_id id, runup_severity severity, 
   fill_text(&finding->text, findings->step, seen, remedy);
 }
 
+void ru_blame_host(ru_findings *findings, ru_finding_id id) {
+  findings->raised[id].text.scheduler = ru_find_scheduler(ru_environ());
+}
+
 void ru_raise_out_of_memory(ru_findings *findings) {
   ru_raise(findings, RU_OUT_OF_MEMORY, RUNUP_SEVERITY_ERROR, "Give the job more host memory.",
            "Host memory could not be had.");

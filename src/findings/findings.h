@@ -5,7 +5,7 @@
 #include "base/system.h"
 #include "base/text.h"
 #include "comm/comm.h"
-#include "findings/host_set.h"
+#include "findings/exclusion.h"
 #include "findings/list.h"
 #include "findings/rank_set.h"
 
@@ -17,6 +17,7 @@ typedef struct ru_finding_text {
   char host[RU_HOST_NAME_SIZE];
   char seen[RU_SENTENCES_SIZE];
   char remedy[RU_SENTENCES_SIZE];
+  ru_scheduler scheduler; /* to be told to avoid the hosts, if the fault may be theirs */
 } ru_finding_text;
 
 typedef struct ru_finding {
@@ -43,6 +44,7 @@ typedef struct ru_cause_record {
 
 typedef struct ru_findings {
   const char *step;                    /* that is running */
+  int node_count;                      /* of the job; 0 until it is known */
   ru_finding raised[RU_FINDING_COUNT]; /* by this rank since the last agreement */
   ru_finding agreed[RU_FINDING_COUNT];
   struct {
@@ -69,6 +71,10 @@ static inline bool ru_finding_exists(const ru_finding *finding) {
  * first of the higher severity stays. */
 void ru_raise(ru_findings *findings, ru_finding_id id, runup_severity severity, const char *remedy,
               const char *format, ...) RU_PRINTF(5, 6);
+
+/* If this rank has raised the finding, its hardware may be the cause. Unless most nodes say so, the
+ * remedy gets the scheduler's option that excludes them. */
+void ru_blame_host(ru_findings *findings, ru_finding_id id);
 
 void ru_raise_out_of_memory(ru_findings *findings);
 

@@ -65,6 +65,13 @@ void ru_host_set_add_all(ru_host_set *set, const ru_host_set *more) {
   set->is_cut = set->is_cut || more->is_cut;
 }
 
+int ru_host_set_count(const ru_host_set *set) {
+  int count = 0;
+  for (int i = 0; i < set->range_count; i++)
+    count += set->ranges[i].last - set->ranges[i].first + 1;
+  return count;
+}
+
 static bool share_brackets(const ru_host_range *a, const ru_host_range *b) {
   return a->digits > 0 && b->digits > 0 && compare_stems(a, b) == 0;
 }

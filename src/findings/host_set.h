@@ -21,5 +21,8 @@ typedef struct ru_host_set {
 void ru_host_set_add(ru_host_set *set, const char *name);
 void ru_host_set_add_all(ru_host_set *set, const ru_host_set *more);
 
+/* Of those that it has kept. */
+int ru_host_set_count(const ru_host_set *set);
+
 /* As Slurm writes it: "login,node[01-03,07]", with ",..." if there are more. */
 ru_text ru_host_set_to_text(const ru_host_set *set);

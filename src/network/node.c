@@ -78,6 +78,16 @@ bool ru_node_form(ru_node *node, ru_comm members, ru_comm job, ru_findings *find
   return formed;
 }
 
+void ru_node_tell_neighbours(const ru_node *node, ru_comm job, const void *record, void *neighbours,
+                             size_t bytes) {
+  if (node->comm.rank == 0) {
+    ru_comm_pass((ru_link){job, node->next[0], node->previous[0]}, record, neighbours, bytes);
+    ru_comm_pass((ru_link){job, node->previous[0], node->next[0]}, record,
+                 (char *)neighbours + bytes, bytes);
+  }
+  ru_comm_broadcast(node->comm, 0, neighbours, 2 * bytes);
+}
+
 void ru_node_free(ru_node *node) {
   ru_comm_free(&node->comm);
   free(node->ranks);

@@ -24,4 +24,9 @@ bool ru_node_form(ru_node *node, ru_comm members, ru_comm job, ru_findings *find
 /* Collective. The ranks with the same key, in rank order. */
 ru_comm ru_split_by_key(ru_comm job, uint64_t key);
 
+/* Collective over the members of several nodes. Gives this node's record, which its first rank has,
+ * to both neighbours. `neighbours` gets that of the previous node, and then that of the next. */
+void ru_node_tell_neighbours(const ru_node *node, ru_comm job, const void *record, void *neighbours,
+                             size_t bytes);
+
 void ru_node_free(ru_node *node);

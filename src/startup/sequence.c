@@ -144,7 +144,12 @@ static bool bind_and_audit(ru_job *job) {
     ru_audit_free_memory(placement, &in);
     ru_audit_distance(placement, &in);
     ru_audit_cores(placement, &in);
+    ru_compare_nodes(job);
+    job->findings.node_count = job->node.ring.count;
   }
+  ru_blame_host(&job->findings, RU_NO_DEVICE);
+  ru_blame_host(&job->findings, RU_DEVICE_UNAVAILABLE);
+  ru_blame_host(&job->findings, RU_DEVICE_BUSY);
   bool sound = agree(job);
   end_step(job);
   return sound;

@@ -35,3 +35,6 @@ void ru_watch_step(const ru_job *job);
 
 /* Raises wrong-architecture. A rank gives up an optional GPU that cannot run the program. */
 void ru_compare_architectures(ru_job *job);
+
+/* Collective. Raises nodes-differ. */
+void ru_compare_nodes(ru_job *job);

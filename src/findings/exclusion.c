@@ -1,0 +1,54 @@
+#include "findings/exclusion.h"
+
+#include <string.h>
+
+/* Flux comes last, since it often runs inside another scheduler's job, which owns the hosts. */
+ru_scheduler ru_find_scheduler(ru_env env) {
+  if (ru_env_value(env, "SLURM_JOB_ID"))
+    return RU_SLURM;
+  if (ru_env_value(env, "LSB_JOBID"))
+    return RU_LSF;
+  return ru_env_value(env, "FLUX_JOB_ID") ? RU_FLUX : RU_NO_SCHEDULER;
+}
+
+/* Slurm knows a node by its name without the domain. */
+static ru_host_set without_domains(const ru_host_set *hosts) {
+  ru_host_set cut = *hosts;
+  for (int i = 0; i < cut.range_count; i++)
+    cut.ranges[i].stem[strcspn(cut.ranges[i].stem, ".")] = '\0';
+  return cut;
+}
+
+/* LSF has no ranges. */
+static void append_for_lsf(const ru_host_set *hosts, char *line, size_t capacity) {
+  const char *separator = "bsub -R \"select[";
+  for (const ru_host_range *each = hosts->ranges; each < hosts->ranges + hosts->range_count; each++)
+    for (int number = each->first; number <= each->last && strlen(line) + 1 < capacity; number++) {
+      ru_append(line, capacity, "%shname!='%.*s%.*d%s'", separator, each->at, each->stem,
+                each->digits, number, each->stem + each->at);
+      separator = "&&"; /* with no blanks, so that a wrapped line leaves it whole */
+    }
+  ru_append(line, capacity, "]\"");
+}
+
+void ru_append_exclusion(ru_scheduler scheduler, const ru_host_set *hosts, char *text,
+                         size_t capacity) {
+  static const char plain[] =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-,[]";
+  ru_host_set named = scheduler == RU_SLURM ? without_domains(hosts) : *hosts;
+  ru_text list = ru_host_set_to_text(&named);
+  if (scheduler == RU_NO_SCHEDULER || list.text[strspn(list.text, plain)] ||
+      strstr(list.text, "..."))
+    return;
+  ru_long_text line;
+  RU_FORMAT(line.text,
+            " To avoid %s: ", ru_host_set_count(hosts) == 1 ? "the node" : "these nodes");
+  if (scheduler == RU_LSF)
+    append_for_lsf(&named, line.text, sizeof line.text);
+  else
+    RU_APPEND(
+        line.text, "%s'%s'",
+        scheduler == RU_SLURM ? "sbatch --exclude=" : "flux batch --requires=-host:", list.text);
+  if (strlen(text) + strlen(line.text) < capacity)
+    ru_append(text, capacity, "%s", line.text + (text[0] ? 0 : 1));
+}

@@ -1,0 +1,55 @@
+#include "network/census.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+bool ru_traits_match(const ru_trait *a, const ru_trait *b) {
+  if (a->amount == 0 || b->amount == 0)
+    return strcmp(a->text, b->text) == 0;
+  return MIN(a->amount, b->amount) > 0.97 * MAX(a->amount, b->amount);
+}
+
+/* This is the summary of Misra and Gries: a value that finds no place takes as much from every
+ * count as it can, which frees a place or uses the value up. */
+static void add(ru_census *census, ru_census_entry added) {
+  ru_census_entry *entries = census->entries;
+  int least = added.nodes;
+  for (int i = 0; i < RU_CENSUS_ENTRIES; i++) {
+    if (entries[i].nodes == 0) {
+      entries[i] = added;
+      return;
+    }
+    if (ru_traits_match(&entries[i].trait, &added.trait)) {
+      entries[i].nodes += added.nodes;
+      return;
+    }
+    least = MIN(least, entries[i].nodes);
+  }
+  int kept = 0;
+  for (int i = 0; i < RU_CENSUS_ENTRIES; i++)
+    if ((entries[i].nodes -= least) > 0)
+      entries[kept++] = entries[i];
+  if ((added.nodes -= least) > 0)
+    entries[kept++] = added;
+  while (kept < RU_CENSUS_ENTRIES)
+    entries[kept++].nodes = 0;
+}
+
+void ru_merge_censuses(const void *lower, void *higher, size_t bytes) {
+  for (size_t at = 0; at < bytes / sizeof(ru_census); at++) {
+    ru_census merged = ((const ru_census *)lower)[at];
+    ru_census *later = (ru_census *)higher + at;
+    for (int i = 0; i < RU_CENSUS_ENTRIES && later->entries[i].nodes > 0; i++)
+      add(&merged, later->entries[i]);
+    *later = merged;
+  }
+}
+
+const ru_census_entry *ru_census_norm(const ru_census *census) {
+  const ru_census_entry *norm = census->entries;
+  for (const ru_census_entry *each = norm; each < census->entries + RU_CENSUS_ENTRIES; each++)
+    if (each->nodes > norm->nodes ||
+        (each->nodes == norm->nodes && each->trait.amount > norm->trait.amount))
+      norm = each;
+  return norm;
+}

@@ -1,0 +1,164 @@
+/* Compares the job's nodes with each other, and names the odd ones. */
+#include "startup/steps.h"
+
+#include "network/census.h"
+#include "vendor/masks.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+  GPU_COUNT,
+  GPU_MODEL,
+  GPU_MEMORY,
+  HOST_MEMORY,
+  DRIVER,
+  MPI,
+  FIRST_LIBRARY,
+  TRAITS = FIRST_LIBRARY + 8
+};
+
+static const char *name_of(int trait) {
+  static const char *const names[] = {
+      [GPU_COUNT] = "number of GPUs", [GPU_MODEL] = "GPU model", [GPU_MEMORY] = "GPU memory",
+      [HOST_MEMORY] = "memory",       [DRIVER] = "driver",       [MPI] = "libraries"};
+  return names[MIN(trait, MPI)];
+}
+
+/* ---- What this node has ---- */
+
+/* A rank may see only some of its node's GPUs, so the ranks merge this. */
+typedef struct gpu_summary {
+  int count; /* the most that one rank sees */
+  size_t least_bytes;
+  char first_model[sizeof((ru_device *)0)->name], last_model[sizeof((ru_device *)0)->name];
+} gpu_summary;
+
+static void merge_summaries(const void *lower, void *higher, size_t bytes) {
+  const gpu_summary *from = lower;
+  gpu_summary *to = higher;
+  if (from->count == 0)
+    return;
+  if (to->count == 0)
+    memcpy(to, from, bytes);
+  to->count = MAX(to->count, from->count);
+  to->least_bytes = MIN(to->least_bytes, from->least_bytes);
+  if (strcmp(from->first_model, to->first_model) < 0)
+    RU_FORMAT(to->first_model, "%s", from->first_model);
+  if (strcmp(from->last_model, to->last_model) > 0)
+    RU_FORMAT(to->last_model, "%s", from->last_model);
+}
+
+/* Collective over the node. One without a GPU has a finding of its own, or wants none. */
+static void describe_gpus(const ru_job *job, ru_trait *traits) {
+  gpu_summary all;
+  memset(&all, 0, sizeof all); /* its padding is sent too */
+  for (int i = 0; i < job->devices.count; i++) {
+    gpu_summary one = {job->devices.count, .least_bytes = job->devices.at[i].memory_bytes};
+    RU_FORMAT(one.first_model, "%s", job->devices.at[i].name);
+    RU_FORMAT(one.last_model, "%s", job->devices.at[i].name);
+    merge_summaries(&one, &all, sizeof all);
+  }
+  ru_comm_merge(job->node.comm, &all, sizeof all, merge_summaries);
+  if (all.count == 0)
+    return;
+  RU_FORMAT(traits[GPU_COUNT].text, "%d GPU%s", all.count, all.count == 1 ? "" : "s");
+  traits[GPU_COUNT].amount = all.count;
+  RU_FORMAT(traits[GPU_MODEL].text, "%s", all.first_model);
+  if (strcmp(all.first_model, all.last_model) != 0)
+    RU_APPEND(traits[GPU_MODEL].text, " with %s", all.last_model);
+  RU_FORMAT(traits[GPU_MEMORY].text, "%zu MiB on its smallest GPU", all.least_bytes >> 20);
+  traits[GPU_MEMORY].amount = (double)all.least_bytes;
+}
+
+/* By file name alone, since some sites copy libraries to a folder of each node. */
+static ru_trait *describe_libraries(const char *list, ru_trait *next, const ru_trait *end) {
+  for (ru_span start; next < end && ru_next_item(&list, &start); next++) {
+    ru_text name;
+    RU_FORMAT(name.text, "%.*s", (int)start.length, start.start);
+    char *path = ru_real_path_of_library(name.text);
+    if (path)
+      RU_FORMAT(next->text, "%s", strrchr(path, '/') + 1);
+    free(path);
+  }
+  return next;
+}
+
+static void describe_host(const ru_job *job, ru_trait *traits) {
+  char kibibytes[32];
+  ru_read_line("/proc/meminfo", "MemTotal:", kibibytes, sizeof kibibytes);
+  traits[HOST_MEMORY].amount = (double)strtoll(kibibytes, NULL, 10);
+  if (traits[HOST_MEMORY].amount > 0)
+    RU_FORMAT(traits[HOST_MEMORY].text, "%.0f MiB of memory", traits[HOST_MEMORY].amount / 1024);
+  RU_FORMAT(traits[MPI].text, "%s %s", job->mpi.name, job->mpi.version);
+  ru_trait *next = describe_libraries("libmpi.,libmpich.,libucp.,libfabric.",
+                                      traits + FIRST_LIBRARY, traits + TRAITS);
+  if (job->devices.count == 0)
+    return;
+  RU_FORMAT(traits[DRIVER].text, "%s", job->devices.versions);
+  describe_libraries(ru_backend->reported_libraries, next, traits + TRAITS);
+}
+
+/* ---- How it differs ---- */
+
+/* A scheduler that hands out GPUs by the job gives a node with fewer ranks fewer of them. */
+static bool is_by_allocation(const ru_job *job, int trait, const ru_census_entry *norm) {
+  ru_masks masks = ru_masks_read(ru_backend, ru_environ());
+  return trait == GPU_COUNT && job->node.comm.size != norm->ranks &&
+         (masks.driver || masks.runtime);
+}
+
+static void raise_differences(ru_job *job, const ru_trait *traits, const ru_census *censuses) {
+  char host[RU_HOST_NAME_SIZE];
+  ru_host_name(host);
+  char seen[RU_SENTENCES_SIZE] = "";
+  char names[RU_SENTENCES_SIZE / 4] = "";
+  const char *latest_name = NULL;
+  bool is_clearly_odd = false;
+  for (int trait = 0; trait < TRAITS; trait++) {
+    const ru_census_entry *norm = ru_census_norm(&censuses[trait]);
+    if (!traits[trait].text[0] || norm->nodes == 0 ||
+        ru_traits_match(&traits[trait], &norm->trait) || is_by_allocation(job, trait, norm))
+      continue;
+    RU_APPEND(seen, "%s has %s, where %s", seen[0] ? " It" : host, traits[trait].text, norm->host);
+    if (norm->nodes > 1)
+      RU_APPEND(seen, " and %d more", norm->nodes - 1);
+    RU_APPEND(seen, " %s %s.", norm->nodes > 1 ? "have" : "has", norm->trait.text);
+    if (name_of(trait) != latest_name)
+      RU_APPEND(names, "%s%s", latest_name ? ", " : "", name_of(trait));
+    latest_name = name_of(trait);
+    is_clearly_odd |= norm->nodes > 1 || traits[trait].amount < norm->trait.amount;
+  }
+  if (!seen[0])
+    return;
+  char remedy[RU_SENTENCES_SIZE];
+  RU_FORMAT(remedy, "If the nodes should be alike, have this checked: %s.", names);
+  ru_raise(&job->findings, RU_NODES_DIFFER, RUNUP_SEVERITY_WARNING, remedy, "%s", seen);
+  if (is_clearly_odd)
+    ru_blame_host(&job->findings, RU_NODES_DIFFER);
+}
+
+/* A job on unlike nodes may be healthy, so this is told only to those who ask for a report. */
+void ru_compare_nodes(ru_job *job) {
+  static ru_trait traits[TRAITS]; /* these two are too large for a small stack */
+  static ru_census censuses[TRAITS];
+  if (job->node.ring.count < 2 ||
+      ru_all(job->comm, job->settings.options.report < RUNUP_REPORT_SUMMARY))
+    return;
+  memset(traits, 0, sizeof traits);
+  memset(censuses, 0, sizeof censuses);
+  describe_gpus(job, traits);
+  bool speaks_for_node = job->node.comm.rank == 0;
+  if (speaks_for_node)
+    describe_host(job, traits);
+  for (int trait = 0; speaks_for_node && trait < TRAITS; trait++) {
+    ru_census_entry *own = censuses[trait].entries;
+    *own = (ru_census_entry){traits[trait], traits[trait].text[0] != '\0',
+                             .ranks = job->node.comm.size};
+    ru_host_name(own->host);
+  }
+  ru_comm_merge(job->comm, censuses, sizeof censuses, ru_merge_censuses);
+  if (speaks_for_node)
+    raise_differences(job, traits, censuses);
+}

@@ -1,0 +1,64 @@
+# One node of several is unlike the others, or its transfers fail or are slow.
+set(three NODES node1:1,node2:1,node3:1 SIM SHIM)
+set(six NODES node1:1,node2:1,node3:1,node4:1,node5:1,node6:1 SIM SHIM TIMEOUT 120)
+
+function(runup_add_odd_node name setting expected)
+  runup_add_job(NAME doctor.nodes-differ.${name} ${three} ENV RUNUP_DEVICE_MPI=off SLURM_JOB_ID=7 "${setting}" FAILS
+    EXPECT_WRAPPED "warning .nodes-differ. ${expected}[.] Where: rank [0-9] on node[0-9]," "sbatch --exclude='node[0-9]'"
+    COMMAND ${doctor} --strict)
+endfunction()
+runup_add_odd_node(missing-gpu SIM_DEVICES_ON_node2=3 "node2 has 3 GPUs, where node1 and 1 more have 4 GPUs")
+runup_add_odd_node(first-node SIM_DEVICES_ON_node1=5 "node1 has 5 GPUs, where node2 and 1 more have 4 GPUs")
+runup_add_odd_node(model "SIM_NAME_ON_node2=Simulated GPU,Other" "node2 has Other with Simulated GPU, .* have Simulated GPU")
+runup_add_odd_node(gpu-memory SIM_MEMORY_MIB_ON_node3=16384,12000,16384 "node3 has 12000 MiB .* have 16384 MiB on its smallest GPU")
+runup_add_odd_node(driver SIM_DRIVER_VERSION_ON_node2=99010 "node2 has CUDA [0-9.]+, driver 99.1, .* driver [0-9.]+")
+runup_add_odd_node(mpi SHIM_VERSION_ON_node2=openmpi5 "node2 has Open MPI 5[0-9.]+, .* have .* [0-9.]+")
+if(NOT RUNUP_SANITIZE)
+  runup_add_job(NAME doctor.nodes-differ.memory-and-library ${three} ENV RUNUP_DEVICE_MPI=off
+    EXPECT_WRAPPED "node2 has 57344 MiB of memory, .* It has libfabric.so.1.18, .* have libfabric.so.1.20. Where: rank 1 on"
+    "checked: memory, libraries" REJECT "To avoid" "node3 has"
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/odd_node.sh" $<TARGET_FILE:runup_sim_gtl_cuda> ${doctor})
+endif()
+runup_add_job(NAME doctor.nodes-differ.two-causes ${six}
+  ENV RUNUP_DEVICE_MPI=off SIM_DEVICES_ON_node2=3 SIM_DEVICES_ON_node3=3 SIM_NAME_ON_node5=Other FLUX_JOB_ID=f1
+  EXPECT_WRAPPED "3 GPUs.* on node.2-3.,.*--requires=-host:'node.2-3.'.*has Other.* on node5,.*-host:'node5'" COMMAND ${doctor})
+runup_add_job(NAME doctor.nodes-differ.of-two NODES node1:1,node2:1 SIM ENV RUNUP_DEVICE_MPI=off SIM_DEVICES_ON_node1=3
+  EXPECT_WRAPPED "node1 has 3 GPUs, where node2 has 4 GPUs" COMMAND ${doctor})
+runup_add_job(NAME doctor.nodes-alike NODES node1:2,node2:2,node3:1 SIM SHIM
+  ENV SIM_MEMORY_MIB_ON_node2=16300 CUDA_VISIBLE_DEVICES=0,1 RANK_ENV 4:CUDA_VISIBLE_DEVICES=0
+  EXPECT "Fit to run[.]" COMMAND ${doctor})
+runup_add_job(NAME doctor.nodes-differ.quiet-job ${three} ENV SIM_DEVICES_ON_node2=3 REJECT "runup:" COMMAND test_start)
+
+runup_add_job(NAME doctor.dead-gpu ${three} ENV SIM_DEVICES_ON_node2=0 SLURM_JOB_ID=7 FAILS
+  EXPECT_WRAPPED "no-device.*sbatch --exclude='node2'" REJECT nodes-differ COMMAND ${doctor})
+runup_add_job(NAME doctor.no-gpu-anywhere ${three} ENV SIM_DEVICES=0 SLURM_JOB_ID=7 FAILS
+  EXPECT no-device REJECT exclude COMMAND ${doctor})
+
+set(between route=between-nodes)
+foreach(fault flip,side=send flip,side=receive post-error,side=send flip,min=100000 host-copy)
+  string(REGEX REPLACE "[,=]" "-" name ${fault})
+  runup_add_job(NAME doctor.bad-link.${name} ${six} ENV SHIM_FAULT_ON_node4=${fault},${between},op=p2p SLURM_JOB_ID=7
+    EXPECT_WRAPPED "have node4 in common. Where: rank 3 on node4," "sbatch --exclude='node4'" COMMAND ${doctor})
+endforeach()
+runup_add_job(NAME doctor.bad-link.host-buffers ${six} ENV SHIM_FAULT_ON_node1=flip,${between},side=send,host=1 FAILS
+  EXPECT_WRAPPED "host-mpi-broken.*have node1 in common. Where: rank 0 on node1," COMMAND ${doctor})
+runup_add_job(NAME doctor.bad-link.uneven-nodes NODES node1:1,node2:3,node3:2,node4:1 SIM SHIM TIMEOUT 120
+  ENV SHIM_FAULT=flip,${between},side=send,rank=3
+  EXPECT_WRAPPED "have node2 in common. Where: ranks 1-3 on node2," COMMAND ${doctor})
+runup_add_job(NAME doctor.bad-link.two-nodes NODES node1:1,node2:1 SIM SHIM
+  ENV SHIM_FAULT_ON_node2=flip,${between},side=send SLURM_JOB_ID=7
+  EXPECT_WRAPPED "between node1 and node2 fail, and either.* on node.1-2.," REJECT exclude COMMAND ${doctor})
+runup_add_job(NAME doctor.bad-link.every-route ${six} ENV SHIM_FAULT_ON_node4=flip,side=send
+  EXPECT_WRAPPED "within node4 fail.* Where: rank 3 on node4," COMMAND ${doctor})
+runup_add_job(NAME doctor.bad-link.everywhere ${three} ENV SHIM_FAULT=flip,${between} SLURM_JOB_ID=7
+  EXPECT "on node.1-3.," REJECT "in common" exclude COMMAND ${doctor})
+runup_add_job(NAME doctor.bad-link.only-node-with-a-pair NODES node1:2,node2:1,node3:1 SIM SHIM
+  ENV SHIM_FAULT=flip,route=on-node,op=p2p SLURM_JOB_ID=7 EXPECT device-mpi-broken REJECT exclude COMMAND ${doctor})
+
+set(slow ${six} ENV RUNUP_CHECK_OPS=p2p RUNUP_CHECK_POOL=off SLURM_JOB_ID=7)
+runup_add_job(NAME doctor.slow-node ${slow} SHIM_FAULT_ON_node4=slow,side=receive
+  EXPECT_WRAPPED "node-slow. Transfers within node4 are slow.* on node4,.*--exclude='node4'" COMMAND ${doctor})
+runup_add_job(NAME doctor.slow-node.link ${slow} SHIM_FAULT_ON_node4=slow,side=receive,${between},host=1,kind=pinned
+  EXPECT_WRAPPED "have node4 in common. With host buffers.* on node4," COMMAND ${doctor})
+runup_add_job(NAME doctor.slow-node.all-alike ${slow} ${three} ENV SHIM_FAULT=slow,side=receive,route=self
+  EXPECT "Fit to run[.]" COMMAND ${doctor})
