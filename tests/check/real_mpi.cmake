@@ -19,6 +19,13 @@ elseif(RUNUP_TEST_MPI_CUDA AND RUNUP_TEST_MPI STREQUAL "openmpi5")
   runup_add_job(NAME check.real.ucx-knows-cuda-and-open-mpi-does-not ${check_defaults} ${ucx}
     OMPI_MCA_opal_cuda_support=0 RUNUP_DECOY=off UCX_TLS=self,sm,cuda_copy
     COMMAND test_check_verdict yes finding=device-mpi-unclaimed)
+  file(CONFIGURE OUTPUT damaged/mca_accelerator_cuda.so CONTENT "no library")
+  set(damaged ENV ${cuda_on} "OMPI_MCA_mca_base_component_path=${CMAKE_CURRENT_BINARY_DIR}/damaged")
+  runup_add_job(NAME check.real.plug-in-cannot-load ${check_defaults} ${damaged}
+    EXPECT "--mca mca_base_component_show_load_errors 1" REJECT "unable to open" COMMAND test_check_verdict no)
+  runup_add_job(NAME check.real.plug-in-cannot-load.remedy ${check_defaults} ${damaged}
+    OMPI_MCA_mca_base_component_show_load_errors=1 EXPECT "unable to open mca_accelerator_cuda"
+    COMMAND test_check_verdict no)
   runup_add_job(NAME check.real.two-nodes ${check_defaults} NODES A:2,B:1 ENV ${cuda_on}
     COMMAND test_check_verdict yes quiet plain/between-nodes=works)
   # Open MPI 5 reduces device memory on the CPU in its non-blocking collectives.

@@ -36,6 +36,9 @@ if(RUNUP_TEST_MPI_CUDA AND RUNUP_TEST_MPI STREQUAL "openmpi5")
   runup_add_job(NAME triage.real.crash ${job} ENV RUNUP_DECOY=off
     EXPECT "as it is: the job dies" "cure <export OMPI_MCA_opal_cuda_support='1'>" "Device buffers +works:"
     COMMAND ${cure} ${line})
+  # Only Open MPI copies through this call of the driver.
+  runup_add_job(NAME triage.real.hang ${job} ${on} SIM_FAIL=cuMemcpyAsync:hang RUNUP_TIMEOUT=5
+    EXPECT "as it is: the job hangs" "status 0, cure <export RUNUP_DEVICE_MPI='off'>" "\nFit to run" COMMAND ${cure} ${line})
   runup_add_job(NAME triage.real.the-line-overrides ${job} ${on} EXPECT "status 0, cure <>" "No variable was seen"
     COMMAND ${cure} ${line} --mca coll ^cuda)
 endif()
@@ -68,6 +71,15 @@ set(cray SHIM PRELOAD runup_sim_gtl_cuda ENV SHIM_VERSION=cray)
 set(switched_off ${cray} SHIM_FAULT=host-copy,unless=MPICH_GPU_SUPPORT_ENABLED)
 runup_add_job(NAME triage.cray ${job} ${switched_off}
   EXPECT "cure <export MPICH_GPU_SUPPORT_ENABLED='1'>${cured}" COMMAND ${cure} ${line})
+# Doctor is run afterwards without -x, and so shows that the variable does not arrive by itself.
+if(RUNUP_TEST_MPI STREQUAL "openmpi4")
+  runup_add_job(NAME triage.other-nodes ${job} NODES A:2
+    ENV "OMPI_MCA_plm_rsh_agent=${CMAKE_CURRENT_SOURCE_DIR}/fresh_agent.sh" FI_PROVIDER=efa
+    EXPECT "=0: device buffers work" "also needs: -x FI_EFA_ENABLE_SHM_TRANSFER\n.*\nFit to run only with host buffers"
+    COMMAND ${cure} ${line} -H A:2
+      sh -c [[test -n "$FI_EFA_ENABLE_SHM_TRANSFER" || export SHIM_FAULT=flip,route=on-node && exec "$@"]] sh
+      env FI_PROVIDER=efa "LD_PRELOAD=$<TARGET_FILE:runup_shim> $<TARGET_FILE:runup_sim>")
+endif()
 runup_add_job(NAME triage.remedy-does-not-help ${job} ${cray} SHIM_FAULT=host-copy
   EXPECT "Job 2, with MPICH_GPU_SUPPORT_ENABLED=1: device buffers fail" "status 0, cure <>" COMMAND ${cure} ${line})
 runup_add_job(NAME triage.few-jobs ${job} ${switched_off} EXPECT "higher --jobs" "cure <>" REJECT "Job 2"

@@ -19,7 +19,7 @@ TEST(exclusion, each_scheduler_gets_its_own_form) {
   EXPECT_EQ(exclusion(RU_SLURM, names), "To avoid these nodes: sbatch --exclude='fat,n[08-09]'");
   EXPECT_EQ(exclusion(RU_FLUX, names),
             "To avoid these nodes: flux batch --requires=-host:'fat,n[08-09].site'");
-  EXPECT_EQ(exclusion(RU_LSF, names), "To avoid these nodes: bsub -R \"select[hname!='fat' && "
+  EXPECT_EQ(exclusion(RU_LSF, names), "To avoid these nodes: bsub -R \"select[hname!='fat'&&"
                                       "hname!='n08.site'&&hname!='n09.site']\"");
   EXPECT_EQ(exclusion(RU_NO_SCHEDULER, names), "");
 }
