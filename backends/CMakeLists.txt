@@ -12,9 +12,10 @@ file(CONFIGURE OUTPUT vendor_list.h @ONLY CONTENT [[
 list(TRANSFORM vendors REPLACE .+ "vendor/\\0.c" OUTPUT_VARIABLE facts)
 target_sources(runup_base PRIVATE ${facts} vendor/masks.c vendor/vendor.c)
 
-target_sources(runup_objects PRIVATE device/${RUNUP_DEVICE}.c)
+string(MAKE_C_IDENTIFIER ${RUNUP_DEVICE} device)
+target_sources(runup_objects PRIVATE device/${device}.c)
 if(NOT RUNUP_DEVICE STREQUAL "host")
-  target_sources(runup_objects PRIVATE device/${RUNUP_DEVICE}_staging.c)
+  target_sources(runup_objects PRIVATE device/${device}_staging.c)
   target_link_libraries(runup_objects PUBLIC runup_device_headers runup_dep::${RUNUP_DEVICE})
 endif()
 

@@ -1,11 +1,12 @@
 # The GPU vendors, in the order in which RUNUP_BACKEND=auto looks for them. An entry is
 #
 #   runup_vendor(<back end> <company> <what is missing if it is not found> [KOKKOS_LINKS_DRIVER]
+#                [KOKKOS <Kokkos's back end for it, if that has another name>]
 #                [DEFINITIONS <for its headers>...] [LANGUAGE <CMake's for it>] [PARENT_HAS <name>...])
 #
 # with a macro runup_find_<back end>, which calls runup_find_library. The sources that go with it
-# are backends/vendor/<company>.c, in lower case, and backends/device/<back end>.c. A parent project
-# is taken to use the vendor's GPUs if it has enabled that language, or has a variable or target that
+# are backends/vendor/<company>.c, in lower case, and backends/device/<back end>.c, with _ for -. A parent
+# project is taken to use the vendor's GPUs if it has enabled that language, or has a variable or target that
 # PARENT_HAS names.
 include(RunupFind)
 
@@ -17,10 +18,24 @@ macro(runup_vendor backend company missing)
   list(APPEND RUNUP_GPU_BACKENDS ${backend})
   list(APPEND RUNUP_VENDORS ${company})
   set(runup_${backend}_MISSING "${missing}")
-  cmake_parse_arguments(runup_${backend} KOKKOS_LINKS_DRIVER LANGUAGE "DEFINITIONS;PARENT_HAS" ${ARGN})
+  cmake_parse_arguments(runup_${backend} KOKKOS_LINKS_DRIVER "LANGUAGE;KOKKOS" "DEFINITIONS;PARENT_HAS" ${ARGN})
   list(APPEND RUNUP_SIGNS_OF_GPU_USE ${runup_${backend}_PARENT_HAS})
   list(APPEND RUNUP_GPU_LANGUAGES ${runup_${backend}_LANGUAGE})
 endmacro()
+
+# `host` if there is none.
+function(runup_first_backend_found result)
+  set(${result} host PARENT_SCOPE)
+  foreach(backend IN LISTS RUNUP_GPU_BACKENDS)
+    string(TOUPPER ${backend} BACKEND)
+    string(MAKE_C_IDENTIFIER ${BACKEND} BACKEND)
+    cmake_language(CALL runup_find_${BACKEND}) # the names of commands have no letter case
+    if(RUNUP_${BACKEND}_FOUND)
+      set(${result} ${backend} PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+endfunction()
 
 runup_vendor(cuda NVIDIA "cuda_runtime_api.h and libcudart, which were not found. Set CUDAToolkit_ROOT."
   KOKKOS_LINKS_DRIVER LANGUAGE CUDA PARENT_HAS CUDAToolkit_BIN_DIR CUDA_TOOLKIT_ROOT_DIR CUDA::cudart)
@@ -45,4 +60,10 @@ runup_vendor(hip AMD
 macro(runup_find_hip)
   runup_find_library(hip hip/hip_runtime_api.h amdhip64 ${hip_ROOT} ${ROCM_PATH} $ENV{HIP_PATH}
     $ENV{ROCM_PATH} /opt/rocm)
+endmacro()
+
+runup_vendor(level-zero Intel
+  "level_zero/ze_api.h and libze_loader, which were not found. Set LEVEL_ZERO_ROOT, or install libze-dev." KOKKOS sycl)
+macro(runup_find_level_zero)
+  runup_find_library(level-zero level_zero/ze_api.h ze_loader)
 endmacro()

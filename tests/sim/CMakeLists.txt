@@ -6,7 +6,7 @@ function(runup_add_sim_library target file_name)
     LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}"
     C_VISIBILITY_PRESET default)
   target_compile_definitions(${target} PRIVATE
-    _GNU_SOURCE $<$<STREQUAL:${RUNUP_DEVICE},hip>:SIM_HIP>)
+    _GNU_SOURCE $<$<STREQUAL:${RUNUP_DEVICE},hip>:SIM_HIP> $<$<STREQUAL:${RUNUP_DEVICE},level-zero>:SIM_LEVEL_ZERO>)
 endfunction()
 
 # Only a CUDA build may pass for the CUDA driver, which MPI and OpenMP load by its name.
@@ -38,6 +38,24 @@ if(RUNUP_DEVICE STREQUAL "cuda")
 elseif(RUNUP_DEVICE STREQUAL "hip")
   target_sources(runup_sim PRIVATE gpu/hip_runtime.c gpu/kernels.c)
   target_link_libraries(runup_sim PRIVATE runup_device_headers)
+elseif(RUNUP_DEVICE STREQUAL "level-zero")
+  target_sources(runup_sim PRIVATE gpu/program_runtime.c)
+  # Debian's loader refuses a driver that lacks any of its tables, so those that are not used are empty.
+  file(GLOB headers "${RUNUP_LEVEL_ZERO_INCLUDE_DIR}/level_zero/ze*_ddi.h")
+  set(empty_tables "")
+  foreach(header IN LISTS headers)
+    file(STRINGS "${header}" names REGEX "^ze[a-z]?Get[A-Za-z]+ProcAddrTable[(]$")
+    list(FILTER names EXCLUDE REGEX "^zeGet(Global|Driver|Device|Context|Mem|CommandList)Proc")
+    list(TRANSFORM names REPLACE ".+" "int \\0void) { return 0@semicolon@ }\n")
+    string(APPEND empty_tables ${names})
+  endforeach()
+  set(semicolon ";")
+  file(CONFIGURE OUTPUT empty_tables.c CONTENT "${empty_tables}" @ONLY)
+  set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/empty_tables.c" PROPERTIES COMPILE_OPTIONS -w)
+  runup_add_sim_library(runup_sim_driver ze_intel_gpu gpu/level_zero_devices.c gpu/level_zero_memory.c
+    "${CMAKE_CURRENT_BINARY_DIR}/empty_tables.c")
+  set_target_properties(runup_sim_driver PROPERTIES SOVERSION 1)
+  target_link_libraries(runup_sim_driver PRIVATE runup_sim runup_device_headers)
 else()
   target_sources(runup_sim PRIVATE gpu/no_vendor.c)
 endif()

@@ -8,6 +8,9 @@
 #if RUNUP_HAVE_HIP
 #include <hip/hip_runtime_api.h>
 #define GPU(name) hip##name
+#elif RUNUP_HAVE_LEVEL_ZERO
+#include "gpu/program_runtime.h"
+#define GPU(name) sim##name
 #else
 #include <cuda_runtime_api.h>
 #define GPU(name) cuda##name

@@ -1,4 +1,4 @@
-/* The vendor-neutral simulator, as the CUDA and HIP front ends see it. */
+/* The vendor-neutral simulator, as the vendors' front ends see it. */
 #pragma once
 
 #include "sim.h"
@@ -24,6 +24,12 @@ enum { SIM_MODE_PROHIBITED = 2, SIM_MODE_EXCLUSIVE = 3 };
 enum { SIM_IS_HIP = 1 };
 #else
 enum { SIM_IS_HIP = 0 };
+#endif
+
+#ifdef SIM_LEVEL_ZERO
+enum { SIM_IS_LEVEL_ZERO = 1 };
+#else
+enum { SIM_IS_LEVEL_ZERO = 0 };
 #endif
 
 typedef struct sim_device {
@@ -55,6 +61,9 @@ int sim_log(const char *name, int device);
 
 /* devices.c: fills in what this process may see, and returns how many. */
 int sim_list_devices(sim_device visible[SIM_MAX_DEVICES]);
+/* For Level Zero. The second is whether ZE_FLAT_DEVICE_HIERARCHY is COMPOSITE. */
+int sim_tiles_per_card(void);
+bool sim_lists_cards(void);
 
 /* device_files.c */
 bool sim_has_bad_device_file(void);

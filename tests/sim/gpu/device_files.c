@@ -26,13 +26,13 @@ static bool is_named(const char *path, size_t length, const char *name) {
 }
 
 int euidaccess(const char *name, int type) {
-  bool is_ours = SIM_IS_HIP
-                     ? strcmp(name, "/dev/kfd") == 0 || strstr(name, "/dev/dri/renderD") == name
+  bool has_render_nodes = SIM_IS_HIP || SIM_IS_LEVEL_ZERO;
+  bool is_ours = has_render_nodes ? strcmp(name, "/dev/kfd") == 0 || strstr(name, "/dev/dri/renderD") == name
                      : strstr(name, "/dev/nvidia") == name;
   if (!is_ours)
     return faccessat(AT_FDCWD, name, type, AT_EACCESS);
   size_t length = strcspn(name, "0123456789");
-  long index = name[length] ? strtol(name + length, NULL, 10) - (SIM_IS_HIP ? 128 : 0) : 0;
+  long index = name[length] ? strtol(name + length, NULL, 10) - (has_render_nodes ? 128 : 0) : 0;
   int error = index < sim_number("SIM_DEVICES", 4) ? 0 : ENOENT;
   for (int i = 0; !error && i < FAULT_COUNT; i++)
     if (is_named(name, length, sim_setting(faults[i].variable)))

@@ -169,10 +169,47 @@ static int pick_slice(const char *mask, int per_board, sim_device *devices, int 
   return 1;
 }
 
+int sim_tiles_per_card(void) {
+  return (int)sim_number("SIM_TILES", 1);
+}
+
+bool sim_lists_cards(void) {
+  const char *hierarchy = getenv("ZE_FLAT_DEVICE_HIERARCHY");
+  return hierarchy && strcmp(hierarchy, "COMPOSITE") == 0;
+}
+
+static bool names_tile(const char *entry, int tile) {
+  int per_card = sim_lists_cards() ? sim_tiles_per_card() : 1;
+  char *rest = NULL;
+  long number = strtol(entry, &rest, 10);
+  return rest != entry && number == tile / per_card &&
+         (*rest != '.' || (sim_lists_cards() && strtol(rest + 1, NULL, 10) == tile % per_card));
+}
+
+/* This mask only filters, and passes over the entries that name nothing. */
+static int list_tiles(const char *mask, sim_device *tiles, int count) {
+  int per_card = sim_tiles_per_card();
+  int kept = 0;
+  for (int tile = 0; tile < count; tile++) {
+    char entry[SIM_TEXT];
+    bool is_visible = !mask || !*mask;
+    for (int i = 0; !is_visible && sim_list_entry(mask, i, entry); i++)
+      is_visible = names_tile(entry, tile);
+    if (!is_visible)
+      continue;
+    tiles[kept] = describe(tile / per_card);
+    tiles[kept].physical = tile;
+    tiles[kept++].uuid[SIM_UUID_BYTES - 1] = (unsigned char)(1 + (tile % per_card));
+  }
+  return kept;
+}
+
 int sim_list_devices(sim_device visible[SIM_MAX_DEVICES]) {
   int count = (int)sim_number("SIM_DEVICES", 4);
   if (count < 0 || count > SIM_MAX_DEVICES)
     sim_die("out of range", "SIM_DEVICES");
+  if (SIM_IS_LEVEL_ZERO)
+    return list_tiles(getenv("ZE_AFFINITY_MASK"), visible, count);
   for (int i = 0; i < count; i++)
     visible[i] = describe(i);
   const char *cuda_mask = getenv("CUDA_VISIBLE_DEVICES");

@@ -64,7 +64,9 @@ static bool map_bytes(block *made) {
   sim_allocation *memory = &made->allocation;
   const char *side = sim_setting("SIM_HOST_SIDE");
   if (!side)
-    side = SIM_IS_HIP ? "closed-file" : "anonymous";
+    side = SIM_IS_HIP || SIM_IS_LEVEL_ZERO ? "closed-file" : "anonymous";
+  if (memory->kind == SIM_MANAGED && SIM_IS_LEVEL_ZERO && sim_number("SIM_SHARED_FAULTS", 0))
+    return map_closed_file(memory);
   if (memory->kind & (SIM_MANAGED | SIM_PINNED))
     side = "host-memory";
   if (strcmp(side, "host-memory") == 0 || strcmp(side, "open-file") == 0) {

@@ -4,10 +4,12 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MPICH_CUDA = 0, MPICH_HIP = 2 };
+enum { MPICH_CUDA, MPICH_LEVEL_ZERO, MPICH_HIP };
 
 #ifdef SIM_HIP
 enum { OWN_VENDOR = MPICH_HIP };
+#elif defined(SIM_LEVEL_ZERO)
+enum { OWN_VENDOR = MPICH_LEVEL_ZERO };
 #else
 enum { OWN_VENDOR = MPICH_CUDA };
 #endif

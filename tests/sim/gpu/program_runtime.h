@@ -1,0 +1,29 @@
+/* The calls by which test programs use the simulated GPU in a Level Zero build. They stand for the
+ * program's own SYCL runtime, which has a device for each queue and not a current one. */
+#pragma once
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef int simError_t;
+enum { simSuccess, simMemcpyDefault = 0, simMemAttachGlobal = 0 };
+
+int simSetDevice(int device);
+int simGetDevice(int *device);
+int simGetDeviceCount(int *count);
+int simMalloc(void **pointer, size_t size);
+int simMallocAsync(void **pointer, size_t size, void *stream);
+int simMallocManaged(void **pointer, size_t size, unsigned flags);
+int simFree(void *pointer);
+int simHostRegister(void *pointer, size_t size, unsigned flags);
+int simMemcpy(void *to, const void *from, size_t size, int kind);
+int simMemset(void *to, int value, size_t size);
+int simDeviceSynchronize(void);
+int simGetLastError(void);
+
+#ifdef __cplusplus
+}
+#endif
