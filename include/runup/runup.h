@@ -64,6 +64,13 @@ typedef enum runup_order {
 
 typedef enum runup_cpu_bind { RUNUP_CPU_BIND_KEEP, RUNUP_CPU_BIND_NEAR_DEVICE } runup_cpu_bind;
 
+typedef enum runup_memory_bind {
+  RUNUP_MEMORY_BIND_KEEP,
+  RUNUP_MEMORY_BIND_NEAR_DEVICE
+} runup_memory_bind;
+
+typedef enum runup_nic_bind { RUNUP_NIC_BIND_KEEP, RUNUP_NIC_BIND_NEAR_DEVICE } runup_nic_bind;
+
 typedef enum runup_thread_level {
   RUNUP_THREAD_DEFAULT, /* funneled is wanted, and nothing is required */
   RUNUP_THREAD_SINGLE,
@@ -170,6 +177,12 @@ typedef struct runup_options {
   /* All that the program's kernels were built for: "sm_80,sm_90", "70-real;80" or "gfx90a". Init
    * fails on a GPU that can run none of them. docs/api.md has the rules. */
   const char *architectures;
+
+  /* Three more settings. docs/binding.md explains them. */
+  int devices_per_rank;
+  runup_memory_bind memory_bind;
+  runup_nic_bind nic_bind;
+  int reserved_2; /* must be 0, like `reserved` */
 } runup_options;
 #define RUNUP_OPTIONS_INIT RUNUP_SIZED_INIT(runup_options)
 
@@ -272,6 +285,13 @@ typedef struct runup_rank {
   int far;                  /* nonzero: none of its CPUs is in its device's NUMA domain */
   const runup_hardware
       *hardware; /* one pointer for like nodes; NULL in runup_query, and if unknown */
+
+  /* All its devices, ending with NULL: one, unless RUNUP_DEVICES_PER_RANK asks for more. The first
+   * is `device`, and the list is empty without that. */
+  const runup_device *const *devices;
+  /* What runup has set, or "". */
+  const char *memory_domains; /* the NUMA domains that its memory comes from first: "2" */
+  const char *card_variables; /* "UCX_NET_DEVICES=mlx5_0:1", with blanks between several */
 } runup_rank;
 
 typedef enum runup_claim { RUNUP_CLAIM_NONE, RUNUP_CLAIM_NO, RUNUP_CLAIM_YES } runup_claim;

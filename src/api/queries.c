@@ -33,6 +33,7 @@ typedef struct snapshot {
   } findings[];
 } snapshot;
 
+static const runup_device *const no_devices[] = {NULL};
 static const runup_rank unknown_rank = {.rank = -1,
                                         .local_rank = -1,
                                         .local_size = -1,
@@ -44,7 +45,10 @@ static const runup_rank unknown_rank = {.rank = -1,
                                         .planning = "none",
                                         .numa = -1,
                                         .cores = "",
-                                        .network_card = ""};
+                                        .network_card = "",
+                                        .devices = no_devices,
+                                        .memory_domains = "",
+                                        .card_variables = ""};
 static const runup_result *const no_results[] = {NULL};
 static const runup_finding *const no_findings[] = {NULL};
 static const runup_step *const no_steps[] = {NULL};

@@ -30,20 +30,29 @@ static json_t *json_of_device(const runup_device *device) {
                    or_null(device->xnack));
 }
 
+static json_t *json_of_devices(const runup_device *const *devices) {
+  json_t *list = json_array();
+  for (; *devices; devices++)
+    json_array_append_new(list, json_of_device(*devices));
+  return list;
+}
+
+static json_t *json_of_rank(const runup_rank *rank) {
+  return json_pack("{si ss si si si ss ss ss sb so ss so ss? sb so ss? ss?}", "rank", rank->rank,
+                   "host", rank->host, "node", rank->node, "local_rank", rank->local_rank,
+                   "local_size", rank->local_size, "local_rank_source", rank->local_rank_source,
+                   "cpus", rank->cpus, "binding", rank->binding, "bound_before_mpi",
+                   rank->bound_before_mpi, "device", json_of_device(rank->device), "planning",
+                   rank->planning, "numa", json_of_numa(rank->numa), "network_card",
+                   or_null(rank->network_card), "far", rank->far, "devices",
+                   json_of_devices(rank->devices), "memory_domains", or_null(rank->memory_domains),
+                   "card_variables", or_null(rank->card_variables));
+}
+
 static json_t *json_of_ranks(const runup_rank *const *ranks) {
   json_t *list = json_array();
-  for (; *ranks; ranks++) {
-    const runup_rank *rank = *ranks;
-    json_array_append_new(list,
-                          json_pack("{si ss si si si ss ss ss sb so ss so ss? sb}", "rank",
-                                    rank->rank, "host", rank->host, "node", rank->node,
-                                    "local_rank", rank->local_rank, "local_size", rank->local_size,
-                                    "local_rank_source", rank->local_rank_source, "cpus",
-                                    rank->cpus, "binding", rank->binding, "bound_before_mpi",
-                                    rank->bound_before_mpi, "device", json_of_device(rank->device),
-                                    "planning", rank->planning, "numa", json_of_numa(rank->numa),
-                                    "network_card", or_null(rank->network_card), "far", rank->far));
-  }
+  for (; *ranks; ranks++)
+    json_array_append_new(list, json_of_rank(*ranks));
   return list;
 }
 

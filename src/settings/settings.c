@@ -73,6 +73,14 @@ static bool parse_seconds(ru_span text, double *value) {
   return true;
 }
 
+static bool parse_device_count(ru_span text, int *value) {
+  int count = 0;
+  if (!ru_parse_count(text, &count) || count < 1 || count > RU_MAX_DEVICES_PER_RANK)
+    return false;
+  *value = count;
+  return true;
+}
+
 static bool parse_variable_name(ru_span text, ru_settings *settings) {
   static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
   if (strspn(text.start, letters) != text.length || text.length >= sizeof settings->local_rank_var)
@@ -89,11 +97,21 @@ static bool parse(ru_settings *settings, const ru_setting *setting, const char *
     return parse_bits(setting, text, field_of(settings, setting));
   case RU_SETTING_SECONDS:
     return parse_seconds(ru_trim(text), field_of(settings, setting));
+  case RU_SETTING_DEVICE_COUNT:
+    return parse_device_count(ru_trim(text), field_of(settings, setting));
   case RU_SETTING_MAP:
     return ru_parse_ordinals(text, &settings->device_map);
   default:
     return parse_variable_name(ru_trim(text), settings);
   }
+}
+
+static bool is_value_of(const ru_setting *setting, unsigned value) {
+  if (setting->type == RU_SETTING_BITS)
+    return value <= RU_ALL_OPS;
+  if (setting->type == RU_SETTING_DEVICE_COUNT)
+    return value <= RU_MAX_DEVICES_PER_RANK;
+  return value == 0 || (value < RU_MAX_WORDS && setting->words[value]);
 }
 
 /* Checks the value that the program put in this field, and resets a bad one to the default. A
@@ -106,11 +124,9 @@ static bool take_field(ru_settings *settings, const ru_setting *setting) {
     *seconds = valid ? *seconds : 0;
     return valid;
   }
-  if (setting->type == RU_SETTING_CHOICE || setting->type == RU_SETTING_BITS) {
+  if (setting->type != RU_SETTING_MAP && setting->type != RU_SETTING_VARIABLE_NAME) {
     unsigned *value = field;
-    bool valid = setting->type == RU_SETTING_BITS
-                     ? *value <= RU_ALL_OPS
-                     : *value == 0 || (*value < RU_MAX_WORDS && setting->words[*value]);
+    bool valid = is_value_of(setting, *value);
     *value = valid ? *value : 0;
     return valid;
   }
@@ -157,9 +173,9 @@ static void take_program_fields(ru_settings *settings, ru_findings *findings) {
              "The program gave a bad value for required_thread_level or kokkos.");
     options->required_thread_level = RUNUP_THREAD_DEFAULT;
   }
-  if (options->reserved != 0)
+  if (options->reserved != 0 || options->reserved_2 != 0)
     ru_raise(findings, RU_BAD_SETTING, RUNUP_SEVERITY_ERROR, "Start from RUNUP_OPTIONS_INIT.",
-             "The reserved field of the program's options is not 0.");
+             "A reserved field of the program's options is not 0.");
   RU_FORMAT(settings->remedy, "%s", options->remedy ? options->remedy : "");
   options->remedy = NULL;
   /* A list that was cut short might lack the one entry that fits the GPU. */
@@ -184,6 +200,8 @@ static void fill_defaults(ru_settings *settings, bool gpu_build) {
     options->thread_level = options->required_thread_level;
   if (options->timeout == 0)
     options->timeout = DEFAULT_TIMEOUT;
+  if (options->devices_per_rank == 0)
+    options->devices_per_rank = 1;
   options->check_ops |= RUNUP_OPS_P2P;
 }
 

@@ -65,6 +65,15 @@ static const ru_setting table[] = {
       "Whether the ranks of a node meet before MPI to plan their devices. With 'off' none waits "
       "for another, and each chooses by its local rank."},
      STORED(meeting, CHOICE, PER_RANK, "on", "off")},
+    {{"RUNUP_DEVICES_PER_RANK", "a number from 1 to 64", "1",
+      "How many devices each rank gets. The first is made current."},
+     STORED(devices_per_rank, DEVICE_COUNT, PER_RANK, NULL)},
+    {{"RUNUP_MEMORY_BIND", "keep, near-device", "keep",
+      "Whether a rank keeps its memory policy, or takes host memory from near its device first."},
+     STORED(memory_bind, CHOICE, PER_RANK, "keep", "near-device")},
+    {{"RUNUP_NIC_BIND", "keep, near-device", "keep",
+      "Whether MPI chooses a rank's network card, or is told of one near the rank's device."},
+     STORED(nic_bind, CHOICE, PER_RANK, "keep", "near-device")},
 };
 
 _Static_assert(sizeof(runup_order) == sizeof(unsigned), "choices are stored as unsigned");

@@ -8,6 +8,7 @@ typedef enum ru_setting_type {
   RU_SETTING_CHOICE, /* an enumeration */
   RU_SETTING_BITS,   /* a comma list of words, one bit each */
   RU_SETTING_SECONDS,
+  RU_SETTING_DEVICE_COUNT,
   RU_SETTING_MAP,
   RU_SETTING_VARIABLE_NAME
 } ru_setting_type;

@@ -9,6 +9,7 @@ program options
                          decoy=7, report=8, trace=9, required_thread_level=10, kokkos=11, &
                          cpu_bind=12, check_pool=13, meeting=14, exits_if_slow=.true., &
                          needs_host_access=.true., architectures='sm_80', &
+                         devices_per_rank=15, memory_bind=16, nic_bind=17, &
                          timeout=1.5, falls_back=.true., local_rank_var='MY_RANK', remedy='')
   chosen%device_map = padded
   if (runup_init(options=chosen) /= RUNUP_OK) error stop 'the options did not arrive'

@@ -16,7 +16,8 @@ static int options_arrived(const runup_options *o) {
          o->cpu_bind == 12 && o->needs_host_access && o->timeout == 1.5 && !o->waive_self &&
          o->falls_back && strcmp(o->device_map, "3,2") == 0 &&
          strcmp(o->local_rank_var, "MY_RANK") == 0 && strcmp(o->remedy, "") == 0 &&
-         strcmp(o->architectures, "sm_80") == 0;
+         strcmp(o->architectures, "sm_80") == 0 && o->devices_per_rank == 15 &&
+         o->memory_bind == 16 && o->nic_bind == 17;
 }
 
 runup_status runup_init(int *argc, char ***argv, const runup_options *options) {

@@ -46,7 +46,8 @@ contains
         self%cpus, self%local_rank_source, self%binding, merge(1, 0, self%bound_before_mpi), &
         gpu%index, gpu%count, gpu%name, gpu%uuid, gpu%pci, gpu%architecture, gpu%major, &
         gpu%minor, gpu%memory_bytes, gpu%ranks, gpu%numa, gpu%xnack, self%planning, self%numa, &
-        self%cores, self%network_card, merge(1, 0, self%far)
+        self%cores, self%network_card, merge(1, 0, self%far), self%memory_domains, &
+        self%card_variables, (self%devices(i)%index, self%devices(i)%pci, i = 1, size(self%devices))
     end associate
     text = text//trim(line)
     do i = 1, size(info%findings)

@@ -17,6 +17,9 @@ static void describe_rank(FILE *out, const runup_rank *self) {
           gpu->pci, gpu->architecture, gpu->major, gpu->minor, gpu->memory_bytes, gpu->ranks);
   fprintf(out, "%d|%s|%s|%d|%s|%s|%d|", gpu->numa, gpu->xnack, self->planning, self->numa,
           self->cores, self->network_card, self->far);
+  fprintf(out, "%s|%s|", self->memory_domains, self->card_variables);
+  for (const runup_device *const *each = self->devices; *each; each++)
+    fprintf(out, "%d|%s|", (*each)->index, (*each)->pci);
 }
 
 static void describe(FILE *out, const runup_info *info) {
