@@ -68,6 +68,7 @@ static void write_assignments(device_list *devices, const ru_placement_request *
       continue;
     int device = ranks[r].choices[chosen[r]].device;
     assignments[r].ordinal = requests[r].candidates[chosen[r]].ordinal;
+    assignments[r].ordinals[assignments[r].device_count++] = assignments[r].ordinal;
     assignments[r].sharers = devices->loads[device];
     gpus[r] = devices->gpus[device];
   }

@@ -4,7 +4,7 @@
 
 #include "planner/distance.h"
 
-enum { RU_MAX_CANDIDATES = 64 };
+enum { RU_MAX_CANDIDATES = 64, RU_MAX_RANK_DEVICES = RU_MAX_CANDIDATES };
 
 typedef struct {
   uint64_t identity; /* as in ru_device */
@@ -23,13 +23,18 @@ typedef struct {
    * contexts, that looks the same as choosing nothing. */
   bool may_have_chosen_0;
   int local_rank_offset; /* its local rank, less its place among the requests */
+  /* How many of its candidates it wants; 0 means one. If it has no more than that, it gets them
+   * all, in their order. */
+  int device_count;
   int candidate_count;
   ru_device_candidate candidates[RU_MAX_CANDIDATES];
 } ru_placement_request;
 
 typedef struct {
-  int ordinal;     /* -1 for a rank that had no candidate */
-  int sharers;     /* ranks on its device, itself included */
+  int ordinal;      /* the first of `ordinals`, or -1 for a rank that had no candidate */
+  int device_count; /* less than it wanted if it had too few candidates */
+  int ordinals[RU_MAX_RANK_DEVICES];
+  int sharers;     /* ranks on the busiest of its devices, itself included */
   bool stays_on_0; /* the program chose other ranks' devices, so it must have chosen this one's */
   int busiest;     /* the most ranks on any device of the node */
   int on_small;    /* the node's ranks that had a choice, and still got a small device */
