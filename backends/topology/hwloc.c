@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <hwloc.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -38,16 +39,23 @@ static ru_cpus cpus_of(hwloc_const_cpuset_t set) {
 }
 
 static void read_cores(hwloc_topology_t hwloc, ru_topology *topology) {
-  hwloc_obj_t previous = NULL;
+  hwloc_obj_t previous_core = NULL;
+  hwloc_obj_t previous_cache = NULL;
+  int cache_count = 0;
   for (hwloc_obj_t pu = hwloc_get_obj_by_type(hwloc, HWLOC_OBJ_PU, 0); pu; pu = pu->next_cousin) {
     if (pu->os_index >= RU_MAX_CPUS)
       continue;
     hwloc_obj_t core = hwloc_get_ancestor_obj_by_type(hwloc, HWLOC_OBJ_CORE, pu);
-    if (!core || core != previous)
+    hwloc_obj_t cache = hwloc_get_ancestor_obj_by_type(hwloc, HWLOC_OBJ_L3CACHE, pu);
+    if (!core || core != previous_core) {
       topology->core_count++;
-    previous = core;
+      cache_count += !cache || cache != previous_cache;
+    }
+    previous_core = core;
+    previous_cache = cache;
     ru_cpus_add(&topology->cpus, (int)pu->os_index);
     topology->core_of[pu->os_index] = topology->core_count - 1;
+    topology->cache_of[pu->os_index] = cache_count - 1;
   }
 }
 
@@ -111,7 +119,8 @@ static const ru_vendor *gpu_vendor(hwloc_obj_t device) {
   const struct hwloc_pcidev_attr_s *pci = &device->attr->pcidev;
   bool is_gpu = pci->class_id >> 8 == CLASS_DISPLAY || pci->class_id >> 8 == CLASS_ACCELERATOR;
   for (const ru_vendor *const *vendor = ru_vendors; is_gpu && *vendor; vendor++)
-    if ((*vendor)->pci_id == pci->vendor_id)
+    if ((*vendor)->pci_id == pci->vendor_id && (pci->device_id < (*vendor)->display_chips.first ||
+                                                pci->device_id >= (*vendor)->display_chips.end))
       return *vendor;
   return NULL;
 }
@@ -241,22 +250,85 @@ static void leave_out_costly_discovery(hwloc_topology_t hwloc) {
   hwloc_topology_set_io_types_filter(hwloc, HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
 }
 
-static const char *load(hwloc_topology_t hwloc, const char *path) {
-  leave_out_costly_discovery(hwloc);
-  if (!path) {
-    /* This rank plans for the whole node, but its own cgroup may hold only some of the CPUs. */
-    hwloc_topology_set_flags(hwloc, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
-    return hwloc_topology_load(hwloc) == 0 ? NULL : "hwloc could not read this node";
-  }
-  struct stat file;
-  if (stat(path, &file) != 0 || access(path, R_OK) != 0)
-    return strerror(errno);
-  if (S_ISDIR(file.st_mode))
-    return strerror(EISDIR);
-  if (hwloc_topology_set_xml(hwloc, path) != 0 || hwloc_topology_load(hwloc) != 0)
+/* hwloc's own XML parser, which serves where its libxml plug-in is missing, takes neither a byte
+ * order mark nor CR. Returns where the rest of the text starts. */
+static const char *undo_windows_habits(char *text) {
+  char *end = text;
+  for (const char *at = text; *at; at++)
+    if (at[0] != '\r')
+      *end++ = *at;
+    else if (at[1] != '\n')
+      *end++ = '\n';
+  *end = '\0';
+  return ru_trim(ru_starts_with(text, "\xef\xbb\xbf") ? text + 3 : text).start;
+}
+
+/* That parser also recurses without limit. This limit is libxml's. */
+static bool is_nested_too_deep(const char *xml) {
+  enum { DEEPEST = 256 };
+  int depth = 0;
+  const char *end = xml;
+  for (const char *tag; depth <= DEEPEST && (tag = strchr(end, '<')) && (end = strchr(tag, '>'));)
+    if (tag[1] == '/')
+      depth -= depth > 0;
+    else
+      depth += tag[1] != '?' && tag[1] != '!' && end[-1] != '/';
+  return depth > DEEPEST;
+}
+
+static const char *explain_refusal(const char *xml) {
+  static const char tag[] = "<topology version=\"";
+  static _Thread_local char problem[200];
+  if (ru_starts_with(xml, "\xff\xfe") || ru_starts_with(xml, "\xfe\xff"))
+    return "it is in UTF-16 (save it as UTF-8)";
+  const char *version = strstr(xml, tag);
+  long major = version ? strtol(version + strlen(tag), NULL, 10) : 0;
+  if (major <= HWLOC_VERSION_MAJOR)
     return "it is not an XML topology that hwloc " HWLOC_VERSION
            " can read (record one with 'lstopo node.xml')";
-  return NULL;
+  RU_FORMAT(problem,
+            "it is in the format of hwloc %ld, which hwloc " HWLOC_VERSION
+            " cannot read (record one with 'lstopo --export-xml-flags v%d node.xml')",
+            major, HWLOC_VERSION_MAJOR);
+  return problem;
+}
+
+static const char *load_text(hwloc_topology_t hwloc, const char *path, char *text) {
+  const char *xml = undo_windows_habits(text);
+  if (is_nested_too_deep(xml))
+    return "its elements are nested more than 256 deep, which no topology's are";
+  /* The plug-in can read more than plain text, such as a compressed file, if it opens it itself. */
+  struct stat file;
+  bool is_encoded = *xml != '<' && stat(path, &file) == 0 && S_ISREG(file.st_mode);
+  int refused = is_encoded ? hwloc_topology_set_xml(hwloc, path)
+                           : hwloc_topology_set_xmlbuffer(hwloc, xml, (int)strlen(xml) + 1);
+  return refused || hwloc_topology_load(hwloc) != 0 ? explain_refusal(xml) : NULL;
+}
+
+static const char *load_file(hwloc_topology_t hwloc, const char *path) {
+  enum { LARGEST = 64 << 20 };
+  FILE *file = fopen(path, "re");
+  if (!file)
+    return strerror(errno);
+  char *text = calloc(LARGEST + 2, 1); /* only the pages that are written take up memory */
+  const char *problem = "it is larger than 64 MiB, which no topology is";
+  size_t size = text ? fread(text, 1, LARGEST + 1, file) : 0;
+  if (!text || ferror(file))
+    problem = strerror(errno);
+  else if (size <= LARGEST)
+    problem = load_text(hwloc, path, text);
+  free(text);
+  (void)fclose(file);
+  return problem;
+}
+
+static const char *load(hwloc_topology_t hwloc, const char *path) {
+  leave_out_costly_discovery(hwloc);
+  if (path)
+    return load_file(hwloc, path);
+  /* This rank plans for the whole node, but its own cgroup may hold only some of the CPUs. */
+  hwloc_topology_set_flags(hwloc, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
+  return hwloc_topology_load(hwloc) == 0 ? NULL : "hwloc could not read this node";
 }
 
 ru_topology *ru_topology_load(const char *path, const char **problem) {

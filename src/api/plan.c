@@ -5,6 +5,8 @@
 #include "topology/reader.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 
 typedef struct plan {
   runup_plan view; /* first, so that the caller's pointer is this one's */
@@ -17,6 +19,8 @@ typedef struct plan {
   ru_device devices[RU_MAX_CANDIDATES]; /* one for each partition of a GPU */
   ru_placement_request *requests;
   ru_assignment *assignments;
+  int loads[RU_MAX_CANDIDATES]; /* ranks on each device */
+  char **cpu_lists;             /* of each rank; its record holds only the start of a long one */
 } plan;
 
 static runup_status out_of_memory(void) {
@@ -74,26 +78,58 @@ static runup_status read_cpus(const plan *work, int rank, const char *list, ru_c
                  rank, problem);
 }
 
-static ru_choice choose_alone(const plan *work, int rank) {
-  return ru_choose_device(&(ru_choice_facts){&work->settings.device_map, &work->usable,
-                                             work->usable.count, .kokkos_device = -1,
-                                             .preselected_device = -1, .local_rank = rank});
+static int devices_per_rank(const plan *work) {
+  return MIN(work->settings.options.devices_per_rank, work->usable.count);
+}
+
+/* The device that a rank would choose by itself as its `index`-th. */
+static ru_choice choose_alone(const plan *work, int rank, int index) {
+  return ru_choose_device(&(ru_choice_facts){
+      &work->settings.device_map, &work->usable, work->usable.count, .kokkos_device = -1,
+      .preselected_device = -1, .local_rank = (rank * devices_per_rank(work)) + index});
 }
 
 static runup_status make_request(const plan *work, int rank, const char *list) {
-  ru_choice alone = choose_alone(work, rank);
-  if (alone.ordinal >= work->usable.count)
-    return ru_fail(RUNUP_ERR_PLACEMENT,
-                   "runup: device %d is named by RUNUP_DEVICE_MAP, but the node has only %d.",
-                   alone.ordinal, work->usable.count);
+  ru_ordinals own = {.count = devices_per_rank(work)};
+  for (int i = 0; i < own.count; i++) {
+    own.at[i] = choose_alone(work, rank, i).ordinal;
+    if (own.at[i] >= work->usable.count)
+      return ru_fail(RUNUP_ERR_PLACEMENT,
+                     "runup: device %d is named by RUNUP_DEVICE_MAP, but the node has only %d.",
+                     own.at[i], work->usable.count);
+  }
   ru_placement_request *request = &work->requests[rank];
-  ru_add_candidates(request, alone, &work->usable, work->devices);
+  bool is_free = choose_alone(work, rank, 0).is_free;
+  ru_add_candidates(request, (ru_choice){.is_free = true}, is_free ? &work->usable : &own,
+                    work->devices);
+  request->device_count = own.count;
   request->wants_cores = work->settings.options.cpu_bind == RUNUP_CPU_BIND_NEAR_DEVICE;
   request->cpus = work->topology->cpus;
   return list ? read_cpus(work, rank, list, &request->cpus) : RUNUP_OK;
 }
 
+static runup_status count_sharers(plan *work) {
+  int first_on[RU_MAX_CANDIDATES] = {0};
+  for (int rank = 0; rank < work->rank_count; rank++)
+    for (int i = 0; i < work->assignments[rank].device_count; i++) {
+      int device = work->assignments[rank].ordinals[i];
+      if (++work->loads[device] == 1)
+        first_on[device] = rank;
+      else if (work->settings.options.sharing == RUNUP_SHARING_REFUSE)
+        return ru_fail(RUNUP_ERR_PLACEMENT,
+                       "runup: RUNUP_SHARING is refuse, but ranks %d and %d would share device %d "
+                       "(%s). The %d ranks want %d devices, and the node has %d.",
+                       first_on[device], rank, device, work->devices[device].pci, work->rank_count,
+                       work->rank_count * devices_per_rank(work), work->usable.count);
+    }
+  return RUNUP_OK;
+}
+
 static runup_status decide(plan *work, const char *const *cpus) {
+  if (work->rank_count * devices_per_rank(work) > RU_PLAN_MAX_RANKS)
+    return ru_fail(
+        RUNUP_ERR_ARGUMENT, "runup: a plan takes up to %d ranks of %d devices each, not %d.",
+        RU_PLAN_MAX_RANKS / devices_per_rank(work), devices_per_rank(work), work->rank_count);
   work->requests = calloc((size_t)work->rank_count, sizeof *work->requests);
   work->assignments = calloc((size_t)work->rank_count, sizeof *work->assignments);
   if (!work->requests || !work->assignments)
@@ -110,43 +146,75 @@ static runup_status decide(plan *work, const char *const *cpus) {
                    "runup: RUNUP_CPU_BIND is near-device, but the %d ranks have too few CPUs "
                    "between them for one each.",
                    work->rank_count);
-  return RUNUP_OK;
+  return count_sharers(work);
+}
+
+static const ru_cpus *cpus_of(const plan *work, int rank) {
+  const ru_placement_request *request = &work->requests[rank];
+  return request->wants_cores ? &work->assignments[rank].cores : &request->cpus;
 }
 
 static ru_rank_record describe_rank(const plan *work, int rank) {
-  const ru_placement_request *request = &work->requests[rank];
   const ru_assignment *assignment = &work->assignments[rank];
-  const ru_cpus *cpus = request->wants_cores ? &assignment->cores : &request->cpus;
-  ru_choice choice = ru_follow_assignment(choose_alone(work, rank), assignment);
+  const ru_cpus *cpus = cpus_of(work, rank);
+  ru_choice choice = ru_follow_assignment(choose_alone(work, rank, 0), assignment);
   /* A plan's JSON says "local-rank" on a node with one device too, where a live job says
    * "only-device". Programs that read it may rely on that. */
   ru_binding_method method = choice.method == RU_BY_ONLY_DEVICE ? RU_BY_LOCAL_RANK : choice.method;
   const ru_device *device = &work->devices[choice.ordinal];
-  ru_rank_record record = {.rank = rank,
-                           .local_rank = rank,
-                           .local_size = work->rank_count,
-                           .host = "node",
-                           .local_rank_source = "none",
-                           .binding = {choice.ordinal, method, .sharers = assignment->sharers},
-                           .device_count = work->usable.count,
-                           .device = *device,
-                           .locality = ru_locality_of(work->topology, cpus, device->pci, rank)};
+  ru_rank_record record = {
+      .rank = rank,
+      .local_rank = rank,
+      .local_size = work->rank_count,
+      .host = "node",
+      .local_rank_source = "none",
+      .binding = {choice.ordinal, method, .sharers = work->loads[choice.ordinal]},
+      .device_count = work->usable.count,
+      .device = *device,
+      .locality = ru_locality_of(work->topology, cpus, device->pci, rank),
+      .further_count = assignment->device_count - 1};
   ru_cpus_format(cpus, record.cpus, sizeof record.cpus);
   return record;
 }
 
+static void describe_further_devices(plan *work, int rank) {
+  const ru_assignment *assignment = &work->assignments[rank];
+  for (int i = 1; i < assignment->device_count; i++) {
+    int ordinal = assignment->ordinals[i];
+    const ru_device *device = &work->devices[ordinal];
+    int numa = ru_locality_of(work->topology, cpus_of(work, rank), device->pci, rank).device_numa;
+    work->ranks.further[(rank * work->ranks.further_room) + i - 1] =
+        (ru_further_device){ordinal, work->loads[ordinal], numa, *device};
+  }
+}
+
+/* A plan's lists are given to launchers, so none may be cut short. */
+static runup_status list_cpus_in_full(plan *work) {
+  work->cpu_lists = (char **)calloc((size_t)work->rank_count, sizeof(char *));
+  for (int rank = 0; work->cpu_lists && rank < work->rank_count; rank++) {
+    char list[RU_WHOLE_CPU_LIST_SIZE];
+    ru_cpus_format(cpus_of(work, rank), list, sizeof list);
+    work->ranks.views[rank].rank.cpus = work->cpu_lists[rank] = strdup(list);
+    if (!work->cpu_lists[rank])
+      return out_of_memory();
+  }
+  return work->cpu_lists ? RUNUP_OK : out_of_memory();
+}
+
 static runup_status describe(plan *work) {
   ru_rank_list *ranks = &work->ranks;
-  if (!ru_rank_list_allocate(ranks, work->rank_count))
+  if (!ru_rank_list_allocate(ranks, work->rank_count) ||
+      !ru_rank_list_allocate_further(ranks, work->rank_count, devices_per_rank(work) - 1))
     return out_of_memory();
   ru_hardware_fill(&ranks->hardware->kinds[0], work->topology);
   for (int rank = 0; rank < work->rank_count; rank++) {
     ranks->records[rank] = describe_rank(work, rank);
     ranks->records[rank].locality.hardware_key = ranks->hardware->kinds[0].key;
+    describe_further_devices(work, rank);
   }
   ru_rank_list_finish(ranks, work->rank_count);
   work->view.ranks = ranks->list;
-  return RUNUP_OK;
+  return list_cpus_in_full(work);
 }
 
 runup_status runup_plan_create(const char *topology, int rank_count, const char *const *cpus,
@@ -184,5 +252,8 @@ void runup_plan_destroy(runup_plan *made) {
   ru_topology_free(work->topology);
   free(work->requests);
   free(work->assignments);
+  for (int rank = 0; work->cpu_lists && rank < work->rank_count; rank++)
+    free(work->cpu_lists[rank]);
+  free((void *)work->cpu_lists);
   free(work);
 }

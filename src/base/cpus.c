@@ -71,3 +71,34 @@ const char *ru_cpus_parse(const char *text, ru_cpus *set) {
       return *text ? "only numbers, '-' and ',' belong in it" : NULL;
   }
 }
+
+void ru_cpus_format_mask(const ru_cpus *set, char text[RU_CPU_MASK_SIZE]) {
+  ru_format(text, RU_CPU_MASK_SIZE, "0x");
+  char *end = text + 2;
+  for (int first = RU_MAX_CPUS - 4; first >= 0; first -= 4) {
+    int digit = 0;
+    for (int bit = 0; bit < 4; bit++)
+      digit |= ru_cpus_has(set, first + bit) << bit;
+    if (digit != 0 || end > text + 2 || first == 0)
+      *end++ = "0123456789abcdef"[digit];
+  }
+  *end = '\0';
+}
+
+const char *ru_cpus_parse_mask(const char *text, ru_cpus *set) {
+  static const char digits[] = "0123456789ABCDEF";
+  *set = (ru_cpus){0};
+  if (text[0] == '0' && ru_upper(text[1]) == 'X')
+    text += 2;
+  for (size_t length = strlen(text), place = 0; place < length; place++) {
+    const char *digit = strchr(digits, ru_upper(text[length - 1 - place]));
+    if (!digit)
+      return "only hexadecimal digits belong in a mask";
+    if (digit != digits && place >= RU_MAX_CPUS / 4)
+      return "CPU numbers end at 4095";
+    for (int bit = 0; bit < 4; bit++)
+      if ((digit - digits) & (1 << bit))
+        ru_cpus_add(set, (4 * (int)place) + bit);
+  }
+  return ru_cpus_count(set) > 0 ? NULL : "the mask has no CPU";
+}

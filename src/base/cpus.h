@@ -66,3 +66,12 @@ static inline ru_text ru_cpus_to_text(const ru_cpus *set) {
 
 /* Reads such a list, with blanks allowed. Returns NULL, or what is wrong with it. */
 const char *ru_cpus_parse(const char *text, ru_cpus *set);
+
+/* Room for any list uncut, and for any mask. */
+enum { RU_WHOLE_CPU_LIST_SIZE = 5 * RU_MAX_CPUS, RU_CPU_MASK_SIZE = (RU_MAX_CPUS / 4) + 3 };
+
+/* Writes a hexadecimal mask: "0xfe" for CPUs 1 to 7. */
+void ru_cpus_format_mask(const ru_cpus *set, char text[RU_CPU_MASK_SIZE]);
+
+/* Reads such a mask, with or without "0x". Returns NULL, or what is wrong with it. */
+const char *ru_cpus_parse_mask(const char *text, ru_cpus *set);

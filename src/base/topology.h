@@ -29,7 +29,8 @@ typedef struct {
 typedef struct {
   ru_cpus cpus;
   int core_count;
-  int core_of[RU_MAX_CPUS]; /* for each CPU in `cpus`; neighbouring cores are numbered in turn */
+  int core_of[RU_MAX_CPUS];  /* for each CPU in `cpus`; neighbouring cores are numbered in turn */
+  int cache_of[RU_MAX_CPUS]; /* the same for L3 caches; a core without one counts as its own */
   int domain_count;
   ru_domain *domains; /* those with CPUs; they do not overlap */
   int *latencies;     /* domain by domain, with 10 for "the same" as in ACPI; may be NULL */

@@ -16,7 +16,7 @@ static const struct {
     {"triage", "[--jobs N] [--seconds N] -- LAUNCHER...",
      "Find the variables that make device buffers work under a launcher line, by trying them.",
      triage_main},
-    {"plan", "--topology FILE (--ranks N | --cpus LIST:LIST:...) [--json] [--svg FILE]",
+    {"plan", "--topology FILE [--ranks N] [--cpus CPUS] [--json | --srun] [--svg FILE]",
      "Show the devices that runup would choose on any node, with no GPU or launcher.", plan_main},
     {"exec", "[--keep-peers] [--staging] -- PROGRAM...",
      "Give an unchanged program its rank's device, and become that program.", exec_main},

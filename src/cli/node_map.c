@@ -29,12 +29,16 @@ static int by_node_and_local_rank(const void *a, const void *b) {
 static int compare_places(const runup_rank *a, const runup_rank *b) {
   if (a->numa != b->numa || a->far != b->far)
     return a->numa != b->numa ? order(a->numa, b->numa) : order(a->far, b->far);
-  if (!a->device || !b->device)
-    return order(a->device != NULL, b->device != NULL);
-  int difference = order(a->device->index, b->device->index);
-  if (!difference)
-    difference = strcmp(a->device->pci, b->device->pci);
-  return difference ? difference : strcmp(a->network_card, b->network_card);
+  for (int d = 0; a->devices[d] || b->devices[d]; d++) {
+    if (!a->devices[d] || !b->devices[d])
+      return a->devices[d] ? 1 : -1;
+    int difference = order(a->devices[d]->index, b->devices[d]->index);
+    if (!difference)
+      difference = strcmp(a->devices[d]->pci, b->devices[d]->pci);
+    if (difference)
+      return difference;
+  }
+  return a->device ? strcmp(a->network_card, b->network_card) : 0;
 }
 
 static int compare_devices(const runup_device *a, const runup_device *b) {
@@ -53,8 +57,8 @@ static int compare_nodes(const node *a, const node *b) {
     difference = compare_places(a->ranks[r], b->ranks[r]);
     if (!difference)
       difference = strcmp(a->ranks[r]->cpus, b->ranks[r]->cpus);
-    if (!difference && a->ranks[r]->device)
-      difference = compare_devices(a->ranks[r]->device, b->ranks[r]->device);
+    for (int d = 0; !difference && a->ranks[r]->devices[d]; d++)
+      difference = compare_devices(a->ranks[r]->devices[d], b->ranks[r]->devices[d]);
   }
   return difference;
 }
@@ -107,9 +111,9 @@ static int fold(node *nodes, int node_count) {
 }
 
 /* A partition's PCI id differs from its GPU's in the function digit at most. */
-static const runup_part *find_gpu(const runup_hardware *hardware, const runup_device *device) {
+const runup_part *map_gpu_of(const map_kind *kind, const runup_device *device) {
   const runup_part *found = NULL;
-  for (const runup_part *const *gpu = hardware->gpus; device && *gpu; gpu++)
+  for (const runup_part *const *gpu = kind->hardware->gpus; *gpu; gpu++)
     if (strcmp((*gpu)->pci, device->pci) == 0 ||
         (!found && strncmp((*gpu)->pci, device->pci, strcspn((*gpu)->pci, ".")) == 0))
       found = *gpu;
@@ -146,10 +150,8 @@ static void make_rows(map_kind *kind, const node *example) {
     int at = 0;
     while (at < kind->row_count && !belongs_in(&kind->rows[at], rank))
       at++;
-    if (at == kind->row_count) {
+    if (at == kind->row_count)
       kind->rows[kind->row_count++].first = rank;
-      kind->rows[at].gpu = find_gpu(kind->hardware, rank->device);
-    }
     add_to_row(&kind->rows[at], rank);
   }
 }
@@ -244,10 +246,17 @@ int map_rows_in(const map_kind *kind, const map_band *band, int end) {
   return count;
 }
 
+bool map_is_far(const runup_rank *rank, const runup_device *device) {
+  if (device == rank->device)
+    return rank->far != 0;
+  return rank->numa >= 0 && device->numa >= 0 && device->numa != rank->numa;
+}
+
 const runup_device *map_device_in_use(const map_kind *kind, const runup_part *gpu) {
   for (int r = 0; r < kind->row_count; r++)
-    if (kind->rows[r].gpu == gpu)
-      return kind->rows[r].first->device;
+    for (const runup_device *const *device = kind->rows[r].first->devices; *device; device++)
+      if (map_gpu_of(kind, *device) == gpu)
+        return *device;
   return NULL;
 }
 

@@ -10,12 +10,11 @@
 
 enum { MAP_MAX_KINDS = 6, MAP_LABEL_SIZE = 160 };
 
-/* The ranks of one NUMA domain that share a device and a network card. */
+/* The ranks of one NUMA domain that share their devices and a network card. */
 typedef struct map_row {
   const runup_rank *first;
   int rank_count;
-  char label[32];        /* "rank 3", "ranks 0-1,4", of the node that the title names */
-  const runup_part *gpu; /* NULL if the hardware does not list the device */
+  char label[32]; /* "rank 3", "ranks 0-1,4", of the node that the title names */
   ru_cpus cores;
 } map_row;
 
@@ -51,6 +50,10 @@ void node_map_destroy(node_map *map);
 const map_band *map_band_of(const map_kind *kind, int numa);
 /* How many of the first `end` rows are in the band. */
 int map_rows_in(const map_kind *kind, const map_band *band, int end);
+/* NULL if the hardware does not list the device. */
+const runup_part *map_gpu_of(const map_kind *kind, const runup_device *device);
+/* Whether the rank is known to have no CPU in the NUMA domain of this device of its own. */
+bool map_is_far(const runup_rank *rank, const runup_device *device);
 /* The runtime's description of the GPU, or NULL if no rank uses it. */
 const runup_device *map_device_in_use(const map_kind *kind, const runup_part *gpu);
 /* Says what the first `drawn` kinds leave out; false if nothing. */

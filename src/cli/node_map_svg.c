@@ -1,5 +1,6 @@
 /* Each NUMA domain is a band. From left to right: the ranks' cores, the ranks, the GPUs and the
- * network cards. A line joins each rank to its GPU, so a far pair shows as a line between bands. */
+ * network cards. A line joins each rank to its GPUs, so a far pair shows as a line between bands.
+ */
 #include "cli/node_map.h"
 
 #include <string.h>
@@ -137,12 +138,19 @@ static void put_used_gpu(const drawing *pen, int middle, const char *pci,
 
 static void draw_links(const drawing *pen, const map_row *row, int middle) {
   const runup_hardware *hardware = pen->kind->hardware;
-  int gpu_middle = row->gpu ? part_middle(pen, hardware->gpus, row->gpu) : middle;
-  put_link(pen->out, row->first->far ? "far" : "near", RANK_X + RANK_WIDTH, middle, GPU_X,
-           gpu_middle);
-  if (row->first->far)
+  bool has_far = false;
+  for (const runup_device *const *device = row->first->devices; *device; device++) {
+    const runup_part *gpu = map_gpu_of(pen->kind, *device);
+    bool is_far = map_is_far(row->first, *device);
+    put_link(pen->out, is_far ? "far" : "near", RANK_X + RANK_WIDTH, middle, GPU_X,
+             gpu ? part_middle(pen, hardware->gpus, gpu) : middle);
+    has_far = has_far || is_far;
+  }
+  if (has_far)
     put_text(pen->out, "alarm", RANK_X + RANK_WIDTH - 26, middle - 3, "FAR", 3);
-  if (!row->gpu)
+  const runup_part *first = map_gpu_of(pen->kind, row->first->device);
+  int gpu_middle = first ? part_middle(pen, hardware->gpus, first) : middle;
+  if (!first)
     put_used_gpu(pen, middle, row->first->device->pci, row->first->device);
   for (const runup_part *const *card = hardware->cards; *card; card++)
     if (strcmp((*card)->name, row->first->network_card) == 0)
@@ -150,16 +158,29 @@ static void draw_links(const drawing *pen, const map_row *row, int middle) {
                part_middle(pen, hardware->cards, *card));
 }
 
+/* "device 4", or "devices 0-5,8". */
+static ru_text name_devices(const runup_device *const *devices) {
+  ru_text name;
+  RU_FORMAT(name.text, "%s", !devices[0] ? "no device" : "device");
+  for (int first = 0, last = 0; devices[first]; first = ++last) {
+    while (devices[last + 1] && devices[last + 1]->index == devices[last]->index + 1)
+      last++;
+    const char *start = devices[1] ? "s " : " ";
+    RU_APPEND(name.text, "%s%d", first ? "," : start, devices[first]->index);
+    if (last > first)
+      RU_APPEND(name.text, "-%d", devices[last]->index);
+  }
+  return name;
+}
+
 static void draw_row(const drawing *pen, int index) {
   const map_row *row = &pen->kind->rows[index];
   const map_band *band = map_band_of(pen->kind, row->first->numa);
   int middle = middle_of(pen, band, map_rows_in(pen->kind, band, index),
                          map_rows_in(pen->kind, band, pen->kind->row_count));
-  char device[MAP_LABEL_SIZE] = "no device";
-  if (row->first->device)
-    snprintf(device, sizeof device, "device %d", row->first->device->index);
   draw_cores(pen, band, &row->cores, middle);
-  put_box(pen->out, "rank", RANK_X, middle, RANK_WIDTH, row->label, device);
+  put_box(pen->out, "rank", RANK_X, middle, RANK_WIDTH, row->label,
+          name_devices(row->first->devices).text);
   if (row->first->device)
     draw_links(pen, row, middle);
 }

@@ -38,6 +38,19 @@ static columns measure(const map_kind *kind) {
   return widths;
 }
 
+/* Ends the line of one of a rank's devices. */
+static void print_remarks(const runup_device *device, bool is_far, const map_band *band,
+                          FILE *out) {
+  if (device && device->numa >= 0 && device->numa != band->number)
+    fprintf(out, is_far ? "  FAR: in NUMA %d" : "  in NUMA %d", device->numa);
+  else if (is_far)
+    fprintf(out, "  FAR");
+  if (device && device->ranks > 1)
+    fprintf(out, "  SHARED by %d", device->ranks);
+  fputc('\n', out);
+}
+
+/* Each device after the first has a line of its own. */
 static void print_row(const map_row *row, const map_band *band, columns widths, FILE *out) {
   char strip[STRIP_WIDTH + 1] = "";
   for (int cell = 0; cell < strip_width(band); cell++)
@@ -47,8 +60,8 @@ static void print_row(const map_row *row, const map_band *band, columns widths, 
       strip[core / cores_per_cell(band)] = '#';
   char cpus[CPUS_WIDTH + 1];
   describe_cpus(row, cpus);
-  fprintf(out, "    %-*s%s%-*s  CPUs %-*s", widths.strip, strip, widths.strip ? "  " : "",
-          widths.label, row->label, widths.cpus, cpus);
+  int indent = fprintf(out, "    %-*s%s%-*s  CPUs %-*s", widths.strip, strip,
+                       widths.strip ? "  " : "", widths.label, row->label, widths.cpus, cpus);
 
   const runup_device *device = row->first->device;
   if (device)
@@ -57,13 +70,11 @@ static void print_row(const map_row *row, const map_band *band, columns widths, 
     fprintf(out, "  no device");
   if (row->first->network_card[0])
     fprintf(out, "  %s", row->first->network_card);
-  if (device && device->numa >= 0 && device->numa != band->number)
-    fprintf(out, row->first->far ? "  FAR: in NUMA %d" : "  in NUMA %d", device->numa);
-  else if (row->first->far)
-    fprintf(out, "  FAR");
-  if (device && device->ranks > 1)
-    fprintf(out, "  SHARED by %d", device->ranks);
-  fputc('\n', out);
+  print_remarks(device, row->first->far, band, out);
+  for (const runup_device *const *next = row->first->devices + 1; device && *next; next++) {
+    fprintf(out, "%*s  device %-2d %s", indent, "", (*next)->index, (*next)->pci);
+    print_remarks(*next, map_is_far(row->first, *next), band, out);
+  }
 }
 
 static int unused_in(const map_kind *kind, const map_band *band) {
@@ -124,6 +135,9 @@ static void print_kind(const map_kind *kind, FILE *out) {
 
 static int line_count(const map_kind *kind) {
   int lines = 1 + kind->row_count;
+  for (int r = 0; r < kind->row_count; r++)
+    for (int d = 0; kind->rows[r].first->devices[d]; d++)
+      lines += d > 0;
   for (const map_band *band = kind->bands; band < kind->bands + kind->band_count; band++)
     lines += has_heading(kind, band) + (unused_in(kind, band) > 0);
   return lines;

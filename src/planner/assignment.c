@@ -1,157 +1,230 @@
 #include "planner/assignment.h"
 
 #include "planner/core_split.h"
-#include "planner/matching.h"
+#include "planner/device_groups.h"
+#include "planner/device_sets.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* A small device counts as farther away than any large one. */
 enum { SMALL_DEVICE_DISTANCE = 8192 };
 
 typedef struct {
+  const ru_topology *topology;
+  const ru_placement_request *requests;
   int count;
+  /* The CPUs of the ranks that want cores, and the number of those ranks; none without a topology.
+   */
+  ru_cpus pool;
+  int movers;
+
+  ru_node_devices devices;
   uint64_t identities[RU_PLAN_MAX_DEVICES];
-  const ru_pci_device *gpus[RU_PLAN_MAX_DEVICES];
+  int pool_distances[RU_PLAN_MAX_DEVICES];
   int loads[RU_PLAN_MAX_DEVICES];
-} device_list;
+  ru_match_groups groups;
+
+  /* For each rank. */
+  ru_rank_choices *choices;
+  ru_match_rank *ranks;
+  ru_match_wish *wishes;
+  ru_pci_device *sites; /* one device that stands for all of the rank's, with all their CPUs */
+
+  int slot_count;
+  int chosen[RU_PLAN_MAX_RANKS];
+} planning;
 
 /* Returns the node's number for the device, or -1 if the list is full. */
-static int number_device(device_list *devices, const ru_topology *topology,
-                         const ru_device_candidate *candidate) {
+static int number_device(planning *plan, const ru_device_candidate *candidate) {
+  ru_node_devices *devices = &plan->devices;
   int d = 0;
-  while (d < devices->count && devices->identities[d] != candidate->identity)
+  while (d < devices->count && plan->identities[d] != candidate->identity)
     d++;
   if (d == RU_PLAN_MAX_DEVICES || !memchr(candidate->pci, '\0', sizeof candidate->pci))
     return -1;
   devices->count += d == devices->count;
-  devices->identities[d] = candidate->identity;
-  if (!devices->gpus[d]) /* a rank that is not present gives no PCI id */
-    devices->gpus[d] = ru_topology_gpu(topology, candidate->pci);
+  plan->identities[d] = candidate->identity;
+  if (!devices->gpus[d]) { /* a rank that is not present gives no PCI id */
+    devices->gpus[d] = ru_topology_gpu(plan->topology, candidate->pci);
+    plan->pool_distances[d] =
+        ru_topology_least_distance(plan->topology, &plan->pool, devices->gpus[d]);
+  }
   return d;
 }
 
-static bool list_choices(device_list *devices, const ru_topology *topology,
-                         const ru_placement_request *request, ru_match_choice *choices) {
+/* A rank that wants cores can go anywhere in the pool. Where it is now only breaks ties. */
+static bool list_choices(planning *plan, int r) {
+  const ru_placement_request *request = &plan->requests[r];
+  ru_rank_choices *choices = &plan->choices[r];
   if (request->candidate_count < 0 || request->candidate_count > RU_MAX_CANDIDATES)
     return false;
+  bool is_anywhere = request->wants_cores && ru_cpus_within(&plan->pool, &request->cpus);
   const ru_pci_device *previous = NULL;
   int distance = 0;
   for (int c = 0; c < request->candidate_count; c++) {
-    int device = number_device(devices, topology, &request->candidates[c]);
+    int device = number_device(plan, &request->candidates[c]);
     if (device < 0)
       return false;
-    const ru_pci_device *gpu = devices->gpus[device];
-    if (!gpu || !previous || !ru_cpus_equal(&gpu->cpus, &previous->cpus))
-      distance = ru_topology_distance(topology, &request->cpus, gpu);
+    const ru_pci_device *gpu = plan->devices.gpus[device];
+    if (!is_anywhere && (!gpu || !previous || !ru_cpus_equal(&gpu->cpus, &previous->cpus)))
+      distance = ru_topology_distance(plan->topology, &request->cpus, gpu);
     previous = gpu;
     int extra = request->candidates[c].is_small ? SMALL_DEVICE_DISTANCE : 0;
-    choices[c] = (ru_match_choice){device, distance + extra};
+    int counted = request->wants_cores ? plan->pool_distances[device] : distance;
+    choices->at[c] = (ru_match_choice){device, counted + extra};
+    choices->reluctance[c] = request->wants_cores ? distance : 0;
   }
   return true;
 }
 
-static void write_assignments(device_list *devices, const ru_placement_request *requests,
-                              const ru_match_rank *ranks, const int *chosen, int count,
-                              ru_assignment *assignments, const ru_pci_device **gpus) {
+/* A list such as "0,0" names one device twice. */
+static int distinct_choices(const ru_match_rank *rank) {
+  bool seen[RU_PLAN_MAX_DEVICES] = {false};
+  int count = 0;
+  for (int c = 0; c < rank->choice_count; c++) {
+    count += !seen[rank->choices[c].device];
+    seen[rank->choices[c].device] = true;
+  }
+  return count;
+}
+
+static bool list_ranks(planning *plan) {
+  for (int r = 0; r < plan->count; r++) {
+    const ru_placement_request *request = &plan->requests[r];
+    if (!list_choices(plan, r))
+      return false;
+    plan->ranks[r] =
+        (ru_match_rank){plan->choices[r].at, request->candidate_count, request->local_rank_offset};
+    int possible = MIN(request->device_count, distinct_choices(&plan->ranks[r]));
+    plan->wishes[r] = (ru_match_wish){MAX(possible, 1), plan->choices[r].reluctance};
+    plan->slot_count += plan->wishes[r].device_count;
+  }
+  return plan->slot_count <= RU_PLAN_MAX_RANKS;
+}
+
+static bool match(planning *plan) {
+  int devices = plan->devices.count;
+  /* Groups would spread each rank's own devices over the node, so sets take their place. */
+  if (plan->slot_count > plan->count)
+    return ru_propose_device_sets(&plan->devices, plan->ranks, plan->wishes, plan->count,
+                                  plan->movers > 0, plan->choices) &&
+           ru_match_wishes(plan->ranks, plan->wishes, plan->count, NULL, devices, plan->chosen);
+  if (plan->movers == 0)
+    return ru_match_ranks(plan->ranks, plan->count, devices, plan->chosen);
+  ru_group_devices(plan->topology, plan->devices.gpus, devices, &plan->pool, plan->movers,
+                   &plan->groups);
+  return ru_match_wishes(plan->ranks, plan->wishes, plan->count, &plan->groups, devices,
+                         plan->chosen);
+}
+
+/* A rank's nearest device comes first, unless it had no choice. */
+static bool comes_before(const planning *plan, int r, int a, int b) {
+  const ru_rank_choices *own = &plan->choices[r];
+  if (plan->ranks[r].choice_count == plan->wishes[r].device_count)
+    return a < b;
+  if (own->at[a].distance != own->at[b].distance)
+    return own->at[a].distance < own->at[b].distance;
+  return own->reluctance[a] != own->reluctance[b] ? own->reluctance[a] < own->reluctance[b] : a < b;
+}
+
+/* New cores, if the rank has any, count towards which device is nearest. */
+static void list_devices(planning *plan, int r, int *chosen, ru_assignment *assignment) {
+  int count = assignment->device_count;
+  for (int i = 0; i < count; i++) {
+    ru_match_choice *choice = &plan->choices[r].at[chosen[i]];
+    const ru_pci_device *gpu = plan->devices.gpus[choice->device];
+    choice->distance += ru_topology_distance(plan->topology, &assignment->cores, gpu);
+    assignment->sharers = MAX(assignment->sharers, plan->loads[choice->device]);
+  }
+  for (int i = 0; i < count; i++) {
+    for (int later = i + 1; later < count; later++)
+      if (comes_before(plan, r, chosen[later], chosen[i])) {
+        int first = chosen[later];
+        chosen[later] = chosen[i];
+        chosen[i] = first;
+      }
+    assignment->ordinals[i] = plan->requests[r].candidates[chosen[i]].ordinal;
+  }
+  assignment->ordinal = count > 0 ? assignment->ordinals[0] : -1;
+}
+
+/* Fills in the loads and the sites too. */
+static void count_devices(planning *plan, ru_assignment *assignments) {
   int busiest = 0;
   int on_small = 0;
-  for (int r = 0; r < count; r++) {
-    int load = chosen[r] < 0 ? 0 : ++devices->loads[ranks[r].choices[chosen[r]].device];
-    busiest = load > busiest ? load : busiest;
-    on_small += chosen[r] >= 0 && requests[r].candidates[chosen[r]].is_small;
-  }
-  for (int r = 0; r < count; r++) {
-    assignments[r] = (ru_assignment){.ordinal = -1, .busiest = busiest, .on_small = on_small};
-    gpus[r] = NULL;
-    if (chosen[r] < 0)
-      continue;
-    int device = ranks[r].choices[chosen[r]].device;
-    assignments[r].ordinal = requests[r].candidates[chosen[r]].ordinal;
-    assignments[r].ordinals[assignments[r].device_count++] = assignments[r].ordinal;
-    assignments[r].sharers = devices->loads[device];
-    gpus[r] = devices->gpus[device];
-  }
-}
-
-/* Also sets gpus[r] to where rank r's device sits, if that is known. */
-static bool choose_devices(const ru_topology *topology, const ru_placement_request *requests,
-                           int count, ru_assignment *assignments, const ru_pci_device **gpus) {
-  device_list devices = {0};
-  ru_match_choice(*choices)[RU_MAX_CANDIDATES] = calloc((size_t)count, sizeof *choices);
-  ru_match_rank *ranks = calloc((size_t)count, sizeof *ranks);
-  int *chosen = calloc((size_t)count, sizeof *chosen);
-  bool planned = choices && ranks && chosen;
-  for (int r = 0; planned && r < count; r++) {
-    ranks[r] =
-        (ru_match_rank){choices[r], requests[r].candidate_count, requests[r].local_rank_offset};
-    planned = list_choices(&devices, topology, &requests[r], choices[r]);
-  }
-  planned = planned && ru_match_ranks(ranks, count, devices.count, chosen);
-  if (planned)
-    write_assignments(&devices, requests, ranks, chosen, count, assignments, gpus);
-  free(choices);
-  free(ranks);
-  free(chosen);
-  return planned;
-}
-
-/* Sets the cores of the ranks that want some, and returns their total distance from the ranks'
- * devices. It overwrites `gpus`. */
-static long share_cores(const ru_topology *topology, const ru_placement_request *requests,
-                        int count, ru_assignment *assignments, const ru_pci_device **gpus) {
-  ru_cpus pool = {0};
-  int wanting = 0;
-  for (int r = 0; r < count; r++)
-    if (requests[r].wants_cores) {
-      ru_cpus_add_all(&pool, &requests[r].cpus);
-      gpus[wanting++] = gpus[r];
+  for (int r = 0, s = 0; r < plan->count; s += plan->wishes[r++].device_count) {
+    int count = plan->ranks[r].choice_count > 0 ? plan->wishes[r].device_count : 0;
+    assignments[r] = (ru_assignment){.device_count = count};
+    bool has_small = false;
+    for (const int *choice = &plan->chosen[s]; choice < &plan->chosen[s + count]; choice++) {
+      int device = plan->choices[r].at[*choice].device;
+      plan->loads[device]++;
+      busiest = MAX(busiest, plan->loads[device]);
+      has_small = has_small || plan->requests[r].candidates[*choice].is_small;
+      if (plan->devices.gpus[device])
+        ru_cpus_add_all(&plan->sites[r].cpus, &plan->devices.gpus[device]->cpus);
     }
-  long distance = 0;
-  ru_cpus *shares = topology && wanting ? calloc((size_t)wanting, sizeof *shares) : NULL;
-  if (shares && ru_split_cpus(topology, &pool, gpus, wanting, shares))
-    for (int r = 0, next = 0; r < count; r++)
-      if (requests[r].wants_cores) {
-        distance += ru_topology_distance(topology, &shares[next], gpus[next]);
+    on_small += has_small;
+  }
+  for (int r = 0; r < plan->count; r++) {
+    assignments[r].busiest = busiest;
+    assignments[r].on_small = on_small;
+  }
+}
+
+static void share_cores(const planning *plan, ru_assignment *assignments) {
+  const ru_pci_device **sites =
+      (const ru_pci_device **)calloc((size_t)plan->movers, sizeof(const ru_pci_device *));
+  ru_cpus *shares = calloc((size_t)plan->movers, sizeof *shares);
+  for (int r = 0, next = 0; sites && r < plan->count; r++)
+    if (plan->requests[r].wants_cores)
+      sites[next++] = ru_cpus_count(&plan->sites[r].cpus) > 0 ? &plan->sites[r] : NULL;
+  if (sites && shares && ru_split_cpus(plan->topology, &plan->pool, sites, plan->movers, shares))
+    for (int r = 0, next = 0; r < plan->count; r++)
+      if (plan->requests[r].wants_cores)
         assignments[r].cores = shares[next++];
-      }
+  free((void *)sites);
   free(shares);
-  return distance;
 }
 
-/* Unpinned ranks take the first devices, which may have too few near cores for them. So this tries
- * the other way round: it spreads the ranks evenly over the cores, and then gives each the nearest
- * device. It keeps that result if it is better. */
-static void try_spreading(const ru_topology *topology, const ru_placement_request *requests,
-                          int count, ru_assignment *assignments, const ru_pci_device **gpus,
-                          long distance_to_beat) {
-  ru_placement_request *spread = calloc((size_t)count, sizeof *spread);
-  ru_assignment *others = calloc((size_t)count, sizeof *others);
-  if (spread && others) {
-    for (int r = 0; r < count; r++)
-      gpus[r] = NULL;
-    share_cores(topology, requests, count, others, gpus);
-    for (int r = 0; r < count; r++) {
-      spread[r] = requests[r];
-      spread[r].cpus = requests[r].wants_cores ? others[r].cores : requests[r].cpus;
+static bool decide(planning *plan, ru_assignment *assignments) {
+  for (int r = 0; plan->topology && r < plan->count; r++)
+    if (plan->requests[r].wants_cores) {
+      ru_cpus known = ru_cpus_common(&plan->requests[r].cpus, &plan->topology->cpus);
+      ru_cpus_add_all(&plan->pool, &known);
+      plan->movers++;
     }
-    if (choose_devices(topology, spread, count, others, gpus) &&
-        share_cores(topology, requests, count, others, gpus) < distance_to_beat)
-      memcpy(assignments, others, (size_t)count * sizeof *assignments);
-  }
-  free(spread);
-  free(others);
+  if (!list_ranks(plan) || !match(plan))
+    return false;
+  count_devices(plan, assignments);
+  if (plan->movers > 0)
+    share_cores(plan, assignments);
+  for (int r = 0, s = 0; r < plan->count; s += plan->wishes[r++].device_count)
+    list_devices(plan, r, &plan->chosen[s], &assignments[r]);
+  return true;
 }
 
 static bool assign(const ru_topology *topology, const ru_placement_request *requests, int count,
                    ru_assignment *assignments) {
-  const ru_pci_device **gpus =
-      (const ru_pci_device **)calloc((size_t)count, sizeof(const ru_pci_device *));
-  bool decided = gpus && choose_devices(topology, requests, count, assignments, gpus);
-  long distance = decided ? share_cores(topology, requests, count, assignments, gpus) : 0;
-  if (distance > 0)
-    try_spreading(topology, requests, count, assignments, gpus, distance);
-  free((void *)gpus);
+  planning *plan = calloc(1, sizeof *plan);
+  if (!plan)
+    return false;
+  plan->topology = plan->devices.topology = topology;
+  plan->requests = requests;
+  plan->count = count;
+  plan->choices = calloc((size_t)count, sizeof *plan->choices);
+  plan->ranks = calloc((size_t)count, sizeof *plan->ranks);
+  plan->wishes = calloc((size_t)count, sizeof *plan->wishes);
+  plan->sites = calloc((size_t)count, sizeof *plan->sites);
+  bool decided =
+      plan->choices && plan->ranks && plan->wishes && plan->sites && decide(plan, assignments);
+  free(plan->choices);
+  free(plan->ranks);
+  free(plan->wishes);
+  free(plan->sites);
+  free(plan);
   return decided;
 }
 

@@ -91,6 +91,38 @@ int ru_topology_distance(const ru_topology *topology, const ru_cpus *cpus,
   return count ? ((total * MEAN_SCALE) + count - 1) / count : 0;
 }
 
+int ru_topology_least_distance(const ru_topology *topology, const ru_cpus *cpus,
+                               const ru_pci_device *device) {
+  if (!device || ru_cpus_overlap(cpus, &device->cpus))
+    return 0;
+  int least = INT_MAX;
+  for (int d = 0; d < topology->domain_count; d++)
+    if (ru_cpus_overlap(cpus, &topology->domains[d].cpus) &&
+        domain_distance(topology, d, device) < least)
+      least = domain_distance(topology, d, device);
+  return least == INT_MAX ? 0 : least;
+}
+
+ru_cpus ru_topology_near_cpus(const ru_topology *topology, const ru_pci_device *device) {
+  ru_cpus near = device->cpus;
+  for (int d = 0; d < topology->domain_count; d++)
+    if (ru_cpus_overlap(&topology->domains[d].cpus, &device->cpus))
+      ru_cpus_add_all(&near, &topology->domains[d].cpus);
+  return near;
+}
+
+ru_cpus ru_topology_package_cpus(const ru_topology *topology, const ru_pci_device *device) {
+  ru_cpus cpus = device->cpus;
+  for (int own = 0; own < topology->domain_count; own++) {
+    if (!ru_cpus_overlap(&topology->domains[own].cpus, &device->cpus))
+      continue;
+    for (int d = 0; d < topology->domain_count; d++)
+      if (topology->domains[d].package == topology->domains[own].package)
+        ru_cpus_add_all(&cpus, &topology->domains[d].cpus);
+  }
+  return cpus;
+}
+
 bool ru_topology_far(const ru_topology *topology, const ru_cpus *cpus,
                      const ru_pci_device *device) {
   if (!device || !ru_cpus_overlap(cpus, &topology->cpus))
@@ -108,6 +140,14 @@ static int shared_bridges(const ru_pci_device *a, const ru_pci_device *b) {
          a->bridges[shared] == b->bridges[shared])
     shared++;
   return shared;
+}
+
+int ru_topology_separation(const ru_topology *topology, const ru_pci_device *a,
+                           const ru_pci_device *b) {
+  if (!a || !b || a == b)
+    return 0;
+  int by_bridges = 1 + RU_MAX_BRIDGES - shared_bridges(a, b);
+  return (MEAN_SCALE * ru_topology_least_distance(topology, &a->cpus, b)) + by_bridges;
 }
 
 static int card_distance(const ru_topology *topology, const ru_pci_device *gpu, const ru_cpus *cpus,

@@ -21,6 +21,19 @@ int ru_topology_cpu_distance(const ru_topology *topology, int cpu, const ru_pci_
 int ru_topology_distance(const ru_topology *topology, const ru_cpus *cpus,
                          const ru_pci_device *device);
 
+/* The distance of the nearest of these CPUs; 0 if there is none, or for a NULL device. */
+int ru_topology_least_distance(const ru_topology *topology, const ru_cpus *cpus,
+                               const ru_pci_device *device);
+
+/* The CPUs of the device's NUMA domains, and of its packages. */
+ru_cpus ru_topology_near_cpus(const ru_topology *topology, const ru_pci_device *device);
+ru_cpus ru_topology_package_cpus(const ru_topology *topology, const ru_pci_device *device);
+
+/* How far apart two GPUs are: by their CPUs, and then by the PCI bridges that they share. It is 0
+ * for partitions of one GPU and if either is NULL, and always below 8192. */
+int ru_topology_separation(const ru_topology *topology, const ru_pci_device *a,
+                           const ru_pci_device *b);
+
 /* Whether the CPUs and the device have no NUMA domain in common. */
 bool ru_topology_far(const ru_topology *topology, const ru_cpus *cpus, const ru_pci_device *device);
 

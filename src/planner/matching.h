@@ -1,9 +1,11 @@
-/* The best map from ranks to devices, given only the distances between them. */
+/* The best map from ranks to devices, given only the distances between them and how the devices
+ * are grouped. */
 #pragma once
 
 #include <stdbool.h>
 
-enum { RU_PLAN_MAX_RANKS = 4096, RU_PLAN_MAX_DEVICES = 256 };
+/* A rank counts towards the first limit once for each device that it gets. */
+enum { RU_PLAN_MAX_RANKS = 4096, RU_PLAN_MAX_DEVICES = 256, RU_MATCH_LEVELS = 4 };
 
 typedef struct {
   int device;   /* the node's number for it, the same for every rank that sees it */
@@ -28,3 +30,32 @@ typedef struct {
  *
  * Returns false past the limits above, or when memory runs out. */
 bool ru_match_ranks(const ru_match_rank *ranks, int rank_count, int device_count, int *chosen);
+
+typedef struct {
+  int device_count;      /* at least 1, and no more than its choices if it has any */
+  const int *reluctance; /* for each of its choices; 0 to 16383 */
+} ru_match_wish;
+
+/* Devices that sit together, as those of a NUMA domain do. */
+typedef struct {
+  int parent; /* the group that holds this one, or -1 */
+  int level;  /* below RU_MATCH_LEVELS */
+  int room;   /* each rank in the group beyond this many adds RU_MATCH_OVERFLOW to the distance */
+} ru_match_group;
+
+enum { RU_MATCH_OVERFLOW = 16 };
+
+typedef struct {
+  int count;
+  ru_match_group at[RU_MATCH_LEVELS * RU_PLAN_MAX_DEVICES];
+  int group_of[RU_PLAN_MAX_DEVICES]; /* each device's innermost */
+} ru_match_groups;
+
+/* As ru_match_ranks, but a rank gets as many different devices as it wishes, which follow each
+ * other in `chosen`. Two more aims come between the third and the fourth:
+ *   - the most even loads of the groups of level 0, then of level 1, and so on,
+ *   - the least total reluctance.
+ *
+ * `wishes` has an entry for each rank. Either it or `groups` may be NULL. */
+bool ru_match_wishes(const ru_match_rank *ranks, const ru_match_wish *wishes, int rank_count,
+                     const ru_match_groups *groups, int device_count, int *chosen);

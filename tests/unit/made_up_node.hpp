@@ -37,9 +37,9 @@ inline std::string child(const std::string &name, hwloc_obj_osdev_type_t type) {
 }
 
 inline std::string pci(const std::string &bus, const std::string &kind, const std::string &vendor,
-                       const std::string &children = "") {
+                       const std::string &children = "", const std::string &model = "0001") {
   return R"(<object type="PCIDev" pci_busid="0000:)" + bus + R"(:00.0" pci_type=")" + kind + " [" +
-         vendor + ":0001] [0000:0000] 00\">\n" + children + "</object>\n";
+         vendor + ":" + model + "] [0000:0000] 00\">\n" + children + "</object>\n";
 }
 
 inline std::string gpu(const std::string &bus) {
@@ -84,8 +84,9 @@ private:
   std::string name;
 };
 
-// `shape` is in hwloc's synthetic syntax; devices[i] hangs off the i-th L3 cache.
-inline File node(const std::string &shape, const std::vector<std::string> &devices) {
+// `shape` is in hwloc's synthetic syntax; devices[i] hangs off the i-th object of `type`.
+inline File node(const std::string &shape, const std::vector<std::string> &devices,
+                 const std::string &type = "L3Cache") {
   hwloc_topology_t topology = nullptr;
   char *buffer = nullptr;
   int length = 0;
@@ -99,7 +100,7 @@ inline File node(const std::string &shape, const std::vector<std::string> &devic
 
   size_t at = 0;
   for (const std::string &below : devices) {
-    at = xml.find('\n', xml.find("type=\"L3Cache\"", at)) + 1;
+    at = xml.find('\n', xml.find("type=\"" + type + "\"", at)) + 1;
     xml.insert(at, below);
   }
   return File(xml);

@@ -66,4 +66,26 @@ TEST(Cpus, RandomSetsSurviveTextAndIteration) {
   }
 }
 
+TEST(Cpus, MasksAreHexadecimalWithCpu0Last) {
+  ru_cpus set;
+  ru_cpus expected;
+  char mask[RU_CPU_MASK_SIZE];
+  ASSERT_EQ(ru_cpus_parse("1-7,64,4095", &expected), nullptr);
+  ru_cpus_format_mask(&expected, mask);
+  EXPECT_EQ(mask, "0x8" + std::string(1006, '0') + "100000000000000fe");
+  ASSERT_EQ(ru_cpus_parse_mask(mask, &set), nullptr);
+  EXPECT_TRUE(ru_cpus_equal(&set, &expected));
+
+  for (const std::string &text :
+       {std::string("Fe"), std::string("0XfE"), std::string(2000, '0') + "fe"}) {
+    ASSERT_EQ(ru_cpus_parse_mask(text.c_str(), &set), nullptr) << text;
+    ru_cpus_format_mask(&set, mask);
+    EXPECT_STREQ(mask, "0xfe");
+  }
+  EXPECT_STREQ(ru_cpus_parse_mask(("1" + std::string(1024, '0')).c_str(), &set),
+               "CPU numbers end at 4095");
+  EXPECT_STREQ(ru_cpus_parse_mask("0x", &set), "the mask has no CPU");
+  EXPECT_STREQ(ru_cpus_parse_mask("f f", &set), "only hexadecimal digits belong in a mask");
+}
+
 } // namespace

@@ -50,9 +50,17 @@ protected:
       rank.far = rank.numa != device.numa ? 1 : 0;
       rank.network_card = "hsn0";
       rank.device = &device;
+      rank.devices = lists.emplace_back(DeviceList{&device}).data();
       rank.hardware = hardware;
     }
     node_count++;
+  }
+
+  void give_last_rank_a_second(int gpu) {
+    runup_device &device = devices.emplace_back(devices.back());
+    device.index = device.numa = gpu;
+    device.pci = parts.at(gpu).pci;
+    lists.back()[1] = &device;
   }
 
   std::string draw(void (*how)(const node_map *, FILE *)) const {
@@ -78,6 +86,8 @@ private:
   int node_count = 0;
   std::deque<std::string> texts;
   std::deque<runup_device> devices;
+  using DeviceList = std::array<const runup_device *, 3>;
+  std::deque<DeviceList> lists;
   std::deque<runup_rank> ranks;
 };
 
@@ -93,6 +103,23 @@ TEST_F(NodeMap, ShowsDomainsCoresFarPairsAndUnusedGpus) {
   const std::string svg = draw(node_map_write_svg);
   EXPECT_THAT(svg, HasSubstr("<path class=\"far\""));
   EXPECT_THAT(svg, HasSubstr("<rect class=\"unused\""));
+}
+
+TEST_F(NodeMap, ShowsAllOfARanksDevices) {
+  add_node("n1", {0, 1}, {0, 0});
+  give_last_rank_a_second(1);
+  EXPECT_EQ(draw(node_map_print),
+            "n1: 2 ranks on 2 of 2 GPUs\n"
+            "  NUMA 0: CPUs 0-3; network hsn0\n"
+            "    #...  rank 0  CPUs 0  device 0  0000:01:00.0  hsn0\n"
+            "    .#..  rank 1  CPUs 1  device 0  0000:01:00.0  hsn0\n"
+            "                          device 1  0000:81:00.0  FAR: in NUMA 1\n"
+            "  NUMA 1: CPUs 4-7\n");
+  const std::string svg = draw(node_map_write_svg);
+  EXPECT_THAT(svg, HasSubstr(">device 0<"));
+  EXPECT_THAT(svg, HasSubstr(">devices 0-1<"));
+  EXPECT_THAT(svg, HasSubstr("<path class=\"far\""));
+  EXPECT_THAT(svg, Not(HasSubstr("<rect class=\"unused\"")));
 }
 
 TEST_F(NodeMap, TenThousandNodesFitOneScreenWithTheOddOneInSight) {

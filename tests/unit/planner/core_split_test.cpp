@@ -65,6 +65,37 @@ TEST(Split, HardwareThreadsAreSplitOnlyWhenCoresRunOut) {
   EXPECT_EQ(split(two_sockets(), "0,4", {0, 1, 2}), Lists{});
 }
 
+// One domain of `caches` L3 caches with `cores` each, and one GPU that is next to all of them.
+Lists split_caches(int caches, int cores, const char *pool, size_t ranks) {
+  const Topology topology =
+      load(node("l3:" + std::to_string(caches) + " core:" + std::to_string(cores) + " pu:1",
+                {bridge(gpu("01"))}, "Machine")
+               .path());
+  return split(topology, pool, std::vector<int>(ranks, 0));
+}
+
+TEST(Split, SharesFollowTheCaches) {
+  EXPECT_EQ(split_caches(3, 8, "2-23", 3), (Lists{"2-7", "8-15", "16-23"}));
+  EXPECT_EQ(split_caches(10, 2, "0-19", 3), (Lists{"0-7", "8-13", "14-19"}));
+  EXPECT_EQ(split_caches(3, 8, "0-23", 5), (Lists{"0-3", "4-7", "8-11", "12-15", "16-23"}));
+}
+
+TEST(Split, CachesDoNotStarveARank) {
+  EXPECT_EQ(split_caches(3, 8, "0-23", 2), (Lists{"0-11", "12-23"}));
+  EXPECT_EQ(split_caches(2, 8, "7-15", 2), (Lists{"7-11", "12-15"}));
+}
+
+TEST(Split, NoNearCoreIsIdle) {
+  EXPECT_EQ(split(two_sockets(), "0-7", {0, 1, 2}), (Lists{"0-1", "2-3", "4-7"}));
+  EXPECT_EQ(split(two_sockets(), "0-3", {0, 1, 0}), (Lists{"0-1", "2", "3"}));
+  EXPECT_EQ(split(load(frontier().path()), "0-63", {4, 2, 3, 3}),
+            (Lists{"0-15", "16-23", "24-27", "28-31"}));
+}
+
+TEST(Split, ARankWithoutADeviceLeavesNearCoresToTheOthers) {
+  EXPECT_EQ(split(two_sockets(), "0-7", {-1, 0, 1, -1, -1}), (Lists{"4", "0-1", "2-3", "5", "6"}));
+}
+
 TEST(Split, RandomSharesAreDisjointInThePoolAndAsNearAsIsLeft) {
   const Topology topology = load(frontier().path());
   for (unsigned seed = 0; seed < 200; seed++) {
@@ -90,8 +121,9 @@ TEST(Split, RandomSharesAreDisjointInThePoolAndAsNearAsIsLeft) {
       const int own =
           ru_topology_cpu_distance(topology.get(), ru_cpus_next(&shares[rank], -1), gpu);
       RU_EACH_CPU(cpu, &pool) {
-        ASSERT_TRUE(ru_cpus_has(&used, cpu) ||
-                    own <= ru_topology_cpu_distance(topology.get(), cpu, gpu))
+        const int distance = ru_topology_cpu_distance(topology.get(), cpu, gpu);
+        const bool is_in_its_domain = distance <= 1;
+        ASSERT_TRUE(ru_cpus_has(&used, cpu) || (own <= distance && !is_in_its_domain))
             << "seed " << seed;
       }
     }

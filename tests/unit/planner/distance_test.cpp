@@ -83,6 +83,30 @@ TEST(Topology, OnlyComputeGpusAndTheBestClassOfCardCount) {
   EXPECT_STREQ(topology->cards[0].name, "hsn0");
 }
 
+TEST(Topology, AnOldAtiDisplayChipIsNoGpu) {
+  const std::string es1000 = pci("01", "0300", "1002", "", "515e");
+  const std::string rage_xl = pci("02", "0300", "1002", "", "4752");
+  const std::string radeon_7900 = pci("03", "0300", "1002", "", "744c");
+  const Topology topology =
+      load(node("l3:1 core:2 pu:1", {bridge(es1000 + rage_xl + radeon_7900)}).path());
+  ASSERT_EQ(topology->gpu_count, 1);
+  EXPECT_STREQ(topology->gpus[0].pci, "0000:03:00.0");
+}
+
+TEST(Topology, ACardHasItsOpenFabricsNameOrElseItsInterfaces) {
+  const std::string ib0 = child("ib0", HWLOC_OBJ_OSDEV_NETWORK);
+  const std::string both =
+      pci("01", "0207", "15b3", ib0 + child("mlx5_0", HWLOC_OBJ_OSDEV_OPENFABRICS));
+  const Topology topology =
+      load(node("l3:1 core:2 pu:1",
+                {bridge(both + pci("02", "0207", "15b3", ib0) + pci("03", "0207", "15b3"))})
+               .path());
+  ASSERT_EQ(topology->card_count, 3);
+  EXPECT_STREQ(topology->cards[0].os_name, "mlx5_0");
+  EXPECT_STREQ(topology->cards[1].os_name, "ib0");
+  EXPECT_STREQ(topology->cards[2].os_name, "");
+}
+
 TEST(Topology, MemoryWithoutItsOwnCpusIsNoDomain) {
   const Topology topology = load(node("pack:2 [numa] [numa] l3:1 core:2 pu:1", {}).path());
   ASSERT_EQ(topology->domain_count, 2);

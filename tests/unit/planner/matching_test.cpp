@@ -6,6 +6,7 @@ extern "C" {
 
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <numeric>
 #include <random>
 #include <vector>
@@ -95,6 +96,128 @@ TEST(Planner, MatchesBruteForce) {
         << "seed " << seed;
   }
 }
+
+// ---- With wishes and groups ----
+
+struct Wishful {
+  Node node;
+  int device_count = 0;
+  std::vector<int> wanted;
+  std::vector<std::vector<int>> reluctance;
+  std::unique_ptr<ru_match_groups> groups = std::make_unique<ru_match_groups>();
+};
+
+using Sets = std::vector<unsigned>; // for each rank, a bit for each of its choices
+// The busiest device, distance, the devices' loads, each level's loads, reluctance, departure.
+using LongScore = std::array<long, 5 + RU_MATCH_LEVELS>;
+
+LongScore score(const Wishful &wishful, const Sets &sets) {
+  const ru_match_groups &groups = *wishful.groups;
+  std::vector<long> loads(wishful.device_count);
+  std::vector<long> group_loads(groups.count);
+  LongScore result{};
+  for (size_t rank = 0; rank < sets.size(); rank++)
+    for (size_t c = 0; c < wishful.node[rank].size(); c++) {
+      if ((sets[rank] >> c & 1U) == 0)
+        continue;
+      const ru_match_choice &choice = wishful.node[rank][c];
+      const auto departure =
+          static_cast<long>(c) - static_cast<long>(rank % wishful.node[rank].size());
+      result[0] = std::max(result[0], ++loads[choice.device]);
+      result[1] += choice.distance;
+      result[3 + RU_MATCH_LEVELS] += wishful.reluctance[rank][c];
+      result[4 + RU_MATCH_LEVELS] += departure * departure;
+      for (int g = groups.group_of[choice.device]; g >= 0; g = groups.at[g].parent)
+        group_loads[g]++;
+    }
+  result[2] = std::inner_product(loads.begin(), loads.end(), loads.begin(), 0L);
+  for (int g = 0; g < groups.count; g++) {
+    result[1] += RU_MATCH_OVERFLOW * std::max(0L, group_loads[g] - groups.at[g].room);
+    result.at(3 + groups.at[g].level) += group_loads[g] * group_loads[g];
+  }
+  return result;
+}
+
+int size_of(const Wishful &wishful, size_t rank) {
+  return wishful.node[rank].empty() ? 0 : wishful.wanted[rank];
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): one level for each of a few ranks.
+void try_all_sets(const Wishful &wishful, Sets &sets, size_t rank, LongScore &best) {
+  if (rank == sets.size()) {
+    best = std::min(best, score(wishful, sets));
+    return;
+  }
+  for (sets[rank] = 0; sets[rank] < 1U << wishful.node[rank].size(); sets[rank]++)
+    if (__builtin_popcount(sets[rank]) == size_of(wishful, rank))
+      try_all_sets(wishful, sets, rank + 1, best);
+}
+
+// A tree of any shape, whose levels count in any order.
+void add_random_groups(std::mt19937 &random, Wishful &wishful) {
+  ru_match_groups &groups = *wishful.groups;
+  std::array<int, RU_MATCH_LEVELS> levels{};
+  std::iota(levels.begin(), levels.end(), 0);
+  std::shuffle(levels.begin(), levels.end(), random);
+  const unsigned most_room = random() % 2 == 0 ? 4 : 100;
+  std::fill_n(groups.group_of, wishful.device_count, -1);
+  for (size_t depth = random() % (RU_MATCH_LEVELS + 1); depth > 0; depth--)
+    for (int d = 0; d < wishful.device_count; d++) {
+      const int parent = groups.group_of[d];
+      if (d == 0 || groups.at[groups.count - 1].parent != parent || random() % 3 == 0)
+        groups.at[groups.count++] = {parent, levels.at(depth - 1),
+                                     static_cast<int>(random() % most_room)};
+      groups.group_of[d] = groups.count - 1;
+    }
+}
+
+Wishful random_wishful(std::mt19937 &random) {
+  Wishful wishful;
+  const bool several = random() % 2 == 0;
+  wishful.device_count = 1 + static_cast<int>(random() % (several ? 5 : 6));
+  wishful.node = random_node(random, random() % (several ? 5 : 6), wishful.device_count);
+  for (const Choices &choices : wishful.node) {
+    wishful.wanted.push_back(
+        several && !choices.empty() ? 1 + static_cast<int>(random() % choices.size()) : 1);
+    for (int &reluctance : wishful.reluctance.emplace_back(choices.size()))
+      reluctance = random() % 4 == 0 ? 16383 - static_cast<int>(random() % 2) : 0;
+  }
+  add_random_groups(random, wishful);
+  return wishful;
+}
+
+Sets plan(const Wishful &wishful) {
+  std::vector<ru_match_rank> ranks;
+  std::vector<ru_match_wish> wishes;
+  for (size_t rank = 0; rank < wishful.node.size(); rank++) {
+    ranks.push_back({wishful.node[rank].data(), static_cast<int>(wishful.node[rank].size()), 0});
+    wishes.push_back({wishful.wanted[rank], wishful.reluctance[rank].data()});
+  }
+  Map chosen(std::accumulate(wishful.wanted.begin(), wishful.wanted.end(), 0), -1);
+  EXPECT_TRUE(ru_match_wishes(ranks.data(), wishes.data(), static_cast<int>(ranks.size()),
+                              wishful.groups.get(), wishful.device_count, chosen.data()));
+  Sets sets(ranks.size());
+  for (size_t rank = 0, slot = 0; rank < ranks.size(); rank++)
+    for (int i = 0; i < wishful.wanted[rank]; i++, slot++)
+      sets[rank] |= chosen[slot] < 0 ? 0 : 1U << chosen[slot];
+  return sets;
+}
+
+TEST(Planner, MatchesBruteForceWithGroupsAndSeveralDevices) {
+  for (unsigned seed = 0; seed < 4000; seed++) {
+    std::mt19937 random(seed);
+    const Wishful wishful = random_wishful(random);
+    const Sets chosen = plan(wishful);
+    for (size_t rank = 0; rank < chosen.size(); rank++)
+      ASSERT_EQ(__builtin_popcount(chosen[rank]), size_of(wishful, rank)) << "seed " << seed;
+    Sets sets(chosen.size());
+    LongScore best{RU_PLAN_MAX_RANKS};
+    try_all_sets(wishful, sets, 0, best);
+    ASSERT_EQ(score(wishful, chosen), best) << "seed " << seed;
+  }
+}
+
+// ---- Particular cases ----
 
 TEST(Planner, NoSwapImprovesANodeTooLargeForBruteForce) {
   for (unsigned seed = 0; seed < 10; seed++) {
