@@ -18,6 +18,8 @@ typedef struct {
 typedef struct {
   char pci[RU_PCI_ID_SIZE];
   char name[RU_PCI_NAME_SIZE];
+  /* A card's OpenFabrics name (mlx5_0), or else its network interface's (hsn0), or else "". */
+  char os_name[32];
   int partitions; /* how many devices a GPU is split into; at least 1 */
   ru_cpus cpus;   /* those next to it */
   int bridge_count;
@@ -27,7 +29,8 @@ typedef struct {
 typedef struct {
   ru_cpus cpus;
   int core_count;
-  int core_of[RU_MAX_CPUS]; /* for each CPU in `cpus`; neighbouring cores are numbered in turn */
+  int core_of[RU_MAX_CPUS];  /* for each CPU in `cpus`; neighbouring cores are numbered in turn */
+  int cache_of[RU_MAX_CPUS]; /* the same for L3 caches; a core without one counts as its own */
   int domain_count;
   ru_domain *domains; /* those with CPUs; they do not overlap */
   int *latencies;     /* domain by domain, with 10 for "the same" as in ACPI; may be NULL */
