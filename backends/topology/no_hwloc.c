@@ -1,4 +1,7 @@
+#include "topology/memory.h"
 #include "topology/reader.h"
+
+#include <errno.h>
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
@@ -12,3 +15,7 @@ ru_topology *ru_topology_load(const char *path, const char **problem) {
 }
 
 void ru_topology_free(ru_topology *topology) {}
+
+int ru_memory_prefer(ru_cpus *domains) {
+  return ENOSYS;
+}

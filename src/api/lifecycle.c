@@ -208,7 +208,10 @@ runup_status runup_choose(const runup_options *options) {
   job_exists = true;
   init_status = RUNUP_ERR_STATE;
   RU_FORMAT(init_error, "runup_init: call runup_finalize after runup_choose first.");
-  return end_work(ru_conclude(&the_job));
+  runup_status status = ru_conclude(&the_job);
+  if (status == RUNUP_OK)
+    ru_report_choice(&the_job);
+  return end_work(status);
 }
 
 /* This never waits for another thread's work, which may be stuck while the process exits. */

@@ -34,6 +34,10 @@ void ru_snapshots_free(void);
 /* ---- report.c ---- */
 
 ru_rank_record ru_own_record(const ru_job *job);
+/* The rank's device at this place in its list, after the first. */
+ru_further_device ru_own_further_device(const ru_job *job, int place);
+/* What runup_choose prints beyond rank 0's findings. No rank can print for another there. */
+void ru_report_choice(const ru_job *job);
 /* Collective at the first call. It sets *network even on failure. */
 runup_status ru_job_network(ru_job *job, const runup_network **network);
 /* Collective. Rank 0 writes the report, without the findings. */

@@ -10,11 +10,18 @@
 
 enum { MAX_RESULTS = RU_MEMORY_KINDS * RU_PATH_COUNT };
 
+typedef struct further_devices {
+  ru_further_device records[RU_MAX_RANK_DEVICES];
+  runup_device views[RU_MAX_RANK_DEVICES];
+  const runup_device *list[RU_MAX_RANK_DEVICES + 1];
+} further_devices;
+
 typedef struct snapshot {
   struct snapshot *older;
   runup_info info;
   ru_rank_record record;
   ru_rank_view self;
+  further_devices *further; /* NULL with at most one device */
   ru_mpi_library mpi;
   char gpu_runtime[64];
   char kokkos_version[16];
@@ -134,10 +141,23 @@ static void copy_findings(snapshot *copy, const ru_findings *findings) {
     }
 }
 
+/* Without memory, the rank's list has only its first device. */
+static void copy_further_devices(snapshot *copy, const ru_job *job) {
+  further_devices *further = copy->record.further_count > 0 ? malloc(sizeof *further) : NULL;
+  if (!further)
+    return;
+  for (int i = 0; i < copy->record.further_count; i++)
+    further->records[i] = ru_own_further_device(job, i + 1);
+  ru_rank_view_add_further(&copy->self, &copy->record, further->records, further->views,
+                           further->list);
+  copy->further = further;
+}
+
 static void copy_job(snapshot *copy, const ru_job *job, bool started) {
   const ru_check_results *results = &job->results;
   copy->record = ru_own_record(job);
   ru_rank_view_fill(&copy->self, &copy->record);
+  copy_further_devices(copy, job);
   copy->mpi = job->mpi;
   RU_FORMAT(copy->gpu_runtime, "%s", job->devices.versions);
   if (ru_kokkos.version > 0)
@@ -198,6 +218,7 @@ void ru_snapshots_free(void) {
   published = &before_init;
   while (newest) {
     snapshot *older = newest->older;
+    free(newest->further);
     if (newest == &reserve.copy)
       memset(&reserve, 0, sizeof reserve);
     else

@@ -4,6 +4,7 @@
 #include "findings/log.h"
 #include "report/text_report.h"
 
+#include <fcntl.h>
 #include <string.h>
 
 static const runup_rank *const no_ranks[] = {NULL};
@@ -33,7 +34,25 @@ ru_rank_record ru_own_record(const ru_job *job) {
   record.locality = placement->allocated ? placement->localities[node->comm.rank]
                                          : ru_locality_of(NULL, NULL, "", 0);
   record.locality.far = record.locality.far && has_device; /* an optional GPU may be given up */
+  record.further_count = has_device ? placement->chosen.count - 1 : 0;
+  if (placement->has_card)
+    RU_FORMAT(record.locality.card, "%s", placement->card.name);
+  RU_FORMAT(record.memory_domains, "%s", placement->memory_domains);
+  const size_t room = sizeof record.card_variables - sizeof "...";
+  RU_FORMAT(record.card_variables, "%.*s%s", (int)room, placement->card_variables,
+            strlen(placement->card_variables) > room ? "..." : "");
   return record;
+}
+
+ru_further_device ru_own_further_device(const ru_job *job, int place) {
+  const ru_placement *placement = &job->placement;
+  int ordinal = placement->chosen.at[place];
+  ru_further_device further = {ordinal, placement->binding.sharers, -1, job->devices.at[ordinal]};
+  if (placement->allocated && place <= placement->further_room) {
+    further.sharers = ru_ranks_on_device(placement, &job->node, &further.device).count;
+    further.numa = ru_further_of(placement, job->node.comm.rank)[place - 1].numa;
+  }
+  return further;
 }
 
 runup_status ru_job_network(ru_job *job, const runup_network **network) {
@@ -53,12 +72,25 @@ runup_status runup_survey_network(const runup_network **network) {
   return job ? ru_job_network(job, network) : RUNUP_ERR_STATE;
 }
 
+/* The list has room for one rank more than it holds, which serves to send this rank's. */
+static void gather_further_devices(ru_job *job, ru_comm comm) {
+  ru_rank_list *gathered = &job->gathered;
+  size_t room = (size_t)gathered->further_room;
+  ru_further_device *own = &gathered->further[comm.rank == 0 ? (size_t)comm.size * room : 0];
+  for (int place = 1; place < ru_device_count_of(&job->placement); place++)
+    own[place - 1] = ru_own_further_device(job, place);
+  ru_comm_gather(comm, own, gathered->further, room * sizeof *own);
+}
+
 static runup_status gather(ru_job *job, const runup_rank *const **ranks) {
   ru_rank_list *gathered = &job->gathered;
   ru_comm comm = ru_comm_or_alone(job->comm);
   int count = comm.rank == 0 ? comm.size : 0;
   ru_rank_list_free(gathered);
-  bool allocated = ru_rank_list_allocate(gathered, count);
+  int own_count = ru_device_count_of(&job->placement);
+  int room = ru_largest(comm, own_count > 1 ? own_count - 1 : 0);
+  bool allocated = ru_rank_list_allocate(gathered, count) &&
+                   ru_rank_list_allocate_further(gathered, count, room);
   if (!ru_all(comm, allocated) || !allocated)
     return ru_fail(RUNUP_ERR_MEMORY, "runup: no host memory for the records of %d ranks.",
                    comm.size);
@@ -70,6 +102,8 @@ static runup_status gather(ru_job *job, const runup_rank *const **ranks) {
   ru_comm_merge(comm, kinds, sizeof gathered->hardware->kinds, ru_merge_hardware_kinds);
   ru_rank_record own = ru_own_record(job);
   ru_comm_gather(comm, &own, gathered->records, sizeof own);
+  if (room > 0)
+    gather_further_devices(job, comm);
   if (comm.size > 1 && ru_comm_failure(comm))
     return ru_fail(RUNUP_ERR_MPI, "runup: the ranks cannot be gathered (%s).",
                    ru_comm_failure(comm));
@@ -98,6 +132,35 @@ runup_status ru_report_job(ru_job *job, runup_report_level level, runup_log_fn l
   if (job->comm.rank == 0)
     ru_write_report(runup_query(), network, ranks, log, context);
   return status;
+}
+
+/* Rank 0 has printed its own. These may concern only other ranks, of which a few speak. */
+static void print_own_findings(const ru_job *job) {
+  static const ru_finding_id ids[] = {RU_TOO_FEW_DEVICES, RU_MEMORY_BIND_FAILED,
+                                      RU_NIC_BIND_FAILED};
+  const runup_options *options = &job->settings.options;
+  int rank = ru_job_rank(job);
+  for (int i = 0; i < RU_COUNT(ids) && ru_speaks_for_many(rank, job->launch.size); i++) {
+    const ru_finding *finding = &job->findings.agreed[ids[i]];
+    int notice = -1;
+    if (!ru_finding_exists(finding) ||
+        !ru_is_first_on_node(job->sibling_key, ru_finding_kinds[ids[i]].name, &notice))
+      continue;
+    if (notice >= 0) /* the node's other ranks must find it when this one has become its program */
+      fcntl(notice, F_SETFD, 0);
+    runup_finding view = ru_finding_view(ids[i], finding);
+    if (!job->findings.printed[ids[i]])
+      ru_log(options->log, options->log_context, view.severity, ru_finding_message(&view).text);
+  }
+}
+
+void ru_report_choice(const ru_job *job) {
+  const runup_options *options = &job->settings.options;
+  if (options->report != RUNUP_REPORT_OFF)
+    print_own_findings(job);
+  if (options->report == RUNUP_REPORT_RANKS ||
+      (options->report == RUNUP_REPORT_SUMMARY && ru_job_rank(job) == 0))
+    ru_write_rank(runup_query()->self, options->log, options->log_context);
 }
 
 runup_status runup_report(runup_report_level level, runup_log_fn log, void *context) {

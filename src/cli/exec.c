@@ -16,7 +16,7 @@
 static const char help[] =
     "runup exec [--keep-peers] [--staging] -- PROGRAM [ARGUMENT...]\n"
     "  Plans this rank's device, hides the others, and becomes the program. Put it after the\n"
-    "  launcher's own options.\n"
+    "  launcher's own options. It obeys RUNUP_DEVICES_PER_RANK and the RUNUP_*_BIND settings.\n"
     "  --keep-peers  Hide none, as transfers between a node's GPUs may need, and order them so\n"
     "                that the planned one is number \"local rank modulo count\".\n"
     "  --staging     Copy the device buffers that MPI cannot carry through host memory.";
@@ -56,14 +56,57 @@ static void renumber_choices(int position, bool keep_peers) {
       setenv(defaults[i], number, 1);
 }
 
-static bool show_device(const runup_info *info, bool keep_peers) {
-  const runup_device *device = info->self->device;
+static int count_devices(const runup_rank *self) {
+  int count = 0;
+  while (self->devices[count])
+    count++;
+  return count;
+}
+
+static bool is_own(const runup_rank *self, int ordinal) {
+  for (const runup_device *const *device = self->devices; *device; device++)
+    if ((*device)->index == ordinal)
+      return true;
+  return false;
+}
+
+/* The rank's own devices come at 0 and on, and then the others, in their turn after its first. */
+static int device_at(const runup_rank *self, int place) {
+  int own_count = count_devices(self);
+  if (place < own_count)
+    return self->devices[place]->index;
+  int ordinal = self->device->index;
+  for (int left = place - own_count; left >= 0; left -= !is_own(self, ordinal))
+    ordinal = (ordinal + 1) % self->device->count;
+  return ordinal;
+}
+
+/* It shows the rank's devices from `position` on. */
+static bool compose_mask(const ru_masks *masks, const runup_rank *self, int position,
+                         bool keep_peers, char mask[RU_MASK_SIZE]) {
+  int count = self->device->count;
+  if (!self->devices[1])
+    return ru_compose_mask(masks, count, self->device->index, position, keep_peers, mask);
+  mask[0] = '\0';
+  for (int place = 0; place < (keep_peers ? count : count_devices(self)); place++) {
+    char entry[RU_MASK_SIZE];
+    int ordinal = device_at(self, (count + place - position) % count);
+    if (!ru_compose_mask(masks, count, ordinal, 0, false, entry))
+      return false;
+    ru_append(mask, RU_MASK_SIZE, "%s%s", place ? "," : "", entry);
+  }
+  return strlen(mask) < RU_MASK_SIZE - 1;
+}
+
+static bool show_devices(const runup_info *info, bool keep_peers) {
+  const runup_rank *self = info->self;
+  const runup_device *device = self->device;
   const ru_vendor *vendor = ru_vendor_of_backend(info->backend);
   ru_masks masks = ru_masks_read(vendor, ru_environ());
-  int local_rank = info->self->local_rank;
-  int position = keep_peers && local_rank > 0 ? local_rank % device->count : 0;
+  int turn = keep_peers && self->local_rank > 0 ? self->local_rank % device->count : 0;
+  int position = turn * count_devices(self) % device->count;
   char mask[RU_MASK_SIZE];
-  if (!ru_compose_mask(&masks, device->count, device->index, position, keep_peers, mask)) {
+  if (!compose_mask(&masks, self, position, keep_peers, mask)) {
     (void)fprintf(stderr,
                   "runup: the *_VISIBLE_DEVICES variables do not list the %d devices that the "
                   "runtime shows, or need more than %d bytes. Correct or unset them.\n",
@@ -78,12 +121,49 @@ static bool show_device(const runup_info *info, bool keep_peers) {
   return true;
 }
 
+static bool has_taken_cores(const runup_info *info) {
+  for (const runup_finding *const *finding = info->findings; *finding; finding++)
+    if (strcmp((*finding)->id, "cpu-bind-failed") == 0)
+      return false;
+  return ru_span_is(ru_trim(getenv("RUNUP_CPU_BIND")), "near-device");
+}
+
+static bool is_set(const char *name) {
+  return ru_env_value(ru_environ(), name) != NULL;
+}
+
+static void fit_openmp_to_cores(void) {
+  cpu_set_t cpus[RU_COUNT(launchers_cpus)];
+  if (!is_set("OMP_NUM_THREADS") && sched_getaffinity(0, sizeof cpus, cpus) == 0) {
+    char count[16];
+    RU_FORMAT(count, "%d", CPU_COUNT_S(sizeof cpus, cpus));
+    setenv("OMP_NUM_THREADS", count, 1);
+  }
+  if (!is_set("OMP_PLACES") && !is_set("GOMP_CPU_AFFINITY") && !is_set("KMP_AFFINITY") &&
+      !ru_span_is(ru_trim(getenv("OMP_PROC_BIND")), "false"))
+    setenv("OMP_PLACES", "cores", 1);
+  /* A program that calls runup itself would find OpenMP's places fixed, and warn of that. */
+  setenv("RUNUP_CPU_BIND", "keep", 1);
+}
+
+/* runup_choose warns of the devices that are about to be hidden, and --keep-peers hides none. */
+static void print_unless_idle(runup_severity severity, const char *message, void *context) {
+  (void)severity, (void)context;
+  if (!strstr(message, "[device-idle]"))
+    (void)fprintf(stderr, "%s\n", message);
+}
+
 static bool place(bool keep_peers) {
-  bool placed = runup_choose(NULL) == RUNUP_OK;
-  if (!placed)
+  runup_options options = RUNUP_OPTIONS_INIT;
+  options.log = keep_peers ? print_unless_idle : NULL;
+  bool placed = runup_choose(&options) == RUNUP_OK;
+  if (!placed) {
     (void)fprintf(stderr, "%s\n", runup_last_error());
-  else if (runup_query()->self->device)
-    placed = show_device(runup_query(), keep_peers);
+  } else if (runup_query()->self->device) {
+    placed = show_devices(runup_query(), keep_peers);
+    if (has_taken_cores(runup_query()))
+      fit_openmp_to_cores();
+  }
   runup_finalize();
   return placed;
 }

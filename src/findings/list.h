@@ -37,6 +37,7 @@ typedef enum ru_phase {
   ROW(LAUNCHER_MISMATCH, "launcher-mismatch", PLACEMENT, PLACEMENT)                                \
   ROW(BOUND_LATE, "bound-late", PLACEMENT, PLACEMENT)                                              \
   ROW(DEVICE_SHARED, "device-shared", PLACEMENT, PLACEMENT)                                        \
+  ROW(TOO_FEW_DEVICES, "too-few-devices", PLACEMENT, PLACEMENT)                                    \
   ROW(SHARING_UNKNOWN, "sharing-unknown", PLACEMENT, PLACEMENT)                                    \
   ROW(MEETING_FAILED, "meeting-failed", PLACEMENT, PLACEMENT)                                      \
   ROW(DEVICE_PASSED_OVER, "device-passed-over", PLACEMENT, PLACEMENT)                              \
@@ -46,6 +47,8 @@ typedef enum ru_phase {
   ROW(STRAY_CONTEXT, "stray-context", PLACEMENT, PLACEMENT)                                        \
   ROW(XNACK_OFF, "xnack-off", PLACEMENT, PLACEMENT)                                                \
   ROW(CPU_BIND_FAILED, "cpu-bind-failed", PLACEMENT, PLACEMENT)                                    \
+  ROW(MEMORY_BIND_FAILED, "memory-bind-failed", PLACEMENT, PLACEMENT)                              \
+  ROW(NIC_BIND_FAILED, "nic-bind-failed", PLACEMENT, PLACEMENT)                                    \
   ROW(DEVICE_FAR, "device-far", PLACEMENT, PLACEMENT)                                              \
   ROW(CORE_SHARED, "core-shared", PLACEMENT, PLACEMENT)                                            \
   ROW(TOO_MANY_THREADS, "too-many-threads", PLACEMENT, PLACEMENT)                                  \

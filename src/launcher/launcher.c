@@ -2,9 +2,11 @@
 
 #include "base/system.h"
 #include "base/text.h"
+#include "launcher/flux.h"
 
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct ru_launcher {
@@ -22,6 +24,9 @@ typedef struct ru_launcher {
   /* The launcher runs one proxy process for each job and node, at the other end of PMI_FD. If its
    * pid can be read, that identifies the job and the node instead. */
   bool has_proxy;
+  bool belongs_to_an_mpi;
+  /* Asks that process for the local size. */
+  int (*ask)(int connection, int process, int rank, int size);
 } ru_launcher;
 
 static void distrust(ru_launch *launch) {
@@ -50,6 +55,13 @@ static void refine_hydra(ru_env env, ru_launch *launch) {
   if (ru_env_count(env, "MPIR_CVAR_NUM_CLIQUES") > 1 || is_on(env, "MPIR_CVAR_NOLOCAL") ||
       is_on(env, "MPIR_CVAR_ODD_EVEN_CLIQUES"))
     distrust(launch);
+}
+
+/* Each of a job's nodes has at least one task. */
+static void refine_flux(ru_env env, ru_launch *launch) {
+  int nodes = ru_env_count(env, "FLUX_JOB_NNODES");
+  if (nodes > 0 && (nodes == 1 || nodes == launch->size))
+    launch->local_size = launch->size / nodes;
 }
 
 static bool alps_started_us(ru_env env) {
@@ -112,6 +124,10 @@ static void refine_slurm(ru_env env, ru_launch *launch) {
   launch->is_srun = true;
   launch->is_interactive = is_in_slurm_shell(env);
   launch->local_size = slurm_local_size(env);
+  const char *gpus = ru_env_value(env, "SLURM_GPUS_PER_TASK"); /* "2", or with a type: "a100:2" */
+  if (gpus)
+    ru_parse_count(ru_trim(strchr(gpus, ':') ? strrchr(gpus, ':') + 1 : gpus),
+                   &launch->gpus_per_rank);
 }
 
 /* On a Cray, srun sets the variables of PALS and of Cray's PMI beside its own. */
@@ -138,17 +154,20 @@ static const ru_launcher launchers[] = {
     {"Open MPI's mpirun", "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE",
      "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", open_mpi_started_us,
      .job_id = {"PMIX_NAMESPACE", "PMIX_SERVER_URI2", "PMIX_SERVER_URI4"},
-     .node_id = "PMIX_SERVER_URI2"},
+     .node_id = "PMIX_SERVER_URI2", .belongs_to_an_mpi = true},
     {"MVAPICH2's launcher", "MV2_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_SIZE",
-     "MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", .has_proxy = true},
+     "MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", .has_proxy = true, .belongs_to_an_mpi = true},
     {"MVAPICH's launcher", "MVP_COMM_WORLD_LOCAL_RANK", "MVP_COMM_WORLD_LOCAL_SIZE",
-     "MVP_COMM_WORLD_RANK", "MVP_COMM_WORLD_SIZE", .has_proxy = true},
+     "MVP_COMM_WORLD_RANK", "MVP_COMM_WORLD_SIZE", .has_proxy = true, .belongs_to_an_mpi = true},
     {"Hydra's mpiexec", "MPI_LOCALRANKID", "MPI_LOCALNRANKS", "PMI_RANK", "PMI_SIZE",
-     .refine = refine_hydra, .job_id = {"PMI_PORT"}, .node_id = "PMI_PORT", .has_proxy = true},
+     .refine = refine_hydra, .job_id = {"PMI_PORT"}, .node_id = "PMI_PORT", .has_proxy = true,
+     .belongs_to_an_mpi = true},
     {"jsrun", "JSM_NAMESPACE_LOCAL_RANK", "JSM_NAMESPACE_LOCAL_SIZE", "JSM_NAMESPACE_RANK",
      "JSM_NAMESPACE_SIZE", .job_id = {"PMIX_NAMESPACE", "PMIX_SERVER_URI2", "LSB_JOBID"},
      .node_id = "PMIX_SERVER_URI2"},
-    {"Flux", "FLUX_TASK_LOCAL_ID", .rank = "FLUX_TASK_RANK", .size = "FLUX_JOB_SIZE"},
+    {"Flux", "FLUX_TASK_LOCAL_ID", .rank = "FLUX_TASK_RANK", .size = "FLUX_JOB_SIZE",
+     .refine = refine_flux, .job_id = {"FLUX_JOB_ID", "FLUX_URI"}, .node_id = "FLUX_JOB_TMPDIR",
+     .ask = ru_ask_flux_shell},
     {"Cray PALS", "PALS_LOCAL_RANKID", "PALS_LOCAL_SIZE", "PALS_RANKID", "PMI_SIZE",
      .refine = refine_cray, .job_id = {"PALS_APID"}, .node_id = "PALS_NODEID"},
     {"Cray PMI", "PMI_LOCAL_RANK", "PMI_LOCAL_SIZE", "PMI_RANK", "PMI_SIZE", .refine = refine_cray},
@@ -169,7 +188,7 @@ static int read_number(ru_env env, const char *name, ru_launch *launch) {
 }
 
 static ru_launch read_row(ru_env env, const ru_launcher *row) {
-  ru_launch launch = {.name = row->name};
+  ru_launch launch = {.name = row->name, .belongs_to_an_mpi = row->belongs_to_an_mpi};
   launch.local_rank = read_number(env, row->local_rank, &launch);
   launch.local_size = read_number(env, row->local_size, &launch);
   launch.rank = read_number(env, row->rank, &launch);
@@ -214,6 +233,7 @@ ru_launch ru_launch_read(ru_env env, const char *user_variable) {
   launch.rank = known.rank;
   launch.size = known.size;
   launch.is_interactive = known.is_interactive;
+  launch.belongs_to_an_mpi = known.belongs_to_an_mpi;
   return launch;
 }
 
@@ -233,6 +253,24 @@ static int proxy_process(ru_env env) {
   bool known =
       connection >= 0 && getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &proxy, &size) == 0;
   return known ? proxy.pid : 0;
+}
+
+void ru_launch_ask_for_local_size(ru_env env, ru_launch *launch) {
+  const ru_launcher *row = launch->launcher;
+  if (!row || !row->ask || launch->local_rank < 0 || launch->local_size >= 0)
+    return;
+  int size = row->ask(ru_env_count(env, "PMI_FD"), proxy_process(env), launch->rank, launch->size);
+  if (size > launch->local_rank)
+    launch->local_size = size;
+}
+
+bool ru_launcher_shares_network(ru_env env) {
+  char path[32];
+  struct stat ours;
+  struct stat theirs;
+  RU_FORMAT(path, "/proc/%d/ns/net", proxy_process(env));
+  return stat("/proc/self/ns/net", &ours) == 0 && stat(path, &theirs) == 0 &&
+         ours.st_ino == theirs.st_ino;
 }
 
 /* Only the innermost launcher's id will do: two jobs in one allocation share an outer one's. */

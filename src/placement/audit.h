@@ -12,6 +12,9 @@ void ru_audit_sharing(const ru_placement *placement, const ru_placement_input *i
 /* Devices that were refused, passed over or left idle, and contexts that should not be there. */
 void ru_audit_devices(const ru_placement *placement, const ru_placement_input *in);
 
+/* A part of that, and of ru_audit_choice: a bound rank has fewer devices than it asked for. */
+void ru_audit_device_count(const ru_placement *placement, const ru_placement_input *in);
+
 /* Ranks of a node on devices of very different sizes. The second is for ru_audit_choice. */
 void ru_audit_sizes(const ru_placement *placement, const ru_placement_input *in);
 void ru_audit_chosen_sizes(const ru_placement *placement, const ru_placement_input *in, int ranks,

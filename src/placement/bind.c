@@ -41,9 +41,21 @@ static void warn_if_map_is_ignored(const ru_placement_input *in, ru_choice_facts
              mapped.ordinal, in->request->map_source, ordinal);
 }
 
+static ru_device_list list_devices(const ru_placement_input *in, ru_choice choice, int local_rank) {
+  const ru_ordinals *map = &in->request->map;
+  const ru_ordinals *usable = &in->devices->usable;
+  int wanted = ru_devices_wanted(in);
+  if (choice.method == RU_BY_MAP && !in->request->map_is_kokkos_id)
+    return ru_devices_by_local_rank(map, map->count, local_rank, wanted);
+  if (choice.method == RU_BY_LOCAL_RANK)
+    return ru_devices_by_local_rank(usable, usable->count - in->devices->spare_count, local_rank,
+                                    wanted);
+  return ru_devices_from(choice.ordinal, usable, wanted);
+}
+
 /* A rank that is bound already makes no new choice, but the plan must still know its device. */
-static ru_choice choose_alone(const ru_placement *placement, const ru_placement_input *in,
-                              int local_rank, int preselected_device) {
+static ru_choice choose_alone(ru_placement *placement, const ru_placement_input *in, int local_rank,
+                              int preselected_device) {
   if (!wants_device(placement, in))
     return (ru_choice){RU_UNBOUND, .ordinal = placement->binding.ordinal};
   ru_choice_facts facts = {.map = &in->request->map,
@@ -54,8 +66,13 @@ static ru_choice choose_alone(const ru_placement *placement, const ru_placement_
                            .preselected_device = preselected_device,
                            .local_rank = local_rank};
   ru_choice choice = ru_choose_device(&facts);
-  if (choice.method == RU_UNBOUND || !is_possible(in, choice))
+  if (choice.method == RU_UNBOUND)
     return (ru_choice){RU_UNBOUND, .ordinal = -1};
+  placement->chosen = list_devices(in, choice, local_rank);
+  for (int i = 0; i < placement->chosen.count; i++)
+    if (!is_possible(in, (ru_choice){choice.method, .ordinal = placement->chosen.at[i]}))
+      return (ru_choice){RU_UNBOUND, .ordinal = -1};
+  choice.ordinal = placement->chosen.at[0];
   warn_if_map_is_ignored(in, facts, choice.ordinal);
   return choice;
 }
@@ -70,6 +87,7 @@ static void bind_to(ru_placement *placement, const ru_placement_input *in, ru_ch
   }
   placement->binding.ordinal = choice.ordinal;
   placement->binding.method = choice.method;
+  ru_bind_memory(placement, in);
   int earlier = in->devices->preselected_device;
   if (earlier >= 0 && earlier != choice.ordinal)
     ru_raise(in->findings, RU_DEVICE_MOVED, RUNUP_SEVERITY_NOTE,
@@ -83,15 +101,20 @@ static ru_choice choice_before_mpi(ru_placement *placement, const ru_placement_i
                                    bool starts_mpi) {
   placement->binding.by_launcher = in->launch->local_rank >= 0;
   placement->affinity = ru_affinity_read();
+  if (placement->starts_program) /* its OpenMP runtime will start afresh */
+    placement->affinity.openmp_has_places = false;
   ru_choice alone =
       choose_alone(placement, in, in->launch->local_rank, in->devices->preselected_device);
   return ru_plan_at_meeting(placement, in, alone, starts_mpi);
 }
 
 void ru_choose_before_mpi(ru_placement *placement, const ru_placement_input *in) {
+  placement->starts_program = true;
   ru_choice choice = choice_before_mpi(placement, in, false);
   placement->binding.method = choice.method;
   placement->binding.ordinal = choice.ordinal;
+  ru_bind_memory(placement, in);
+  ru_bind_card(placement, in);
   /* A late rank must still find the notice when this process has become another program. */
   if (placement->notice >= 0)
     fcntl(placement->notice, F_SETFD, 0);
@@ -101,6 +124,7 @@ void ru_choose_before_mpi(ru_placement *placement, const ru_placement_input *in)
 void ru_bind_before_mpi(ru_placement *placement, const ru_placement_input *in) {
   bind_to(placement, in, choice_before_mpi(placement, in, RUNUP_HAVE_MPI));
   placement->binding.before_mpi = placement->binding.ordinal >= 0;
+  ru_bind_card(placement, in);
 }
 
 static void raise_unusable(const ru_placement_input *in, const ru_device_error *error) {
@@ -111,7 +135,7 @@ static void raise_unusable(const ru_placement_input *in, const ru_device_error *
 void ru_restore_device(const ru_placement *placement, const ru_placement_input *in) {
   ru_device_error error = {0};
   if (placement->binding.ordinal >= 0 &&
-      !ru_device_bind_unless_current(placement->binding.ordinal, &error))
+      !ru_device_bind_unless_current(placement->chosen.at[placement->current], &error))
     raise_unusable(in, &error);
 }
 
@@ -157,7 +181,15 @@ void ru_bind_after_mpi(ru_placement *placement, const ru_placement_input *in) {
     bind_late(placement, in, program_chose);
     ru_share_local_info(placement, in, false);
   }
+  ru_bind_card(placement, in);
   ru_survey_node(placement, in->node, false);
+}
+
+static int place_in(const ru_device_list *list, int ordinal) {
+  int place = list->count - 1;
+  while (place > 0 && list->at[place] != ordinal)
+    place--;
+  return place;
 }
 
 static bool follow_own_move(ru_placement *placement, const ru_placement_input *in,
@@ -168,7 +200,10 @@ static bool follow_own_move(ru_placement *placement, const ru_placement_input *i
   int now = ru_kokkos_device() >= 0 ? ru_kokkos_device() : ru_device_current();
   /* Without contexts, a thread that was never bound seems to be on device 0. */
   bool unbound = now == 0 && !ru_backend->has_contexts && ru_kokkos_device() < 0 && !in_init_thread;
-  bool moved = now >= 0 && now != binding->ordinal && !unbound;
+  /* A program may be on any of its devices. Kokkos's is the one that the answers must be for. */
+  int place = unbound ? 0 : place_in(&placement->chosen, now);
+  placement->current = ru_kokkos_device() >= 0 ? 0 : place;
+  bool moved = now >= 0 && now != binding->ordinal && !unbound && placement->current == 0;
   if (moved) {
     ru_raise(in->findings, RU_DEVICE_MOVED, RUNUP_SEVERITY_WARNING,
              "Give the framework the device index that runup_query reports. A thread of the "
@@ -176,7 +211,8 @@ static bool follow_own_move(ru_placement *placement, const ru_placement_input *i
              "The rank was bound to device %d, and is now on device %d. The answers are for "
              "the new one.",
              binding->ordinal, now);
-    binding->ordinal = now;
+    placement->chosen.at[place] = binding->ordinal;
+    placement->chosen.at[0] = binding->ordinal = now;
     binding->method = RU_BY_PROGRAM;
     binding->before_mpi = false;
     placement->sharers_with_claims = 0;

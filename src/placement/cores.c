@@ -36,5 +36,7 @@ void ru_take_cores(ru_placement *placement, const ru_cpus *cores, ru_findings *f
       ru_warn_of_kept_cpus(findings, strerror(error),
                            "Start the ranks unbound, so that each may use all of the job's CPUs.");
     placement->affinity = ru_affinity_read();
+    if (placement->starts_program)
+      placement->affinity.given = placement->affinity.running;
   }
 }

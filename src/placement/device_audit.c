@@ -61,15 +61,16 @@ static void suggest_mask(const ru_placement *placement, const ru_placement_input
  * count" would have taken it. */
 static const char *why_passed_over(const ru_placement *placement, const ru_placement_input *in,
                                    int ordinal) {
-  if (ordinal == placement->binding.ordinal)
+  if (ru_is_own_device(placement, ordinal))
     return NULL;
   if (!is_usable(in->devices, ordinal))
     return in->devices->at[ordinal].is_desktop_apu
                ? "is the processor's integrated GPU, which can hang a job of several ranks"
                : "is in prohibited mode";
   ru_binding_method method = placement->binding.method;
-  if ((method == RU_BY_LOCAL_RANK || method == RU_BY_PLAN) && ordinal < in->node->comm.size &&
-      !ru_node_may_have_other_ranks(in) && is_small_and_unused(placement, in, ordinal))
+  if ((method == RU_BY_LOCAL_RANK || method == RU_BY_PLAN) &&
+      ordinal < in->node->comm.size * ru_devices_wanted(in) && !ru_node_may_have_other_ranks(in) &&
+      is_small_and_unused(placement, in, ordinal))
     return "has far less memory than the others";
   return NULL;
 }
@@ -102,19 +103,20 @@ static void note_idle(const ru_placement *placement, const ru_placement_input *i
         ru_ranks_on_device(placement, in->node, &in->devices->at[usable->at[i]]).count == 0)
       RU_APPEND(idle, "%s%d", count++ ? "," : "", usable->at[i]);
   if (count > 0)
-    ru_raise(in->findings, RU_DEVICE_IDLE, RUNUP_SEVERITY_NOTE,
-             in->node->comm.size < usable->count
-                 ? "Start one rank for each GPU, or ask for fewer GPUs."
-                 : "Let runup choose the devices, with all of them visible to each rank.",
-             "No rank uses device%s %s, of the %d that this rank may use.", count == 1 ? "" : "s",
-             idle, usable->count);
+    ru_raise(
+        in->findings, RU_DEVICE_IDLE, RUNUP_SEVERITY_NOTE,
+        in->node->comm.size * ru_devices_wanted(in) < usable->count
+            ? "Start one rank for each GPU, raise RUNUP_DEVICES_PER_RANK, or ask for fewer GPUs."
+            : "Let runup choose the devices, with all of them visible to each rank.",
+        "No rank uses device%s %s, of the %d that this rank may use.", count == 1 ? "" : "s", idle,
+        usable->count);
 }
 
 static void warn_of_stray_contexts(const ru_placement *placement, const ru_placement_input *in) {
   char strays[RU_SENTENCES_SIZE / 4] = "";
   int count = 0;
   for (int ordinal = 0; ordinal < in->devices->count; ordinal++)
-    if (ordinal != placement->binding.ordinal && !in->devices->had_context[ordinal] &&
+    if (!ru_is_own_device(placement, ordinal) && !in->devices->had_context[ordinal] &&
         ru_device_has_context(ordinal))
       RU_APPEND(strays, "%s%d", count++ ? "," : "", ordinal);
   if (count > 0)
@@ -136,11 +138,30 @@ static void warn_without_xnack(const ru_placement *placement, const ru_placement
              placement->binding.ordinal, device->architecture);
 }
 
+void ru_audit_device_count(const ru_placement *placement, const ru_placement_input *in) {
+  int count = placement->chosen.count;
+  if (count >= ru_devices_wanted(in))
+    return;
+  char why[RU_SENTENCES_SIZE / 2] = "it may use no more";
+  char masks[RU_SENTENCES_SIZE / 4] = "";
+  bool by_map = placement->binding.method == RU_BY_MAP && !in->request->map_is_kokkos_id;
+  if (by_map)
+    RU_FORMAT(why, "%s names no more for it", in->request->map_source);
+  else if (ru_append_masks(ru_backend, ru_environ(), masks, sizeof masks))
+    RU_APPEND(why, " under%s", masks);
+  ru_raise(in->findings, RU_TOO_FEW_DEVICES, RUNUP_SEVERITY_WARNING,
+           by_map ? "List that many different devices for each local rank, one rank after another."
+                  : "Ask the launcher for more GPUs, or lower RUNUP_DEVICES_PER_RANK.",
+           "The rank asks for %d devices and has %d, because %s.", ru_devices_wanted(in), count,
+           why);
+}
+
 void ru_audit_devices(const ru_placement *placement, const ru_placement_input *in) {
   if (placement->refused >= 0)
     explain_refusal(placement, in);
   if (!ru_bound_device(placement, in))
     return;
+  ru_audit_device_count(placement, in);
   note_passed_over(placement, in);
   note_idle(placement, in);
   warn_of_stray_contexts(placement, in);

@@ -8,8 +8,9 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-/* The words of a notice. Any other is the identity of the rank's device. */
-enum { HAS_NO_DEVICE, LEFT_WITHOUT_CORES };
+/* The words of a notice. Any other is the identity of the rank's device. The second is left by a
+ * rank that wanted cores, or took more devices than a word can name. */
+enum { HAS_NO_DEVICE, LEFT_NO_PLAN_POSSIBLE };
 
 typedef struct attendance {
   ru_placement *placement;
@@ -25,9 +26,12 @@ static double longest_wait(double timeout) {
   return timeout < usual ? timeout : MAX(timeout / 6, usual);
 }
 
-/* Every launcher keeps a TCP socket on the node. A rank that sees none has a network namespace
- * without its launcher, and probably without the other ranks, whose socket it then cannot reach. */
+/* Every launcher but Flux keeps a TCP socket on the node. A rank that sees none has a network
+ * namespace without its launcher, and probably without the other ranks, whose socket it then cannot
+ * reach. */
 static bool sees_no_launcher(void) {
+  if (ru_launcher_shares_network(ru_environ()))
+    return false;
   char version_4[64];
   char version_6[64];
   ru_read_line("/proc/net/sockstat", "TCP: inuse", version_4, sizeof version_4);
@@ -36,15 +40,17 @@ static bool sees_no_launcher(void) {
 }
 
 static bool needs_plan(const ru_placement_request *request) {
-  return request->wants_cores || (request->candidate_count > 1 &&
-                                  ru_cpus_count(&request->cpus) < sysconf(_SC_NPROCESSORS_ONLN) &&
-                                  ru_topology_can_matter(&request->cpus));
+  return request->wants_cores || ru_wants_neighbours(request) ||
+         (request->candidate_count > 1 &&
+          ru_cpus_count(&request->cpus) < sysconf(_SC_NPROCESSORS_ONLN) &&
+          ru_topology_can_matter(&request->cpus));
 }
 
 /* "Local rank modulo count" would put several ranks on a device, which a plan avoids if some ranks
  * want none, or see other devices. */
 static bool is_crowded(const ru_placement_request *request, int ranks) {
-  return request->candidate_count > 1 && request->candidate_count < ranks;
+  return request->candidate_count > request->device_count &&
+         request->candidate_count < (long)ranks * request->device_count;
 }
 
 /* Ranks with nothing to plan still wait a moment, in case another has a device map. That is free if
@@ -57,8 +63,9 @@ static double patience(void *context, const void *bytes, const bool *present, in
   const ru_placement_request *requests = bytes;
   int arrivals = 0;
   int without_device = 0;
-  /* Only a whole plan can tell whether ranks share a device. */
-  bool needed = self->in->settings->options.sharing == RUNUP_SHARING_REFUSE;
+  /* Only a whole plan can tell whether ranks share a device, or balance the network cards. */
+  bool needed =
+      self->in->settings->options.sharing == RUNUP_SHARING_REFUSE || ru_wants_card(self->in);
   bool crowded = false;
   for (int r = 0; r < count; r++) {
     if (!present[r])
@@ -83,13 +90,14 @@ static bool read_notice(uint64_t word, void *bytes) {
   ru_placement_request *request = bytes;
   memset(request, 0, sizeof *request);
   request->candidate_count = word != HAS_NO_DEVICE;
+  request->device_count = 1;
   request->candidates[0].identity = word;
-  return word != LEFT_WITHOUT_CORES;
+  return word != LEFT_NO_PLAN_POSSIBLE;
 }
 
-static bool decide(void *context, const void *requests, int count, void *assignments) {
+static bool decide(void *context, const void *requests, int count, void *answers) {
   const attendance *self = context;
-  return ru_assign(ru_topology_for(self->placement, requests, count), requests, count, assignments);
+  return ru_answer_requests(self->placement, self->in, requests, count, answers);
 }
 
 /* A conflict raises nothing here, since the audit can say more about it. */
@@ -123,28 +131,29 @@ static void explain_failure(const attendance *self, const ru_placement_request *
 
 static ru_choice plan_alone(attendance *self, const ru_placement_request *request,
                             ru_choice alone) {
-  ru_assignment assignment;
-  if (!decide(self, request, 1, &assignment))
-    return alone;
-  return ru_apply_assignment(self->placement, self->in, alone, &assignment, RU_PLANNED_AT_MEETING);
+  ru_meeting_answer own;
+  return decide(self, request, 1, &own) ? ru_follow_answer(self->placement, self->in, alone, &own)
+                                        : alone;
 }
 
 static ru_choice attend(attendance *self, const ru_meeting *meeting,
                         const ru_placement_request *request, ru_choice alone) {
   ru_placement *placement = self->placement;
   const ru_placement_input *in = self->in;
-  ru_assignment assignment;
+  ru_meeting_answer own;
   bool led = false;
   double began = ru_now();
-  ru_meeting_outcome outcome = ru_meet(meeting, request, &assignment, &led);
+  ru_meeting_outcome outcome = ru_meet(meeting, request, &own, &led);
   if (outcome == RU_MEETING_HELD)
-    return ru_apply_assignment(placement, in, alone, &assignment, RU_PLANNED_AT_MEETING);
+    return ru_follow_answer(placement, in, alone, &own);
   explain_failure(self, request, outcome, ru_now() - began >= MAX(self->seconds, 2));
   placement->led_failed_meeting = led;
   ru_choice choice = in->launch->is_interactive ? plan_alone(self, request, alone) : alone;
   uint64_t word = choice.ordinal < 0 ? HAS_NO_DEVICE : in->devices->at[choice.ordinal].identity;
+  if (request->wants_cores || (choice.ordinal >= 0 && placement->chosen.count > 1))
+    word = LEFT_NO_PLAN_POSSIBLE;
   if (outcome == RU_MEETING_INCOMPLETE)
-    placement->notice = ru_leave_notice(meeting, request->wants_cores ? LEFT_WITHOUT_CORES : word);
+    placement->notice = ru_leave_notice(meeting, word);
   return choice;
 }
 
@@ -164,7 +173,7 @@ ru_choice ru_plan_at_meeting(ru_placement *placement, const ru_placement_input *
                         .size = launch->local_size,
                         .seconds = self.seconds,
                         .request_size = sizeof request,
-                        .answer_size = sizeof(ru_assignment),
+                        .answer_size = sizeof(ru_meeting_answer),
                         .decide = decide,
                         .patience = patience,
                         .read_notice = read_notice,

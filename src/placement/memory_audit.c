@@ -38,15 +38,16 @@ void ru_audit_chosen_sizes(const ru_placement *placement, const ru_placement_inp
   const ru_devices *devices = in->devices;
   int on_small = placement->on_small;
   int count = devices->usable.count - devices->spare_count;
-  for (int place = 0; all_go_by_local_rank && place < count && place < ranks; place++) {
+  long long taken = (long long)ranks * placement->chosen.count;
+  for (int place = 0; all_go_by_local_rank && place < count && place < taken; place++) {
     int ordinal = devices->usable.at[place];
     if (ordinal < devices->count && devices->at[ordinal].is_small)
-      on_small += ((ranks - place - 1) / count) + 1;
+      on_small += (int)((taken - place - 1) / count) + 1;
   }
   if (on_small > 0)
     ru_raise(in->findings, RU_DEVICES_DIFFER, RUNUP_SEVERITY_WARNING, mixing_remedy,
              "The node has too few large GPUs, so a much smaller one goes to %d of its %d ranks.",
-             on_small, ranks);
+             on_small < ranks ? on_small : ranks, ranks);
 }
 
 /* The runtime does not say who holds memory, so there must be no way for this job to hold it. */

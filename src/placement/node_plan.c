@@ -6,12 +6,27 @@
 #include <string.h>
 #include <unistd.h>
 
+/* A rank that has no choice names all its devices, so that the others are planned around them. */
+static void add_fixed_devices(ru_placement_request *request, const ru_device_list *list,
+                              const ru_device *devices) {
+  request->candidate_count = request->device_count = list->count;
+  for (int i = 0; i < list->count; i++) {
+    ru_device_candidate *candidate = &request->candidates[i];
+    candidate->ordinal = list->at[i];
+    candidate->identity = devices[list->at[i]].identity;
+    RU_FORMAT(candidate->pci, "%s", devices[list->at[i]].pci);
+  }
+}
+
 void ru_fill_request(ru_placement_request *request, const ru_placement *placement,
                      const ru_placement_input *in, ru_choice alone) {
   memset(request, 0, sizeof *request);
   request->cpus = placement->cores_decided ? placement->original_cpus : placement->affinity.given;
   request->wants_cores = ru_wants_cores(in) && !placement->affinity.openmp_has_places;
   ru_add_candidates(request, alone, &in->devices->usable, in->devices->at);
+  request->device_count = ru_devices_wanted(in);
+  if (!alone.is_free && alone.ordinal >= 0)
+    add_fixed_devices(request, &placement->chosen, in->devices->at);
   /* A hooked program may go on to choose by its local rank, and would find an exclusive device held
    * by a nearer rank. Without PCI ids the plan knows no distances, and keeps that order. */
   for (int i = 0; in->is_hooked && !request->wants_cores && i < request->candidate_count; i++)
@@ -27,10 +42,25 @@ void ru_fill_request(ru_placement_request *request, const ru_placement *placemen
 const ru_topology *ru_topology_for(ru_placement *placement, const ru_placement_request *requests,
                                    int count) {
   for (int r = 0; r < count; r++)
-    if (requests[r].wants_cores ||
+    if (requests[r].wants_cores || ru_wants_neighbours(&requests[r]) ||
         (requests[r].candidate_count > 1 && ru_topology_can_matter(&requests[r].cpus)))
       return ru_node_topology(placement);
   return NULL;
+}
+
+static ru_choice follow_assignment(ru_device_list *chosen, const ru_placement_input *in,
+                                   ru_choice alone, const ru_assignment *assignment) {
+  ru_choice choice = ru_follow_assignment(alone, assignment);
+  if (assignment->stays_on_0) {
+    *chosen = ru_devices_from(0, &in->devices->usable, ru_devices_wanted(in));
+  } else if (alone.is_free && assignment->ordinal >= 0) {
+    size_t bytes = (size_t)assignment->device_count * sizeof chosen->at[0];
+    if (memcmp(chosen->at, assignment->ordinals, bytes) != 0)
+      choice.method = RU_BY_PLAN;
+    memcpy(chosen->at, assignment->ordinals, bytes);
+    chosen->count = assignment->device_count;
+  }
+  return choice;
 }
 
 ru_choice ru_apply_assignment(ru_placement *placement, const ru_placement_input *in,
@@ -47,7 +77,7 @@ ru_choice ru_apply_assignment(ru_placement *placement, const ru_placement_input 
     ru_warn_of_kept_cpus(in->findings,
                          "the node has ranks outside the communicator, which want cores too",
                          "Call runup_init before MPI_Init, or bind with the launcher.");
-  return ru_follow_assignment(alone, assignment);
+  return follow_assignment(&placement->chosen, in, alone, assignment);
 }
 
 /* Returns the lock on the claims, or -1. */
@@ -67,8 +97,13 @@ static int decide(ru_placement *placement, const ru_placement_input *in) {
 static void claim_device(ru_placement *placement, const ru_placement_input *in) {
   const ru_assignment *own = &placement->assignments[in->node->comm.rank];
   placement->sharers_with_claims = own->sharers;
-  if (own->ordinal >= 0 && !ru_comm_failure(in->node->comm))
-    placement->claim = ru_claim_device(in->launch, in->devices->at[own->ordinal].identity);
+  for (int i = 0; i < own->device_count && !ru_comm_failure(in->node->comm); i++) {
+    int claim = ru_claim_device(in->launch, in->devices->at[own->ordinals[i]].identity);
+    if (i == 0)
+      placement->claim = claim;
+    else if (claim >= 0)
+      placement->further_claims[placement->further_claim_count++] = claim;
+  }
 }
 
 ru_choice ru_plan_through_mpi(ru_placement *placement, const ru_placement_input *in,

@@ -13,8 +13,9 @@ bool ru_placement_allocate(ru_placement *placement, const ru_placement_input *in
   placement->localities = calloc(size, sizeof *placement->localities);
   placement->requests = calloc(size, sizeof *placement->requests);
   placement->assignments = calloc(size, sizeof *placement->assignments);
-  bool allocated = placement->local_ranks && placement->localities && placement->requests &&
-                   placement->assignments;
+  placement->further = calloc(size * RU_MAX_RANK_DEVICES, sizeof *placement->further);
+  bool allocated = placement->further && placement->local_ranks && placement->localities &&
+                   placement->requests && placement->assignments;
   if (!allocated)
     ru_raise_out_of_memory(in->findings);
   placement->allocated = ru_all(in->job, allocated);
@@ -26,18 +27,29 @@ void ru_placement_free(ru_placement *placement) {
   free(placement->localities);
   free(placement->requests);
   free(placement->assignments);
+  free(placement->further);
   ru_topology_free(placement->topology);
   if (placement->claim >= 0)
     close(placement->claim);
+  for (int i = 0; i < placement->further_claim_count; i++)
+    close(placement->further_claims[i]);
   if (placement->notice >= 0)
     close(placement->notice);
+}
+
+bool ru_rank_has_device(const ru_placement *placement, int local_rank, uint64_t identity) {
+  const ru_local_rank_info *rank = &placement->local_ranks[local_rank];
+  for (int i = 0; i < rank->further_count; i++)
+    if (ru_further_of(placement, local_rank)[i].identity == identity)
+      return true;
+  return rank->identity == identity;
 }
 
 ru_rank_set ru_ranks_on_device(const ru_placement *placement, const ru_node *node,
                                const ru_device *device) {
   ru_rank_set ranks = {0};
   for (int i = 0; i < node->comm.size; i++)
-    if (placement->local_ranks[i].identity == device->identity)
+    if (ru_rank_has_device(placement, i, device->identity))
       ru_rank_set_add(&ranks, node->ranks[i]);
   return ranks;
 }
@@ -45,7 +57,7 @@ ru_rank_set ru_ranks_on_device(const ru_placement *placement, const ru_node *nod
 static bool peers_are_hidden(const ru_placement *placement, const ru_placement_input *in) {
   int hidden = 0;
   for (int i = 0; i < in->node->comm.size; i++)
-    hidden += placement->local_ranks[i].identity != 0;
+    hidden += (placement->local_ranks[i].identity != 0) + placement->local_ranks[i].further_count;
   for (int ordinal = 0; ordinal < in->devices->count; ordinal++)
     hidden -= ru_ranks_on_device(placement, in->node, &in->devices->at[ordinal]).count;
   return hidden > 0;
@@ -68,6 +80,24 @@ static bool may_hold_memory(const ru_placement *placement, const ru_devices *dev
   return devices->were_used;
 }
 
+/* It sends nothing where each rank has one device. */
+static void share_further_devices(ru_placement *placement, const ru_placement_input *in) {
+  placement->further_room = 0;
+  for (int i = 0; i < in->node->comm.size; i++)
+    if (placement->local_ranks[i].further_count > placement->further_room)
+      placement->further_room = placement->local_ranks[i].further_count;
+  if (placement->further_room == 0)
+    return;
+  ru_further_info own[RU_MAX_RANK_DEVICES] = {0};
+  for (int i = 1; i < ru_device_count_of(placement); i++) {
+    const ru_device *device = &in->devices->at[placement->chosen.at[i]];
+    own[i - 1].identity = device->identity;
+    RU_FORMAT(own[i - 1].pci, "%s", device->pci);
+  }
+  ru_comm_allgather(in->node->comm, own, placement->further,
+                    (size_t)placement->further_room * sizeof own[0]);
+}
+
 void ru_share_local_info(ru_placement *placement, const ru_placement_input *in, bool awaits_plan) {
   ru_binding *binding = &placement->binding;
   const ru_device *device = ru_bound_device(placement, in);
@@ -80,6 +110,7 @@ void ru_share_local_info(ru_placement *placement, const ru_placement_input *in, 
   own.chosen_by_program = binding->method == RU_BY_PROGRAM || binding->method == RU_BY_KOKKOS;
   own.identity = wanted < 0 ? 0 : in->devices->at[wanted].identity;
   RU_FORMAT(own.pci, "%s", device ? device->pci : "");
+  own.further_count = device ? placement->chosen.count - 1 : 0;
   own.memory_bytes = device && !device->integrated ? device->memory_bytes : 0;
   own.may_hold_memory = may_hold_memory(placement, in->devices);
   own.running = placement->affinity.running;
@@ -89,6 +120,7 @@ void ru_share_local_info(ru_placement *placement, const ru_placement_input *in, 
   own.has_topology = placement->topology != NULL;
   own.may_be_far = device && ru_topology_can_matter(&own.given);
   ru_comm_allgather(in->node->comm, &own, placement->local_ranks, sizeof own);
+  share_further_devices(placement, in);
   if (device) {
     binding->sharers = ru_ranks_on_device(placement, in->node, device).count;
     binding->peers_hidden = peers_are_hidden(placement, in);
@@ -137,6 +169,9 @@ static void find_localities(ru_placement *placement, int count, const ru_topolog
     placement->localities[i] = ru_locality_of(topology, &rank->given, rank->pci, i);
     placement->localities[i].hardware_key = hardware.key;
     placement->localities[i].on_one_core = ru_cpus_count(&running_cores) == 1;
+    ru_further_info *further = ru_further_of(placement, i);
+    for (int d = 0; d < rank->further_count; d++)
+      further[d].numa = ru_locality_of(topology, &rank->given, further[d].pci, i).device_numa;
   }
 }
 
@@ -151,4 +186,7 @@ void ru_survey_node(ru_placement *placement, const ru_node *node, bool always) {
     find_localities(placement, count, ru_node_topology(placement));
   ru_comm_broadcast(node->comm, owner, placement->localities,
                     (size_t)count * sizeof *placement->localities);
+  if (placement->further_room > 0)
+    ru_comm_broadcast(node->comm, owner, placement->further,
+                      (size_t)count * (size_t)placement->further_room * sizeof *placement->further);
 }

@@ -121,9 +121,9 @@ static void write_times(writer *out, const runup_info *info) {
     ADD(out, "%s%s %.1f", step == info->steps ? "" : ", ", (*step)->name, (*step)->seconds * 1e3);
 }
 
-static void write_rank(writer *out, const runup_rank *rank) {
+static void add_rank(writer *out, const runup_rank *rank) {
   const runup_device *device = rank->device;
-  LINE(out, "  rank %d on %s, CPUs %s: ", rank->rank, rank->host, rank->cpus);
+  ADD(out, "rank %d on %s, CPUs %s: ", rank->rank, rank->host, rank->cpus);
   if (device)
     ADD(out, "device %d of %d, %s, compute capability %d.%d (%s), %s", device->index, device->count,
         device->name, device->major, device->minor, device->architecture, device->pci);
@@ -131,10 +131,23 @@ static void write_rank(writer *out, const runup_rank *rank) {
     ADD(out, "no device");
   if (device && device->xnack[0])
     ADD(out, ", XNACK %s", device->xnack);
+  for (int i = 1; device && rank->devices[i]; i++)
+    ADD(out, "%s device %d, %s", i == 1 ? "; also" : ", and", rank->devices[i]->index,
+        rank->devices[i]->pci);
   if (rank->numa >= 0)
     ADD(out, "; NUMA %d%s", rank->numa, rank->far ? ", far from its device" : "");
   if (rank->network_card[0])
     ADD(out, "; network card %s", rank->network_card);
+  if (rank->card_variables[0])
+    ADD(out, "; %s", rank->card_variables);
+  if (rank->memory_domains[0])
+    ADD(out, "; memory from NUMA %s first", rank->memory_domains);
+}
+
+void ru_write_rank(const runup_rank *rank, runup_log_fn log, void *context) {
+  writer out = {log, context, "runup: "};
+  add_rank(&out, rank);
+  end_line(&out);
 }
 
 void ru_write_report(const runup_info *info, const runup_network *network,
@@ -146,7 +159,9 @@ void ru_write_report(const runup_info *info, const runup_network *network,
   write_network(&out, network);
   write_device_buffers(&out, info, ranks[0] != NULL);
   write_times(&out, info);
-  for (; *ranks; ranks++)
-    write_rank(&out, *ranks);
+  for (; *ranks; ranks++) {
+    LINE(&out, "  ");
+    add_rank(&out, *ranks);
+  }
   end_line(&out);
 }

@@ -27,6 +27,7 @@ static void take_kokkos_id(ru_device_request *request, const char *source, const
   request->map.count = 1;
   request->map.at[0] = allowed->count > 0 ? allowed->at[id] : id;
   request->map_source = source;
+  request->map_is_kokkos_id = true;
 }
 
 void ru_request_read(ru_device_request *request, const ru_settings *settings, ru_env env, int argc,
@@ -34,6 +35,7 @@ void ru_request_read(ru_device_request *request, const ru_settings *settings, ru
   bool map_from_environment = ru_env_value(env, "RUNUP_DEVICE_MAP") != NULL;
   request->map = settings->device_map;
   request->map_source = map_from_environment ? "RUNUP_DEVICE_MAP" : "the program's device map";
+  request->map_is_kokkos_id = false;
   request->allowed.count = 0;
 
   const char *visible = ru_env_get(env, "KOKKOS_VISIBLE_DEVICES");

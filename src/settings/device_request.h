@@ -10,6 +10,7 @@
 typedef struct ru_device_request {
   ru_ordinals map;        /* runtime ordinals by local rank; may be empty */
   const char *map_source; /* where the map came from */
+  bool map_is_kokkos_id;  /* then it can name only the first of a rank's devices */
   ru_ordinals allowed;    /* KOKKOS_VISIBLE_DEVICES; empty: all */
 } ru_device_request;
 

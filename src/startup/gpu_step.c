@@ -1,6 +1,12 @@
 /* Starting the GPU runtime. */
 #include "startup/steps.h"
 
+#include "vendor/masks.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
 static bool list_devices(ru_devices *devices, ru_device_error *error) {
   int count = 0;
   if (!ru_device_start(&count, error))
@@ -73,7 +79,38 @@ bool ru_start_gpu(ru_job *job) {
   }
   ru_list_usable(devices->at, devices->count, &job->request.allowed, &devices->usable);
   note_earlier_use(job);
+  /* A rank with several devices weighs as much as that many ranks. */
+  long long ranks = (long long)job->launch.local_size *
+                    MIN(job->settings.options.devices_per_rank, devices->usable.count);
   if (!must_keep_order(job))
-    ru_set_small_devices_aside(devices, job->launch.local_size);
+    ru_set_small_devices_aside(devices, ranks > 0 && ranks <= INT_MAX ? (int)ranks : -1);
   return true;
+}
+
+/* 0 unless the mask has nothing else. */
+static int count_slices(const char *mask) {
+  const char *prefix = ru_backend->slice_prefix;
+  int count = 0;
+  for (ru_span entry; ru_next_item(&mask, &entry); count++)
+    if (!ru_starts_with(entry.start, prefix))
+      return 0;
+  return count;
+}
+
+void ru_keep_own_slices(const ru_job *job) {
+  const char *mask = ru_backend->slice_prefix ? getenv(ru_backend->masks[0]) : NULL;
+  int count = count_slices(mask);
+  int wanted = job->settings.options.devices_per_rank;
+  if (count <= wanted || job->launch.local_rank < 0 || ru_abstains(job) ||
+      job->request.map.count > 0 || job->request.allowed.count > 0)
+    return;
+  char own[RU_MASK_SIZE] = "";
+  for (int i = 0; i < wanted; i++) {
+    const char *rest = mask;
+    ru_span entry = {0};
+    for (int skip = (job->launch.local_rank % count * wanted + i) % count; skip >= 0; skip--)
+      ru_next_item(&rest, &entry);
+    RU_APPEND(own, "%s%.*s", i ? "," : "", (int)entry.length, entry.start);
+  }
+  setenv(ru_backend->masks[0], own, 1);
 }

@@ -30,6 +30,11 @@ bool ru_identify_mpi(ru_job *job) {
   return ru_comm_state_now() != RU_COMM_ENDED;
 }
 
+void ru_complete_launch(ru_job *job) {
+  if (!job->mpi_adopted && job->settings.options.meeting == RUNUP_MEETING_ON)
+    ru_launch_ask_for_local_size(ru_environ(), &job->launch);
+}
+
 static bool gtl_is_missing(ru_job *job) {
   if (job->mpi.family != RU_MPI_CRAY || !ru_cray_gpu_support_is_on(ru_environ()) ||
       ru_library_is_loaded("libmpi_gtl_")) /* any vendor's will do for MPI_Init */
