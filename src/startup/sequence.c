@@ -48,6 +48,7 @@ static ru_placement_input placement_input(ru_job *job) {
                               .request = &job->request,
                               .devices = &job->devices,
                               .findings = &job->findings,
+                              .is_cray_mpich = job->mpi.family == RU_MPI_CRAY,
                               .job = job->comm,
                               .world_size = job->world_size,
                               .node = &job->node,
@@ -193,6 +194,7 @@ void ru_sequence_start(ru_job *job, const ru_init_call *call) {
   job->is_hooked = call->start_mpi != NULL;
   bool mpi_can_start = ru_mpi_is_callable(job) && ru_identify_mpi(job);
   if (mpi_can_start && !job->mpi_adopted) {
+    ru_complete_launch(job);
     if (job->order == RUNUP_ORDER_GPU_FIRST)
       mpi_can_start = start_gpu(job);
     /* Even a rank with no GPU started goes to the meeting, since others may wait for it. */
@@ -222,6 +224,8 @@ void ru_sequence_choose(ru_job *job, const ru_init_call *call) {
   note_started_runtime(job);
   if (!ru_comm_find_clash().other_gets_calls)
     ru_identify_mpi(job);
+  ru_complete_launch(job);
+  ru_keep_own_slices(job);
   start_gpu(job);
   if (!job->settings.local_rank_var[0] && ru_launch_is_lone(ru_environ(), &job->launch)) {
     job->launch.local_rank = 0;

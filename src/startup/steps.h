@@ -6,12 +6,19 @@
 /* Lists the devices and makes no context. False if MPI_Init would now die. */
 bool ru_start_gpu(ru_job *job);
 
+/* For a process that starts another program, before ru_start_gpu. If the mask lists slices of GPUs,
+ * the runtime may show every rank only the first, so this cuts the list down to the rank's own. */
+void ru_keep_own_slices(const ru_job *job);
+
 /* False if another MPI than runup's would get its calls. */
 bool ru_mpi_is_callable(ru_job *job);
 
 /* Learns which MPI this is and whether it runs already, which settles the order. False if it has
  * ended. */
 bool ru_identify_mpi(ru_job *job);
+
+/* After that, and before the meeting: asks the launcher for what its variables lack. */
+void ru_complete_launch(ru_job *job);
 
 /* Starts or adopts MPI. False if it is not up, so that there is nobody to agree with. */
 bool ru_start_mpi(ru_job *job, const ru_init_call *call);
