@@ -120,14 +120,25 @@ static bool is_in_slurm_shell(ru_env env) {
          getpid() != task && (getpgrp() != task || isatty(STDIN_FILENO));
 }
 
+/* srun's own --gpus-per-task shows only in the step's binding, as in "gpu:per_task:2". That of
+ * salloc or sbatch has a variable, which may name a type: "a100:2". */
+static int slurm_gpus_per_task(ru_env env) {
+  static const char rule[] = "gpu:per_task:";
+  const char *binding = ru_env_value(env, "SLURMD_TRES_BIND");
+  const char *count = ru_env_value(env, "SLURM_GPUS_PER_TASK");
+  if (binding && strstr(binding, rule))
+    count = strstr(binding, rule) + strlen(rule);
+  else if (count && strchr(count, ':'))
+    count = strrchr(count, ':') + 1;
+  int gpus = 0;
+  return count && ru_parse_count((ru_span){count, strspn(count, "0123456789")}, &gpus) ? gpus : 0;
+}
+
 static void refine_slurm(ru_env env, ru_launch *launch) {
   launch->is_srun = true;
   launch->is_interactive = is_in_slurm_shell(env);
   launch->local_size = slurm_local_size(env);
-  const char *gpus = ru_env_value(env, "SLURM_GPUS_PER_TASK"); /* "2", or with a type: "a100:2" */
-  if (gpus)
-    ru_parse_count(ru_trim(strchr(gpus, ':') ? strrchr(gpus, ':') + 1 : gpus),
-                   &launch->gpus_per_rank);
+  launch->gpus_per_rank = slurm_gpus_per_task(env);
 }
 
 /* On a Cray, srun sets the variables of PALS and of Cray's PMI beside its own. */

@@ -4,6 +4,7 @@
 #include "vendor/masks.h"
 
 #include <fcntl.h>
+#include <sys/param.h>
 
 static bool wants_device(const ru_placement *placement, const ru_placement_input *in) {
   return in->devices->count > 0 && placement->binding.ordinal < 0 && placement->refused < 0 &&
@@ -30,27 +31,30 @@ static bool is_possible(const ru_placement_input *in, ru_choice choice) {
   return true;
 }
 
-static void warn_if_map_is_ignored(const ru_placement_input *in, ru_choice_facts facts,
-                                   int ordinal) {
-  facts.kokkos_device = -1;
-  ru_choice mapped = ru_choose_device(&facts);
-  if (mapped.method == RU_BY_MAP && mapped.ordinal != ordinal)
-    ru_raise(in->findings, RU_MAP_IGNORED, RUNUP_SEVERITY_WARNING,
-             "Call runup_init before Kokkos::initialize.",
-             "Device %d is named by %s, but Kokkos is running on device %d, where the rank stays.",
-             mapped.ordinal, in->request->map_source, ordinal);
-}
-
 static ru_device_list list_devices(const ru_placement_input *in, ru_choice choice, int local_rank) {
   const ru_ordinals *map = &in->request->map;
   const ru_ordinals *usable = &in->devices->usable;
-  int wanted = ru_devices_wanted(in);
+  int wanted = MIN(ru_devices_wanted(in), in->devices->count);
   if (choice.method == RU_BY_MAP && !in->request->map_is_kokkos_id)
     return ru_devices_by_local_rank(map, map->count, local_rank, wanted);
   if (choice.method == RU_BY_LOCAL_RANK)
     return ru_devices_by_local_rank(usable, usable->count - in->devices->spare_count, local_rank,
                                     wanted);
   return ru_devices_from(choice.ordinal, usable, wanted);
+}
+
+static void warn_if_map_is_ignored(const ru_placement_input *in, ru_choice_facts facts,
+                                   int ordinal) {
+  facts.kokkos_device = -1;
+  ru_choice mapped = ru_choose_device(&facts);
+  if (mapped.method != RU_BY_MAP)
+    return;
+  mapped.ordinal = list_devices(in, mapped, facts.local_rank).at[0];
+  if (mapped.ordinal != ordinal)
+    ru_raise(in->findings, RU_MAP_IGNORED, RUNUP_SEVERITY_WARNING,
+             "Call runup_init before Kokkos::initialize.",
+             "Device %d is named by %s, but Kokkos is running on device %d, where the rank stays.",
+             mapped.ordinal, in->request->map_source, ordinal);
 }
 
 /* A rank that is bound already makes no new choice, but the plan must still know its device. */

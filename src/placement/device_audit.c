@@ -144,7 +144,8 @@ void ru_audit_device_count(const ru_placement *placement, const ru_placement_inp
     return;
   char why[RU_SENTENCES_SIZE / 2] = "it may use no more";
   char masks[RU_SENTENCES_SIZE / 4] = "";
-  bool by_map = placement->binding.method == RU_BY_MAP && !in->request->map_is_kokkos_id;
+  bool by_map = placement->binding.method == RU_BY_MAP && !in->request->map_is_kokkos_id &&
+                count < in->devices->count;
   if (by_map)
     RU_FORMAT(why, "%s names no more for it", in->request->map_source);
   else if (ru_append_masks(ru_backend, ru_environ(), masks, sizeof masks))

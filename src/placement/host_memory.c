@@ -10,8 +10,10 @@ static void warn_of_kept_policy(ru_findings *findings, const char *cause, const 
            "RUNUP_MEMORY_BIND is near-device, but the rank keeps its memory policy: %s.", cause);
 }
 
-ru_cpus ru_domains_near(const ru_topology *topology, const ru_cpus *next_to_devices,
-                        const ru_cpus *own) {
+/* The numbers of the domains that have some of the first CPUs. A device may hang off a package with
+ * several, so those with the rank's own CPUs are preferred. */
+static ru_cpus domains_near(const ru_topology *topology, const ru_cpus *next_to_devices,
+                            const ru_cpus *own) {
   ru_cpus near = {0};
   ru_cpus near_and_own = {0};
   for (int d = 0; d < topology->domain_count; d++) {
@@ -34,7 +36,7 @@ static void prefer_near_domains(ru_placement *placement, const ru_placement_inpu
     if (gpu)
       ru_cpus_add_all(&next_to_devices, &gpu->cpus);
   }
-  ru_cpus domains = ru_domains_near(topology, &next_to_devices, &placement->affinity.given);
+  ru_cpus domains = domains_near(topology, &next_to_devices, &placement->affinity.given);
   int count = ru_cpus_count(&domains);
   if (count == 0) {
     warn_of_kept_policy(in->findings, "hwloc does not show its device",

@@ -92,10 +92,6 @@ void ru_warn_of_kept_cpus(ru_findings *findings, const char *cause, const char *
 #define RU_NO_TOPOLOGY_REMEDY                                                                      \
   (RUNUP_HAVE_HWLOC ? "See whether `lstopo` works there." : "Build with RUNUP_WITH_HWLOC=ON.")
 
-/* The numbers of the NUMA domains that have some of the first CPUs. If some of those have the
- * rank's `own` CPUs too, only they count. */
-ru_cpus ru_domains_near(const ru_topology *topology, const ru_cpus *next_to_devices,
-                        const ru_cpus *own);
 /* Call this as the rank gets its devices. */
 void ru_bind_memory(ru_placement *placement, const ru_placement_input *in);
 

@@ -117,3 +117,6 @@ runup_add_job(NAME exec.refuses-sharing-without-meeting NO_LAUNCHER SIM
 runup_add_job(NAME exec.no-cores-without-meeting NO_LAUNCHER SIM
   ENV FLUX_TASK_LOCAL_ID=0 RUNUP_CPU_BIND=near-device EXPECT "cpu-bind-failed"
   COMMAND ${exec} -- ${print_devices})
+
+include(binding.cmake)
+include(flux.cmake)

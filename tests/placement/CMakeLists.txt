@@ -28,6 +28,10 @@ runup_add_job(NAME placement.two-jobs NO_LAUNCHER ENV RUNUP_TIMEOUT=21600
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/two_jobs.sh" ${launcher} -n 2 env ${two_domains}
           "LD_PRELOAD=${RUNUP_TEST_SANITIZER_RUNTIME} $<TARGET_FILE:runup_sim>" ${placed})
 
+runup_add_test_program(test_bound bound.c LINK runup runup_sim MPI::MPI_C ${CMAKE_DL_LIBS})
+set(bound $<TARGET_FILE:test_bound>)
+include(several_devices.cmake)
+include(memory_and_cards.cmake)
 if(RUNUP_DEVICE STREQUAL "hip")
   include(amd.cmake)
 endif()

@@ -11,7 +11,7 @@ runup_add_job(NAME placement.audit.map-one-past-the-last-device RANKS 1 ${unchec
   RUNUP_DEVICE_MAP=4 EXPECT "Device 4 is named by RUNUP_DEVICE_MAP, but the rank sees only 4"
   COMMAND test_start --status placement --finding bad-device-map)
 
-# Flux gives no local size, so a rank knows only of the local ranks up to its own.
+# These variables give no local size, so a rank knows only of the local ranks up to its own.
 set(two_devices NO_LAUNCHER ${unchecked} SIM_DEVICES=2 RUNUP_SHARING=refuse)
 runup_add_job(NAME placement.audit.local-rank-implies-sharing ${two_devices} FLUX_TASK_LOCAL_ID=2
   EXPECT "Up to 2 of the node's 3 ranks share" COMMAND test_choose)

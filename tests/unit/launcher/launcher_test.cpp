@@ -70,6 +70,24 @@ TEST(Launcher, InnermostWins) {
   }
 }
 
+TEST(Launcher, FluxLocalSizeFollowsOnlyFromOneNodeOrOneTaskEach) {
+  for (const auto &[nodes, local_size] : {std::pair{"1", 8}, {"8", 1}, {"2", -1}, {"0", -1}})
+    EXPECT_EQ(launch_of({"FLUX_TASK_LOCAL_ID=0", "FLUX_JOB_SIZE=8",
+                         std::string("FLUX_JOB_NNODES=") + nodes})
+                  .local_size,
+              local_size);
+}
+
+TEST(Launcher, ReadsSlurmsGpusPerTask) {
+  const auto gpus = [](Variables variables) {
+    variables.insert(variables.end(), {"SLURM_LOCALID=0", "SLURM_STEP_NUM_TASKS=1"});
+    return launch_of(variables).gpus_per_rank;
+  };
+  EXPECT_EQ(gpus({"SLURM_GPUS_PER_TASK=a100:2"}), 2);
+  EXPECT_EQ(gpus({"SLURM_GPUS_PER_TASK=4", "SLURMD_TRES_BIND=gres/gpu:per_task:3+nic:none"}), 3);
+  EXPECT_EQ(gpus({"SLURMD_TRES_BIND=gpu:map_gpu:2"}), 0);
+}
+
 TEST(Launcher, FluxInsideMpirunIsFlux) {
   EXPECT_EQ(
       launch_of({"OMPI_COMM_WORLD_LOCAL_RANK=0", "OMPI_COMM_WORLD_RANK=0", "FLUX_TASK_LOCAL_ID=3"})

@@ -99,6 +99,25 @@ TEST_F(Settings, RefusesBadNumbers) {
   }
 }
 
+TEST_F(Settings, DevicesPerRankRunsFrom1To64) {
+  read({});
+  EXPECT_EQ(options.devices_per_rank, 1);
+  read({"RUNUP_DEVICES_PER_RANK= 64\r"});
+  EXPECT_EQ(options.devices_per_rank, 64);
+  for (const std::string value : {"0", "65", "-1", "2.0", "2,2", "4294967298"}) {
+    read({"RUNUP_DEVICES_PER_RANK=" + value});
+    EXPECT_THAT(words(RU_BAD_SETTING), HasSubstr("from 1 to 64")) << value;
+    EXPECT_EQ(options.devices_per_rank, 1);
+  }
+  runup_options given = RUNUP_OPTIONS_INIT;
+  for (const int value : {-1, 0, 3, 65}) {
+    given.devices_per_rank = value;
+    read({}, &given);
+    EXPECT_EQ(ru_raised_error(findings.get()), value < 0 || value > 64);
+    EXPECT_EQ(options.devices_per_rank, value == 3 ? 3 : 1);
+  }
+}
+
 TEST_F(Settings, ReservedFieldMustBeZeroInAStructThatHasIt) {
   runup_options given = RUNUP_OPTIONS_INIT;
   given.reserved = 1;
