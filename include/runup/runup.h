@@ -202,7 +202,9 @@ RUNUP_API runup_status runup_finalize(void);
 /* In place of runup_init, for a tool that starts another program: chooses the rank's device and
  * CPUs as runup_init would, but makes no context and starts no MPI. Every rank of the node must
  * call it, and gets a status of its own. The answer is runup_query()->self. Pair it with
- * runup_finalize. If the node's ranks did not all meet, one socket stays open for the late ones. */
+ * runup_finalize. It binds memory and the network card if asked to, and cuts a mask that lists
+ * slices of GPUs down to the rank's own. If the node's ranks did not all meet, or it has warned for
+ * the node, a socket stays open for the late ones. */
 RUNUP_API runup_status runup_choose(const runup_options *options);
 
 /* Why this thread's last failed call failed; "" if none has. */
