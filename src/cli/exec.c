@@ -146,7 +146,7 @@ static void fit_openmp_to_cores(void) {
   setenv("RUNUP_CPU_BIND", "keep", 1);
 }
 
-/* runup_choose warns of the devices that are about to be hidden, and --keep-peers hides none. */
+/* runup_choose tells of the devices that are about to be hidden, and --keep-peers hides none. */
 static void print_unless_idle(runup_severity severity, const char *message, void *context) {
   (void)severity, (void)context;
   if (!strstr(message, "[device-idle]"))

@@ -120,12 +120,14 @@ static bool is_in_slurm_shell(ru_env env) {
          getpid() != task && (getpgrp() != task || isatty(STDIN_FILENO));
 }
 
-/* srun's own --gpus-per-task shows only in the step's binding, as in "gpu:per_task:2". That of
- * salloc or sbatch has a variable, which may name a type: "a100:2". */
-static int slurm_gpus_per_task(ru_env env) {
+/* srun's own --gpus-per-task shows only in the step's binding, as in "gpu:per_task:2", and a node
+ * with one task has none. That of salloc or sbatch has a variable, which may name a type: "a100:2".
+ */
+static int slurm_gpus_per_task(ru_env env, int local_size) {
   static const char rule[] = "gpu:per_task:";
   const char *binding = ru_env_value(env, "SLURMD_TRES_BIND");
-  const char *count = ru_env_value(env, "SLURM_GPUS_PER_TASK");
+  const char *count =
+      ru_env_value(env, local_size == 1 ? "SLURM_GPUS_ON_NODE" : "SLURM_GPUS_PER_TASK");
   if (binding && strstr(binding, rule))
     count = strstr(binding, rule) + strlen(rule);
   else if (count && strchr(count, ':'))
@@ -138,7 +140,7 @@ static void refine_slurm(ru_env env, ru_launch *launch) {
   launch->is_srun = true;
   launch->is_interactive = is_in_slurm_shell(env);
   launch->local_size = slurm_local_size(env);
-  launch->gpus_per_rank = slurm_gpus_per_task(env);
+  launch->gpus_per_rank = slurm_gpus_per_task(env, launch->local_size);
 }
 
 /* On a Cray, srun sets the variables of PALS and of Cray's PMI beside its own. */

@@ -15,7 +15,7 @@ typedef struct ru_launch {
   bool is_interactive; /* started by hand in a shell of the launcher, whose other ranks are gone */
   int local_rank, local_size;
   int rank, size;
-  int gpus_per_rank; /* that the launcher was asked for; 0 if it does not say */
+  int gpus_per_rank; /* that the launcher gave it; 0 if it does not say */
   char variable[64]; /* that gave the local rank */
   char garbled[192]; /* what is wrong with the variables, or "" */
 } ru_launch;

@@ -188,7 +188,7 @@ static void note_wasted_devices(const ru_placement *placement, const ru_placemen
   char remedy[RU_SENTENCES_SIZE];
   RU_FORMAT(remedy, "Set RUNUP_DEVICES_PER_RANK=%d, or ask the launcher for one GPU for each rank.",
             given);
-  ru_raise(in->findings, RU_DEVICE_IDLE, RUNUP_SEVERITY_WARNING, remedy,
+  ru_raise(in->findings, RU_DEVICE_IDLE, RUNUP_SEVERITY_NOTE, remedy,
            "The launcher gave the rank %d devices, but its program gets only one of them.", given);
 }
 

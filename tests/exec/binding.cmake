@@ -11,7 +11,7 @@ runup_add_job(NAME exec.several.keep-peers ${two_each} SIM_DEVICES=5 RUNUP_DEVIC
   COMMAND ${exec} --keep-peers ${print_devices} OMP_DEFAULT_DEVICE)
 runup_add_job(NAME exec.several.too-few-on-a-later-rank ${two_each}
   RANK_ENV 0:CUDA_VISIBLE_DEVICES=0,1 1:CUDA_VISIBLE_DEVICES=2
-  EXPECT "rank 1 sees 2[.]" "too-few-devices.[^\n]*rank 1" COMMAND ${exec} ${print_devices})
+  EXPECT "rank 1 sees 2[.]" "too-few-devices.*Where: rank 1 " COMMAND ${exec} ${print_devices})
 runup_add_job(NAME exec.several.shared-without-meeting ${two_each} SIM_DEVICES=3 RUNUP_MEETING=off
   EXPECT "rank 1 sees 2 0[.]" "device-shared" COMMAND ${exec} ${print_devices})
 
@@ -19,7 +19,7 @@ runup_add_job(NAME exec.several.shared-without-meeting ${two_each} SIM_DEVICES=3
 set(own_pairs RANKS 2 SIM ENV RANK=%r RUNUP_SHARING=refuse
   RANK_ENV 0:CUDA_VISIBLE_DEVICES=0,1 1:CUDA_VISIBLE_DEVICES=2,3)
 runup_add_job(NAME exec.hidden-devices-are-told ${own_pairs}
-  EXPECT "warning .device-idle.*RUNUP_DEVICES_PER_RANK=2" COMMAND ${exec} ${print_devices})
+  EXPECT "note .device-idle.*RUNUP_DEVICES_PER_RANK=2" COMMAND ${exec} ${print_devices})
 runup_add_job(NAME exec.kept-devices-are-not-told ${own_pairs} REJECT "runup:"
   COMMAND ${exec} --keep-peers ${print_devices})
 
@@ -28,9 +28,11 @@ if(RUNUP_TEST_SRUN AND NOT RUNUP_SANITIZE)
   set(pairs_from_slurm "${CMAKE_CURRENT_SOURCE_DIR}/../slurm/cluster.sh" srun --mpi=none -N1
     --gpus-per-task=2)
   set(placed_by_exec env LD_PRELOAD=$<TARGET_FILE:runup_sim> ${runup} exec ${print_devices})
-  runup_add_job(NAME exec.gpus-per-task NO_LAUNCHER TIMEOUT 120
-    EXPECT "sees 0[.]" "warning .device-idle.*RUNUP_DEVICES_PER_RANK=2"
-    COMMAND ${pairs_from_slurm} -n1 ${placed_by_exec})
+  foreach(tasks 1 2) # Slurm's variables differ between these
+    runup_add_job(NAME exec.gpus-per-task-on-${tasks} NO_LAUNCHER TIMEOUT 120 ENV RUNUP_MEETING=off
+      EXPECT "sees 0[.]" "note .device-idle.*RUNUP_DEVICES_PER_RANK=2"
+      COMMAND ${pairs_from_slurm} -n${tasks} ${placed_by_exec})
+  endforeach()
   runup_add_job(NAME exec.gpus-per-task-all-taken NO_LAUNCHER TIMEOUT 120 ENV RUNUP_DEVICES_PER_RANK=2
     EXPECT "sees 0 1[.]" "sees 2 3[.]" REJECT "runup:" COMMAND ${pairs_from_slurm} -n2 ${placed_by_exec})
 elseif(NOT RUNUP_SANITIZE)

@@ -27,8 +27,11 @@ static void note_variables(void) {
 }
 
 int MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
+  int (*next)(int *, char ***, int, int *); /* the shim's, if that is loaded */
+  void *address = dlsym(RTLD_NEXT, __func__);
+  memcpy((void *)&next, (void *)&address, sizeof address);
   note_variables();
-  return PMPI_Init_thread(argc, argv, required, provided);
+  return next(argc, argv, required, provided);
 }
 
 static void expect_reported_memory_policy(const char *domains) {
@@ -45,16 +48,17 @@ static void expect_reported_memory_policy(const char *domains) {
 
 /* runup makes a context only on the first, and the program may go on to any of them. */
 static void expect_devices_to_be_usable(const runup_rank *self) {
-  EXPECT(self->devices[0] == self->device);
-  if (!self->device || !self->devices[1])
-    return;
-  int first = self->device->index;
-  int second = self->devices[1]->index;
+  int count = 0;
+  while (self->devices[count])
+    count++;
+  EXPECT(count > 0 && self->devices[0] == self->device);
+  int first = own_device();
+  int last = count > 0 ? self->devices[count - 1]->index : -1;
   EXPECT(sim_current_device() == first && (getenv("SHIM_INIT") || sim_context_count() == 1));
-  choose_device(second);
+  choose_device(last);
   EXPECT(runup_check(NULL) == RUNUP_OK);
-  EXPECT(sim_current_device() == second && own_device() == first && !finding_named("device-moved"));
-  EXPECT(runup_query()->self->devices[1]->index == second);
+  EXPECT(sim_current_device() == last && own_device() == first && !finding_named("device-moved"));
+  EXPECT(runup_query()->self->devices[count - 1]->index == last);
 }
 
 static void print_rank(const runup_rank *rank) {

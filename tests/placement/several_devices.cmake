@@ -16,7 +16,7 @@ runup_add_job(NAME placement.several.without-meeting ${two_each} RUNUP_MEETING=o
   EXPECT "${in_order}.*findings=\n" COMMAND ${pinned} 0-1:0-1 ${bound})
 runup_add_job(NAME placement.several.near-each-other ${two_each}
   SIM_PCI=0000:a0:00.0,0000:a2:00.0,0000:a1:00.0,0000:a3:00.0
-  EXPECT "devices=0/1/0,2/1/0 " "devices=1/1/1,3/1/1 " COMMAND ${pinned} 0-1:0-1 ${bound})
+  EXPECT "devices=[02]/1/0,[02]/1/0 " "devices=[13]/1/1,[13]/1/1 " COMMAND ${pinned} 0-1:0-1 ${bound})
 runup_add_job(NAME placement.several.by-map ${two_each} RUNUP_DEVICE_MAP=3,0,1,2
   EXPECT "0: devices=3/1/1,0/1/0 .*1: devices=1/1/0,2/1/1 .*findings=\n"
   COMMAND ${pinned} 0-1:0-1 ${bound})

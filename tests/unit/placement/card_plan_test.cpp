@@ -82,11 +82,13 @@ TEST_F(CardPlan, CrayMappingNamesEveryRank) {
   EXPECT_STREQ(choices[0].cray_mapping, ""); // a list that is cut short would abort MPI_Init
 }
 
-TEST_F(CardPlan, RealNodesUseEachCardEqually) {
-  for (const std::string name : {"lassen-v100", "mi300a-cpx", "tioga-mi250x", "turin-h200"}) {
-    const std::string path = RUNUP_SHARED_DIR "/topologies/" + name + ".xml";
-    if (access(path.c_str(), R_OK) != 0)
-      continue;
+TEST_F(CardPlan, ARankOnEachGpuLoadsTheCardsEqually) {
+  const made_up::File frontier = made_up::frontier();
+  Variables paths = {frontier.path()};
+  for (const std::string name : {"lassen-v100", "mi300a-cpx", "tioga-mi250x", "turin-h200"})
+    if (!std::string(RUNUP_SHARED_DIR).empty())
+      paths.push_back(RUNUP_SHARED_DIR "/topologies/" + name + ".xml");
+  for (const std::string &path : paths) {
     node = made_up::load(path);
     states.assign(static_cast<size_t>(node->card_count), {RU_CARD_VERBS, "", true, 1, true, 0});
     std::vector<ru_card_request> requests;
@@ -100,7 +102,7 @@ TEST_F(CardPlan, RealNodesUseEachCardEqually) {
                                 return std::string(choice.pci) == node->cards[c].pci;
                               }),
                 node->gpu_count / node->card_count)
-          << name << " " << node->cards[c].name;
+          << path << " " << node->cards[c].name;
   }
 }
 
