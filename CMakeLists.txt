@@ -15,12 +15,15 @@ add_subdirectory(backends)
 # These come after the back ends, whose libraries they link.
 add_subdirectory(src/hook)
 add_subdirectory(src/staging)
+add_subdirectory(src/python)
 if(RUNUP_BUILD_TOOLS)
   add_subdirectory(src/cli)
 endif()
 
 include(RunupInstall)
+include(RunupManual)
 if(PROJECT_IS_TOP_LEVEL)
+  include(RunupSite)
   include(RunupPack)
 endif()
 

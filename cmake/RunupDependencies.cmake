@@ -5,6 +5,8 @@
 #   RUNUP_HAVE_KOKKOS       with Kokkos::kokkos, Kokkos_VERSION and RUNUP_KOKKOS_DEVICE
 #                           (host, cuda, hip, or another back end of Kokkos such as sycl)
 #   RUNUP_HAVE_FORTRAN      with that language enabled
+#   RUNUP_HAVE_PYTHON       with Python3_EXECUTABLE
+#   RUNUP_HAVE_MAN          with RUNUP_LOWDOWN, which makes manual pages
 #   RUNUP_LIBRARY_TYPE      SHARED or STATIC
 #   runup_device_headers    the vendor's headers; runup_dep::${RUNUP_DEVICE} adds its library
 #   RUNUP_KOKKOS_LINKS_DRIVER  a program with this Kokkos cannot be loaded where there is no GPU driver
@@ -115,6 +117,24 @@ elseif(static_kokkos OR (DEFINED BUILD_SHARED_LIBS AND NOT BUILD_SHARED_LIBS))
 else()
   set(RUNUP_LIBRARY_TYPE SHARED)
 endif()
+
+# A parent project gets these two only if it asks.
+set(python_found OFF)
+if(RUNUP_WITH_PYTHON STREQUAL "ON" AND RUNUP_LIBRARY_TYPE STREQUAL "STATIC")
+  message(FATAL_ERROR "RUNUP_WITH_PYTHON is ON, but Python cannot load a static librunup. "
+    "Use -DBUILD_SHARED_LIBS=ON, with a shared Kokkos or -DRUNUP_WITH_KOKKOS=OFF.")
+elseif(RUNUP_WITH_PYTHON STREQUAL "ON"
+    OR (RUNUP_WITH_PYTHON AND PROJECT_IS_TOP_LEVEL AND RUNUP_LIBRARY_TYPE STREQUAL "SHARED"))
+  find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
+  set(python_found ${Python3_Interpreter_FOUND})
+endif()
+runup_settle(PYTHON "${python_found}" "Set Python3_EXECUTABLE to Python 3.9 or later, or install python3.")
+
+if(RUNUP_WITH_MAN STREQUAL "ON" OR (RUNUP_WITH_MAN AND PROJECT_IS_TOP_LEVEL))
+  find_program(RUNUP_LOWDOWN lowdown)
+  mark_as_advanced(RUNUP_LOWDOWN)
+endif()
+runup_settle(MAN "${RUNUP_LOWDOWN}" "The manual pages need lowdown: install it, or set RUNUP_LOWDOWN.")
 
 # The device back end. One that only Kokkos can drive, such as SYCL, is left to it by `host`.
 set(RUNUP_DEVICE ${RUNUP_BACKEND})

@@ -26,6 +26,8 @@ runup_choice(RUNUP_WITH_MPI "Start MPI" AUTO ON OFF)
 runup_choice(RUNUP_WITH_KOKKOS "Start Kokkos" AUTO ON OFF)
 runup_choice(RUNUP_WITH_HWLOC "Read the node's topology with hwloc" AUTO ON OFF)
 runup_choice(RUNUP_WITH_FORTRAN "Build the Fortran module" AUTO ON OFF)
+runup_choice(RUNUP_WITH_PYTHON "Install the Python package" AUTO ON OFF)
+runup_choice(RUNUP_WITH_MAN "Make the manual pages" AUTO ON OFF)
 runup_choice(RUNUP_WITH_OPENACC "Give the rank's device to the program's OpenACC runtime" OFF ON)
 runup_choice(RUNUP_WITH_OPENMP "Give the rank's device to the program's OpenMP offload runtime" OFF ON)
 

@@ -15,9 +15,11 @@ runup_summary_line(Kokkos ${RUNUP_HAVE_KOKKOS} "${Kokkos_VERSION} for ${RUNUP_KO
 runup_summary_line(hwloc ${RUNUP_HAVE_HWLOC} "${RUNUP_HWLOC_LIBRARY}")
 runup_summary_line(Fortran ${RUNUP_HAVE_FORTRAN}
   "${CMAKE_Fortran_COMPILER_ID} ${CMAKE_Fortran_COMPILER_VERSION}")
+runup_summary_line(Python ${RUNUP_HAVE_PYTHON} "${RUNUP_INSTALL_PYTHONDIR}")
 runup_summary_line(OpenACC ${RUNUP_HAVE_OPENACC} yes)
 runup_summary_line(OpenMP ${RUNUP_HAVE_OPENMP} "target offload")
 runup_summary_line(staging ${RUNUP_HAVE_STAGING} yes)
 runup_summary_line(library ON ${type})
 runup_summary_line(command ${RUNUP_BUILD_TOOLS} yes)
+runup_summary_line("man pages" ${RUNUP_HAVE_MAN} yes)
 runup_summary_line(tests ${RUNUP_BUILD_TESTS} yes)

@@ -1,0 +1,14 @@
+#!/bin/sh
+# man_page.sh LOWDOWN VERSION INDEX PAGE MARKDOWN [HEADER...]: writes the manual page PAGE.
+set -eu
+lowdown=$1 version=$2 index=$3 page=$4
+shift 4
+name=${page##*/}
+trap 'rm -f "$page.md" "$page.roff"' EXIT
+
+awk -v page="$name" -f "$(dirname "$0")/man_page.awk" "$index" "$@" >"$page.md"
+# Smart punctuation would turn the two hyphens of a flag into a dash.
+"$lowdown" -s -Tman --out-no-smarty --parse-no-super -M "title=${name%.*}" -M "section=${name##*.}" \
+  -M "source=runup $version" -o "$page.roff" "$page.md"
+# A terminal has no font C, so code is bold; and what a reader copies must have ASCII hyphens.
+sed -e 's/\\fC/\\fB/g' -e 's/\\f\[CR\?\]/\\fB/g' -e '/^[.]/!s/\\\?-/\\-/g' -e '/^[.]TH/a .nh\n.ad l' "$page.roff" >"$page"

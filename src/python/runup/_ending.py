@@ -1,0 +1,75 @@
+"""Ending the job as Python exits. docs/python.md gives the rules."""
+
+import atexit
+import contextlib
+import ctypes
+import os
+import sys
+import time
+from dataclasses import dataclass
+from typing import NoReturn, Optional
+
+from . import _mpi
+from ._library import library
+
+
+@dataclass
+class Process:
+    inits: int = 0  # that no finalize has matched yet
+    pid: int = 0  # a forked child inherits the count, but is no rank
+    exit_status: int = 0
+
+
+process = Process()
+
+
+def note_init() -> None:
+    process.inits += 1
+    process.pid = os.getpid()
+    process.exit_status = 0
+
+
+def finalize() -> int:
+    process.inits -= 1
+    return int(library().runup_finalize())
+
+
+def note_exit(error: Optional[BaseException]) -> None:
+    """An exit handler can see an uncaught exception, but not the status of sys.exit."""
+    if isinstance(error, SystemExit) and error.code is not None:
+        process.exit_status = error.code if isinstance(error.code, int) else 1
+
+
+def others_may_wait() -> bool:
+    info = library().runup_query().contents
+    is_rank = info.started and os.getpid() == process.pid
+    return bool(is_rank and info.size > 1 and _mpi.is_linked() and not _mpi.has_ended())
+
+
+def abort(status: int = 1) -> NoReturn:
+    """Ends every rank of the job, with this exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        with contextlib.suppress(AttributeError, OSError, ValueError):  # missing, or closed
+            stream.flush()
+    if others_may_wait():
+        time.sleep(1)  # a launcher drops the output that it has not yet passed on
+        _mpi.abort(status)
+    os._exit(status)
+
+
+def died_of_exception() -> bool:
+    """The prompt and test runners record exceptions too, but those have not ended the program."""
+    trace = getattr(sys, "last_traceback", None)
+    return trace is not None and trace.tb_frame.f_back is None and not hasattr(sys, "ps1")
+
+
+@atexit.register
+def end() -> None:
+    if not process.inits or os.getpid() != process.pid:
+        return
+    status = 1 if died_of_exception() else process.exit_status
+    if status and others_may_wait():
+        abort(status)
+    # C's exit handlers come after Python's, its destructors and mpi4py's, which may all use MPI.
+    for _ in range(process.inits):
+        ctypes.CDLL(None)["__cxa_atexit"](library().runup_finalize, None, None)
