@@ -23,7 +23,7 @@ is_present() {
   mpi-default-bin) have mpiexec ;;
   libhwloc-dev) have_header hwloc.h || pkg-config --exists hwloc 2>/dev/null ;;
   libjansson-dev) have_header jansson.h || pkg-config --exists jansson 2>/dev/null ;;
-  cmake | make | git | hipcc | file | python3 | clang-format | clang-tidy | shellcheck) have "$1" ;;
+  cmake | make | git | hipcc | file | python3 | lowdown | clang-format | clang-tidy | shellcheck) have "$1" ;;
   *) [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]] ;;
   esac
 }
@@ -90,4 +90,10 @@ from_conda_forge() {
   done
   say "$what comes from conda-forge: put micromamba on the path to have it"
   return 1
+}
+
+# Debian 12 has no scikit-build-core, and a mypy that is too old for the package's keywords.
+provide_python_tools() {
+  from_conda_forge "$PWD/build/conda/python" "pip, scikit-build-core and mypy" python=3.11 pip \
+    scikit-build-core=1 mypy=2
 }

@@ -158,10 +158,11 @@ run_tests() {
   local options=(-DRUNUP_TEST_CONFIGURATIONS=)
   start_log build/test
   prepare libopenmpi-dev openmpi-bin libmpich-dev mpich libtrilinos-kokkos-dev libgtest-dev \
-    libgmock-dev iproute2 locales gfortran git dpkg-dev file python3
-  # Large, or daemons: not for a user's machine, where their tests are skipped.
+    libgmock-dev iproute2 locales gfortran git dpkg-dev file python3 lowdown man-db
+  # Large, or daemons, or a part of every login shell: not for a user's machine, where their tests are skipped.
   if [[ ${CI:-} == true ]]; then
-    install_packages slurmctld slurmd slurm-client lammps libpetsc-real-dev python3-mpi4py
+    install_packages slurmctld slurmd slurm-client lammps libpetsc-real-dev python3-mpi4py \
+      environment-modules
   fi
   if [[ ${1:-} == --all ]]; then
     shift
@@ -171,6 +172,7 @@ run_tests() {
     provide_mpi OPENMPI5 "CUDA-aware Open MPI 5" openmpi=5 ucx
     provide_mpi MPICH5 "MPICH 5" mpich=5
     provide_mpi INTEL_MPI "Intel MPI" impi_rt
+    if provide_python_tools; then options+=("-DRUNUP_TEST_PIP_ROOT=$PWD/build/conda/python"); fi
   else
     provide_cuda || provide_hip
   fi

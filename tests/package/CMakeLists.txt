@@ -127,3 +127,6 @@ if(TARGET runup_staging AND RUNUP_TEST_FULL)
   runup_add_job(NAME package.staging.exec-from-a-folder-with-blanks ${after_build} ${rescued}
     COMMAND "${work}/with blanks/${CMAKE_INSTALL_BINDIR}/runup" exec --staging -- $<TARGET_FILE:test_staging_ring>)
 endif()
+if(RUNUP_TEST_FULL AND RUNUP_BUILD_TOOLS)
+  include(site.cmake)
+endif()

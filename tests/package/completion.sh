@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# completion.sh SCRIPT RUNUP: what bash offers is what the command's parsers take.
+set -uo pipefail
+# shellcheck source=/dev/null
+source "$1"
+runup=$2
+cli=$(dirname "$(readlink -f "$0")")/../../src/cli
+
+# offers WORD...: the last word is the one that is being typed.
+offers() {
+  COMP_WORDS=("$runup" "$@")
+  COMP_CWORD=$#
+  _runup "$runup"
+  printf '%s\n' "${COMPREPLY[@]}" | sort -u | xargs
+}
+
+expect() {
+  local got
+  got=$(offers "${@:2}")
+  [[ $got == "$1" ]] && return
+  echo "After 'runup ${*:2}' bash offers '$got', and not '$1'. It reads the usage in src/cli/main.c."
+  exit 1
+}
+
+# Each command has a function <name>_main, whose file holds its flags. One letter is an abbreviation.
+commands=$(grep -ohP '^int \K\w+(?=_main\()' "$cli"/*.c | sort)
+expect "$(printf '%s\n' --help --version "$commands" | sort | xargs)" ""
+for command in $commands; do
+  file=$(grep -l "^int ${command}_main(" "$cli"/*.c)
+  flags=$(grep -oP '\{"\K[a-z-]{2,}(?=", \w+_argument)|\(word, "--\K[a-z-]+' "$file" | sed 's/^/--/')
+  separator=$("$runup" --help | grep "^  runup $command .* -- " >/dev/null && echo --)
+  expect "$(printf '%s\n' --help "$flags" "$separator" | sort -u | xargs)" "$command" -
+done
+
+cd "$cli" || exit
+expect doctor doc
+expect main.c plan --topology main.
+expect main.c doctor --svg = main.
+expect "" plan --ranks ""
+expect --json doctor --deep --j
+expect _runup_offer_program exec --staging -- _runup_offer_p
+expect main.c exec -- cat main.
+expect "" no-such-command -
+echo "completion agrees for" "$(xargs <<<"$commands")"
