@@ -17,6 +17,9 @@ function(runup_module_path wanted variable folder)
   endif()
 endfunction()
 runup_module_path(${RUNUP_BUILD_TOOLS} PATH "${CMAKE_INSTALL_BINDIR}")
+# A site loads a build without MPI for its command. Its library must not displace a program's own.
+runup_module_path(${RUNUP_HAVE_MPI} LD_LIBRARY_PATH "${CMAKE_INSTALL_LIBDIR}")
+runup_module_path(${RUNUP_BUILD_TOOLS} XDG_DATA_DIRS "${CMAKE_INSTALL_DATADIR}") # for the completion
 runup_module_path(ON PKG_CONFIG_PATH "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
 runup_module_path(${RUNUP_HAVE_MAN} MANPATH "${CMAKE_INSTALL_MANDIR}")
 runup_module_path(${RUNUP_HAVE_PYTHON} PYTHONPATH "${RUNUP_INSTALL_PYTHONDIR}")

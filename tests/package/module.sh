@@ -16,5 +16,6 @@ if module load runup/copied; then exit 1; fi
 ln -s "$file" "$MODULEPATH/runup/linked"
 module load runup/linked
 "${@:3}"
+[[ $(manpath -q) == */usr/share/man* ]]
 module unload runup
 [[ $PATH == "$before" && ! -v RUNUP_ROOT ]]

@@ -24,11 +24,11 @@ if(RUNUP_HAVE_PYTHON)
   string(APPEND script " && '${Python3_EXECUTABLE}' -c 'print(__import__(\"runup\").query().backend, \"in Python\")'")
   list(APPEND found "${RUNUP_DEVICE} in Python")
 endif()
-if(modulecmd)
+if(modulecmd AND lexgrog)
   runup_add_job(NAME package.module ${after_install} NO_LAUNCHER UNSET LOADEDMODULES _LMFILES_ PYTHONPATH
     EXPECT ${found} "runup is not in"
     COMMAND "${here}/module.sh" "${modulecmd}"
       ${prefix}/${CMAKE_INSTALL_DATADIR}/modulefiles/runup/${PROJECT_VERSION} sh -c "${script}")
 else()
-  runup_add_skip(package.module "this needs Environment Modules (environment-modules)")
+  runup_add_skip(package.module "this needs Environment Modules and man (environment-modules, man-db)")
 endif()

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # install.sh PYTHON WORK [PIP OPTION...]: PYTHON's pip builds a wheel from a git URL, and installs it
-# in the new environment WORK/env. Nothing is downloaded, and the source is gone afterwards.
+# in the new environment WORK/env. Nothing is downloaded, and the source is gone by then.
 set -euxo pipefail
 python=$1 work=$2
 rm -rf "$work"
@@ -19,4 +19,6 @@ pip=("$python" -m pip --isolated --no-cache-dir --disable-pip-version-check)
 rm -rf source
 "$python" -m venv --without-pip env
 "${pip[@]}" --python env/bin/python install --no-index runup-*-py3-none-linux_*.whl
+"${pip[@]}" install --no-index --target flat runup-*.whl
+flat/bin/runup --version
 test -e env/lib/python3*/site-packages/runup/py.typed

@@ -64,6 +64,6 @@ class Runup(CMakePackage):
         if spec.satisfies("+kokkos +rocm"):
             defines["CMAKE_CXX_COMPILER"] = spec["hip"].hipcc
         if spec.satisfies("+python"):
-            defines["Python3_EXECUTABLE"] = spec["python"].command.path
-            defines["RUNUP_INSTALL_PYTHONDIR"] = spec["python"].package.purelib
+            defines["Python3_EXECUTABLE"] = python.path
+            defines["RUNUP_INSTALL_PYTHONDIR"] = python_purelib
         return [self.define(name, value) for name, value in defines.items()]
