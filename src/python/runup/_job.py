@@ -38,8 +38,9 @@ def init(*, comm: Any = None, **options: Unpack[Options]) -> Job:
 
     `comm` is an mpi4py communicator, for a part of the world. A RUNUP_* variable beats its option.
     """
-    # mpi4py asks for this level, so its programs count on it.
-    struct = fill(OptionsStruct, {"thread_level": "multiple", **options})
+    if options.get("thread_level") is None:
+        options["thread_level"] = "multiple"  # mpi4py asks for this, so its programs count on it
+    struct = fill(OptionsStruct, options)
     _mpi.refuse_other_mpi()
     handle = None if comm is None else _mpi.handle_in(comm).value
     mpi_had_started = _mpi.has_started()
@@ -131,9 +132,7 @@ class Job:
 
     def check(self, **options: Unpack[CheckOptions]) -> None:
         """Collective. Checks device buffers again, and renews `info`."""
-        struct = fill(CheckOptionsStruct, options)
-        _options_in_use.append(struct)
-        status = self._open_library().runup_check(struct)
+        status = self._open_library().runup_check(fill(CheckOptionsStruct, options))
         self.info = query()
         require(status)
 

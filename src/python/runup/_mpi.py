@@ -10,7 +10,7 @@ from ._types import Error
 
 
 def is_linked() -> bool:
-    return hasattr(library(), "MPI_Initialized")
+    return hasattr(library(), "runup_init_comm") and hasattr(library(), "MPI_Initialized")
 
 
 def ask(function: str) -> bool:
