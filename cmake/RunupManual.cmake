@@ -9,7 +9,8 @@ set(pages
   "runup-python.3|python|the Python package of runup"
   "runup-settings.7|settings|the variables and options of runup"
   "runup-findings.7|findings|the errors, warnings and notes of runup"
-  "runup-placement.7|placement|how runup gives devices and CPUs to ranks")
+  "runup-placement.7|placement|how runup gives devices and CPUs to ranks"
+  "runup-binding.7|binding|how runup binds several devices, memory, threads and the network card")
 if(RUNUP_BUILD_TOOLS)
   list(PREPEND pages "runup.1|command-line|check, plan and place a GPU and MPI job")
 endif()

@@ -10,5 +10,8 @@ awk -v page="$name" -f "$(dirname "$0")/man_page.awk" "$index" "$@" >"$page.md"
 # Smart punctuation would turn the two hyphens of a flag into a dash.
 "$lowdown" -s -Tman --out-no-smarty --parse-no-super -M "title=${name%.*}" -M "section=${name##*.}" \
   -M "source=runup $version" -o "$page.roff" "$page.md"
-# A terminal has no font C, so code is bold; and what a reader copies must have ASCII hyphens.
-sed -e 's/\\fC/\\fB/g' -e 's/\\f\[CR\?\]/\\fB/g' -e '/^[.]/!s/\\\?-/\\-/g' -e '/^[.]TH/a .nh\n.ad l' "$page.roff" >"$page"
+
+# Code is set in bold, since a terminal has no font C. So that it can be copied, its hyphens stay
+# ASCII and no word is split.
+sed -E -e 's/\\f(C|\[CR?\])/\\fB/g' -e '/^[.]/!s/\\?-/\\-/g' \
+  -e '/^[.](hy|ad)( |$)/d' -e '/^[.]TH/a .nh\n.ad l' "$page.roff" >"$page"

@@ -19,7 +19,7 @@ has_code_of() {
 
 has_code_of runup.1 docs/command-line.md
 has_code_of runup.3 docs/api.md
-for topic in python settings findings placement; do has_code_of "runup-$topic" "docs/$topic.md"; done
+for topic in python settings findings placement binding; do has_code_of "runup-$topic" "docs/$topic.md"; done
 
 mapfile -t functions < <(grep -ohP '^RUNUP_API .*?\K\w+(?=\()' include/runup/*.h)
 for function in "${functions[@]}"; do [[ $(man -w "$function") == "$1/man3/runup.3" ]]; done
