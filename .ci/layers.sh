@@ -28,7 +28,7 @@ awk '
   END { exit failed }
 ' docs/architecture.md "${files[@]}"
 
-if grep -rniE 'nvidia|cuda|rocm|rocr|gfx[0-9]|(^|[^a-z])(amd|hip|hsa|mig|mps)([^a-z]|$)' src; then
+if grep -rniE 'nvidia|cuda|level.?zero|oneapi|sycl|rocm|rocr|gfx[0-9]|(^|[^a-z])(amd|hip|hsa|mig|mps|ze)([^a-z]|$)' src; then
   echo "These lines name a GPU vendor, which belongs in backends/."
   exit 1
 fi

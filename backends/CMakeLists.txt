@@ -10,7 +10,7 @@ file(CONFIGURE OUTPUT vendor_list.h @ONLY CONTENT [[
 #define RU_GPU_BACKENDS "@backends@"
 ]])
 list(TRANSFORM vendors REPLACE .+ "vendor/\\0.c" OUTPUT_VARIABLE facts)
-target_sources(runup_base PRIVATE ${facts} vendor/masks.c vendor/vendor.c)
+target_sources(runup_base PRIVATE ${facts} vendor/intel_tiles.c vendor/masks.c vendor/vendor.c)
 
 string(MAKE_C_IDENTIFIER ${RUNUP_DEVICE} device)
 target_sources(runup_objects PRIVATE device/${device}.c)

@@ -3,6 +3,7 @@
 #include "runtime/kokkos.h"
 
 #include "runtime/kokkos_architecture.hpp"
+#include "runtime/kokkos_sycl.hpp"
 
 #include <Kokkos_Core.hpp>
 
@@ -19,9 +20,9 @@
 #define USES_POOL false
 #endif
 
-#if defined(__HIP_DEVICE_COMPILE__) || defined(__CUDA_ARCH__)
+#if defined(__HIP_DEVICE_COMPILE__) || defined(__CUDA_ARCH__) || defined(__SYCL_DEVICE_ONLY__)
 // Clang would emit the constants below for the device too, where their functions do not exist.
-#elif defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+#elif defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || RU_KOKKOS_DRIVES_SYCL
 namespace {
 
 using DeviceSpace = Kokkos::DefaultExecutionSpace::memory_space;
@@ -44,9 +45,9 @@ constexpr runup_allocator allocator = {sizeof(runup_allocator), "Kokkos", alloca
 } // namespace
 
 const ru_kokkos_traits ru_kokkos = {KOKKOS_VERSION, true, USES_POOL, &allocator,
-                                    RU_KOKKOS_ARCHITECTURES};
+                                    RU_KOKKOS_ARCHITECTURES, RU_KOKKOS_DRIVES_SYCL != 0};
 #else
-const ru_kokkos_traits ru_kokkos = {KOKKOS_VERSION, false, USES_POOL, nullptr, nullptr};
+const ru_kokkos_traits ru_kokkos = {KOKKOS_VERSION, false, USES_POOL, nullptr, nullptr, false};
 #endif
 
 namespace {
@@ -107,6 +108,14 @@ int ru_kokkos_device(void) {
 #else
   return -1;
 #endif
+}
+
+int ru_kokkos_number_of(const char *uuid) {
+  return ru_sycl::number_of(uuid);
+}
+
+bool ru_kokkos_runs_on(const char *uuid) {
+  return Kokkos::is_initialized() && ru_sycl::runs_on(uuid);
 }
 
 void ru_kokkos_end(void) {

@@ -24,4 +24,14 @@ int ru_kokkos_device(void) {
   return -1;
 }
 
+int ru_kokkos_number_of(const char *uuid) {
+  (void)uuid;
+  return -1;
+}
+
+bool ru_kokkos_runs_on(const char *uuid) {
+  (void)uuid;
+  return false;
+}
+
 void ru_kokkos_end(void) {}

@@ -244,6 +244,10 @@ typedef struct runup_device {
   int ranks;         /* ranks that use it, this one included */
   int numa;          /* its NUMA domain, as in runup_rank */
   const char *xnack; /* "on", "off" or "unknown" for an AMD GPU; else "" */
+
+  /* On an Intel GPU, `index` counts the tiles, and docs/intel.md explains these two. */
+  const char *path;  /* in Level Zero's lists: "3", or "3.1" for a sub-device; else "" */
+  int offload_index; /* for Kokkos, SYCL and OpenMP, or -1 if that is not known; else `index` */
 } runup_device;
 
 /* A NUMA domain that has CPUs. A node's cores are numbered from 0, domain by domain. */
@@ -359,7 +363,7 @@ typedef struct runup_step {
 typedef struct runup_info {
   int started; /* 1 from a successful runup_init until runup_finalize */
   const char *version;
-  const char *backend;        /* "host", "cuda", "hip" */
+  const char *backend;        /* "host", "cuda", "hip", "level-zero" */
   const char *compiler;       /* that built the library */
   const char *gpu_runtime;    /* "CUDA 12.4, driver 12.6"; "" if not started */
   const char *kokkos_version; /* "" in a build without Kokkos */

@@ -77,6 +77,13 @@ static ru_span trim_span(const char *start, size_t length) {
   return (ru_span){start, length};
 }
 
+ru_text ru_uuid_to_text(const unsigned char *bytes) {
+  ru_text uuid = {""};
+  for (int i = 0; i < 16; i++)
+    RU_APPEND(uuid.text, "%s%02x", i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "", bytes[i]);
+  return uuid;
+}
+
 ru_span ru_trim(const char *text) {
   return text ? trim_span(text, strlen(text)) : (ru_span){"", 0};
 }

@@ -36,6 +36,9 @@ ru_text ru_printable(const char *text);
 /* "8 B", "25800 B", "2 MiB": the largest unit that is exact. */
 ru_text ru_size_to_text(size_t bytes);
 
+/* 16 bytes, in the usual five groups of digits. */
+ru_text ru_uuid_to_text(const unsigned char *bytes);
+
 typedef struct ru_span {
   const char *start;
   size_t length;

@@ -116,7 +116,9 @@ runup_claim ru_mpi_claim(const ru_mpi_library *library, const ru_vendor *vendor)
     return ask_mpich(library, vendor);
   case RU_MPI_CRAY: /* its query is not documented, but its variable and its library are */
     return claim_of(ru_cray_gpu_support_is_on(ru_environ()) && ru_cray_gtl_loaded() == vendor);
-  default: /* Spectrum's answer is wrong both ways, and Intel does not document its query */
+  case RU_MPI_INTEL:
+    return vendor->mpi.intel_mpi_has_query ? ask_mpich(library, vendor) : RUNUP_CLAIM_NONE;
+  default: /* Spectrum's answer is wrong both ways */
     return RUNUP_CLAIM_NONE;
   }
 }

@@ -27,7 +27,7 @@ static json_t *json_of_device(const runup_device *device) {
                    "architecture", device->architecture, "compute_capability", device->major,
                    device->minor, "memory_bytes", (json_int_t)device->memory_bytes, "ranks",
                    device->ranks, "numa", json_of_numa(device->numa), "xnack",
-                   or_null(device->xnack));
+                   or_null(device->xnack), "path", or_null(device->path), "offload_index", device->offload_index);
 }
 
 static json_t *json_of_devices(const runup_device *const *devices) {

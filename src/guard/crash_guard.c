@@ -25,7 +25,7 @@ static const struct ru_call_record *guarded_calls;
 static char fatal_message[RU_MESSAGE_SIZE];
 static char message_on_abort[RU_MESSAGE_SIZE];
 static char message_in_mpi[RU_MESSAGE_SIZE];
-static atomic_bool has_message;
+static atomic_bool has_message, expects_faults;
 
 typedef struct range {
   void *_Atomic start;
@@ -101,7 +101,9 @@ static void handle(const struct sigaction *before, int number, siginfo_t *info, 
   bool guarded = is_guarded(info);
   bool has_handler = before->sa_handler != SIG_DFL && before->sa_handler != SIG_IGN;
   /* A language with a virtual machine faults on purpose, in its threads and in its callbacks. */
-  if (has_handler && (!guarded || (is_fault(info) && is_in(RU_CALLEE_PROGRAM)))) {
+  bool may_be_meant = is_fault(info) && guarded && (is_in(RU_CALLEE_PROGRAM) ||
+                      (expects_faults && number == SIGSEGV && info->si_code == SEGV_ACCERR));
+  if (has_handler && (!guarded || may_be_meant)) {
     call_handler(before, number, info, context);
     if (guarded && is_about_to_kill(number))
       print_message(number);
@@ -185,6 +187,10 @@ bool ru_crash_guard_open_on_fault(void *start, size_t bytes) {
   openable.start = start;
   openable.bytes = bytes;
   return true;
+}
+
+void ru_crash_guard_expect_faults(bool expects) {
+  expects_faults = expects;
 }
 
 void ru_crash_guard_end(void) {

@@ -17,6 +17,9 @@ void ru_crash_guard_set_message(const char *message);
  * the second for a crash or an exit inside MPI. */
 void ru_crash_guard_set_abort_message(const char *message);
 void ru_crash_guard_set_mpi_message(const char *message);
+/* From now on, a touch of a closed page goes to the earlier handler first, which may open it. */
+void ru_crash_guard_expect_faults(bool expects);
+
 void ru_crash_guard_end(void);
 
 /* A fault within this memory prints the message in any thread, since MPI may have threads of its

@@ -1,6 +1,5 @@
 #include "placement/steps.h"
 
-#include "runtime/kokkos.h"
 #include "vendor/masks.h"
 
 #include <fcntl.h>
@@ -66,7 +65,7 @@ static ru_choice choose_alone(ru_placement *placement, const ru_placement_input 
                            .usable = &in->devices->usable,
                            .spare_count = in->devices->spare_count,
                            .device_count = in->devices->count,
-                           .kokkos_device = ru_kokkos_device(),
+                           .kokkos_device = ru_device_of_kokkos(in->devices, -1),
                            .preselected_device = preselected_device,
                            .local_rank = local_rank};
   ru_choice choice = ru_choose_device(&facts);
@@ -201,9 +200,10 @@ static bool follow_own_move(ru_placement *placement, const ru_placement_input *i
   ru_binding *binding = &placement->binding;
   if (binding->ordinal < 0)
     return false;
-  int now = ru_kokkos_device() >= 0 ? ru_kokkos_device() : ru_device_current();
+  int of_kokkos = ru_device_of_kokkos(in->devices, binding->ordinal);
+  int now = of_kokkos >= 0 ? of_kokkos : ru_device_current();
   /* Without contexts, a thread that was never bound seems to be on device 0. */
-  bool unbound = now == 0 && !ru_backend->has_contexts && ru_kokkos_device() < 0 && !in_init_thread;
+  bool unbound = now == 0 && !ru_backend->has_contexts && of_kokkos < 0 && !in_init_thread;
   /* A program may be on any of its devices. Kokkos's is the one that the answers must be for. */
   int place = unbound ? 0 : place_in(&placement->chosen, now);
   placement->current = ru_kokkos_device() >= 0 ? 0 : place;

@@ -1,5 +1,6 @@
 #include "placement/devices.h"
 
+#include "runtime/kokkos.h"
 #include "vendor/masks.h"
 
 #include <string.h>
@@ -23,7 +24,10 @@ void ru_identify_devices(const ru_vendor *vendor, ru_env env, ru_device *devices
     char number[16];
     RU_FORMAT(number, "%d", unmasked >= 0 ? unmasked : earlier_twins);
     device->identity = ru_hash(ru_hash(ru_hash(RU_HASH_START, device->pci), device->uuid), number);
+    device->offload_index = ordinal;
   }
+  if (vendor->tiles)
+    vendor->tiles->number(devices, count, env);
 }
 
 static bool is_prohibited(const ru_device *device) {
@@ -32,6 +36,10 @@ static bool is_prohibited(const ru_device *device) {
 
 static bool is_desktop_apu(const ru_device *device) {
   return device->is_desktop_apu;
+}
+
+static bool is_deselected(const ru_device *device) {
+  return device->is_deselected;
 }
 
 static void drop_unless_all(ru_ordinals *list, const ru_device *devices, int count,
@@ -50,7 +58,38 @@ void ru_list_usable(const ru_device *devices, int count, const ru_ordinals *allo
   for (int i = 0; i < usable->count; i++)
     usable->at[i] = allowed->count > 0 ? allowed->at[i] : i;
   drop_unless_all(usable, devices, count, is_prohibited);
+  drop_unless_all(usable, devices, count, is_deselected);
   drop_unless_all(usable, devices, count, is_desktop_apu);
+}
+
+void ru_keep_one_tile_of_each_card(ru_devices *devices, int ranks) {
+  ru_ordinals firsts = {0};
+  const char *card = "";
+  for (int i = 0; i < devices->usable.count && devices->usable.at[i] < devices->count; i++) {
+    const ru_device *device = &devices->at[devices->usable.at[i]];
+    if (!device->offload_has_card)
+      return;
+    if (strcmp(device->card_uuid, card) != 0)
+      firsts.at[firsts.count++] = devices->usable.at[i];
+    card = device->card_uuid;
+  }
+  if (ranks > 0 && ranks <= firsts.count)
+    devices->usable = firsts;
+}
+
+static bool kokkos_runs_on(const ru_device *device) {
+  return ru_kokkos_runs_on(device->uuid) || (device->card_uuid[0] && ru_kokkos_runs_on(device->card_uuid));
+}
+
+int ru_device_of_kokkos(const ru_devices *devices, int bound) {
+  if (!ru_kokkos.has_own_numbers)
+    return ru_kokkos_device();
+  if (bound >= 0 && kokkos_runs_on(&devices->at[bound]))
+    return bound;
+  for (int ordinal = 0; ordinal < devices->count; ordinal++)
+    if (kokkos_runs_on(&devices->at[ordinal]))
+      return ordinal;
+  return -1;
 }
 
 /* Two models of one GPU, with 40 and 80 GiB, are still in one class. */

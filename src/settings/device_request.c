@@ -46,6 +46,8 @@ void ru_request_read(ru_device_request *request, const ru_settings *settings, ru
              "KOKKOS_VISIBLE_DEVICES is \"%.*s\", which is no list of devices.",
              RU_QUOTE(ru_trim(visible)));
 
+  request->as_given = request->allowed;
+
   const char *flag = kokkos_flag_value(argc, argv);
   const char *variable = ru_env_value(env, "KOKKOS_DEVICE_ID");
   const char *exported = ru_env_get(env, RU_EXPORTED_ID_VARIABLE);
@@ -57,9 +59,38 @@ void ru_request_read(ru_device_request *request, const ru_settings *settings, ru
     take_kokkos_id(request, "KOKKOS_DEVICE_ID", variable, findings);
 }
 
-int ru_kokkos_id_of(const ru_device_request *request, int ordinal) {
-  for (int id = 0; id < request->allowed.count; id++)
-    if (request->allowed.at[id] == ordinal)
+/* A number that no device has stays past the last ordinal, so that it is reported. */
+static void add_ordinals(ru_ordinals *list, int number, const int *numbers, int count) {
+  int before = list->count;
+  for (int ordinal = 0; ordinal < count && list->count < RU_COUNT(list->at); ordinal++)
+    if (numbers[ordinal] == number)
+      list->at[list->count++] = ordinal;
+  if (list->count == before && before < RU_COUNT(list->at))
+    list->at[list->count++] = number < count ? count : number;
+}
+
+void ru_request_renumber(ru_device_request *request, const int *numbers, int count) {
+  request->allowed.count = 0;
+  for (int i = 0; i < request->as_given.count; i++)
+    add_ordinals(&request->allowed, request->as_given.at[i], numbers, count);
+  if (!request->map_is_kokkos_id)
+    return;
+  request->map.count = 0;
+  add_ordinals(&request->map, request->map.at[0], numbers, count);
+  request->map.count = 1;
+}
+
+static int place_in(const ru_ordinals *list, int number) {
+  for (int id = 0; id < list->count; id++)
+    if (list->at[id] == number)
       return id;
-  return request->allowed.count > 0 ? -1 : ordinal;
+  return list->count > 0 ? -1 : number;
+}
+
+int ru_kokkos_id_of(const ru_device_request *request, int ordinal) {
+  return place_in(&request->allowed, ordinal);
+}
+
+int ru_kokkos_id_of_number(const ru_device_request *request, int number) {
+  return place_in(&request->as_given, number);
 }

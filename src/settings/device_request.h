@@ -12,6 +12,7 @@ typedef struct ru_device_request {
   const char *map_source; /* where the map came from */
   bool map_is_kokkos_id;  /* then it can name only the first of a rank's devices */
   ru_ordinals allowed;    /* KOKKOS_VISIBLE_DEVICES; empty: all */
+  ru_ordinals as_given;   /* the same in Kokkos's own numbers */
 } ru_device_request;
 
 /* --kokkos-device-id beats RUNUP_DEVICE_MAP, then come KOKKOS_DEVICE_ID and the program's map.
@@ -21,3 +22,9 @@ void ru_request_read(ru_device_request *request, const ru_settings *settings, ru
 
 /* The id by which Kokkos knows a device, or -1 if it may not use it. */
 int ru_kokkos_id_of(const ru_device_request *request, int ordinal);
+
+/* Turns Kokkos's numbers into ordinals. `numbers` has that of each device, and several may share one. */
+void ru_request_renumber(ru_device_request *request, const int *numbers, int count);
+
+/* As ru_kokkos_id_of, for a device that has this number in Kokkos. */
+int ru_kokkos_id_of_number(const ru_device_request *request, int number);

@@ -1,6 +1,7 @@
 /* Starting the GPU runtime. */
 #include "startup/steps.h"
 
+#include "guard/guard.h"
 #include "vendor/masks.h"
 
 #include <limits.h>
@@ -58,6 +59,18 @@ static bool must_keep_order(const ru_job *job) {
   return devices->were_used;
 }
 
+/* Without any number that is sure, Kokkos's settings are taken as they are. */
+static void follow_kokkos_numbers(ru_job *job) {
+  int numbers[RU_MAX_DEVICES];
+  bool is_sure = false;
+  for (int ordinal = 0; ordinal < job->devices.count; ordinal++) {
+    numbers[ordinal] = job->devices.at[ordinal].offload_index;
+    is_sure = is_sure || numbers[ordinal] >= 0;
+  }
+  if (is_sure)
+    ru_request_renumber(&job->request, numbers, job->devices.count);
+}
+
 bool ru_start_gpu(ru_job *job) {
   ru_devices *devices = &job->devices;
   runup_gpu_mode mode = job->settings.options.gpu;
@@ -68,6 +81,7 @@ bool ru_start_gpu(ru_job *job) {
     devices->order_remedy =
         job->mpi_adopted ? "Call runup_init before MPI_Init." : "Set RUNUP_ORDER=gpu-first.";
   ru_device_error error = {0};
+  ru_crash_guard_expect_faults(ru_backend->faults_on_purpose);
   bool listed = list_devices(devices, &error);
   ru_device_versions(devices->versions, sizeof devices->versions);
   if (!listed && job->settings.expects_no_gpu)
@@ -77,7 +91,10 @@ bool ru_start_gpu(ru_job *job) {
                           NULL);
     return error.fault != RU_FAULT_RUNTIME_DEAD || !devices->required;
   }
+  follow_kokkos_numbers(job);
   ru_list_usable(devices->at, devices->count, &job->request.allowed, &devices->usable);
+  if (job->settings.options.devices_per_rank <= 1)
+    ru_keep_one_tile_of_each_card(devices, job->launch.local_size);
   note_earlier_use(job);
   /* A rank with several devices weighs as much as that many ranks. */
   long long ranks = (long long)job->launch.local_size *

@@ -42,6 +42,7 @@ typedef struct ru_job {
   bool mpi_adopted, mpi_started, was_spawned, is_hooked, ends_mpi, kokkos_started;
   bool stages;             /* the process has the staging library */
   unsigned offloads_bound; /* a bit for each of ru_offloads that was given the rank's device */
+  int offload_number;      /* by which they know it */
   const runup_allocator *offload_allocator; /* of the first of those */
 
   ru_check_results results;

@@ -84,7 +84,7 @@ static void initialize(ru_job *job, int *argc, char **argv, int device_id) {
     ru_raise(findings, RU_ALREADY_ENDED, RUNUP_SEVERITY_ERROR,
              "Call runup_finalize only when the program is done with Kokkos.",
              "Kokkos has ended, and cannot start again in this process.");
-  else if (ru_kokkos.uses_gpu && device_id < 0)
+  else if (ru_kokkos.uses_gpu && job->placement.binding.ordinal < 0)
     ru_raise(findings, RU_KOKKOS_FAILED, RUNUP_SEVERITY_ERROR,
              "Run with a GPU, or build with a host-only Kokkos.",
              "This Kokkos was built for %s, and would abort in a job without GPUs.",
@@ -94,12 +94,12 @@ static void initialize(ru_job *job, int *argc, char **argv, int device_id) {
   else
     raise_exception(job, error, count, argv);
 
-  if (job->kokkos_started && ru_kokkos.uses_gpu &&
-      ru_kokkos_device() != job->placement.binding.ordinal)
+  int bound = job->placement.binding.ordinal;
+  if (job->kokkos_started && ru_kokkos.uses_gpu && device_id >= 0 &&
+      ru_device_of_kokkos(&job->devices, bound) != bound)
     ru_raise(findings, RU_KOKKOS_FAILED, RUNUP_SEVERITY_ERROR,
              "Remove the Kokkos flags that choose devices, and use RUNUP_DEVICE_MAP.",
-             "Kokkos took device %d, but the rank is bound to device %d.", ru_kokkos_device(),
-             job->placement.binding.ordinal);
+             "Kokkos took device %d, but the rank is bound to device %d.", ru_device_of_kokkos(&job->devices, bound), bound);
 }
 
 void ru_start_kokkos(ru_job *job, int *argc, char **argv) {
@@ -109,7 +109,12 @@ void ru_start_kokkos(ru_job *job, int *argc, char **argv) {
   int ordinal = job->placement.binding.ordinal;
   if (ordinal < 0 && job->has_host_ranks && ru_kokkos.uses_gpu)
     return; /* such a Kokkos would abort here, and a rank that abstains can do without it */
-  int device_id = ordinal >= 0 ? ru_kokkos_id_of(&job->request, ordinal) : -1;
+  if (ordinal >= 0 && ru_kokkos.has_own_numbers)
+    ru_number_devices_as_kokkos_does(job);
+  if (ordinal >= 0 && (leave ? !job->is_hooked : ru_kokkos.uses_gpu))
+    ru_warn_if_not_given_own_device(job, "Kokkos");
+  int number = ordinal >= 0 ? job->devices.at[ordinal].offload_index : -1;
+  int device_id = number >= 0 ? ru_kokkos_id_of_number(&job->request, number) : -1;
   if (device_id >= 0)
     prepare_environment(device_id, leave);
   if (!leave)

@@ -8,7 +8,30 @@
 void ru_bind_offloads_in_thread(const ru_job *job, int ordinal) {
   for (int i = 0; ru_offloads[i]; i++)
     if (job->offloads_bound >> i & 1)
-      ru_offloads[i]->select(ordinal);
+      ru_offloads[i]->select(ru_backend->tiles ? job->offload_number : ordinal);
+}
+
+static int count_for_offload(const ru_devices *devices) {
+  int count = 0;
+  for (int ordinal = 0; ordinal < devices->count; ordinal++)
+    if (devices->at[ordinal].offload_index >= count)
+      count = devices->at[ordinal].offload_index + 1;
+  return count;
+}
+
+/* An offload runtime tells no identities, but the GPU runtime knows where its memory lies. */
+static void compare_by_allocating(ru_job *job, const ru_offload *offload, int ordinal) {
+  void *memory = offload->allocator.allocate(1, NULL);
+  int found = memory ? ru_device_locate(memory).device : -1;
+  if (memory)
+    offload->allocator.release(memory, NULL);
+  const ru_device *all = job->devices.at;
+  if (found < 0 || all[found].offload_index != all[ordinal].offload_index)
+    ru_raise(&job->findings, RU_OFFLOAD_MISMATCH, RUNUP_SEVERITY_WARNING,
+             ru_backend->advice[RU_ADVICE_GIVE_TILES],
+             "%s was given its device %d, but the memory that it allocates there is not on the "
+             "rank's device.", offload->name, all[ordinal].offload_index);
+  ru_warn_if_not_given_own_device(job, offload->name);
 }
 
 static bool bind_offload(ru_job *job, const ru_offload *offload) {
@@ -16,15 +39,22 @@ static bool bind_offload(ru_job *job, const ru_offload *offload) {
   int ordinal = job->placement.binding.ordinal;
   ru_note_call(RU_CALLEE_LIBRARY, offload->name);
   int count = offload->count_devices();
-  if (count == job->devices.count) {
-    ru_trace(options, job->comm.rank, "%s gets device %d", offload->name, ordinal);
+  int number = job->offload_number = job->devices.at[ordinal].offload_index;
+  if (number >= 0 && count == count_for_offload(&job->devices)) {
+    ru_trace(options, job->comm.rank, "%s gets device %d", offload->name, number);
     ru_note_call(RU_CALLEE_LIBRARY, offload->name);
-    offload->select(ordinal);
+    offload->select(number);
+    if (ru_backend->tiles)
+      compare_by_allocating(job, offload, ordinal);
     return true;
   }
   /* That is no finding: every program that uses OpenMP on the CPU has a runtime with no device. */
   if (count <= 0) {
     ru_trace(options, job->comm.rank, "%s is absent, or has no device", offload->name);
+    return false;
+  }
+  if (number < 0) {
+    ru_warn_if_not_given_own_device(job, offload->name);
     return false;
   }
   char remedy[RU_SENTENCES_SIZE];
@@ -34,7 +64,7 @@ static bool bind_offload(ru_job *job, const ru_offload *offload) {
   ru_raise(&job->findings, RU_OFFLOAD_MISMATCH, RUNUP_SEVERITY_WARNING, remedy,
            "%s counts %d devices and %s counts %d, so their numbers cannot be matched. %s keeps "
            "its default device, which may not be the rank's.",
-           offload->name, count, ru_backend->runtime, job->devices.count, offload->name);
+           offload->name, count, ru_backend->runtime, count_for_offload(&job->devices), offload->name);
   return false;
 }
 

@@ -114,6 +114,8 @@ class Device:
     ranks: int
     numa: int
     xnack: str
+    path: str
+    offload_index: int
 
 
 @dataclass(frozen=True)
