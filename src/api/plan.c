@@ -102,6 +102,7 @@ static runup_status make_request(const plan *work, int rank, const char *list) {
   bool is_free = choose_alone(work, rank, 0).is_free;
   ru_add_candidates(request, (ru_choice){.is_free = true}, is_free ? &work->usable : &own,
                     work->devices);
+  request->may_reorder = is_free;
   request->device_count = own.count;
   request->wants_cores = work->settings.options.cpu_bind == RUNUP_CPU_BIND_NEAR_DEVICE;
   request->cpus = work->topology->cpus;

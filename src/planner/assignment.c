@@ -119,10 +119,9 @@ static bool match(planning *plan) {
                          plan->chosen);
 }
 
-/* A rank's nearest device comes first, unless it had no choice. */
 static bool comes_before(const planning *plan, int r, int a, int b) {
   const ru_rank_choices *own = &plan->choices[r];
-  if (plan->ranks[r].choice_count == plan->wishes[r].device_count)
+  if (!plan->requests[r].may_reorder && plan->ranks[r].choice_count == plan->wishes[r].device_count)
     return a < b;
   if (own->at[a].distance != own->at[b].distance)
     return own->at[a].distance < own->at[b].distance;

@@ -24,8 +24,9 @@ typedef struct {
   bool may_have_chosen_0;
   int local_rank_offset; /* its local rank, less its place among the requests */
   /* How many of its candidates it wants; 0 means one. If it has no more than that, it gets them
-   * all, in their order. */
+   * all, and in their order unless `may_reorder`. Otherwise the nearest comes first. */
   int device_count;
+  bool may_reorder;
   int candidate_count;
   ru_device_candidate candidates[RU_MAX_CANDIDATES];
 } ru_placement_request;

@@ -27,6 +27,7 @@ ru_choice ru_choose_device(const ru_choice_facts *facts) {
 void ru_add_candidates(ru_placement_request *request, ru_choice alone, const ru_ordinals *usable,
                        const ru_device *devices) {
   request->candidate_count = alone.is_free ? usable->count : alone.ordinal >= 0;
+  request->may_reorder = alone.is_free;
   for (int i = 0; i < request->candidate_count; i++) {
     ru_device_candidate *candidate = &request->candidates[i];
     candidate->ordinal = alone.is_free ? usable->at[i] : alone.ordinal;

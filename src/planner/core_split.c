@@ -112,6 +112,15 @@ static void give(splitting *split, int u, int team) {
   split->ranks[team].team_units++;
 }
 
+/* Other ranks that are next to some of the same CPUs, as one with GPUs on two packages may be. */
+static int count_waiting_rivals(const splitting *split, int team) {
+  int rivals = 0;
+  for (int rank = 0; split->gpus[team] && rank < split->rank_count; rank++)
+    rivals += waiting(split, rank) && split->gpus[rank] &&
+              ru_cpus_overlap(&split->gpus[rank]->cpus, &split->gpus[team]->cpus);
+  return rivals;
+}
+
 /* Makes a team of the waiting ranks that want these units, or of as many as there are units. */
 static void form_team(splitting *split, unit_set next) {
   member *team = &split->ranks[next.rank];
@@ -120,8 +129,11 @@ static void form_team(splitting *split, unit_set next) {
       split->ranks[rank].team = next.rank;
       team->team_ranks++;
     }
-  int equal_parts = team->team_ranks * (split->unit_count / split->rank_count);
-  for (int u = 0; u < split->unit_count && team->team_units < equal_parts; u++)
+  int each = split->unit_count / split->rank_count;
+  int rivals = next.distance == 0 ? count_waiting_rivals(split, next.rank) : 0;
+  if (rivals > 0)
+    each = MIN(each, MAX(1, next.size / (team->team_ranks + rivals)));
+  for (int u = 0; u < split->unit_count && team->team_units < each * team->team_ranks; u++)
     if (unit_distance(split, next.rank, &split->units[u]) == next.distance) {
       give(split, u, next.rank);
       team->team_is_near = ru_cpus_has(&team->near, split->units[u].first_cpu);

@@ -1,9 +1,10 @@
 #include "planner/device_sets.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 /* What makes a device, or a set of them, worse than another. The first that differs decides. */
-enum { FULL, DISTANCE, LOAD, SEPARATION, CROWDING, RELUCTANCE, FAULT_COUNT };
+enum { FULL, DISTANCE, UNEVEN, SEPARATION, LOAD, CROWDING, RELUCTANCE, FAULT_COUNT };
 typedef struct {
   long of[FAULT_COUNT];
 } faults;
@@ -11,11 +12,13 @@ typedef struct {
 typedef struct {
   int choices[RU_MAX_RANK_DEVICES];
   faults total;
+  int extras_left;
 } device_set;
 
 typedef struct {
   int device_count;
-  int even_share; /* of ranks on a device */
+  int least_load, most_load; /* of the devices in an even map */
+  int extras_left;           /* how many more devices may go above the least load */
   bool spreads;
   int loads[RU_PLAN_MAX_DEVICES];
   int separations[RU_PLAN_MAX_DEVICES][RU_PLAN_MAX_DEVICES];
@@ -36,36 +39,47 @@ static long crowding(const proposals *state, int device) {
   return total;
 }
 
-static faults faults_of(const proposals *state, const ru_rank_choices *own, int choice, int seed) {
+static faults faults_of(const proposals *state, const ru_rank_choices *own, const device_set *set,
+                        int choice) {
   int device = own->at[choice].device;
-  return (faults){{[FULL] = state->loads[device] >= state->even_share,
+  int load = state->loads[device];
+  return (faults){{[FULL] = load >= state->most_load,
                    [DISTANCE] = own->at[choice].distance,
-                   [LOAD] = state->loads[device],
-                   [SEPARATION] = state->separations[own->at[seed].device][device],
+                   [UNEVEN] = load >= state->least_load && set->extras_left <= 0,
+                   [SEPARATION] = state->separations[own->at[set->choices[0]].device][device],
+                   [LOAD] = load,
                    [RELUCTANCE] = own->reluctance[choice]}};
+}
+
+static void add_member(const proposals *state, const ru_rank_choices *own, device_set *set,
+                       int member, int choice) {
+  set->choices[member] = choice;
+  faults its = faults_of(state, own, set, choice);
+  for (int f = 0; f < FAULT_COUNT; f++)
+    set->total.of[f] += its.of[f];
+  set->extras_left -= its.of[LOAD] >= state->least_load;
 }
 
 /* The choice `seed` and the best others to go with it. Among equals, those that follow it. */
 static device_set grow_set(const proposals *state, const ru_rank_choices *own, int choice_count,
                            int size, int seed) {
-  device_set set = {.choices = {seed}, .total = faults_of(state, own, seed, seed)};
+  device_set set = {.extras_left = state->extras_left};
   set.total.of[CROWDING] = crowding(state, own->at[seed].device);
+  add_member(state, own, &set, 0, seed);
   bool taken[RU_MAX_CANDIDATES] = {false};
   for (int member = 1; member < size; member++) {
     int best = seed;
     faults least = {0};
     for (int step = 1; step < choice_count; step++) {
       int choice = (seed + step) % choice_count;
-      faults its = faults_of(state, own, choice, seed);
+      faults its = faults_of(state, own, &set, choice);
       if (!taken[choice] && (best == seed || is_better(&its, &least))) {
         best = choice;
         least = its;
       }
     }
     taken[best] = true;
-    set.choices[member] = best;
-    for (int f = 0; f < FAULT_COUNT; f++)
-      set.total.of[f] += least.of[f];
+    add_member(state, own, &set, member, best);
   }
   return set;
 }
@@ -80,6 +94,7 @@ static void propose(proposals *state, int local_rank, int choice_count, int size
     if (is_better(&other.total, &best.total))
       best = other;
   }
+  state->extras_left = best.extras_left;
   const int *from_seed = state->separations[own->at[best.choices[0]].device];
   for (int choice = 0; choice < choice_count; choice++)
     own->reluctance[choice] = RU_MAX_RANK_DEVICES + from_seed[own->at[choice].device];
@@ -109,7 +124,11 @@ bool ru_propose_device_sets(const ru_node_devices *devices, const ru_match_rank 
          c++)
       state->loads[choices[r].at[c].device]++;
   }
-  state->even_share = wanted ? ((wanted - 1) / devices->count) + 1 : 0;
+  state->least_load = wanted ? wanted / devices->count : 0;
+  state->extras_left = wanted - (state->least_load * devices->count);
+  state->most_load = state->least_load + (state->extras_left > 0);
+  for (int d = 0; d < devices->count; d++)
+    state->extras_left -= MAX(0, state->loads[d] - state->least_load);
   for (int r = 0; r < rank_count; r++)
     if (ranks[r].choice_count > wishes[r].device_count)
       propose(state, r + ranks[r].local_rank_offset, ranks[r].choice_count, wishes[r].device_count,

@@ -204,6 +204,8 @@ TEST_F(PlanTest, ARanksDevicesAreNearEachOther) {
   const File file = two_sockets_of_four_gpus();
   EXPECT_EQ(device_sets(file.path(), Lists(2), 2), (DeviceSets{{0, 1}, {2, 3}}));
   EXPECT_EQ(device_sets(file.path(), Lists(2), 3), (DeviceSets{{0, 1, 2}, {4, 5, 6}}));
+  EXPECT_EQ(device_sets(file.path(), Lists(4), 3),
+            (DeviceSets{{0, 1, 2}, {4, 5, 6}, {6, 7, 4}, {1, 0, 3}}));
   const File crossed =
       node("l3:1 core:2 pu:1", {bridge(gpu("01") + gpu("03")) + bridge(gpu("02") + gpu("04"))});
   EXPECT_EQ(device_sets(crossed.path(), Lists(2), 2), (DeviceSets{{0, 2}, {3, 1}}));

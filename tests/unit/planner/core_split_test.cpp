@@ -67,10 +67,10 @@ TEST(Split, HardwareThreadsAreSplitOnlyWhenCoresRunOut) {
 
 // One domain of `caches` L3 caches with `cores` each, and one GPU that is next to all of them.
 Lists split_caches(int caches, int cores, const char *pool, size_t ranks) {
-  const Topology topology =
-      load(node("l3:" + std::to_string(caches) + " core:" + std::to_string(cores) + " pu:1",
-                {bridge(gpu("01"))}, "Machine")
-               .path());
+  const Topology topology = load(node("pack:1 [numa] l3:" + std::to_string(caches) +
+                                          " core:" + std::to_string(cores) + " pu:1",
+                                      {bridge(gpu("01"))}, "Package")
+                                     .path());
   return split(topology, pool, std::vector<int>(ranks, 0));
 }
 
