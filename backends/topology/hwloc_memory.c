@@ -9,10 +9,10 @@ static bool load_domains(hwloc_topology_t hwloc) {
   hwloc_topology_set_all_types_filter(hwloc, HWLOC_TYPE_FILTER_KEEP_NONE);
   /* With a topology from HWLOC_XMLFILE, hwloc would otherwise only pretend to bind. */
   hwloc_topology_set_flags(hwloc, HWLOC_TOPOLOGY_FLAG_IS_THISSYSTEM);
-  if (hwloc_topology_load(hwloc) != 0)
-    return false;
-  errno = ENOSYS;
-  return hwloc_topology_is_thissystem(hwloc);
+  bool can_bind = hwloc_topology_load(hwloc) == 0 && hwloc_topology_is_thissystem(hwloc);
+  if (!can_bind)
+    errno = ENOSYS;
+  return can_bind;
 }
 
 /* Without HWLOC_MEMBIND_STRICT this is a preference, so a full domain does not end the process. */

@@ -2,6 +2,7 @@
 #include "placement/steps.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const ru_pci_device *first_gpu(const ru_topology *topology,
                                       const ru_placement_request *request, int ordinal) {
@@ -28,19 +29,19 @@ static void add_cards(const ru_topology *topology, const ru_placement_request *r
   free(cards);
 }
 
-static bool see_a_common_device(const ru_placement_request *a, const ru_placement_request *b) {
+static bool see_a_common_gpu(const ru_placement_request *a, const ru_placement_request *b) {
   for (int i = 0; i < a->candidate_count; i++)
     for (int j = 0; j < b->candidate_count; j++)
-      if (a->candidates[i].identity == b->candidates[j].identity)
+      if (strcmp(a->candidates[i].pci, b->candidates[j].pci) == 0)
         return true;
   return false;
 }
 
-/* If ranks have a choice and still see none of each other's devices, they were given those. */
+/* If ranks have a choice and still see none of each other's GPUs, they were given their devices. */
 static int count_exclusive(const ru_placement_request *requests, int count, int rank) {
   bool another_has_a_choice = false;
   for (int r = 0; requests[rank].candidate_count > 1 && r < count; r++) {
-    if (r != rank && see_a_common_device(&requests[r], &requests[rank]))
+    if (r != rank && see_a_common_gpu(&requests[r], &requests[rank]))
       return 0;
     another_has_a_choice = another_has_a_choice || (r != rank && requests[r].candidate_count > 1);
   }

@@ -72,10 +72,10 @@ typedef struct ru_placement {
   bool cores_decided;    /* a plan has dealt with RUNUP_CPU_BIND=near-device */
   ru_cpus original_cpus; /* those that the rank had before that */
   ru_card_choice card;
-  bool card_decided;        /* RUNUP_NIC_BIND=near-device has been dealt with */
-  bool has_card;            /* MPI was told of `card` */
-  char card_variables[512]; /* as in runup_rank */
-  char memory_domains[32];  /* the same */
+  bool card_decided;                      /* RUNUP_NIC_BIND=near-device has been dealt with */
+  bool has_card;                          /* MPI was told of `card` */
+  char card_variables[RU_SENTENCES_SIZE]; /* as in runup_rank */
+  char memory_domains[32];                /* the same */
   bool topology_tried;
   ru_topology *topology; /* it is slow to load, so one rank of the node does that where it can */
   bool allocated;        /* every rank has the arrays below, indexed by local rank */

@@ -34,7 +34,7 @@ runup_add_job(NAME placement.several.second-is-shared ${two_each} RUNUP_DEVICE_M
   COMMAND ${pinned} 0-1:0-1 ${bound})
 runup_add_job(NAME placement.several.too-few ${two_each}
   RANK_ENV 0:CUDA_VISIBLE_DEVICES=0,1 1:CUDA_VISIBLE_DEVICES=2
-  EXPECT "1: devices=0/1/1 .*findings=too-few-devices\n" "rank 1.*asks for 2 devices and has 1"
+  EXPECT "1: devices=0/1/1 .*findings=too-few-devices\n" "asks for 2 devices and has 1.*Where: rank 1 "
   COMMAND ${pinned} 0-1:0-1 ${bound})
 runup_add_job(NAME placement.several.parts-of-the-world ${two_each}
   EXPECT "devices=0/1/0,1/1/0 " "devices=2/1/1,3/1/1 " REJECT "device-shared"
