@@ -61,8 +61,8 @@ FILENAME != ARGV[2] {
 /^ *```/ { in_code = !in_code }
 in_code || /^ *```/ { print; next }
 /^# / { next }
-/^## / { print toupper(substr($0, 2)); next }
-/^###/ { print substr($0, 2); next }
+/^## [^`]*$/ { $0 = toupper($0) }
+/^##/ { print substr($0, 2); next }
 
 /^ *[|]/ {
   if (++row == 1) columns = split_row(without_links($0), heading)

@@ -4,7 +4,13 @@ set -euo pipefail
 export MANPATH=$1 MANWIDTH=2000 LC_ALL=C.UTF-8
 cd "$(dirname "$(readlink -f "$0")")/../.."
 
-# has_code_of PAGE FILE: all that the file sets as code within a line is on the page, letter for letter.
+# Leaves out blocks of code, and the headings of tables.
+code_in() {
+  sed '/^ *\x60\x60\x60/,/^ *\x60\x60\x60/d; /^|/{N;/\n|-/d;P;D}' "$1" | tr '\n' ' ' |
+    grep -oP '\x60[^\x60]+\x60' | tr -d '\140' | tr -s ' ' | sed 's/\\|/|/g'
+}
+
+# has_code_of PAGE FILE: all the code in the file's sentences is on the page, letter for letter.
 has_code_of() {
   local page code count=0
   page=$(man --warnings "$1" 2>&1 | tr -s ' ')
@@ -12,8 +18,7 @@ has_code_of() {
   while read -r code; do
     [[ $page == *"$code"* ]] || { echo "$1 lacks: $code" && exit 1; }
     count=$((count + 1))
-  done < <(sed '/^ *```/,/^ *```/d; /^|/{N;/\n|-/d;P;D}' "$2" | tr '\n' ' ' | grep -oP '\x60[^\x60]+\x60' |
-    tr -d '\140' | tr -s ' ' | sed 's/\\|/|/g')
+  done < <(code_in "$2")
   ((count > 10))
 }
 
