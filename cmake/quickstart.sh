@@ -167,7 +167,7 @@ run_tests() {
   if [[ ${1:-} == --all ]]; then
     shift
     options=(-DRUNUP_TEST_CONFIGURATIONS=all)
-    install_packages libamdhip64-dev hipcc rocm-device-libs libgomp-plugin-nvptx1
+    install_packages libze-dev libamdhip64-dev hipcc rocm-device-libs libgomp-plugin-nvptx1
     provide_cuda cuda-nvcc || true
     provide_mpi OPENMPI5 "CUDA-aware Open MPI 5" openmpi=5 ucx
     provide_mpi MPICH5 "MPICH 5" mpich=5

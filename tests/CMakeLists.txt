@@ -53,6 +53,7 @@ add_subdirectory(hook) # after fortran, which chooses the Fortran compiler of MP
 add_subdirectory(intel-mpi)
 add_subdirectory(launch)
 add_subdirectory(layers)
+add_subdirectory(level-zero)
 add_subdirectory(meeting)
 add_subdirectory(mixed)
 add_subdirectory(network)

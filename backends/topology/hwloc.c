@@ -119,8 +119,7 @@ static const ru_vendor *gpu_vendor(hwloc_obj_t device) {
   const struct hwloc_pcidev_attr_s *pci = &device->attr->pcidev;
   bool is_gpu = pci->class_id >> 8 == CLASS_DISPLAY || pci->class_id >> 8 == CLASS_ACCELERATOR;
   for (const ru_vendor *const *vendor = ru_vendors; is_gpu && *vendor; vendor++)
-    if ((*vendor)->pci_id == pci->vendor_id && (pci->device_id < (*vendor)->display_chips.first ||
-                                                pci->device_id >= (*vendor)->display_chips.end))
+    if ((*vendor)->pci_id == pci->vendor_id && ru_is_for_computing(*vendor, pci->device_id))
       return *vendor;
   return NULL;
 }
@@ -163,7 +162,10 @@ static ru_pci_device read_gpu(hwloc_topology_t hwloc, hwloc_obj_t device, const 
     if (model && *model)
       RU_FORMAT(name, "%s", model);
   }
-  ru_pci_device gpu = read_pci_device(hwloc, device, name);
+  const ru_gpu_model *known = ru_find_model(vendor, device->attr->pcidev.device_id);
+  ru_pci_device gpu = read_pci_device(hwloc, device, known ? known->name : name);
+  if (known)
+    gpu.partitions = known->tiles;
   int partitions = vendor->partition_prefix ? count_children(device, vendor->partition_prefix) : 1;
   if (partitions > 1)
     gpu.partitions = partitions;

@@ -98,10 +98,27 @@ static bool compose_mask(const ru_masks *masks, const runup_rank *self, int posi
   return strlen(mask) < RU_MASK_SIZE - 1;
 }
 
+static bool show_tiles(const ru_vendor *vendor, const runup_rank *self, bool keep_peers) {
+  ru_text paths = {""};
+  for (const runup_device *const *device = self->devices; *device; device++)
+    RU_APPEND(paths.text, "%s%s", paths.text[0] ? "," : "", (*device)->path);
+  if (!vendor->tiles->show(paths.text, keep_peers)) {
+    (void)fprintf(
+        stderr,
+        "runup: %s does not list the %d devices that the runtime shows. Correct or unset it.\n",
+        vendor->masks[0], self->device->count);
+    return false;
+  }
+  renumber_choices(0, false);
+  return true;
+}
+
 static bool show_devices(const runup_info *info, bool keep_peers) {
   const runup_rank *self = info->self;
   const runup_device *device = self->device;
   const ru_vendor *vendor = ru_vendor_of_backend(info->backend);
+  if (vendor->tiles)
+    return show_tiles(vendor, self, keep_peers);
   ru_masks masks = ru_masks_read(vendor, ru_environ());
   int turn = keep_peers && self->local_rank > 0 ? self->local_rank % device->count : 0;
   int position = turn * count_devices(self) % device->count;

@@ -22,12 +22,13 @@ static json_t *json_of_numa(int numa) {
 static json_t *json_of_device(const runup_device *device) {
   if (!device)
     return json_null();
-  return json_pack("{si si ss ss ss ss s[ii] sI si so ss?}", "index", device->index, "count",
+  return json_pack("{si si ss ss ss ss s[ii] sI si so ss? ss? si}", "index", device->index, "count",
                    device->count, "pci", device->pci, "uuid", device->uuid, "name", device->name,
                    "architecture", device->architecture, "compute_capability", device->major,
                    device->minor, "memory_bytes", (json_int_t)device->memory_bytes, "ranks",
                    device->ranks, "numa", json_of_numa(device->numa), "xnack",
-                   or_null(device->xnack), "path", or_null(device->path), "offload_index", device->offload_index);
+                   or_null(device->xnack), "path", or_null(device->path), "offload_index",
+                   device->offload_index);
 }
 
 static json_t *json_of_devices(const runup_device *const *devices) {

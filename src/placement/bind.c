@@ -206,7 +206,7 @@ static bool follow_own_move(ru_placement *placement, const ru_placement_input *i
   bool unbound = now == 0 && !ru_backend->has_contexts && of_kokkos < 0 && !in_init_thread;
   /* A program may be on any of its devices. Kokkos's is the one that the answers must be for. */
   int place = unbound ? 0 : place_in(&placement->chosen, now);
-  placement->current = ru_kokkos_device() >= 0 ? 0 : place;
+  placement->current = of_kokkos >= 0 ? 0 : place;
   bool moved = now >= 0 && now != binding->ordinal && !unbound && placement->current == 0;
   if (moved) {
     ru_raise(in->findings, RU_DEVICE_MOVED, RUNUP_SEVERITY_WARNING,

@@ -7,7 +7,7 @@ endif()
 foreach(kind SHARED STATIC)
   string(TOLOWER ${kind} name)
   add_library(other_runtime_${name} ${kind} other_runtime.c)
-  target_compile_definitions(other_runtime_${name} PRIVATE RUNTIME_IS_HIP=$<BOOL:${RUNUP_HAVE_HIP}>)
+  target_include_directories(other_runtime_${name} PRIVATE ../support $<TARGET_PROPERTY:runup,INTERFACE_INCLUDE_DIRECTORIES>)
   target_link_libraries(other_runtime_${name} PRIVATE runup_device_headers runup_sim)
   runup_add_test_program(test_other_${name} other_compiler.c LINK runup other_runtime_${name})
 endforeach()
@@ -27,9 +27,19 @@ runup_add_job(NAME offload.one-device-and-the-host SIM SHIM ENV SIM_DEVICES=1 OT
   REJECT "runup:" COMMAND test_other_shared left-alone)
 runup_add_job(NAME offload.gpu-off ${other} RUNUP_GPU=off COMMAND test_other_shared left-alone)
 runup_add_job(NAME offload.counts-differ ${other} OTHER_DEVICES=8
-  EXPECT "warning .offload-mismatch. OpenACC counts 8 devices and [A-Z]+ counts 4"
+  EXPECT "warning .offload-mismatch. OpenACC counts 8 devices and [A-Za-z ]+ counts 4"
   COMMAND test_other_shared left-alone)
 
+if(RUNUP_DEVICE STREQUAL "level-zero")
+  set(cards SIM SHIM ENV SIM_TILES=2 ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE OTHER_DEVICES=2 OTHER_STEP=2)
+  runup_add_job(NAME offload.a-card-for-each RANKS 2 ${cards} REJECT "runup:" COMMAND test_other_shared placed)
+  runup_add_job(NAME offload.shared-card RANKS 4 ${cards} EXPECT "offload-mismatch.*whole cards.*HIERARCHY=FLAT"
+    COMMAND test_other_shared placed)
+  runup_add_job(NAME offload.other-numbers RANKS 2 SIM SHIM ENV OTHER_SHIFT=1
+    EXPECT "offload-mismatch. OpenMP was given its device 0, but" COMMAND test_other_shared placed)
+  runup_add_job(NAME offload.unknown-selector RANKS 2 SIM SHIM ENV "ONEAPI_DEVICE_SELECTOR=!level_zero:1"
+    EXPECT "offload-mismatch. runup cannot be sure" COMMAND test_other_shared left-alone)
+endif()
 if(NOT RUNUP_DEVICE STREQUAL "cuda")
   return()
 endif()

@@ -22,9 +22,11 @@ int main(int argc, char **argv) {
   EXPECT(runup_init(&argc, &argv, &options) == RUNUP_OK);
 
   other_state state = other_runtime_state();
-  EXPECT(state.acc_device == (placed ? own_device() : -1));
-  EXPECT(state.omp_device == (placed ? own_device() : -1));
-  EXPECT((state.allocations > 0) == (placed && !own_allocator));
+  int number = placed ? own_device() / (getenv("OTHER_STEP") ? 2 : 1) : -1;
+  EXPECT(state.acc_device == number);
+  EXPECT(state.omp_device == number);
+  int to_compare_devices = RUNUP_HAVE_LEVEL_ZERO && placed;
+  EXPECT((state.allocations > to_compare_devices) == (placed && !own_allocator));
   EXPECT(state.releases == state.allocations);
   runup_finalize();
   return test_status();

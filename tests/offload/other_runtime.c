@@ -1,14 +1,8 @@
 #include "other_runtime.h"
 
-#include <stdlib.h>
+#include "gpu_memory.h"
 
-#if RUNTIME_IS_HIP
-#include <hip/hip_runtime_api.h>
-#define DEVICE_CALL(name) hip##name
-#else
-#include <cuda_runtime_api.h>
-#define DEVICE_CALL(name) cuda##name
-#endif
+#include <stdlib.h>
 
 enum { TYPE_HOST = 70, TYPE_GPU = 71 };
 
@@ -29,6 +23,24 @@ int omp_get_default_device(void) {
 
 void omp_set_default_device(int ordinal) {
   state.omp_device = ordinal;
+}
+
+/* OTHER_SHIFT makes its numbers differ from the GPU runtime's, and OTHER_STEP makes them cards. */
+void *omp_target_alloc(size_t bytes, int number) {
+  const char *shift = getenv("OTHER_SHIFT");
+  const char *step = getenv("OTHER_STEP");
+  int before = sim_current_device();
+  void *memory = NULL;
+  (void)GPU(SetDevice)((number * (int)strtol(step ? step : "1", NULL, 10)) +
+                       (int)strtol(shift ? shift : "0", NULL, 10));
+  (void)GPU(Malloc)(&memory, bytes);
+  (void)GPU(SetDevice)(before);
+  return memory;
+}
+
+void omp_target_free(void *memory, int number) {
+  (void)number;
+  (void)GPU(Free)(memory);
 }
 
 int acc_get_device_type(void) {
@@ -52,10 +64,10 @@ void acc_set_device_num(int ordinal, int type) {
 void *acc_malloc(size_t bytes) {
   void *memory = NULL;
   state.allocations++;
-  return DEVICE_CALL(Malloc)(&memory, bytes) == 0 ? memory : NULL;
+  return GPU(Malloc)(&memory, bytes) == 0 ? memory : NULL;
 }
 
 void acc_free(void *memory) {
   state.releases++;
-  (void)DEVICE_CALL(Free)(memory);
+  (void)GPU(Free)(memory);
 }

@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 
+void *omp_target_alloc(size_t bytes, int number);
+void omp_target_free(void *memory, int number);
 int acc_get_device_type(void);
 int acc_on_device(int type);
 int acc_get_num_devices(int type);

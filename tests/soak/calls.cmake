@@ -27,6 +27,13 @@ set(fail_without_call
 set(fail_after_call Free FreeHost HostFree FreeAsync)
 list(TRANSFORM fail_without_call PREPEND ${RUNUP_DEVICE})
 list(TRANSFORM fail_after_call PREPEND ${RUNUP_DEVICE})
+if(RUNUP_DEVICE STREQUAL "level-zero")
+  set(fail_without_call zeInit zeDriverGet zeDriverGetApiVersion zeDriverGetProperties zeDeviceGet
+    zeDeviceGetProperties zeDeviceGetSubDevices zeDeviceGetMemoryProperties zeDevicePciGetPropertiesExt
+    zeDeviceGetStatus zeContextCreate zeMemAllocDevice zeMemAllocShared zeMemAllocHost
+    zeCommandListCreateImmediate zeCommandListAppendMemoryCopy)
+  set(fail_after_call zeMemFree)
+endif()
 intercept(FAILS_WITHOUT_CALL RUNTIME_ERROR_UNKNOWN ${fail_without_call})
 intercept(FAILS_AFTER_CALL RUNTIME_ERROR_UNKNOWN ${fail_after_call})
 

@@ -26,7 +26,8 @@ static void outside_init(void) {
   EXPECT(runup_init(NULL, NULL, NULL) == RUNUP_OK);
   EXPECT(runup_has(RUNUP_CAP_MPI) == RUNUP_HAVE_MPI);
   EXPECT(runup_has(RUNUP_CAP_KOKKOS) == RUNUP_HAVE_KOKKOS);
-  EXPECT(runup_has(RUNUP_CAP_DEVICE) == (RUNUP_HAVE_CUDA || RUNUP_HAVE_HIP));
+  EXPECT(runup_has(RUNUP_CAP_DEVICE) ==
+         (RUNUP_HAVE_CUDA || RUNUP_HAVE_HIP || RUNUP_HAVE_LEVEL_ZERO));
   EXPECT(runup_finalize() == RUNUP_OK);
   expect_idle();
 }

@@ -19,6 +19,7 @@ include(ExternalProject)
 # What the configurations can need. Each is true where it was found.
 runup_find_cuda()
 runup_find_hip()
+runup_find_level_zero()
 runup_find_package(hwloc HWLOC)
 runup_locate_kokkos(have_kokkos)
 find_program(have_openmpi mpicc.openmpi NO_CACHE)
@@ -32,6 +33,7 @@ set(have_host ON)
 set(have_serial ON)
 set(have_cuda ${RUNUP_CUDA_FOUND})
 set(have_hip ${RUNUP_HIP_FOUND})
+set(have_level-zero ${RUNUP_LEVEL_ZERO_FOUND})
 set(have_hwloc ${RUNUP_HWLOC_FOUND})
 if(RUNUP_TEST_GPU_KOKKOS)
   set(have_kokkos OFF)
@@ -45,6 +47,7 @@ endif()
 
 set(hint_cuda "the CUDA runtime (set CUDAToolkit_ROOT, or put micromamba on the path for quickstart.sh)")
 set(hint_hip "the HIP runtime (libamdhip64-dev)")
+set(hint_level-zero "the Level Zero loader (libze-dev)")
 set(hint_hwloc "hwloc (libhwloc-dev)")
 set(hint_kokkos "a host-only Kokkos (libtrilinos-kokkos-dev)")
 set(hint_openmpi "mpicc.openmpi (libopenmpi-dev)")
@@ -58,7 +61,8 @@ set(hint_hipcc "hipcc (hipcc, rocm-device-libs)")
 set(inherited "")
 foreach(variable CMAKE_C_COMPILER CMAKE_CXX_COMPILER CMAKE_C_FLAGS CMAKE_CXX_FLAGS CMAKE_BUILD_TYPE
     CMAKE_Fortran_COMPILER CMAKE_C_COMPILER_LAUNCHER CMAKE_CXX_COMPILER_LAUNCHER CMAKE_PREFIX_PATH
-    CMAKE_EXPORT_COMPILE_COMMANDS RUNUP_WERROR RUNUP_BUILD_TOOLS RUNUP_SHARED_DIR
+    CMAKE_EXPORT_COMPILE_COMMANDS RUNUP_WERROR RUNUP_BUILD_TOOLS RUNUP_SHARED_DIR RUNUP_TEST_PIP_ROOT
+    RUNUP_LEVEL_ZERO_INCLUDE_DIR RUNUP_LEVEL_ZERO_LIBRARY
     RUNUP_CUDA_INCLUDE_DIR RUNUP_CUDA_LIBRARY RUNUP_HIP_INCLUDE_DIR RUNUP_HIP_LIBRARY
     RUNUP_HWLOC_INCLUDE_DIR RUNUP_HWLOC_LIBRARY RUNUP_JANSSON_INCLUDE_DIR RUNUP_JANSSON_LIBRARY)
   if(${variable})
@@ -205,6 +209,7 @@ runup_add_configuration(hip-mpich           hip  mpich    SMOKE)
 runup_add_configuration(hip-standin-kokkos  hip  openmpi  STANDIN_KOKKOS)
 runup_add_configuration(hip-serial          hip  serial   SMOKE)
 runup_add_configuration(hip-serial-kokkos   hip  serial   KOKKOS SMOKE)
+runup_add_configuration(level-zero-openmpi  level-zero openmpi FORTRAN OFFLOAD)
 runup_add_configuration(host-openmpi        host openmpi  KOKKOS MAIN FORTRAN)
 runup_add_configuration(host-mpich          host mpich    NO_HWLOC SMOKE)
 runup_add_configuration(host-serial         host serial   NO_HWLOC STATIC)

@@ -46,3 +46,12 @@ static inline int own_device(void) {
   const runup_device *device = runup_query()->self->device;
   return device ? device->index : -1;
 }
+
+/* The name of a call of the program's GPU runtime, for dlsym. */
+#if RUNUP_HAVE_LEVEL_ZERO
+#define RUNTIME_CALL(name) "sim" name
+#elif RUNUP_HAVE_HIP
+#define RUNTIME_CALL(name) "hip" name
+#else
+#define RUNTIME_CALL(name) "cuda" name
+#endif

@@ -131,7 +131,7 @@ trap 'rm -rf "$TMPDIR"' EXIT
 [[ ${2:-} != isolated ]] || set_up_namespaces
 
 unset_matching 'RUNUP_*' 'KOKKOS_*' '*_VISIBLE_DEVICES' GPU_DEVICE_ORDINAL CUDA_DEVICE_ORDER \
-  'HWLOC_*' 'OMP_*'
+  'HWLOC_*' 'OMP_*' 'ZE_*' ONEAPI_DEVICE_SELECTOR
 export KOKKOS_DISABLE_WARNINGS=1 # an OpenMP Kokkos gives advice to every job
 if [[ $MPI != other ]]; then
   unset_matching 'SLURM*' 'PMI*' 'OMPI_*' 'PRTE_*' 'MPI_LOCAL*' 'MPICH_*' 'MV2_*' 'HYDRA_*' \

@@ -23,7 +23,7 @@ static inline int run_scenario(const scenario *scenarios, const char *name) {
 
 /* What a program or its framework does to take a device. */
 static inline void choose_device(int device) {
-  void *address = dlsym(RTLD_DEFAULT, RUNUP_HAVE_HIP ? "hipSetDevice" : "cudaSetDevice");
+  void *address = dlsym(RTLD_DEFAULT, RUNTIME_CALL("SetDevice"));
   int (*set_device)(int);
   memcpy(&set_device, &address, sizeof address);
   EXPECT(address && set_device(device) == 0 && sim_open_context(device) == 0);

@@ -102,7 +102,7 @@ static void expect_findings(void) {
 
 /* As the program's own next call of the runtime would find it. */
 static void expect_current_device(void) {
-  void *address = dlsym(RTLD_DEFAULT, RUNUP_HAVE_HIP ? "hipGetDevice" : "cudaGetDevice");
+  void *address = dlsym(RTLD_DEFAULT, RUNTIME_CALL("GetDevice"));
   int (*get_device)(int *);
   memcpy(&get_device, &address, sizeof address);
   int current = -1;
