@@ -1,5 +1,6 @@
 /* runup_plan_create: the choices of a live job, for a node that is only a file. */
 #include "base/error.h"
+#include "placement/device_list.h"
 #include "planner/matching.h"
 #include "report/record.h"
 #include "topology/reader.h"
@@ -82,24 +83,33 @@ static int devices_per_rank(const plan *work) {
   return MIN(work->settings.options.devices_per_rank, work->usable.count);
 }
 
-/* The device that a rank would choose by itself as its `index`-th. */
-static ru_choice choose_alone(const plan *work, int rank, int index) {
-  return ru_choose_device(&(ru_choice_facts){
-      &work->settings.device_map, &work->usable, work->usable.count, .kokkos_device = -1,
-      .preselected_device = -1, .local_rank = (rank * devices_per_rank(work)) + index});
+/* What a rank would take by itself: all its devices, and how it comes by the first. */
+static ru_device_list devices_alone(const plan *work, int rank) {
+  const ru_ordinals *map = &work->settings.device_map;
+  const ru_ordinals *pool = map->count > 0 ? map : &work->usable;
+  return ru_devices_by_local_rank(pool, pool->count, rank, work->settings.options.devices_per_rank);
+}
+
+static ru_choice choose_alone(const plan *work, int rank) {
+  ru_choice choice = ru_choose_device(
+      &(ru_choice_facts){&work->settings.device_map, &work->usable, work->usable.count,
+                         .kokkos_device = -1, .preselected_device = -1, .local_rank = rank});
+  choice.ordinal = devices_alone(work, rank).at[0];
+  return choice;
 }
 
 static runup_status make_request(const plan *work, int rank, const char *list) {
-  ru_ordinals own = {.count = devices_per_rank(work)};
+  ru_device_list alone = devices_alone(work, rank);
+  ru_ordinals own = {.count = alone.count};
   for (int i = 0; i < own.count; i++) {
-    own.at[i] = choose_alone(work, rank, i).ordinal;
+    own.at[i] = alone.at[i];
     if (own.at[i] >= work->usable.count)
       return ru_fail(RUNUP_ERR_PLACEMENT,
                      "runup: device %d is named by RUNUP_DEVICE_MAP, but the node has only %d.",
                      own.at[i], work->usable.count);
   }
   ru_placement_request *request = &work->requests[rank];
-  bool is_free = choose_alone(work, rank, 0).is_free;
+  bool is_free = choose_alone(work, rank).is_free;
   ru_add_candidates(request, (ru_choice){.is_free = true}, is_free ? &work->usable : &own,
                     work->devices);
   request->may_reorder = is_free;
@@ -158,7 +168,10 @@ static const ru_cpus *cpus_of(const plan *work, int rank) {
 static ru_rank_record describe_rank(const plan *work, int rank) {
   const ru_assignment *assignment = &work->assignments[rank];
   const ru_cpus *cpus = cpus_of(work, rank);
-  ru_choice choice = ru_follow_assignment(choose_alone(work, rank, 0), assignment);
+  ru_choice choice = ru_follow_assignment(choose_alone(work, rank), assignment);
+  if (memcmp(devices_alone(work, rank).at, assignment->ordinals,
+             (size_t)assignment->device_count * sizeof(int)) != 0)
+    choice.method = RU_BY_PLAN;
   /* A plan's JSON says "local-rank" on a node with one device too, where a live job says
    * "only-device". Programs that read it may rely on that. */
   ru_binding_method method = choice.method == RU_BY_ONLY_DEVICE ? RU_BY_LOCAL_RANK : choice.method;

@@ -1,4 +1,5 @@
 /* runup plan */
+#include "base/env.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/json_report.h"
@@ -34,12 +35,27 @@ static int out_of_memory(void) {
   return EXIT_FAILURE;
 }
 
+static void warn_of_too_few_devices(const runup_rank *const *ranks) {
+  int wanted = ru_env_count(ru_environ(), "RUNUP_DEVICES_PER_RANK");
+  for (; *ranks; ranks++) {
+    int count = 0;
+    while ((*ranks)->devices[count])
+      count++;
+    if (count < wanted) {
+      (void)fprintf(stderr, "runup: RUNUP_DEVICES_PER_RANK is %d, but rank %d can have only %d.\n",
+                    wanted, (*ranks)->rank, count);
+      return;
+    }
+  }
+}
+
 static int plan_and_show(const question *asked, int rank_count, const char *const *cpus) {
   runup_plan *plan = NULL;
   if (runup_plan_create(asked->topology, rank_count, cpus, &plan) != RUNUP_OK) {
     (void)fprintf(stderr, "%s\n", runup_last_error());
     return EXIT_FAILURE;
   }
+  warn_of_too_few_devices(plan->ranks);
   bool printed = !asked->json || json_print(json_of_plan(plan->ranks));
   if (asked->srun)
     printed = slurm_print_options(plan->ranks, stdout);

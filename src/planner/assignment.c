@@ -227,12 +227,18 @@ static bool assign(const ru_topology *topology, const ru_placement_request *requ
   return decided;
 }
 
-static void fix_to_device_0(ru_placement_request *request) {
-  for (int c = 0; c < request->candidate_count && c < RU_MAX_CANDIDATES; c++)
-    if (request->candidates[c].ordinal == 0)
-      request->candidates[0] = request->candidates[c];
-  request->candidates[0].is_small = false;
-  request->candidate_count = 1;
+/* A rank that wants several keeps those that follow device 0 too. */
+static void fix_to_device_0(const ru_placement_request *request, ru_placement_request *fixed) {
+  int count = MAX(1, MIN(request->candidate_count, RU_MAX_CANDIDATES));
+  int first = 0;
+  for (int c = 0; c < count; c++)
+    first = request->candidates[c].ordinal == 0 ? c : first;
+  fixed->may_reorder = false;
+  fixed->candidate_count = MAX(1, MIN(request->device_count, count));
+  for (int c = 0; c < fixed->candidate_count; c++) {
+    fixed->candidates[c] = request->candidates[(first + c) % count];
+    fixed->candidates[c].is_small = false;
+  }
 }
 
 bool ru_assign(const ru_topology *topology, const ru_placement_request *requests, int count,
@@ -246,7 +252,7 @@ bool ru_assign(const ru_topology *topology, const ru_placement_request *requests
   for (int r = 0; fixed && r < count; r++) {
     fixed[r] = requests[r];
     if (requests[r].may_have_chosen_0)
-      fix_to_device_0(&fixed[r]);
+      fix_to_device_0(&requests[r], &fixed[r]);
   }
   bool assigned = fixed && assign(topology, fixed, count, assignments);
   for (int r = 0; assigned && r < count; r++)

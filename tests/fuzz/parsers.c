@@ -4,6 +4,7 @@
 
 #include "base/cpus.h"
 #include "check/remedy.h"
+#include "cli/slurm_binding.h"
 #include "launcher/launcher.h"
 #include "network/position.h"
 #include "settings/device_request.h"
@@ -88,6 +89,21 @@ static void fuzz_cpus(ru_env lines) {
   free(cut);
 }
 
+static void fuzz_cpu_bind(ru_env lines) {
+  static slurm_cpu_list list;
+  char *text = strdup(lines[0]);
+  bool was_read = slurm_read_cpu_bind(text, &list);
+  free(text);
+  REQUIRE(was_read == !list.problem[0] && is_plain_text(list.problem));
+  if (!was_read)
+    return;
+  REQUIRE(list.count > 0 && list.count <= SLURM_MAX_ENTRIES);
+  char mask[RU_CPU_MASK_SIZE];
+  ru_cpus again;
+  ru_cpus_format_mask(&list.at[list.count - 1], mask);
+  REQUIRE(!ru_cpus_parse_mask(mask, &again) && ru_cpus_equal(&list.at[list.count - 1], &again));
+}
+
 static void fuzz_network(ru_env lines) {
   ru_position positions[] = {ru_position_from_cname(lines[0]), ru_position_from_xname(lines[0]),
                              ru_position_from_slurm(lines[0], lines[1], lines[2])};
@@ -139,7 +155,7 @@ static const struct {
   void (*fuzz)(ru_env lines);
 } parsers[] = {{"settings", fuzz_settings}, {"launcher", fuzz_launcher}, {"cpus", fuzz_cpus},
                {"network", fuzz_network},   {"mpi", fuzz_mpi},           {"masks", fuzz_masks},
-               {"text", fuzz_text}};
+               {"text", fuzz_text},         {"cpu-bind", fuzz_cpu_bind}};
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   /* A block for each line, so that a sanitizer sees a read past its end. */

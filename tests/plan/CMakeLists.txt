@@ -38,3 +38,16 @@ runup_add_job(NAME plan.ranks-and-cpus NO_LAUNCHER FAILS EXPECT "needs either"
   COMMAND runup_cli plan ${node} --ranks 1 --cpus 0)
 runup_add_job(NAME plan.no-value NO_LAUNCHER FAILS EXPECT "a value must follow '--cpus'"
   COMMAND runup_cli plan ${node} --cpus)
+runup_add_job(NAME plan.sharing-refused NO_LAUNCHER ENV RUNUP_SHARING=refuse FAILS
+  EXPECT "RUNUP_SHARING is refuse, but ranks 0 and 4 would share device 0" REJECT NUMA
+  COMMAND runup_cli plan ${node} --ranks 5)
+
+runup_add_job(NAME plan.several-devices NO_LAUNCHER ENV RUNUP_DEVICES_PER_RANK=2
+  EXPECT "2 ranks on 4 of 4 GPUs.*rank 0  CPUs 1  device 2 [^#]*\n +device 3  0000:a3:00.0\n"
+  REJECT "can have only" COMMAND runup_cli plan ${node} --cpus 1:0)
+runup_add_job(NAME plan.too-few-devices NO_LAUNCHER ENV RUNUP_DEVICES_PER_RANK=5
+  EXPECT "RUNUP_DEVICES_PER_RANK is 5, but rank 0 can have only 4" "1 rank on 4 of 4 GPUs"
+  COMMAND runup_cli plan ${node} --ranks 1)
+
+include(slurm_options.cmake)
+include(saved_files.cmake)

@@ -52,6 +52,8 @@ if(NOT RUNUP_TEST_FULL)
   return()
 endif()
 
+include(plan.cmake)
+
 runup_add_job(NAME slurm.gpus-per-node ${plain_cluster} EXPECT "gpus=0:1:2:0:1:2 ${healthy}"
   COMMAND ${cluster} ${srun} -N2 --ntasks-per-node=3 --gpus-per-node=4 ${placed})
 runup_add_job(NAME slurm.gpus-per-task ${plain_cluster}

@@ -64,6 +64,13 @@ TEST(Assignment, SharersAreThoseOfTheBusiestOfARanksDevices) {
   EXPECT_EQ(got[2].busiest, 2);
 }
 
+TEST(Assignment, ARankThatStaysOnDevice0KeepsThoseThatFollow) {
+  Requests requests{wanting(2, {0, 1, 2, 3, 4, 5}), wanting(2, {0, 1, 2, 3, 4, 5}),
+                    wanting(2, {2, 3})};
+  requests[1].may_have_chosen_0 = requests[2].chosen_by_program = true;
+  EXPECT_EQ(sets(requests), (Sets{{4, 5}, {0, 1}, {2, 3}}));
+}
+
 TEST(Assignment, ASetAvoidsASmallDevice) {
   ru_placement_request request = wanting(2, {0, 1, 2});
   request.candidates[0].is_small = true;

@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Runs a command with a changed copy of a topology file on its standard input.
+#
+# usage: saved_as.sh HOW FILE COMMAND [ARGUMENT...]
+set -euo pipefail
+how=$1 file=$2
+shift 2
+
+copy() {
+  case $how in
+  crlf) sed 's/$/\r/' "$file" ;;
+  bom) printf '\xef\xbb\xbf' && cat "$file" ;;
+  utf-16) printf '\xff\xfe' && iconv -f UTF-8 -t UTF-16LE "$file" ;;
+  hwloc-3) sed 's/<topology version="2.0"/<topology version="3.0"/' "$file" ;;
+  nested)
+    head -n 4 "$file"
+    awk 'BEGIN { for (i = 0; i < 200000; i++) print "<object type=\"Misc\">" }'
+    awk 'BEGIN { for (i = 0; i <= 200000; i++) print "</object>"; print "</topology>" }'
+    ;;
+  esac
+}
+
+copy | "$@"

@@ -1,0 +1,36 @@
+# Slurm's options, in and out. tests/slurm/plan.cmake holds both against the real srun.
+function(expect_srun_line name cpus masks gpus)
+  runup_add_job(NAME plan.${name} NO_LAUNCHER
+    EXPECT "^--ntasks-per-node=[0-9]+ --gpus-per-node=4 --cpu-bind=mask_cpu:${masks} --gpu-bind=map_gpu:${gpus}\n?$"
+    COMMAND runup_cli plan ${node} --srun --cpus "${cpus}" ${ARGN})
+endfunction()
+
+expect_srun_line(srun 1:0 0x2,0x1 2,0)
+expect_srun_line(mask-cpu mask_cpu:0x2,1,0003 0x2,0x1,0x3 2,0,3)
+expect_srun_line(map-cpu map_cpu:1*2,0x0 0x2,0x2,0x1 2,3,1)
+expect_srun_line(list-starts-over map_cpu:1,0 0x2,0x1,0x2,0x1 2,0,3,1 --ranks 4)
+expect_srun_line(list-is-longer mask_cpu:2*8 0x2 2 --ranks 1)
+expect_srun_line(whole-option --cpu-bind=verbose,mask_cpu:2,1 0x2,0x1 2,0)
+expect_srun_line(option-as-pasted " --CPU_BIND 'Mask_CPU: 0X2 * 1, \\\r\n  0x1,'\r" 0x2,0x1 2,0)
+
+function(expect_bad_cpus name cpus message)
+  runup_add_job(NAME plan.${name} NO_LAUNCHER FAILS EXPECT "${message}"
+    COMMAND runup_cli plan ${node} --cpus "${cpus}" ${ARGN})
+endfunction()
+
+expect_bad_cpus(other-binding --cpu-bind=cores "\"cores\" is bad: .* only mask_cpu and map_cpu")
+expect_bad_cpus(mask-not-hex mask_cpu:1,0xg "\"0xg\" is bad: only hexadecimal digits")
+expect_bad_cpus(mask-of-nothing mask_cpu:0x0 "the mask has no CPU")
+expect_bad_cpus(mask-off-the-node mask_cpu:1,4 "of rank 1 is bad: the node has no CPU 2")
+expect_bad_cpus(map-of-a-range map_cpu:0-1 "one CPU number for each rank")
+expect_bad_cpus(no-entries map_cpu: "the list is empty")
+expect_bad_cpus(no-repeats map_cpu:0*0 "a count from 1 must follow")
+expect_bad_cpus(too-many-repeats map_cpu:0,1*2147483647 "at most 4096 entries")
+expect_bad_cpus(too-many-ranks map_cpu:0 "1 to 4096 ranks" --ranks 2000000000)
+
+runup_add_job(NAME plan.srun-for-several-devices NO_LAUNCHER
+  ENV RUNUP_DEVICES_PER_RANK=2 RUNUP_CPU_BIND=near-device
+  EXPECT "--cpu-bind=mask_cpu:0x1,0x2 --gpu-bind=mask_gpu:0x3,0xc"
+  COMMAND runup_cli plan ${node} --ranks 2 --srun)
+runup_add_job(NAME plan.srun-and-json NO_LAUNCHER FAILS EXPECT "either '--json' or '--srun'"
+  COMMAND runup_cli plan ${node} --ranks 1 --json --srun)
