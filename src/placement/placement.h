@@ -56,9 +56,7 @@ typedef struct ru_placement {
   ru_binding binding;
   ru_device_list chosen; /* all its devices, once it is bound; the first is the binding's */
   int current;           /* the place in that list of the one that the program had made current */
-  int exclusive_count;   /* of the devices that the launcher showed to this rank alone; 0 if unknown
-                          */
-  bool starts_program;   /* this process only chooses, for a program that it starts next */
+  int exclusive_count;   /* the devices that only this rank sees; 0 if unknown */
   int refused;           /* a device that the runtime would not bind, or -1 */
   ru_device_error refusal;
   int busiest;             /* the most ranks that the node's plan puts on one device */
@@ -68,6 +66,7 @@ typedef struct ru_placement {
   int further_claim_count, further_claims[RU_MAX_RANK_DEVICES]; /* on its other devices */
   int notice; /* the descriptor of one that the rank left at the meeting, or -1 */
   bool led_failed_meeting;
+  bool starts_program; /* this process only chooses, for a program that it starts next */
   ru_affinity affinity;
   bool cores_decided;    /* a plan has dealt with RUNUP_CPU_BIND=near-device */
   ru_cpus original_cpus; /* those that the rank had before that */
@@ -77,14 +76,14 @@ typedef struct ru_placement {
   char card_variables[RU_SENTENCES_SIZE]; /* as in runup_rank */
   char memory_domains[32];                /* the same */
   bool topology_tried;
-  ru_topology *topology; /* it is slow to load, so one rank of the node does that where it can */
-  bool allocated;        /* every rank has the arrays below, indexed by local rank */
+  bool allocated; /* every rank has the arrays below, indexed by local rank */
   ru_local_rank_info *local_ranks;
   ru_locality *localities;
   ru_placement_request *requests;
   ru_assignment *assignments;
-  ru_further_info *further; /* with so many entries for each rank: */
-  int further_room;
+  ru_further_info *further;
+  int further_room;      /* the entries of that for each rank */
+  ru_topology *topology; /* it is slow to load, so one rank of the node does that where it can */
 } ru_placement;
 
 /* How many devices the rank has. They are the first so many of `chosen`. */

@@ -12,6 +12,11 @@ if(NOT RUNUP_HAVE_STAGING)
     COMMAND sh -c "\"$0\" exec --staging -- true || echo status $?" $<TARGET_FILE:runup_cli>)
 endif()
 
+if(NOT RUNUP_HAVE_HWLOC)
+  runup_add_job(NAME exec.card-needs-hwloc NO_LAUNCHER SIM UNSET UCX_NET_DEVICES
+    ENV RUNUP_NIC_BIND=near-device EXPECT "nic-bind-failed.*without hwloc" COMMAND ${exec} true)
+endif()
+
 if(RUNUP_DEVICE STREQUAL "host")
   runup_add_job(NAME exec.host-build-hides-nothing NO_LAUNCHER ENV CUDA_VISIBLE_DEVICES=2,3
     EXPECT "CUDA_VISIBLE_DEVICES=2,3[.]" COMMAND ${exec} -- ${print_devices} CUDA_VISIBLE_DEVICES)

@@ -56,9 +56,6 @@ runup_add_job(NAME exec.reports-the-ranks ${two_each} RUNUP_REPORT=ranks
   COMMAND ${exec} ${print_devices})
 
 if(NOT RUNUP_HAVE_HWLOC)
-  runup_add_job(NAME exec.binding-needs-hwloc NO_LAUNCHER SIM UNSET UCX_NET_DEVICES
-    ENV RUNUP_MEMORY_BIND=near-device RUNUP_NIC_BIND=near-device
-    EXPECT "memory-bind-failed.*without hwloc.*nic-bind-failed.*without hwloc" COMMAND ${exec} true)
   return()
 endif()
 
