@@ -9,10 +9,30 @@ set(public_include_folders "${PROJECT_SOURCE_DIR}/include" "${PROJECT_BINARY_DIR
 add_library(runup_base OBJECT
   base/call.c base/cpus.c base/env.c base/error.c base/notice.c base/sized.c base/stack.c
   base/symbol.c base/system.c base/text.c)
-file(GLOB folder_sources CONFIGURE_DEPENDS check/*.c findings/*.c guard/*.c launcher/*.c network/*.c
-  placement/*.c planner/*.c report/*.c settings/*.c startup/*.c)
-add_library(runup_objects OBJECT ${folder_sources}
-  api/buffer.c api/check_and_measure.c api/lifecycle.c api/plan.c api/queries.c api/report.c)
+add_library(runup_objects OBJECT
+  api/buffer.c api/check_and_measure.c api/lifecycle.c api/plan.c api/queries.c api/report.c
+  check/block.c check/check.c check/conclusions.c check/config.c check/decoy.c check/evidence.c
+  check/host_remedy.c check/mpi_library.c check/pattern.c check/policy.c check/remedy.c
+  check/results.c check/routes.c check/run.c check/session.c check/sick_nodes.c check/speed.c
+  check/staging_plan.c check/trial.c check/ucx.c
+  findings/agreement.c findings/exclusion.c findings/findings.c findings/host_set.c findings/log.c
+  findings/rank_set.c
+  guard/crash_guard.c guard/watchdog.c
+  launcher/flux.c launcher/launcher.c
+  network/census.c network/network.c network/node.c network/position.c
+  placement/affinity.c placement/audit.c placement/bind.c placement/card_plan.c
+  placement/card_state.c placement/card_variables.c placement/cards.c placement/claims.c
+  placement/cores.c placement/cpu_audit.c placement/device_audit.c placement/device_error.c
+  placement/device_files.c placement/device_list.c placement/devices.c placement/early_plan.c
+  placement/host_memory.c placement/meeting.c placement/meeting_answer.c placement/meeting_socket.c
+  placement/memory_audit.c placement/node_plan.c placement/survey.c
+  planner/assignment.c planner/choice.c planner/core_split.c planner/device_groups.c
+  planner/device_sets.c planner/distance.c planner/locality.c planner/matching.c
+  report/hardware.c report/record.c report/text_report.c
+  settings/device_request.c settings/misspelt.c settings/settings.c settings/table.c
+  startup/architecture.c startup/gpu_step.c startup/host_ranks.c startup/kokkos_step.c
+  startup/mpi_step.c startup/node_comparison.c startup/offload_numbers.c startup/offload_step.c
+  startup/sequence.c startup/slow_step.c)
 if(RUNUP_HAVE_MPI)
   target_sources(runup_objects PRIVATE api/mpi_fortran.c api/mpi_functions.c)
 endif()
