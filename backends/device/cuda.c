@@ -101,7 +101,8 @@ static void describe_uuid(int ordinal, const struct cudaDeviceProp *properties, 
       get_uuid(&uuid, handle) != CUDA_SUCCESS)
     uuid = properties->uuid;
   bool slice = memcmp(&uuid, &properties->uuid, sizeof uuid) != 0 || strstr(device->name, " MIG ");
-  RU_FORMAT(device->uuid, "%s-%s", slice ? "MIG" : "GPU", ru_uuid_to_text((const unsigned char *)uuid.bytes).text);
+  RU_FORMAT(device->uuid, "%s-%s", slice ? "MIG" : "GPU",
+            ru_uuid_to_text((const unsigned char *)uuid.bytes).text);
 }
 
 bool ru_device_describe(int ordinal, ru_device *device, ru_device_error *error) {

@@ -42,7 +42,9 @@ static const char *describe_result(ze_result_t code) {
 bool ru_ze_succeeded(const char *call, ze_result_t code, ru_device_error *error) {
   if (code == ZE_RESULT_SUCCESS)
     return true;
-  *error = (ru_device_error){.fault = code == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY ? RU_FAULT_OUT_OF_MEMORY : RU_FAULT_OTHER};
+  *error = (ru_device_error){.fault = code == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY
+                                          ? RU_FAULT_OUT_OF_MEMORY
+                                          : RU_FAULT_OTHER};
   RU_FORMAT(error->text, "%s: error 0x%x, %s", call, (unsigned)code, describe_result(code));
   return false;
 }
@@ -111,7 +113,8 @@ static void find_tiles(void) {
   ze_driver_handle_t drivers[MOST_DRIVERS];
   uint32_t count = MOST_DRIVERS;
   ze_result_t code = RU_GPU_CALL(zeInit, 0);
-  bool listed = ru_ze_succeeded("zeInit", code, &node.error) && CALL(zeDriverGet, &node.error, &count, drivers);
+  bool listed = ru_ze_succeeded("zeInit", code, &node.error) &&
+                CALL(zeDriverGet, &node.error, &count, drivers);
   for (uint32_t i = 0; listed && i < count; i++)
     listed = add_driver(drivers[i]);
   if (!listed)
@@ -141,7 +144,8 @@ static bool describe_memory(ze_device_handle_t handle, ru_device *device, ru_dev
   ze_device_memory_properties_t memories[8];
   uint32_t count = RU_COUNT(memories);
   for (uint32_t i = 0; i < count; i++)
-    memories[i] = (ze_device_memory_properties_t){.stype = ZE_STRUCTURE_TYPE_DEVICE_MEMORY_PROPERTIES};
+    memories[i] =
+        (ze_device_memory_properties_t){.stype = ZE_STRUCTURE_TYPE_DEVICE_MEMORY_PROPERTIES};
   if (!CALL(zeDeviceGetMemoryProperties, error, handle, &count, memories))
     return false;
   for (uint32_t i = 0; i < count; i++)
@@ -182,7 +186,8 @@ void ru_device_versions(char *text, size_t capacity) {
   ru_device_error ignored;
   bool has_driver = tile && CALL(zeDriverGetApiVersion, &ignored, tile->driver, &api) &&
                     CALL(zeDriverGetProperties, &ignored, tile->driver, &driver);
-  ru_format(text, capacity, "Level Zero %d.%d", (int)ZE_MAJOR_VERSION(api), (int)ZE_MINOR_VERSION(api));
+  ru_format(text, capacity, "Level Zero %d.%d", (int)ZE_MAJOR_VERSION(api),
+            (int)ZE_MINOR_VERSION(api));
   if (has_driver)
     ru_append(text, capacity, ", driver %u", driver.driverVersion & 0xffff);
 }
@@ -229,8 +234,10 @@ bool ru_device_allocate(ru_allocation kind, size_t bytes, void **memory, ru_devi
   if (kind == RU_ALLOCATE_PINNED)
     return CALL(zeMemAllocHost, error, tile->context, &on_host, bytes, ALIGNMENT, memory);
   if (kind == RU_ALLOCATE_MANAGED)
-    return CALL(zeMemAllocShared, error, tile->context, &on_device, &on_host, bytes, ALIGNMENT, tile->device, memory);
-  return CALL(zeMemAllocDevice, error, tile->context, &on_device, bytes, ALIGNMENT, tile->device, memory);
+    return CALL(zeMemAllocShared, error, tile->context, &on_device, &on_host, bytes, ALIGNMENT,
+                tile->device, memory);
+  return CALL(zeMemAllocDevice, error, tile->context, &on_device, bytes, ALIGNMENT, tile->device,
+              memory);
 }
 
 void ru_device_release(ru_allocation kind, void *memory) {
@@ -242,12 +249,14 @@ void ru_device_release(ru_allocation kind, void *memory) {
 static bool append_copy(ze_command_list_handle_t list, ru_rows to, ru_rows from, size_t bytes,
                         size_t rows, ru_device_error *error) {
   if (rows == 1)
-    return CALL(zeCommandListAppendMemoryCopy, error, list, to.first, from.first, bytes, NULL, 0, NULL);
+    return CALL(zeCommandListAppendMemoryCopy, error, list, to.first, from.first, bytes, NULL, 0,
+                NULL);
   if (MAX(rows * to.pitch, rows * from.pitch) > UINT32_MAX) /* a region is counted in 32 bits */
-    return ru_ze_succeeded("zeCommandListAppendMemoryCopyRegion", ZE_RESULT_ERROR_UNSUPPORTED_SIZE, error);
+    return ru_ze_succeeded("zeCommandListAppendMemoryCopyRegion", ZE_RESULT_ERROR_UNSUPPORTED_SIZE,
+                           error);
   const ze_copy_region_t region = {.width = (uint32_t)bytes, .height = (uint32_t)rows};
-  return CALL(zeCommandListAppendMemoryCopyRegion, error, list, to.first, &region, (uint32_t)to.pitch, 0,
-              from.first, &region, (uint32_t)from.pitch, 0, NULL, 0, NULL);
+  return CALL(zeCommandListAppendMemoryCopyRegion, error, list, to.first, &region,
+              (uint32_t)to.pitch, 0, from.first, &region, (uint32_t)from.pitch, 0, NULL, 0, NULL);
 }
 
 /* A command list is for one thread at a time. */
@@ -261,7 +270,8 @@ bool ru_ze_copy(int ordinal, ru_rows to, ru_rows from, size_t bytes, size_t rows
   if (!tile)
     return ru_ze_succeeded("zeDeviceGet", ZE_RESULT_ERROR_INVALID_ARGUMENT, error);
   pthread_mutex_lock(&lock);
-  bool copied = (lists[ordinal] || CALL(zeCommandListCreateImmediate, error, tile->context, tile->device, &waits, &lists[ordinal])) &&
+  bool copied = (lists[ordinal] || CALL(zeCommandListCreateImmediate, error, tile->context,
+                                        tile->device, &waits, &lists[ordinal])) &&
                 append_copy(lists[ordinal], to, from, bytes, rows, error);
   pthread_mutex_unlock(&lock);
   return copied;
@@ -269,5 +279,6 @@ bool ru_ze_copy(int ordinal, ru_rows to, ru_rows from, size_t bytes, size_t rows
 
 /* It cannot wait for the program's queues, which it does not know. */
 bool ru_device_copy(void *target, const void *source, size_t bytes, ru_device_error *error) {
-  return bytes == 0 || ru_ze_copy(MAX(bound, 0), (ru_rows){target, 0}, (ru_rows){(void *)source, 0}, bytes, 1, error);
+  return bytes == 0 || ru_ze_copy(MAX(bound, 0), (ru_rows){target, 0}, (ru_rows){(void *)source, 0},
+                                  bytes, 1, error);
 }

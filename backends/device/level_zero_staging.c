@@ -23,7 +23,8 @@ ru_pointer_info ru_device_locate(const void *pointer) {
     if (tile->context == asked)
       continue;
     asked = tile->context;
-    ze_memory_allocation_properties_t memory = {.stype = ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES};
+    ze_memory_allocation_properties_t memory = {.stype =
+                                                    ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES};
     ze_device_handle_t device = NULL;
     if (zeMemGetAllocProperties(asked, pointer, &memory, &device) == ZE_RESULT_SUCCESS &&
         memory.type == ZE_MEMORY_TYPE_DEVICE)
@@ -47,7 +48,8 @@ void ru_device_leave(const ru_device_visit *visit) {
 static bool leaves_its_allocation(ru_rows side, size_t bytes, size_t rows) {
   void *base = NULL;
   size_t size = 0;
-  return zeMemGetAddressRange(ru_ze_tile_at(visited)->context, side.first, &base, &size) == ZE_RESULT_SUCCESS &&
+  return zeMemGetAddressRange(ru_ze_tile_at(visited)->context, side.first, &base, &size) ==
+             ZE_RESULT_SUCCESS &&
          (uintptr_t)side.first - (uintptr_t)base + ((rows - 1) * side.pitch) + bytes > size;
 }
 
@@ -66,7 +68,8 @@ bool ru_device_wait_for_copies(ru_device_error *error) {
 /* `function` points at a function pointer. False if the driver lacks the extension. */
 static bool find_extension(const char *name, void *function) {
   void *address = NULL;
-  if (zeDriverGetExtensionFunctionAddress(ru_ze_tile_at(visited)->driver, name, &address) != ZE_RESULT_SUCCESS)
+  if (zeDriverGetExtensionFunctionAddress(ru_ze_tile_at(visited)->driver, name, &address) !=
+      ZE_RESULT_SUCCESS)
     return false;
   memcpy(function, (const void *)&address, sizeof address);
   return address != NULL;

@@ -44,8 +44,12 @@ constexpr runup_allocator allocator = {sizeof(runup_allocator), "Kokkos", alloca
 
 } // namespace
 
-const ru_kokkos_traits ru_kokkos = {KOKKOS_VERSION, true, USES_POOL, &allocator,
-                                    RU_KOKKOS_ARCHITECTURES, RU_KOKKOS_DRIVES_SYCL != 0};
+const ru_kokkos_traits ru_kokkos = {KOKKOS_VERSION,
+                                    true,
+                                    USES_POOL,
+                                    &allocator,
+                                    RU_KOKKOS_ARCHITECTURES,
+                                    RU_KOKKOS_DRIVES_SYCL != 0};
 #else
 const ru_kokkos_traits ru_kokkos = {KOKKOS_VERSION, false, USES_POOL, nullptr, nullptr, false};
 #endif

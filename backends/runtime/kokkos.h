@@ -14,7 +14,7 @@ typedef struct ru_kokkos_traits {
   bool uses_pool;                   /* it was built to allocate from a pool */
   const runup_allocator *allocator; /* its device memory; NULL unless uses_gpu */
   const char *architectures; /* as in runup_options; "" if unknown, and NULL unless uses_gpu */
-  bool has_own_numbers; /* for its devices, which must then be compared by UUID */
+  bool has_own_numbers;      /* for its devices, which must then be compared by UUID */
 } ru_kokkos_traits;
 
 extern const ru_kokkos_traits ru_kokkos;
@@ -30,8 +30,8 @@ bool ru_kokkos_start(int *argc, char **argv, int device_id, char *error, size_t 
 /* The runtime ordinal of a running Kokkos's GPU, or -1. */
 int ru_kokkos_device(void);
 
-/* For a Kokkos with its own numbers. The first gives that of a device, or -1, and starts the runtime
- * beneath Kokkos. The second is false unless Kokkos runs. */
+/* For a Kokkos with its own numbers. The first gives that of a device, or -1, and starts the
+ * runtime beneath Kokkos. The second is false unless Kokkos runs. */
 int ru_kokkos_number_of(const char *uuid);
 bool ru_kokkos_runs_on(const char *uuid);
 

@@ -25,7 +25,9 @@ inline bool is_level_zero(const sycl::device &device) {
 
 inline bool has_uuid(const sycl::device &device, const char *uuid) {
   return device.has(sycl::aspect::ext_intel_device_info_uuid) &&
-         std::strcmp(ru_uuid_to_text(device.get_info<sycl::ext::intel::info::device::uuid>().data()).text, uuid) == 0;
+         std::strcmp(
+             ru_uuid_to_text(device.get_info<sycl::ext::intel::info::device::uuid>().data()).text,
+             uuid) == 0;
 }
 
 // The list that Kokkos's device id counts in.
@@ -34,7 +36,8 @@ inline std::vector<sycl::device> list_devices() {
   return sycl::device::get_devices(sycl::info::device_type::gpu);
 #elif defined(KOKKOS_ARCH_INTEL_GPU)
   std::vector<sycl::device> devices = sycl::device::get_devices(sycl::info::device_type::gpu);
-  devices.erase(std::stable_partition(devices.begin(), devices.end(), is_level_zero), devices.end());
+  devices.erase(std::stable_partition(devices.begin(), devices.end(), is_level_zero),
+                devices.end());
   return devices;
 #else
   return sycl::device::get_devices();

@@ -101,8 +101,9 @@ static void handle(const struct sigaction *before, int number, siginfo_t *info, 
   bool guarded = is_guarded(info);
   bool has_handler = before->sa_handler != SIG_DFL && before->sa_handler != SIG_IGN;
   /* A language with a virtual machine faults on purpose, in its threads and in its callbacks. */
-  bool may_be_meant = is_fault(info) && guarded && (is_in(RU_CALLEE_PROGRAM) ||
-                      (expects_faults && number == SIGSEGV && info->si_code == SEGV_ACCERR));
+  bool may_be_meant = is_fault(info) && guarded &&
+                      (is_in(RU_CALLEE_PROGRAM) ||
+                       (expects_faults && number == SIGSEGV && info->si_code == SEGV_ACCERR));
   if (has_handler && (!guarded || may_be_meant)) {
     call_handler(before, number, info, context);
     if (guarded && is_about_to_kill(number))

@@ -78,7 +78,8 @@ void ru_keep_one_tile_of_each_card(ru_devices *devices, int ranks) {
 }
 
 static bool kokkos_runs_on(const ru_device *device) {
-  return ru_kokkos_runs_on(device->uuid) || (device->card_uuid[0] && ru_kokkos_runs_on(device->card_uuid));
+  return ru_kokkos_runs_on(device->uuid) ||
+         (device->card_uuid[0] && ru_kokkos_runs_on(device->card_uuid));
 }
 
 int ru_device_of_kokkos(const ru_devices *devices, int bound) {

@@ -27,11 +27,12 @@ void ru_identify_devices(const ru_vendor *vendor, ru_env env, ru_device *devices
 void ru_list_usable(const ru_device *devices, int count, const ru_ordinals *allowed,
                     ru_ordinals *usable);
 
-/* Where Kokkos and OpenMP see whole cards and there is one for each of the node's `ranks`, two ranks
- * should not take tiles of the same card. */
+/* Where Kokkos and OpenMP see whole cards and there is one for each of the node's `ranks`, two
+ * ranks should not take tiles of the same card. */
 void ru_keep_one_tile_of_each_card(ru_devices *devices, int ranks);
 
-/* The device on which Kokkos runs, or -1. Of a whole card it is `bound`, if that is one of its tiles. */
+/* The device on which Kokkos runs, or -1. Of a whole card it is `bound`, if that is one of its
+ * tiles. */
 int ru_device_of_kokkos(const ru_devices *devices, int bound);
 
 /* Whether the first amount of memory is so much less that its device is in another class. */

@@ -15,7 +15,9 @@ static runup_device view_of(const ru_device *device, int ordinal, int count, int
                         .memory_bytes = device->memory_bytes,
                         .ranks = sharers,
                         .numa = numa,
-                        .xnack = device->xnack, .path = device->path, .offload_index = device->path[0] ? device->offload_index : ordinal};
+                        .xnack = device->xnack,
+                        .path = device->path,
+                        .offload_index = device->path[0] ? device->offload_index : ordinal};
 }
 
 void ru_rank_view_fill(ru_rank_view *view, const ru_rank_record *record) {

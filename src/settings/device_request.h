@@ -23,7 +23,8 @@ void ru_request_read(ru_device_request *request, const ru_settings *settings, ru
 /* The id by which Kokkos knows a device, or -1 if it may not use it. */
 int ru_kokkos_id_of(const ru_device_request *request, int ordinal);
 
-/* Turns Kokkos's numbers into ordinals. `numbers` has that of each device, and several may share one. */
+/* Turns Kokkos's numbers into ordinals. `numbers` has that of each device, and several may share
+ * one. */
 void ru_request_renumber(ru_device_request *request, const int *numbers, int count);
 
 /* As ru_kokkos_id_of, for a device that has this number in Kokkos. */

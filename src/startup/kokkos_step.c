@@ -99,7 +99,8 @@ static void initialize(ru_job *job, int *argc, char **argv, int device_id) {
       ru_device_of_kokkos(&job->devices, bound) != bound)
     ru_raise(findings, RU_KOKKOS_FAILED, RUNUP_SEVERITY_ERROR,
              "Remove the Kokkos flags that choose devices, and use RUNUP_DEVICE_MAP.",
-             "Kokkos took device %d, but the rank is bound to device %d.", ru_device_of_kokkos(&job->devices, bound), bound);
+             "Kokkos took device %d, but the rank is bound to device %d.",
+             ru_device_of_kokkos(&job->devices, bound), bound);
 }
 
 void ru_start_kokkos(ru_job *job, int *argc, char **argv) {

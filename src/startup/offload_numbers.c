@@ -14,7 +14,8 @@ static bool shares_card(ru_job *job) {
   const ru_device *own = own_device(job);
   for (int i = 0; i < job->node.comm.size; i++) {
     const ru_local_rank_info *other = &job->placement.local_ranks[i];
-    if (other->ordinal >= 0 && other->identity != own->identity && strcmp(other->pci, own->pci) == 0)
+    if (other->ordinal >= 0 && other->identity != own->identity &&
+        strcmp(other->pci, own->pci) == 0)
       return true;
   }
   return false;
@@ -26,11 +27,14 @@ void ru_warn_if_not_given_own_device(ru_job *job, const char *runtime) {
   if (own->offload_index < 0)
     ru_raise(&job->findings, RU_OFFLOAD_MISMATCH, RUNUP_SEVERITY_WARNING, remedy,
              "runup cannot be sure which of %s's devices is the rank's, so it gives %s none. Ranks "
-             "may then share one.", runtime, runtime);
+             "may then share one.",
+             runtime, runtime);
   else if (own->offload_has_card && shares_card(job))
-    ru_raise(&job->findings, RU_OFFLOAD_MISMATCH, RUNUP_SEVERITY_WARNING, remedy,
-             "%s sees whole cards and not their tiles. It gets the rank's card, which it shares with "
-             "another rank.", runtime);
+    ru_raise(
+        &job->findings, RU_OFFLOAD_MISMATCH, RUNUP_SEVERITY_WARNING, remedy,
+        "%s sees whole cards and not their tiles. It gets the rank's card, which it shares with "
+        "another rank.",
+        runtime);
 }
 
 static void look_up_in_kokkos(ru_devices *devices) {
@@ -42,8 +46,8 @@ static void look_up_in_kokkos(ru_devices *devices) {
   }
 }
 
-/* Ranks that share a card should each have a tile, unless the user has counted Kokkos's devices. The
- * selector is read once, when the devices are first listed, so it can be put back at once. */
+/* Ranks that share a card should each have a tile, unless the user has counted Kokkos's devices.
+ * The selector is read once, when the devices are first listed, so it can be put back at once. */
 void ru_number_devices_as_kokkos_does(ru_job *job) {
   const ru_vendor_tiles *tiles = ru_backend->tiles;
   bool wants_tile = own_device(job)->offload_has_card && shares_card(job) &&

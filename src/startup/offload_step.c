@@ -30,7 +30,8 @@ static void compare_by_allocating(ru_job *job, const ru_offload *offload, int or
     ru_raise(&job->findings, RU_OFFLOAD_MISMATCH, RUNUP_SEVERITY_WARNING,
              ru_backend->advice[RU_ADVICE_GIVE_TILES],
              "%s was given its device %d, but the memory that it allocates there is not on the "
-             "rank's device.", offload->name, all[ordinal].offload_index);
+             "rank's device.",
+             offload->name, all[ordinal].offload_index);
   ru_warn_if_not_given_own_device(job, offload->name);
 }
 
@@ -64,7 +65,8 @@ static bool bind_offload(ru_job *job, const ru_offload *offload) {
   ru_raise(&job->findings, RU_OFFLOAD_MISMATCH, RUNUP_SEVERITY_WARNING, remedy,
            "%s counts %d devices and %s counts %d, so their numbers cannot be matched. %s keeps "
            "its default device, which may not be the rank's.",
-           offload->name, count, ru_backend->runtime, count_for_offload(&job->devices), offload->name);
+           offload->name, count, ru_backend->runtime, count_for_offload(&job->devices),
+           offload->name);
   return false;
 }
 

@@ -47,6 +47,7 @@ void ru_compare_architectures(ru_job *job);
 void ru_compare_nodes(ru_job *job);
 
 /* For a rank that has a device. The first asks a Kokkos that has its own numbers, and replaces each
- * device's offload_index. The second raises offload-mismatch if that is unknown, or a shared card's. */
+ * device's offload_index. The second raises offload-mismatch if that is unknown, or a shared
+ * card's. */
 void ru_number_devices_as_kokkos_does(ru_job *job);
 void ru_warn_if_not_given_own_device(ru_job *job, const char *runtime);

@@ -19,7 +19,7 @@ if(TARGET MPI::MPI_Fortran AND MPI_Fortran_HAVE_F08_MODULE)
   foreach(binding USE_MPI USE_MPI_F08)
     string(TOLOWER ${binding} name)
     runup_add_test_program(test_staging_${name} programs/ring.F90 LINK runup_sim MPI::MPI_Fortran
-      DEFINE ${binding} "GPU_MALLOC='${RUNUP_DEVICE}Malloc'" "GPU_MEMCPY='${RUNUP_DEVICE}Memcpy'")
+      DEFINE ${binding} "GPU_MALLOC='${gpu_prefix}Malloc'" "GPU_MEMCPY='${gpu_prefix}Memcpy'")
     runup_add_job(NAME staging.program.fortran.${name} ${ring} PRELOAD runup_staging COMMAND test_staging_${name})
   endforeach()
 endif()

@@ -6,6 +6,9 @@ if(RUNUP_HAVE_MPI)
   set(up_to_two 2)
 endif()
 
+# How the names of the calls start by which test programs use the GPU: see gpu_memory.h.
+string(REPLACE level-zero sim gpu_prefix ${RUNUP_DEVICE})
+
 # For ENV: makes Open MPI send through UCX.
 set(over_ucx OMPI_MCA_pml=ucx OMPI_MCA_pml_ucx_tls=any OMPI_MCA_pml_ucx_devices=any)
 

@@ -27,7 +27,8 @@ static bool is_named(const char *path, size_t length, const char *name) {
 
 int euidaccess(const char *name, int type) {
   bool has_render_nodes = SIM_IS_HIP || SIM_IS_LEVEL_ZERO;
-  bool is_ours = has_render_nodes ? strcmp(name, "/dev/kfd") == 0 || strstr(name, "/dev/dri/renderD") == name
+  bool is_ours = has_render_nodes
+                     ? strcmp(name, "/dev/kfd") == 0 || strstr(name, "/dev/dri/renderD") == name
                      : strstr(name, "/dev/nvidia") == name;
   if (!is_ours)
     return faccessat(AT_FDCWD, name, type, AT_EACCESS);

@@ -6,7 +6,8 @@
 
 #include <level_zero/ze_ddi.h>
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the header's name for it
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the header's name for
+// it
 struct _ze_device_handle_t {
   int first, count; /* of the simulator's devices */
   bool is_sub_device;
@@ -18,7 +19,8 @@ ze_result_t sim_ze_find_extension(ze_driver_handle_t driver, const char *name, v
 void sim_ze_handle_faults(void);
 
 #define SIM_ZE_TABLE(Name, name, ...)                                                              \
-  ze_result_t zeGet##Name##ProcAddrTable(ze_api_version_t version, ze_##name##_dditable_t *table) { \
+  ze_result_t zeGet##Name##ProcAddrTable(ze_api_version_t version,                                 \
+                                         ze_##name##_dditable_t *table) {                          \
     (void)version;                                                                                 \
     *table = (ze_##name##_dditable_t){__VA_ARGS__};                                                \
     return ZE_RESULT_SUCCESS;                                                                      \

@@ -4,7 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
-static struct _ze_device_handle_t tiles[SIM_MAX_DEVICES], cards[SIM_MAX_DEVICES], npu = {.first = -1};
+static struct _ze_device_handle_t tiles[SIM_MAX_DEVICES], cards[SIM_MAX_DEVICES],
+    npu = {.first = -1};
 static ze_device_handle_t listed[SIM_MAX_DEVICES + 1];
 static uint32_t listed_count;
 
@@ -36,7 +37,8 @@ static void list_devices(void) {
   if (sim_number("SIM_NPU", 0))
     listed[listed_count++] = &npu;
   for (int first = 0, count = 0; first < sim_device_count(); first += count) {
-    for (count = 1; sim_lists_cards() && first + count < sim_device_count() && card_of(first + count) == card_of(first);)
+    for (count = 1; sim_lists_cards() && first + count < sim_device_count() &&
+                    card_of(first + count) == card_of(first);)
       count++;
     cards[first] = (struct _ze_device_handle_t){first, count, false};
     for (int i = first; i < first + count; i++)
@@ -80,7 +82,8 @@ static ze_result_t get_driver_properties(ze_driver_handle_t driver, ze_driver_pr
   return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t get_devices(ze_driver_handle_t driver, uint32_t *count, ze_device_handle_t *out) {
+static ze_result_t get_devices(ze_driver_handle_t driver, uint32_t *count,
+                               ze_device_handle_t *out) {
   (void)driver;
   for (uint32_t i = 0, filled = settle_count(count, listed_count, out); i < filled; i++)
     out[i] = listed[i];
@@ -111,7 +114,8 @@ static ze_result_t get_properties(ze_device_handle_t device, ze_device_propertie
   return sim_ze_result(sim_injected_error("zeDeviceGetProperties"));
 }
 
-static ze_result_t get_memories(ze_device_handle_t device, uint32_t *count, ze_device_memory_properties_t *out) {
+static ze_result_t get_memories(ze_device_handle_t device, uint32_t *count,
+                                ze_device_memory_properties_t *out) {
   if (settle_count(count, 1, out))
     out->totalSize = sim_device_at(device->first)->memory * (size_t)device->count;
   return ZE_RESULT_SUCCESS;
@@ -132,7 +136,8 @@ static ze_result_t get_status(ze_device_handle_t device) {
   return sim_ze_result(error ? error : sim_use_context());
 }
 
-static ze_result_t create_context(ze_driver_handle_t driver, const ze_context_desc_t *wanted, ze_context_handle_t *out) {
+static ze_result_t create_context(ze_driver_handle_t driver, const ze_context_desc_t *wanted,
+                                  ze_context_handle_t *out) {
   (void)wanted;
   *out = (ze_context_handle_t)driver;
   return sim_ze_result(sim_injected_error("zeContextCreate"));
@@ -140,7 +145,8 @@ static ze_result_t create_context(ze_driver_handle_t driver, const ze_context_de
 
 SIM_ZE_TABLE(Global, global, .pfnInit = init)
 SIM_ZE_TABLE(Driver, driver, .pfnGet = get_drivers, .pfnGetApiVersion = get_api_version,
-             .pfnGetProperties = get_driver_properties, .pfnGetExtensionFunctionAddress = sim_ze_find_extension)
+             .pfnGetProperties = get_driver_properties,
+             .pfnGetExtensionFunctionAddress = sim_ze_find_extension)
 SIM_ZE_TABLE(Device, device, .pfnGet = get_devices, .pfnGetSubDevices = get_tiles,
              .pfnGetProperties = get_properties, .pfnGetMemoryProperties = get_memories,
              .pfnGetStatus = get_status, .pfnPciGetPropertiesExt = get_address)

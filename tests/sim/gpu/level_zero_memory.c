@@ -24,7 +24,8 @@ static void on_fault(int number, siginfo_t *info, void *context) {
 
 void sim_ze_handle_faults(void) {
   if (sim_number("SIM_SHARED_FAULTS", 0))
-    sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO}, &earlier);
+    sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO},
+              &earlier);
 }
 
 static void take_from_the_cpu(const void *pointer) {
@@ -53,17 +54,24 @@ static ze_result_t leave(int error, int saved) {
   int error = enter(call, device, &saved);                                                         \
   return leave(error ? error : (work), saved)
 
-static ze_result_t allocate_device(ze_context_handle_t context, const ze_device_mem_alloc_desc_t *wanted, size_t size, size_t alignment, ze_device_handle_t device, void **out) {
+static ze_result_t allocate_device(ze_context_handle_t context,
+                                   const ze_device_mem_alloc_desc_t *wanted, size_t size,
+                                   size_t alignment, ze_device_handle_t device, void **out) {
   (void)context, (void)wanted, (void)alignment;
   ON_DEVICE("zeMemAllocDevice", device->first, sim_allocate(out, size, SIM_PLAIN));
 }
 
-static ze_result_t allocate_shared(ze_context_handle_t context, const ze_device_mem_alloc_desc_t *wanted, const ze_host_mem_alloc_desc_t *on_host, size_t size, size_t alignment, ze_device_handle_t device, void **out) {
+static ze_result_t allocate_shared(ze_context_handle_t context,
+                                   const ze_device_mem_alloc_desc_t *wanted,
+                                   const ze_host_mem_alloc_desc_t *on_host, size_t size,
+                                   size_t alignment, ze_device_handle_t device, void **out) {
   (void)context, (void)wanted, (void)on_host, (void)alignment;
   ON_DEVICE("zeMemAllocShared", device->first, sim_allocate(out, size, SIM_MANAGED));
 }
 
-static ze_result_t allocate_host(ze_context_handle_t context, const ze_host_mem_alloc_desc_t *wanted, size_t size, size_t alignment, void **out) {
+static ze_result_t allocate_host(ze_context_handle_t context,
+                                 const ze_host_mem_alloc_desc_t *wanted, size_t size,
+                                 size_t alignment, void **out) {
   (void)context, (void)wanted, (void)alignment;
   ON_DEVICE("zeMemAllocHost", -1, sim_allocate(out, size, SIM_PINNED));
 }
@@ -73,7 +81,9 @@ static ze_result_t release(ze_context_handle_t context, void *memory) {
   ON_DEVICE("zeMemFree", sim_device_of(memory), sim_free(memory, SIM_ANY_KIND));
 }
 
-static ze_result_t get_properties(ze_context_handle_t context, const void *pointer, ze_memory_allocation_properties_t *out, ze_device_handle_t *device) {
+static ze_result_t get_properties(ze_context_handle_t context, const void *pointer,
+                                  ze_memory_allocation_properties_t *out,
+                                  ze_device_handle_t *device) {
   (void)context;
   sim_tally(SIM_POINTER_QUERIES, 1);
   sim_allocation memory;
@@ -88,7 +98,8 @@ static ze_result_t get_properties(ze_context_handle_t context, const void *point
   return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t get_range(ze_context_handle_t context, const void *pointer, void **base, size_t *size) {
+static ze_result_t get_range(ze_context_handle_t context, const void *pointer, void **base,
+                             size_t *size) {
   (void)context;
   sim_allocation memory;
   if (!sim_lookup(pointer, &memory))
@@ -98,7 +109,9 @@ static ze_result_t get_range(ze_context_handle_t context, const void *pointer, v
   return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t create_list(ze_context_handle_t context, ze_device_handle_t device, const ze_command_queue_desc_t *wanted, ze_command_list_handle_t *out) {
+static ze_result_t create_list(ze_context_handle_t context, ze_device_handle_t device,
+                               const ze_command_queue_desc_t *wanted,
+                               ze_command_list_handle_t *out) {
   (void)context;
   if (wanted->mode != ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS)
     sim_die("not simulated", "an asynchronous command list");
@@ -107,7 +120,8 @@ static ze_result_t create_list(ze_context_handle_t context, ze_device_handle_t d
 }
 
 /* Intel's driver does not refuse a range that leaves its allocation. */
-static int copy_now(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t size, size_t rows) {
+static int copy_now(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t size,
+                    size_t rows) {
   take_from_the_cpu(to);
   take_from_the_cpu(from);
   int error = sim_queue_copy(to, to_pitch, from, from_pitch, size, rows);
@@ -117,14 +131,21 @@ static int copy_now(void *to, size_t to_pitch, const void *from, size_t from_pit
   return error;
 }
 
-static ze_result_t copy(ze_command_list_handle_t list, void *to, const void *from, size_t size, ze_event_handle_t done, uint32_t count, ze_event_handle_t *earlier_events) {
+static ze_result_t copy(ze_command_list_handle_t list, void *to, const void *from, size_t size,
+                        ze_event_handle_t done, uint32_t count, ze_event_handle_t *earlier_events) {
   (void)done, (void)count, (void)earlier_events;
-  ON_DEVICE("zeCommandListAppendMemoryCopy", ((ze_device_handle_t)list)->first, copy_now(to, size, from, size, size, 1));
+  ON_DEVICE("zeCommandListAppendMemoryCopy", ((ze_device_handle_t)list)->first,
+            copy_now(to, size, from, size, size, 1));
 }
 
-static ze_result_t copy_region(ze_command_list_handle_t list, void *to, const ze_copy_region_t *to_region, uint32_t to_pitch, uint32_t to_slice, const void *from, const ze_copy_region_t *region, uint32_t from_pitch, uint32_t from_slice, ze_event_handle_t done, uint32_t count, ze_event_handle_t *earlier_events) {
+static ze_result_t copy_region(ze_command_list_handle_t list, void *to,
+                               const ze_copy_region_t *to_region, uint32_t to_pitch,
+                               uint32_t to_slice, const void *from, const ze_copy_region_t *region,
+                               uint32_t from_pitch, uint32_t from_slice, ze_event_handle_t done,
+                               uint32_t count, ze_event_handle_t *earlier_events) {
   (void)to_slice, (void)from_slice, (void)done, (void)count, (void)earlier_events;
-  if (memcmp(to_region, region, sizeof *region) != 0 || region->originX || region->originY || region->depth)
+  if (memcmp(to_region, region, sizeof *region) != 0 || region->originX || region->originY ||
+      region->depth)
     sim_die("not simulated", "a region with an origin or a depth");
   ON_DEVICE("zeCommandListAppendMemoryCopyRegion", ((ze_device_handle_t)list)->first,
             copy_now(to, to_pitch, from, from_pitch, region->width, region->height));
@@ -148,9 +169,12 @@ ze_result_t sim_ze_find_extension(ze_driver_handle_t driver, const char *name, v
   else if (strcmp(name, "zexDriverReleaseImportedPointer") == 0)
     function = (void (*)(void))release_import;
   memcpy((void *)address, (const void *)&function, sizeof function);
-  return function ? sim_ze_result(sim_injected_error("zeDriverGetExtensionFunctionAddress")) : ZE_RESULT_ERROR_INVALID_ARGUMENT;
+  return function ? sim_ze_result(sim_injected_error("zeDriverGetExtensionFunctionAddress"))
+                  : ZE_RESULT_ERROR_INVALID_ARGUMENT;
 }
 
 SIM_ZE_TABLE(Mem, mem, .pfnAllocDevice = allocate_device, .pfnAllocShared = allocate_shared,
-             .pfnAllocHost = allocate_host, .pfnFree = release, .pfnGetAllocProperties = get_properties, .pfnGetAddressRange = get_range)
-SIM_ZE_TABLE(CommandList, command_list, .pfnCreateImmediate = create_list, .pfnAppendMemoryCopy = copy, .pfnAppendMemoryCopyRegion = copy_region)
+             .pfnAllocHost = allocate_host, .pfnFree = release,
+             .pfnGetAllocProperties = get_properties, .pfnGetAddressRange = get_range)
+SIM_ZE_TABLE(CommandList, command_list, .pfnCreateImmediate = create_list,
+             .pfnAppendMemoryCopy = copy, .pfnAppendMemoryCopyRegion = copy_region)
