@@ -36,11 +36,13 @@ static bool is_small_and_unused(const ru_placement *placement, const ru_placemen
   return device->is_small && ru_ranks_on_device(placement, in->node, device).count == 0;
 }
 
-static bool is_usable(const ru_devices *devices, int ordinal) {
+/* Tiles are also left out to give each rank a card, or by the user's selector, and are not meant.
+ */
+static bool is_unfit(const ru_devices *devices, int ordinal) {
   for (int i = 0; i < devices->usable.count; i++)
     if (devices->usable.at[i] == ordinal)
-      return true;
-  return false;
+      return false;
+  return devices->at[ordinal].is_desktop_apu || devices->at[ordinal].mode == RU_MODE_PROHIBITED;
 }
 
 static void suggest_mask(const ru_placement *placement, const ru_placement_input *in, char *remedy,
@@ -52,9 +54,16 @@ static void suggest_mask(const ru_placement *placement, const ru_placement_input
   }
   ru_format(remedy, capacity,
             "Hide it from MPI and other libraries too: %s=", ru_backend->masks[0]);
-  for (int ordinal = 0, listed = 0; ordinal < in->devices->count; ordinal++)
-    if (is_usable(in->devices, ordinal) && !is_small_and_unused(placement, in, ordinal))
-      ru_append(remedy, capacity, "%s%d", listed++ ? "," : "", ordinal);
+  for (int ordinal = 0, listed = 0; ordinal < in->devices->count; ordinal++) {
+    if (is_unfit(in->devices, ordinal) || is_small_and_unused(placement, in, ordinal))
+      continue;
+    const char *path = in->devices->at[ordinal].path;
+    const char *comma = listed++ ? "," : "";
+    if (path[0])
+      ru_append(remedy, capacity, "%s%s", comma, path);
+    else
+      ru_append(remedy, capacity, "%s%d", comma, ordinal);
+  }
 }
 
 /* NULL if the device is not passed over. A small one is worth a word only if "local rank modulo
@@ -63,7 +72,7 @@ static const char *why_passed_over(const ru_placement *placement, const ru_place
                                    int ordinal) {
   if (ru_is_own_device(placement, ordinal))
     return NULL;
-  if (!is_usable(in->devices, ordinal))
+  if (is_unfit(in->devices, ordinal))
     return in->devices->at[ordinal].is_desktop_apu
                ? "is the processor's integrated GPU, which can hang a job of several ranks"
                : "is in prohibited mode";

@@ -1,6 +1,6 @@
 # Real MPI libraries, with no shim.
 set(touched "broken:on the CPU")
-if(RUNUP_DEVICE STREQUAL "hip")
+if(NOT RUNUP_DEVICE STREQUAL "cuda")
   runup_add_job(NAME check.real.plain-mpi ${check_defaults}
     COMMAND test_check_verdict no never=fault:p2p)
 elseif(RUNUP_TEST_MPI_CUDA AND RUNUP_TEST_MPI STREQUAL "openmpi5")

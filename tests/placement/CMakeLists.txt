@@ -25,8 +25,7 @@ if(RUNUP_TEST_MPI STREQUAL "mpich")
 endif()
 runup_add_job(NAME placement.two-jobs NO_LAUNCHER ENV RUNUP_TIMEOUT=21600
   EXPECT "gpus=0:2 cpus=0:1 " "gpus=2:1 cpus=1:0 "
-  COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/two_jobs.sh" ${launcher} -n 2 env ${two_domains}
-          "LD_PRELOAD=${RUNUP_TEST_SANITIZER_RUNTIME} $<TARGET_FILE:runup_sim>" ${placed})
+  COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/two_jobs.sh" ${launcher} -n 2 ${with_sim} ${two_domains} ${placed})
 
 runup_add_test_program(test_bound bound.c LINK runup runup_sim MPI::MPI_C ${CMAKE_DL_LIBS})
 set(bound $<TARGET_FILE:test_bound>)

@@ -55,6 +55,8 @@ static void expect_devices_to_be_usable(const runup_rank *self) {
   int first = own_device();
   int last = count > 0 ? self->devices[count - 1]->index : -1;
   EXPECT(sim_current_device() == first && (getenv("SHIM_INIT") || sim_context_count() == 1));
+  if (RUNUP_HAVE_LEVEL_ZERO) /* it has no current device */
+    return;
   choose_device(last);
   EXPECT(runup_check(NULL) == RUNUP_OK);
   EXPECT(sim_current_device() == last && own_device() == first && !finding_named("device-moved"));

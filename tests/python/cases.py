@@ -20,7 +20,8 @@ def say(line):
 
 def gpu_call(name, *arguments):
     """Calls the simulated runtime."""
-    assert getattr(ctypes.CDLL(None), runup.query().backend + name)(*arguments) == 0
+    prefix = runup.query().backend.replace("level-zero", "sim")
+    assert getattr(ctypes.CDLL(None), prefix + name)(*arguments) == 0
 
 
 def current_device():

@@ -10,7 +10,6 @@ set(plain_cluster NO_LAUNCHER TIMEOUT 120 ENV CLUSTER_BINDS=0)
 set(binding_cluster NO_LAUNCHER TIMEOUT 120 ENV CLUSTER_BINDS=1)
 
 # What the ranks run.
-set(with_sim env "LD_PRELOAD=${RUNUP_TEST_SANITIZER_RUNTIME} $<TARGET_FILE:runup_sim>")
 set(placed ${with_sim} $<TARGET_FILE:test_placed>)
 set(placed_on_two_domains ${with_sim} ${two_domains} $<TARGET_FILE:test_placed>)
 

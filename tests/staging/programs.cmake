@@ -41,7 +41,7 @@ endif()
 
 if(EXISTS /usr/lib/python3/dist-packages/mpi4py)
   runup_add_job(NAME staging.program.mpi4py ${ring} PRELOAD runup_staging
-    COMMAND /usr/bin/python3 "${folder}/ring.py" ${RUNUP_DEVICE})
+    COMMAND /usr/bin/python3 "${folder}/ring.py" ${gpu_prefix})
 else()
   runup_add_skip(staging.program.mpi4py "mpi4py is missing (python3-mpi4py)")
 endif()

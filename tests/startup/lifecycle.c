@@ -130,10 +130,15 @@ static void describes_device(void) {
     return;
   EXPECT(device->index == 2 && device->count == 4 && device->ranks == 1);
   EXPECT(same(device->name, "Simulated GPU") && same(device->pci, "0000:a2:00.0"));
-  EXPECT(contains(device->uuid, "GPU-51000002"));
+  EXPECT(contains(device->uuid, RUNUP_HAVE_LEVEL_ZERO ? "51000002" : "GPU-51000002"));
+  EXPECT(same(device->path, RUNUP_HAVE_LEVEL_ZERO ? "2" : "") && device->offload_index == 2);
   EXPECT(device->memory_bytes == (size_t)16 << 30);
-  EXPECT(contains(device->architecture, RUNUP_HAVE_CUDA ? "sm_80" : "gfx90a"));
-  EXPECT(device->major == (RUNUP_HAVE_CUDA ? 8 : 9));
+  if (RUNUP_HAVE_LEVEL_ZERO)
+    EXPECT(same(device->architecture, "0x0bd6"));
+  else if (RUNUP_HAVE_HIP)
+    EXPECT(contains(device->architecture, "gfx90a") && device->major == 9);
+  else
+    EXPECT(contains(device->architecture, "sm_80") && device->major == 8);
   double seconds = 0;
   for (const runup_step *const *step = runup_query()->steps; *step; step++)
     seconds += (*step)->seconds;

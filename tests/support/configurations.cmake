@@ -103,12 +103,12 @@ function(runup_stand_in_kokkos device result)
 endfunction()
 
 # runup_add_configuration(name device mpi [KOKKOS | STANDIN_KOKKOS] [STATIC] [NO_HWLOC] [FORTRAN]
-#                         [OFFLOAD] [INTEL_MPI] [SANITIZE] [MAIN | SMOKE])
-# The first MAIN configuration that can be built gets the full set of tests. A SMOKE one only runs
-# `runup doctor`, and a STATIC one adds the package tests.
+#                         [OFFLOAD] [INTEL_MPI] [SANITIZE] [MAIN | FULL | SMOKE])
+# The first MAIN configuration that can be built gets the full set of tests, and so does a FULL one.
+# A SMOKE one only runs `runup doctor`, and a STATIC one adds the package tests.
 function(runup_add_configuration name device mpi)
   cmake_parse_arguments(arg
-    "KOKKOS;STANDIN_KOKKOS;STATIC;NO_HWLOC;FORTRAN;OFFLOAD;INTEL_MPI;SANITIZE;MAIN;SMOKE" "" "" ${ARGN})
+    "KOKKOS;STANDIN_KOKKOS;STATIC;NO_HWLOC;FORTRAN;OFFLOAD;INTEL_MPI;SANITIZE;MAIN;FULL;SMOKE" "" "" ${ARGN})
   set(known_configurations ${known_configurations} ${name} PARENT_SCOPE)
   if(NOT name IN_LIST RUNUP_TEST_CONFIGURATIONS
       AND (arg_SANITIZE OR NOT "all" IN_LIST RUNUP_TEST_CONFIGURATIONS))
@@ -156,7 +156,7 @@ function(runup_add_configuration name device mpi)
     endif()
   endforeach()
 
-  set(full ${arg_SANITIZE})
+  set(full ${arg_FULL})
   if(arg_MAIN AND NOT main_configuration)
     set(full ON)
     set(main_configuration ${name} PARENT_SCOPE)
@@ -167,7 +167,7 @@ function(runup_add_configuration name device mpi)
       return()
     endif()
   endif()
-  if(arg_OFFLOAD AND NOT full) # the one with all tests keeps the defaults
+  if(arg_OFFLOAD AND (arg_FULL OR NOT full)) # the one with all tests keeps the defaults
     list(APPEND options -DRUNUP_WITH_OPENACC=ON -DRUNUP_WITH_OPENMP=ON)
   endif()
   if(arg_SANITIZE)
@@ -209,7 +209,7 @@ runup_add_configuration(hip-mpich           hip  mpich    SMOKE)
 runup_add_configuration(hip-standin-kokkos  hip  openmpi  STANDIN_KOKKOS)
 runup_add_configuration(hip-serial          hip  serial   SMOKE)
 runup_add_configuration(hip-serial-kokkos   hip  serial   KOKKOS SMOKE)
-runup_add_configuration(level-zero-mpich    level-zero mpich FORTRAN OFFLOAD)
+runup_add_configuration(level-zero-mpich    level-zero mpich FULL FORTRAN OFFLOAD)
 runup_add_configuration(host-openmpi        host openmpi  KOKKOS MAIN FORTRAN)
 runup_add_configuration(host-mpich          host mpich    NO_HWLOC SMOKE)
 runup_add_configuration(host-serial         host serial   NO_HWLOC STATIC)

@@ -73,6 +73,8 @@ static void threads(void) {
     pthread_join(ids[i], NULL);
     EXPECT(all[i].is_right);
   }
+  if (RUNUP_HAVE_LEVEL_ZERO) /* it pins memory for all devices at once */
+    return;
   EXPECT(sim_count("register", rank) == sim_count("register", SIM_ANY_DEVICE));
   /* Under HIP, giving a thread its device 0 back costs nothing, but the simulator counts it. */
   EXPECT(RUNUP_HAVE_HIP || (sim_context_count() == 1 && sim_has_context(rank)));
