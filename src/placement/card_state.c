@@ -54,14 +54,17 @@ static bool can_open(const char *folder, const char *name) {
   return euidaccess(path, R_OK | W_OK) == 0;
 }
 
-/* Every interface has an IPv6 address for its own link, which no library uses. */
+/* An address for one link does not count. Every interface has one in IPv6, and the link to a node's
+ * management controller often has one in IPv4. UCX skips both, and warns if it is told of them. */
 static bool is_in_service(const struct ifaddrs *interface) {
   const unsigned up = IFF_UP | IFF_RUNNING;
   const struct sockaddr *address = interface->ifa_addr;
   if (!address || (interface->ifa_flags & up) != up)
     return false;
+  const uint32_t link_local = 0xa9fe; /* 169.254.0.0/16 */
+  const struct sockaddr_in *version_4 = (const void *)address;
   const struct sockaddr_in6 *version_6 = (const void *)address;
-  return address->sa_family == AF_INET ||
+  return (address->sa_family == AF_INET && ntohl(version_4->sin_addr.s_addr) >> 16 != link_local) ||
          (address->sa_family == AF_INET6 && !IN6_IS_ADDR_LINKLOCAL(&version_6->sin6_addr));
 }
 
@@ -79,8 +82,7 @@ static bool has_address(const char *card) {
   return found;
 }
 
-/* Sites often leave the subnet prefix at its default, so the subnet manager's address counts too.
- */
+/* Sites often keep the default subnet prefix, so the subnet manager's address counts too. */
 static uint64_t fabric_of(const char *port) {
   ru_text layer = line_of(port, "link_layer");
   ru_text gid = line_of(port, "gids/0");

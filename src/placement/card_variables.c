@@ -11,17 +11,35 @@ static const char *const variables[] = {
     "MPICH_OFI_NIC_POLICY", "MPICH_OFI_NIC_MAPPING",      "MPICH_OFI_NUM_NICS",
     "FI_VERBS_IFACE",       "MPIR_CVAR_CH4_OFI_PREF_NIC", "I_MPI_MULTIRAIL"};
 
-/* A variable would override what these files say. */
+/* `below` leads from the folder to the file. The first file that is found stays in `text`. */
+static void describe_ucx_file(ru_span folder, const char *below, char *text, size_t capacity) {
+  if (text[0] || folder.length == 0)
+    return;
+  char path[512];
+  char rest[8];
+  RU_FORMAT(path, "%.*s/%s", (int)folder.length, folder.start, below);
+  ru_read_line(path, "UCX_NET_DEVICES", rest, sizeof rest);
+  if (rest[0])
+    ru_format(text, capacity, "UCX_NET_DEVICES in %s", path);
+}
+
+/* A variable would override what these files say. One belongs to UCX's own installation, which MPI
+ * may load only later, so the folders in which it would be found count too. */
 static void describe_ucx_files(ru_env env, char *text, size_t capacity) {
+  static const char beside_library[] = "../etc/ucx/ucx.conf";
   const char *folders[] = {"/etc/ucx", ru_env_value(env, "HOME"),
                            ru_env_value(env, "UCX_CONFIG_DIR"), "."};
-  for (int i = 0; !text[0] && i < RU_COUNT(folders); i++) {
-    char path[512];
-    char rest[8];
-    RU_FORMAT(path, "%s/ucx.conf", folders[i] ? folders[i] : ".");
-    ru_read_line(path, "UCX_NET_DEVICES", rest, sizeof rest);
-    if (rest[0])
-      ru_format(text, capacity, "UCX_NET_DEVICES in %s", path);
+  for (int i = 0; i < RU_COUNT(folders); i++)
+    describe_ucx_file(ru_trim(folders[i]), "ucx.conf", text, capacity);
+  char *library = ru_real_path_of_library("libucs.so");
+  if (library)
+    describe_ucx_file((ru_span){library, (size_t)(strrchr(library, '/') - library)}, beside_library,
+                      text, capacity);
+  free(library);
+  for (const char *rest = ru_env_value(env, "LD_LIBRARY_PATH"); rest && *rest;) {
+    size_t length = strcspn(rest, ":");
+    describe_ucx_file((ru_span){rest, length}, beside_library, text, capacity);
+    rest += length + (rest[length] == ':');
   }
 }
 

@@ -6,9 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* runup copies what it has set into this variable, so that a later init can tell that from the
- * user's choice. */
+/* runup copies what it has set into the first, so that a later init can tell that from the user's
+ * choice. The second has the card's name for that init's report. */
 static const char own_variables[] = "_RUNUP_CARD_VARIABLES";
+static const char own_card[] = "_RUNUP_CARD";
 
 bool ru_wants_card(const ru_placement_input *in) {
   return in->settings->options.nic_bind == RUNUP_NIC_BIND_NEAR_DEVICE;
@@ -35,7 +36,10 @@ static bool is_chosen_already(ru_placement *placement, const ru_placement_input 
   ru_describe_card_variables(ru_environ(), set, sizeof set);
   const char *own = ru_env_value(ru_environ(), own_variables);
   if (own && strcmp(own, set) == 0) {
+    const char *name = ru_env_value(ru_environ(), own_card);
     RU_FORMAT(placement->card_variables, "%s", set);
+    RU_FORMAT_PRINTABLE(placement->card.name, "%s", name ? name : "");
+    placement->has_card = name != NULL;
   } else if (set[0]) {
     char cause[RU_SENTENCES_SIZE / 2];
     RU_FORMAT(cause, "the choice is made already, by %.300s", set);
@@ -93,6 +97,7 @@ static void tell_of_card(ru_placement *placement, const ru_placement_input *in) 
   ru_describe_card_variables(ru_environ(), placement->card_variables,
                              sizeof placement->card_variables);
   setenv(own_variables, placement->card_variables, 1);
+  setenv(own_card, placement->card.name, 1);
   placement->has_card = true;
 }
 

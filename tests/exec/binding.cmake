@@ -65,6 +65,8 @@ set(near_cores SIM ENV ${two_domains} RUNUP_CPU_BIND=near-device)
 set(print_openmp ${pinned} 0-1:0-1:0-1 ${runup} exec ${print_devices} OMP_NUM_THREADS OMP_PLACES)
 runup_add_job(NAME exec.openmp.fits-the-cores RANKS 2 ${near_cores} REJECT "runup:|unset"
   EXPECT "OMP_NUM_THREADS=1; OMP_PLACES=cores" COMMAND ${print_openmp})
+runup_add_job(NAME exec.openmp.counts-all-the-cores RANKS 1 ${near_cores} RUNUP_DEVICES_PER_RANK=4
+  EXPECT "OMP_NUM_THREADS=2; OMP_PLACES=cores" COMMAND ${print_openmp})
 runup_add_job(NAME exec.openmp.users-count RANKS 2 ${near_cores} OMP_NUM_THREADS=3 REJECT "THREADS=1"
   EXPECT "OMP_NUM_THREADS=3; OMP_PLACES=cores" COMMAND ${print_openmp})
 # With Kokkos, the command has an OpenMP runtime of its own, whose places are not the program's.

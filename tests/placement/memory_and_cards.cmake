@@ -73,6 +73,18 @@ add_card_job(users-choice mlx5_0,mlx5_1 UCX_NET_DEVICES=lo
 file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/ucx/ucx.conf" "UCX_NET_DEVICES=lo\n")
 add_card_job(users-file mlx5_0,mlx5_1 "UCX_CONFIG_DIR=${CMAKE_CURRENT_BINARY_DIR}/ucx"
   EXPECT ${none_named} "ucx/ucx.conf")
+file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/ucx/etc/ucx/ucx.conf" "UCX_NET_DEVICES=lo\n")
+file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/ucx/lib")
+runup_add_job(NAME placement.cards.sites-file ${near_card} EXPECT ${none_named} "lib/../etc/ucx/ucx.conf"
+  COMMAND sh -c [[LD_LIBRARY_PATH=/nowhere:$0${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} exec "$@"]]
+    "${CMAKE_CURRENT_BINARY_DIR}/ucx/lib" ${with_cards} mlx5_0,mlx5_1 ${bound})
+runup_add_job(NAME placement.cards.tcp-interfaces ${near_card} RANKS 1
+  EXPECT "saw <UCX_NET_DEVICES=mlx5_0:1,lo,routed "
+  COMMAND ${pinned} 0 "${CMAKE_CURRENT_SOURCE_DIR}/with_interfaces.sh" ${with_cards} mlx5_0 ${bound})
+if(RUNUP_BUILD_TOOLS)
+  runup_add_job(NAME placement.cards.reported-after-exec ${near_card} EXPECT "${verbs_0}\n.*${verbs_0}\n"
+    COMMAND ${pinned} 1:0 ${with_cards} mlx5_0,mlx5_1+down $<TARGET_FILE:runup_cli> exec --keep-peers ${bound})
+endif()
 add_card_job(mpi-first mlx5_0,mlx5_1 RUNUP_ORDER=mpi-first EXPECT ${none_named} "MPI started before")
 add_card_job(without-meeting mlx5_0,mlx5_1 RUNUP_MEETING=off RUNUP_DEVICE_MAP=2,0
   EXPECT "${verbs_1}\n.*${verbs_0}\nfindings=\n")
