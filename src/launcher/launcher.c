@@ -168,10 +168,13 @@ static const ru_launcher launchers[] = {
      "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", open_mpi_started_us,
      .job_id = {"PMIX_NAMESPACE", "PMIX_SERVER_URI2", "PMIX_SERVER_URI4"},
      .node_id = "PMIX_SERVER_URI2", .belongs_to_an_mpi = true},
+    /* mpirun_rsh gives no PMI_FD. Its process on each node listens at PMI_PORT. */
     {"MVAPICH2's launcher", "MV2_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_SIZE",
-     "MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", .has_proxy = true, .belongs_to_an_mpi = true},
+     "MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", .job_id = {"PMI_PORT"}, .node_id = "PMI_PORT",
+     .has_proxy = true, .belongs_to_an_mpi = true},
     {"MVAPICH's launcher", "MVP_COMM_WORLD_LOCAL_RANK", "MVP_COMM_WORLD_LOCAL_SIZE",
-     "MVP_COMM_WORLD_RANK", "MVP_COMM_WORLD_SIZE", .has_proxy = true, .belongs_to_an_mpi = true},
+     "MVP_COMM_WORLD_RANK", "MVP_COMM_WORLD_SIZE", .job_id = {"PMI_PORT"}, .node_id = "PMI_PORT",
+     .has_proxy = true, .belongs_to_an_mpi = true},
     {"Hydra's mpiexec", "MPI_LOCALRANKID", "MPI_LOCALNRANKS", "PMI_RANK", "PMI_SIZE",
      .refine = refine_hydra, .job_id = {"PMI_PORT"}, .node_id = "PMI_PORT", .has_proxy = true,
      .belongs_to_an_mpi = true},
@@ -247,6 +250,7 @@ ru_launch ru_launch_read(ru_env env, const char *user_variable) {
   launch.size = known.size;
   launch.is_interactive = known.is_interactive;
   launch.belongs_to_an_mpi = known.belongs_to_an_mpi;
+  launch.gpus_per_rank = known.gpus_per_rank;
   return launch;
 }
 

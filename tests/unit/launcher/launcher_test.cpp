@@ -81,6 +81,8 @@ TEST(Launcher, FluxLocalSizeFollowsOnlyFromOneNodeOrOneTaskEach) {
 TEST(Launcher, ReadsSlurmsGpusPerTask) {
   const auto gpus = [](Variables variables) {
     variables.insert(variables.end(), {"SLURM_LOCALID=0", "SLURM_STEP_NUM_TASKS=1"});
+    EXPECT_EQ(launch_of(variables, "SLURM_LOCALID").gpus_per_rank,
+              launch_of(variables).gpus_per_rank);
     return launch_of(variables).gpus_per_rank;
   };
   EXPECT_EQ(gpus({"SLURM_GPUS_PER_TASK=a100:2"}), 2);
@@ -225,6 +227,9 @@ std::vector<JobName> job_names() {
            {"MASTER_PORT", "MASTER_ADDR", "TORCHELASTIC_RUN_ID", "TORCHELASTIC_RESTART_COUNT"}},
           {{mpirun}, {"PMIX_NAMESPACE", "PMIX_SERVER_URI2", "PMIX_SERVER_URI4"}},
           {{hydra}, {"PMI_PORT"}},
+          {{"MV2_COMM_WORLD_LOCAL_RANK=0"}, {"PMI_PORT"}},
+          {{"MVP_COMM_WORLD_LOCAL_RANK=0"}, {"PMI_PORT"}},
+          {{"FLUX_TASK_LOCAL_ID=0"}, {"FLUX_JOB_ID", "FLUX_URI", "FLUX_JOB_TMPDIR"}},
           {{"JSM_NAMESPACE_LOCAL_RANK=0"}, {"PMIX_NAMESPACE", "PMIX_SERVER_URI2", "LSB_JOBID"}},
           {{"PALS_LOCAL_RANKID=0"}, {"PALS_APID"}},
           {{srun, "SLURM_STEP_NUM_TASKS=2"},
