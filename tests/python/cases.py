@@ -3,9 +3,12 @@
 import atexit
 import ctypes
 import dataclasses
+import itertools
 import os
 import pickle
 import sys
+import threading
+import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 
@@ -178,6 +181,23 @@ def part_of_the_world():
         assert (job.rank, job.size) == (0, 1)
 
 
+def query_while_closing():
+    """Finalize frees the answers that another thread is copying."""
+    calls = itertools.count()
+    halfway = threading.Event()
+
+    def pause_halfway(*_):
+        if next(calls) == 200:
+            halfway.set()
+            time.sleep(0.5)
+
+    with ThreadPoolExecutor(initializer=sys.setprofile, initargs=[pause_halfway]) as pool:
+        with start_in_order("mpi4py-first") as job:
+            copied = pool.submit(runup.query)
+            assert halfway.wait(30)
+        assert copied.result() == job.info and not runup.query().started
+
+
 def other_mpi():
     mpi4py()
     with expect.assertRaisesRegex(runup.Error, "mpi4py uses Open MPI"):
@@ -206,6 +226,7 @@ def never_closed():
     runup.init(device_mpi="off")
     runup.init()
     if os.fork() == 0:
+        runup.init()
         sys.exit(0)  # a child that finalized would take the rank's MPI with it
     assert os.wait()[1] == 0
     assert len(runup.init().gather_ranks()) in (0, 2)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import NoReturn, Optional
 
 from . import _mpi
-from ._library import library
+from ._library import answers_lock, library
 
 
 @dataclass
@@ -24,14 +24,18 @@ process = Process()
 
 
 def note_init() -> None:
+    if not process.inits:
+        process.pid = os.getpid()
     process.inits += 1
-    process.pid = os.getpid()
     process.exit_status = 0
 
 
 def finalize() -> int:
-    process.inits -= 1
-    return int(library().runup_finalize())
+    if os.getpid() != process.pid:
+        return 0
+    with answers_lock:
+        process.inits -= 1
+        return int(library().runup_finalize())
 
 
 def note_exit(error: Optional[BaseException]) -> None:

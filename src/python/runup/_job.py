@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _ending, _mpi
 from ._answers import c_type, copy, struct_of
-from ._library import library, require
+from ._library import answers_lock, library, require
 from ._options import CheckOptionsStruct, OptionsStruct, c_integer, c_log, fill, number_of
 from ._queries import has, query
 from ._types import (
@@ -128,7 +128,8 @@ class Job:
 
     def bind_thread(self) -> None:
         """Makes the rank's device current in the calling thread, which starts on device 0."""
-        require(self._open_library().runup_bind_thread())
+        with answers_lock:
+            require(self._open_library().runup_bind_thread())
 
     def check(self, **options: Unpack[CheckOptions]) -> None:
         """Collective. Checks device buffers again, and renews `info`."""

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import threading
 from ctypes import POINTER, c_char_p, c_int, c_uint, c_void_p
 from functools import cache
 from pathlib import Path
@@ -37,6 +38,14 @@ MPI_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "runup_device_comm_create": (c_uint, c_void_p),
     "runup_level_comm_create": (c_uint, c_int, c_void_p),
 }
+
+# The last finalize frees the answers, so it must wait for any thread that is reading them.
+answers_lock = threading.RLock()
+os.register_at_fork(
+    before=answers_lock.acquire,
+    after_in_parent=answers_lock.release,
+    after_in_child=answers_lock.release,
+)
 
 
 def locate() -> str:

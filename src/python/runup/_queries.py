@@ -7,28 +7,31 @@ from itertools import count, takewhile
 from typing import Optional, Union, cast, get_args
 
 from ._answers import c_type, copy
-from ._library import library, require
+from ._library import answers_lock, library, require
 from ._options import c_integer, c_string, number_of
 from ._types import Capability, Error, Info, Memory, Operation, Plan, Route, Setting, Verdict
 
 
 def has(capability: Capability) -> bool:
     """The answer is the same on every rank, and False before init."""
-    return bool(library().runup_has(number_of("The capability", capability, Capability)))
+    with answers_lock:
+        return bool(library().runup_has(number_of("The capability", capability, Capability)))
 
 
 def query() -> Info:
     """A copy of all that runup has learned."""
-    return copy(Info, library().runup_query())
+    with answers_lock:
+        return copy(Info, library().runup_query())
 
 
 def verdict_of(memory: Memory, operation: Operation, route: Route) -> Verdict:
     """The result of one kind of transfer."""
-    verdict = library().runup_verdict_of(
-        number_of("memory", memory, Memory),
-        number_of("operation", operation, Operation),
-        number_of("route", route, Route),
-    )
+    with answers_lock:
+        verdict = library().runup_verdict_of(
+            number_of("memory", memory, Memory),
+            number_of("operation", operation, Operation),
+            number_of("route", route, Route),
+        )
     return cast(Verdict, get_args(Verdict)[verdict])
 
 
