@@ -8,7 +8,7 @@ _runup_offer_files() {
   _runup_offer -f
 }
 
-# What follows `--` is a command line of its own, which bash-completion can take over.
+# What follows the flags is a command line of its own, which bash-completion can take over.
 _runup_offer_program() {
   if declare -F _comp_command_offset >/dev/null; then
     _comp_command_offset "$1"
@@ -21,9 +21,11 @@ _runup_offer_program() {
   fi
 }
 
+_runup_takes_value() { [[ $1 == --?* && $usage == *"$1 "[[:upper:]]* ]]; }
+
 _runup() {
   local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]}
-  local program=${1/#\~\//$HOME/} lines usage at
+  local program=${1/#\~\//$HOME/} lines usage at word before
   COMPREPLY=()
   lines=$("$program" --help 2>/dev/null | sed -n 's/^  runup //p')
   if ((COMP_CWORD == 1)); then
@@ -34,9 +36,13 @@ _runup() {
   [[ -n $usage ]] || return 0
 
   if [[ $usage == *" -- "* ]]; then
-    for ((at = 2; at < COMP_CWORD; at++)); do
-      [[ ${COMP_WORDS[at]} == -- ]] || continue
-      _runup_offer_program $((at + 1))
+    for ((at = 2; at <= COMP_CWORD; at++)); do
+      word=${COMP_WORDS[at]} before=${COMP_WORDS[at - 1]}
+      if [[ $before != -- ]]; then # which may be left out
+        [[ $word == [!-=]* && $before != = ]] || continue
+        ! _runup_takes_value "$before" || continue
+      fi
+      _runup_offer_program "$at"
       return
     done
   fi
@@ -46,7 +52,7 @@ _runup() {
   [[ $current != = ]] || current=
   if [[ $previous == --?* && $usage == *"$previous FILE"* ]]; then
     _runup_offer_files
-  elif [[ $previous != --?* || $usage != *"$previous "[[:upper:]]* ]]; then
+  elif ! _runup_takes_value "$previous"; then
     _runup_offer -W "$(grep -oE -- '--[a-z-]*' <<<"$usage") --help"
   fi
 }

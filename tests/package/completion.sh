@@ -40,5 +40,9 @@ expect "" plan --ranks ""
 expect --json doctor --deep --j
 expect _runup_offer_program exec --staging -- _runup_offer_p
 expect main.c exec -- cat main.
+expect main.c exec --staging cat main.
+expect _runup_offer_program triage --jobs 3 _runup_offer_p
+expect --seconds triage --jobs = 3 --s
+expect --srun plan --cpus 0 : 1 --sr
 expect "" no-such-command -
 echo "completion agrees for" "$(xargs <<<"$commands")"
