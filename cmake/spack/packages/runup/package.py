@@ -17,6 +17,7 @@ class Runup(CMakePackage):
     # No kernel is compiled, so the back ends need no cuda_arch or amdgpu_target.
     variant("cuda", default=False, description="Use NVIDIA GPUs")
     variant("rocm", default=False, description="Use AMD GPUs")
+    variant("level_zero", default=False, description="Use Intel GPUs")
     variant("mpi", default=True, description="Start MPI, and check its device buffers")
     variant("kokkos", default=False, description="Start Kokkos")
     variant("fortran", default=False, description="Build the Fortran module")
@@ -24,7 +25,8 @@ class Runup(CMakePackage):
     variant("hwloc", default=True, description="Read the node's topology")
     variant("shared", default=True, description="Build a shared library")
 
-    conflicts("+cuda +rocm", msg="a build has one back end")
+    for pair in ("+cuda +rocm", "+cuda +level_zero", "+rocm +level_zero"):
+        conflicts(pair, msg="a build has one back end")
     conflicts("+python ~shared", msg="Python cannot load a static library")
 
     depends_on("c", type="build")
@@ -34,6 +36,7 @@ class Runup(CMakePackage):
     depends_on("jansson")
     depends_on("cuda", when="+cuda")
     depends_on("hip +rocm", when="+rocm")
+    depends_on("oneapi-level-zero", when="+level_zero")
     depends_on("mpi", when="+mpi")
     depends_on("hwloc@2.1:", when="+hwloc")
     extends("python", when="+python")
@@ -41,9 +44,9 @@ class Runup(CMakePackage):
 
     depends_on("kokkos@3.4:", when="+kokkos")
     depends_on("kokkos +shared", when="+kokkos +shared")
-    for backend in ("cuda", "rocm"):
-        depends_on(f"kokkos +{backend}", when=f"+kokkos +{backend}")
-        depends_on(f"kokkos ~{backend}", when=f"+kokkos ~{backend}")
+    for ours, theirs in (("cuda", "cuda"), ("rocm", "rocm"), ("level_zero", "sycl")):
+        depends_on(f"kokkos +{theirs}", when=f"+kokkos +{ours}")
+        depends_on(f"kokkos ~{theirs}", when=f"+kokkos ~{ours}")
 
     def cmake_args(self):
         spec = self.spec
@@ -56,6 +59,9 @@ class Runup(CMakePackage):
             defines.update(RUNUP_BACKEND="cuda", CUDAToolkit_ROOT=spec["cuda"].prefix)
         if spec.satisfies("+rocm"):
             defines.update(RUNUP_BACKEND="hip", ROCM_PATH=spec["hip"].prefix)
+        if spec.satisfies("+level_zero"):
+            loader = spec["oneapi-level-zero"].prefix
+            defines.update(RUNUP_BACKEND="level-zero", LEVEL_ZERO_ROOT=loader)
         if spec.satisfies("+mpi"):
             defines["MPI_C_COMPILER"] = spec["mpi"].mpicc
         if spec.satisfies("+kokkos"):
