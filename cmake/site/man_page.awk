@@ -65,7 +65,9 @@ in_code || /^ *```/ { print; next }
 /^##/ { print substr($0, 2); next }
 
 /^ *[|]/ {
-  if (++row == 1) columns = split_row(without_links($0), heading)
+  # A heading is set in italics as a whole, and emphasis does not nest.
+  if (++row == 1 && !/`/) gsub(/[*]/, "")
+  if (row == 1) columns = split_row(without_links($0), heading)
   else if (row == 2) print "*" heading[1] (columns == 2 ? " / " heading[2] : "") ":*\n"
   else print_row(without_links($0))
   next

@@ -12,6 +12,6 @@ awk -v page="$name" -f "$(dirname "$0")/man_page.awk" "$index" "$@" >"$page.md"
   -M "source=runup $version" -o "$page.roff" "$page.md"
 
 # Code is set in bold, since a terminal has no font C. So that it can be copied, its hyphens stay
-# ASCII and no word is split.
+# ASCII and no word is split. The macros restore hyphenation from the register HY.
 sed -E -e 's/\\f(C|\[CR?\])/\\fB/g' -e '/^[.]/!s/\\?-/\\-/g' \
-  -e '/^[.](hy|ad)( |$)/d' -e '/^[.]TH/a .nh\n.ad l' "$page.roff" >"$page"
+  -e '/^[.](hy|ad)( |$)/d' -e '/^[.]TH/a .nr HY 0\n.nh\n.ad l' "$page.roff" >"$page"

@@ -15,6 +15,8 @@ has_code_of() {
   local page code count=0
   page=$(man --warnings "$1" 2>&1 | tr -s ' ')
   if grep -E '^(troff|<standard input>):|\]\([a-z-]+[.]md|^ ?[|]-' <<<"$page"; then exit 1; fi
+  # No word is split at the end of a line, and no mark of emphasis is left.
+  if MANWIDTH=80 man "$1" | grep -E '[[:alpha:]]‐$|:[*]$'; then exit 1; fi
   while read -r code; do
     [[ $page == *"$code"* ]] || { echo "$1 lacks: $code" && exit 1; }
     count=$((count + 1))
