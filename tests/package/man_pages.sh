@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# man_pages.sh FOLDER: the pages there are found by name, render cleanly, and hold what the manual has.
+# man_pages.sh FOLDER RUNUP: the pages there are found by name, render cleanly, and hold what the
+# manual and that command's help have.
 set -euo pipefail
 export MANPATH=$1 MANWIDTH=2000 LC_ALL=C.UTF-8
 cd "$(dirname "$(readlink -f "$0")")/../.."
@@ -27,6 +28,12 @@ has_code_of() {
 has_code_of runup.1 docs/command-line.md
 has_code_of runup.3 docs/api.md
 for topic in python settings findings placement binding; do has_code_of "runup-$topic" "docs/$topic.md"; done
+
+page=$(man runup.1)
+flags=$("$2" --help | grep -oE -- '--[a-z][a-z-]*')
+for flag in $flags; do
+  [[ $page == *"$flag"* ]] || { echo "docs/command-line.md lacks $flag" && exit 1; }
+done
 
 mapfile -t functions < <(grep -ohP '^RUNUP_API .*?\K\w+(?=\()' include/runup/*.h)
 for function in "${functions[@]}"; do [[ $(man -w "$function") == "$1/man3/runup.3" ]]; done

@@ -9,7 +9,7 @@ runup_add_job(NAME package.completion ${after_install} NO_LAUNCHER EXPECT "agree
 find_program(lexgrog lexgrog NO_CACHE)
 if(RUNUP_HAVE_MAN AND lexgrog)
   runup_add_job(NAME package.man-pages ${after_install} NO_LAUNCHER EXPECT "\"runup - check"
-    COMMAND "${here}/man_pages.sh" ${prefix}/${CMAKE_INSTALL_MANDIR})
+    COMMAND "${here}/man_pages.sh" ${prefix}/${CMAKE_INSTALL_MANDIR} ${prefix}/${CMAKE_INSTALL_BINDIR}/runup)
 elseif(RUNUP_WITH_MAN)
   runup_add_skip(package.man-pages "this needs lowdown and man (lowdown, man-db)")
 endif()
