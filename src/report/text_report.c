@@ -124,11 +124,14 @@ static void write_times(writer *out, const runup_info *info) {
 static void add_rank(writer *out, const runup_rank *rank) {
   const runup_device *device = rank->device;
   ADD(out, "rank %d on %s, CPUs %s: ", rank->rank, rank->host, rank->cpus);
-  if (device)
-    ADD(out, "device %d of %d, %s, compute capability %d.%d (%s), %s", device->index, device->count,
-        device->name, device->major, device->minor, device->architecture, device->pci);
-  else
+  if (device) {
+    ADD(out, "device %d of %d, %s", device->index, device->count, device->name);
+    if (device->major > 0)
+      ADD(out, ", compute capability %d.%d", device->major, device->minor);
+    ADD(out, " (%s), %s", device->architecture, device->pci);
+  } else {
     ADD(out, "no device");
+  }
   if (device && device->xnack[0])
     ADD(out, ", XNACK %s", device->xnack);
   for (int i = 1; device && rank->devices[i]; i++)

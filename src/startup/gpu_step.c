@@ -6,6 +6,7 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 static bool list_devices(ru_devices *devices, ru_device_error *error) {
@@ -114,6 +115,23 @@ static int count_slices(const char *mask) {
   return count;
 }
 
+/* Places are counted from the entry that is first in the alphabet. A script may have rotated the
+ * list for each rank, and the ranks must still count alike. */
+static ru_span slice_at(const char *mask, int count, int place) {
+  ru_span entry = {0};
+  ru_span least = {0};
+  int start = 0;
+  const char *rest = mask;
+  for (int i = 0; ru_next_item(&rest, &entry); i++)
+    if (i == 0 || strncmp(entry.start, least.start, MIN(entry.length, least.length)) < 0) {
+      least = entry;
+      start = i;
+    }
+  for (int skip = (start + place) % count; skip >= 0; skip--)
+    ru_next_item(&mask, &entry);
+  return entry;
+}
+
 void ru_keep_own_slices(const ru_job *job) {
   const char *mask = ru_backend->slice_prefix ? getenv(ru_backend->masks[0]) : NULL;
   int count = count_slices(mask);
@@ -123,10 +141,7 @@ void ru_keep_own_slices(const ru_job *job) {
     return;
   char own[RU_MASK_SIZE] = "";
   for (int i = 0; i < wanted; i++) {
-    const char *rest = mask;
-    ru_span entry = {0};
-    for (int skip = (job->launch.local_rank % count * wanted + i) % count; skip >= 0; skip--)
-      ru_next_item(&rest, &entry);
+    ru_span entry = slice_at(mask, count, (job->launch.local_rank % count * wanted) + i);
     RU_APPEND(own, "%s%.*s", i ? "," : "", (int)entry.length, entry.start);
   }
   setenv(ru_backend->masks[0], own, 1);

@@ -11,7 +11,8 @@ runup_add_odd_node(missing-gpu SIM_DEVICES_ON_node2=3 "node2 has 3 GPUs, where n
 runup_add_odd_node(first-node SIM_DEVICES_ON_node1=5 "node1 has 5 GPUs, where node2 and 1 more have 4 GPUs")
 runup_add_odd_node(model "SIM_NAME_ON_node2=Simulated GPU,Other" "node2 has Other with Simulated GPU, .* have Simulated GPU")
 runup_add_odd_node(gpu-memory SIM_MEMORY_MIB_ON_node3=16384,12000,16384 "node3 has 12000 MiB .* have 16384 MiB on its smallest GPU")
-runup_add_odd_node(driver SIM_DRIVER_VERSION_ON_node2=99010 "node2 has CUDA [0-9.]+, driver 99.1, .* driver [0-9.]+")
+runup_add_odd_node(driver SIM_DRIVER_VERSION_ON_node2=99010
+  "node2 has [A-Za-z ]+ [0-9.]+, driver (99.1|33474), .* driver [0-9.]+")
 runup_add_odd_node(mpi SHIM_VERSION_ON_node2=openmpi5 "node2 has Open MPI 5[0-9.]+, .* have .* [0-9.]+")
 if(NOT RUNUP_SANITIZE)
   runup_add_job(NAME doctor.nodes-differ.memory-and-library ${three} ENV RUNUP_DEVICE_MPI=off

@@ -27,7 +27,7 @@ find_program(RUNUP_TEST_SRUN srun)
 if(RUNUP_TEST_SRUN AND NOT RUNUP_SANITIZE)
   set(pairs_from_slurm "${CMAKE_CURRENT_SOURCE_DIR}/../slurm/cluster.sh" srun --mpi=none -N1
     --gpus-per-task=2)
-  set(placed_by_exec env LD_PRELOAD=$<TARGET_FILE:runup_sim> ${runup} exec ${print_devices})
+  set(placed_by_exec ${with_sim} ${runup} exec ${print_devices})
   foreach(tasks 1 2) # Slurm's variables differ between these
     runup_add_job(NAME exec.gpus-per-task-on-${tasks} NO_LAUNCHER TIMEOUT 120 ENV RUNUP_MEETING=off
       EXPECT "sees 0[.]" "note .device-idle.*RUNUP_DEVICES_PER_RANK=2"
@@ -42,6 +42,10 @@ endif()
 if(RUNUP_DEVICE STREQUAL "cuda")
   set(slices SIM ENV RANK=%r SIM_DEVICES=1 SIM_MIG=2 CUDA_VISIBLE_DEVICES=MIG-52000000,MIG-52000100)
   runup_add_job(NAME exec.one-mig-slice-each RANKS 2 ${slices} REJECT "runup:"
+    EXPECT "rank 0 sees 0; [A-Z_]*=MIG-52000000[.]" "rank 1 sees 0; [A-Z_]*=MIG-52000100[.]"
+    COMMAND ${exec} ${print_devices} CUDA_VISIBLE_DEVICES)
+  runup_add_job(NAME exec.mig-slices-rotated RANKS 2 ${slices} REJECT "runup:"
+    RANK_ENV 1:CUDA_VISIBLE_DEVICES=MIG-52000100,MIG-52000000
     EXPECT "rank 0 sees 0; [A-Z_]*=MIG-52000000[.]" "rank 1 sees 0; [A-Z_]*=MIG-52000100[.]"
     COMMAND ${exec} ${print_devices} CUDA_VISIBLE_DEVICES)
   runup_add_job(NAME exec.too-few-mig-slices RANKS 3 ${slices} RUNUP_SHARING=refuse FAILS

@@ -30,7 +30,7 @@ int main(int argc, char **argv) {
     MPI_Query_thread(&level);
   const char *mask = getenv("LATE_MASK");
   if (mask)
-    setenv("CUDA_VISIBLE_DEVICES", mask, 1);
+    setenv(RUNUP_HAVE_LEVEL_ZERO ? "ZE_AFFINITY_MASK" : "CUDA_VISIBLE_DEVICES", mask, 1);
   if (getenv("TAKES_DEVICE_0"))
     sim_select(0);
   int rank = 0;

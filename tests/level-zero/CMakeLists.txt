@@ -47,7 +47,7 @@ runup_add_job(NAME level-zero.selected-by-the-site ${two_cards} ${composite}
   EXPECT "gpus=3:1 .*findings=\n" COMMAND test_placed)
 runup_add_job(NAME level-zero.graphics-and-npu RANKS 2 SIM ENV SIM_DEVICES=3 SIM_INTEGRATED=1,0 SIM_NPU=1
   EXPECT "gpus=1:2 " COMMAND test_placed)
-runup_add_job(NAME level-zero.mask-that-hides-graphics ${two_cards} ${composite} SIM_INTEGRATED=1,1,0
+runup_add_job(NAME level-zero.mask-that-hides-graphics ${two_cards} ${composite} SIM_INTEGRATED=1,0
   EXPECT "device-passed-over.*ZE_AFFINITY_MASK=1.0,1.1\n.*gpus=2:3 " COMMAND test_placed)
 runup_add_job(NAME level-zero.exec.within-a-mask ${two_cards} ${composite} SIM_DEVICES=8 "ZE_AFFINITY_MASK=3, 1.1"
   EXPECT "rank 0 sees 3. ZE_AFFINITY_MASK=1.1[.]" "rank 1 sees 6. ZE_AFFINITY_MASK=3.0[.]"

@@ -54,10 +54,10 @@ runup_add_job(NAME meeting.task-farm ${farm} REJECT "runup:" EXPECT "sees 3[.]" 
 runup_add_job(NAME meeting.task-farm.more-tasks-than-gpus ${farm} SIM_DEVICES=2 REJECT "runup:"
   EXPECT "sees 1[.]" COMMAND ${one_task} ${exec})
 runup_add_job(NAME meeting.task-farm.pinned ${farm} RUNUP_TIMEOUT=1
-  EXPECT "meeting-failed.*within 1 s.*rank 3 on.*RUNUP_MEETING=off.*sees 3[.]"
+  EXPECT "meeting-failed.*within 1 s.*rank 3 on.*RUNUP_MEETING=off" "sees 3[.]"
   COMMAND ${one_task} taskset -c 0 ${exec})
 runup_add_job(NAME meeting.task-farm.any-long-wait-is-told ${farm} RUNUP_TIMEOUT=2 RUNUP_SHARING=refuse
-  EXPECT "meeting-failed.*within 2 s.*RUNUP_MEETING=off.*sees 3[.]" COMMAND ${one_task} ${exec})
+  EXPECT "meeting-failed.*within 2 s.*RUNUP_MEETING=off" "sees 3[.]" COMMAND ${one_task} ${exec})
 foreach(setting RUNUP_MEETING=off RUNUP_LOCAL_RANK_VAR=SLURM_LOCALID)
   runup_add_job(NAME meeting.shell.${setting} ${farm} SLURM_PROCID=0 SLURM_LOCALID=0 SLURM_PTY_PORT=1 SIM_DEVICES=2
     ${setting} REJECT "runup:" EXPECT "sees 0[.]" COMMAND ${one_task} ${exec})

@@ -120,6 +120,10 @@ if(RUNUP_DEVICE STREQUAL "cuda")
   set(control /dev/nvidiactl)
   set(each /dev/nvidia)
   set(bind "--gpus all")
+elseif(RUNUP_DEVICE STREQUAL "level-zero")
+  set(control /dev/dri/renderD)
+  set(each /dev/dri/renderD)
+  set(bind "--device=/dev/dri")
 else()
   set(control /dev/kfd)
   set(each /dev/dri/renderD)
@@ -128,7 +132,7 @@ endif()
 set(no_device COMMAND test_start --status device --finding no-device)
 set(valid_mask ${plain} CUDA_VISIBLE_DEVICES=0)
 runup_add_job(NAME placement.device-file.missing ${valid_mask} SIM_FILE_MISSING=${control}
-  EXPECT "${control} is missing" "${bind}" REJECT VISIBLE_DEVICES ${no_device})
+  EXPECT "${control}[*]? is missing" "${bind}" REJECT VISIBLE_DEVICES ${no_device})
 runup_add_job(NAME placement.device-file.none-for-any-gpu ${valid_mask} SIM_FILE_MISSING=${each}
   EXPECT "${each}[*] is missing" REJECT VISIBLE_DEVICES ${no_device})
 runup_add_job(NAME placement.device-file.forbidden ${valid_mask} SIM_FILE_FORBIDDEN=${each}
@@ -139,7 +143,7 @@ runup_add_job(NAME placement.device-file.withheld ${valid_mask} SIM_FILE_WITHHEL
 runup_add_job(NAME placement.device-file.only-the-mask ${plain} CUDA_VISIBLE_DEVICES=7
   EXPECT "hides devices: CUDA_VISIBLE_DEVICES" REJECT "device file" ${no_device})
 runup_add_job(NAME placement.device-file.and-a-mask ${plain} CUDA_VISIBLE_DEVICES=-1
-  SIM_FILE_MISSING=${control} EXPECT "${control} is missing.*hides every device" ${no_device})
+  SIM_FILE_MISSING=${control} EXPECT "${control}[*]? is missing.*hides every device" ${no_device})
 if(RUNUP_DEVICE STREQUAL "cuda")
   runup_add_job(NAME placement.device-file.unknown-error ${plain} SIM_START_ERROR=999
     SIM_FILE_MISSING=/dev/nvidia-uvm EXPECT "/dev/nvidia-uvm is missing" ${no_device})

@@ -26,7 +26,7 @@ if(gpu_build)
   set(line "CPUs [0-9][-,0-9]*: device")
   runup_add_job(NAME startup.doctor.report NODES A:2,B:1 SIM SHIM
     EXPECT "3 ranks on 2 nodes" "Device buffers +works" "alltoall +works"
-      "rank 0 on A, ${line} 0 of 4, Simulated GPU, compute capability [89]\\.0.*rank 1 on A, ${line} 1 of 4.*rank 2 on B, ${line} 0 of 4"
+      "rank 0 on A, ${line} 0 of 4, Simulated GPU(, compute capability [89]\\.0 .| .0x0bd6).*rank 1 on A, ${line} 1 of 4.*rank 2 on B, ${line} 0 of 4"
     COMMAND runup_cli doctor --verbose)
   runup_add_job(NAME startup.doctor.error RANKS ${up_to_two} SIM ENV SIM_DEVICES=0 FAILS
     EXPECT "error \\[no-device\\]" COMMAND runup_cli doctor)

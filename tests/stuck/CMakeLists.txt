@@ -9,14 +9,20 @@ endif()
 set(slow_job NODES node1:1,node2:2 SIM SHIM ENV RUNUP_TIMEOUT=1 REJECT "runup: error")
 set(calls GetDeviceCount Malloc Memcpy)
 set(steps "start GPU" "check device buffers" "check device buffers")
-foreach(call step IN ZIP_LISTS calls steps)
+list(TRANSFORM calls PREPEND ${RUNUP_DEVICE} OUTPUT_VARIABLE names)
+if(RUNUP_DEVICE STREQUAL "level-zero")
+  set(names zeInit zeMemAllocDevice zeCommandListAppendMemoryCopy)
+endif()
+list(GET names 0 first_call)
+list(GET names 2 copy_call)
+foreach(call name step IN ZIP_LISTS calls names steps)
   # One line speaks for both ranks of the node.
   runup_add_job(NAME stuck.${call} ${slow_job} ENV SIM_FAIL_ON_node2=${call}:sleep2:1
-    EXPECT "warning .start-slow.[^\n]*still in (cuda|hip)${call}[.][^\n]*driver[^\n]*\n[^\n]*rank [12] on node2, in step \"${step}\""
-    REJECT "in (cuda|hip)${call}.*in (cuda|hip)${call}" COMMAND test_start --verdict works)
+    EXPECT "warning .start-slow.[^\n]*still in ${name}[.][^\n]*driver[^\n]*\n[^\n]*rank [12] on node2, in step \"${step}\""
+    REJECT "in ${name}.*in ${name}" COMMAND test_start --verdict works)
 endforeach()
 # The stuck rank's neighbours wait for it, and must not keep their own neighbours waiting.
-set(in_a_ring SIM SHIM ENV RUNUP_TIMEOUT=2 REJECT "runup: error" EXPECT "start-slow[^\n]*Memcpy")
+set(in_a_ring SIM SHIM ENV RUNUP_TIMEOUT=2 REJECT "runup: error" EXPECT "start-slow[^\n]*${copy_call}")
 runup_add_job(NAME stuck.ring-on-a-node RANKS 4 ${in_a_ring} ENV SIM_FAIL_RANK1=Memcpy:sleep4:34
   COMMAND test_start --verdict works)
 runup_add_job(NAME stuck.ring-of-nodes NODES A:1,B:1,C:1,D:1 ${in_a_ring} ENV SIM_FAIL_ON_B=Memcpy:sleep4:37
@@ -50,7 +56,7 @@ endif()
 if(RUNUP_BUILD_TOOLS)
   runup_add_job(NAME stuck.doctor-ends NODES node1:1,node2:1 SIM FAILS TIMEOUT 30
     ENV RUNUP_TIMEOUT=0.5 SIM_FAIL_ON_node2=GetDeviceCount:hang
-    EXPECT "error .start-slow.[^\n]*GetDeviceCount[^\n]*being ended[^\n]*\n[^\n]*on node2"
+    EXPECT "error .start-slow.[^\n]*${first_call}[^\n]*being ended[^\n]*\n[^\n]*on node2"
     COMMAND runup_cli doctor)
   runup_add_job(NAME stuck.exec NO_LAUNCHER SIM ENV RUNUP_TIMEOUT=0.2 SIM_FAIL=GetDeviceCount:sleep1:1
     SLURM_STEP_NUM_TASKS=10000 SLURM_PROCID=7777 SLURM_LOCALID=1

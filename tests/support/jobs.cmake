@@ -28,7 +28,8 @@
 # variables. The patterns are POSIX extended expressions, matched against stdout and stderr as one
 # text, so `.` matches a newline too. Generator expressions work everywhere. A program that exits
 # with 77 is skipped. A build without MPI leaves out the jobs that need several ranks, and one
-# without the runup command those that run it.
+# without the runup command those that run it. A Level Zero build leaves out those that
+# level-zero/left_out.cmake names, and in the others CUDA_VISIBLE_DEVICES stands for its own mask.
 #
 # The test's name is "${RUNUP_TEST_PREFIX}name". `ctest -V` shows the command that repeats it.
 #
@@ -110,6 +111,9 @@ function(runup_add_job)
   if("${ARGV}" MATCHES ";COMMAND;runup_cli;" AND NOT RUNUP_BUILD_TOOLS)
     return()
   endif()
+  if(job_NAME IN_LIST RUNUP_TEST_LEFT_OUT)
+    return()
+  endif()
   if(NOT RUNUP_HAVE_MPI)
     if(job_NODES OR job_RANKS GREATER 1)
       return()
@@ -136,6 +140,9 @@ function(runup_add_job)
   foreach(key IN LISTS lists)
     string(APPEND text "JOB_${key}=(${job_${key}})\n")
   endforeach()
+  if(RUNUP_DEVICE STREQUAL "level-zero")
+    string(REGEX REPLACE "([^A-Z_])(CUDA)?_?VISIBLE_DEVICES" "\\1ZE_AFFINITY_MASK" text "${text}")
+  endif()
   set(file "${CMAKE_CURRENT_BINARY_DIR}/jobs/$<CONFIG>/${job_NAME}.job")
   file(GENERATE OUTPUT "${file}" CONTENT "${text}")
 

@@ -57,8 +57,16 @@ static void start_once(void) {
   pthread_once(&once, start);
 }
 
-/* "Malloc" names both cudaMalloc and hipMalloc. */
+/* "Malloc" names cudaMalloc, hipMalloc, and the call of Level Zero that does the same. */
 static bool names_call(const char *name, const char *call) {
+  static const char *const in_level_zero[][2] = {{"GetDeviceCount", "zeInit"},
+                                                 {"SetDevice", "zeDeviceGetStatus"},
+                                                 {"Malloc", "zeMemAllocDevice"},
+                                                 {"Free", "zeMemFree"},
+                                                 {"Memcpy", "zeCommandListAppendMemoryCopy"}};
+  for (size_t i = 0; i < sizeof in_level_zero / sizeof *in_level_zero; i++)
+    if (strcmp(name, in_level_zero[i][0]) == 0 && strcmp(call, in_level_zero[i][1]) == 0)
+      return true;
   const char *vendor = SIM_IS_HIP ? "hip" : "cuda";
   size_t length = strlen(vendor);
   return strcmp(name, call) == 0 ||

@@ -14,6 +14,9 @@ int *count_up(sim_kind kind, int count, int first);
 /* It does not wait for the GPU, so a copy that is still queued fails it. */
 bool counts_up(const int *buffer, int count, int first);
 
+/* How many copies the GPU has queued since start-up, whose check may have queued some too. */
+size_t queued_copies(void);
+
 static inline int exchange(const void *send, void *receive, int count, MPI_Datatype type) {
   return MPI_Sendrecv(send, count, type, peer, 0, receive, count, type, peer, 0, MPI_COMM_WORLD,
                       MPI_STATUS_IGNORE);

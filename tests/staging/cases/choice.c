@@ -14,8 +14,8 @@ static void print_ways(void) {
 static void note_way(const char *name) {
   static size_t copies;
   (void)snprintf(ways + strlen(ways), sizeof ways - strlen(ways), "%s: %s,", name,
-                 sim_total(SIM_QUEUED_COPIES) > copies ? "staged" : "direct");
-  copies = sim_total(SIM_QUEUED_COPIES);
+                 queued_copies() > copies ? "staged" : "direct");
+  copies = queued_copies();
 }
 
 static int *ready_buffer(sim_kind kind, int first) {
@@ -98,7 +98,7 @@ static void one_query_for_each_buffer(void) {
   MPI_Waitall(4, requests, (MPI_Status[4]){0});
   MPI_Barrier(MPI_COMM_WORLD);
   EXPECT(sim_total(SIM_POINTER_QUERIES) - before == 4);
-  EXPECT(sim_total(SIM_QUEUED_COPIES) == 0);
+  EXPECT(queued_copies() == 0);
 }
 
 static void window(void) {

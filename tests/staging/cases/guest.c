@@ -12,7 +12,7 @@ static void host_and_managed_pass(void) {
   EXPECT(GPU(DeviceSynchronize)() == 0);
   exchange(send, receive, COUNT, MPI_INT);
   EXPECT(counts_up(receive, COUNT, peer));
-  EXPECT(sim_total(SIM_QUEUED_COPIES) == 0 && sim_count("register", SIM_ANY_DEVICE) == 0);
+  EXPECT(queued_copies() == 0 && sim_count("register", SIM_ANY_DEVICE) == 0);
 }
 
 static void sees_earlier_copies(void) {

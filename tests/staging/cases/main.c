@@ -26,6 +26,12 @@ bool counts_up(const int *buffer, int count, int first) {
   return true;
 }
 
+static size_t copies_of_start_up;
+
+size_t queued_copies(void) {
+  return sim_total(SIM_QUEUED_COPIES) - copies_of_start_up;
+}
+
 int main(int argc, char **argv) {
   const char *start = argc > 2 ? argv[2] : "";
   runup_options options = RUNUP_OPTIONS_INIT;
@@ -38,6 +44,7 @@ int main(int argc, char **argv) {
     return EXIT_FAILURE;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   peer = rank ^ 1;
+  copies_of_start_up = sim_total(SIM_QUEUED_COPIES);
   if (start[0] && rank == 0)
     printf("device MPI %d, staging %d\n", runup_has(RUNUP_CAP_DEVICE_MPI),
            runup_has(RUNUP_CAP_DEVICE_STAGING));

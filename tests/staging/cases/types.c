@@ -63,7 +63,7 @@ static void face_costs_its_size(void) {
   exchange(cube, cube + 1, 1, face);
   const int *last_row = (const int *)sim_backing(cube) + (size_t)(SIDE * SIDE - 1) * SIDE;
   EXPECT(last_row[2] == last_row[1] - rank + peer && last_row[3] == last_row[1] + 2);
-  EXPECT(sim_total(SIM_QUEUED_COPIES) == 2);
+  EXPECT(queued_copies() == 2);
   EXPECT(sim_total(SIM_QUEUED_BYTES) == sizeof(int) * 2 * SIDE * SIDE);
   EXPECT(sim_pinned_bytes() <= 256 << 10);
   MPI_Type_free(&face);
