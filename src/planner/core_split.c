@@ -13,7 +13,8 @@ enum { NO_TEAM = -1 };
 typedef struct {
   ru_cpus cpus;
   int first_cpu;
-  int cache;
+  int core, cache;
+  int domain;   /* or the number of domains, if it is in none */
   bool is_near; /* to some rank's device */
   int team;
 } unit;
@@ -21,6 +22,8 @@ typedef struct {
 /* A team has the number of its first rank, whose entry holds the counts. */
 typedef struct {
   ru_cpus near;
+  int first_alike; /* the first rank that wants the same cores */
+  bool weighed;    /* in the search for the next team, for all the ranks like it */
   int team;
   int team_ranks, team_units;
   bool team_is_near;
@@ -33,6 +36,9 @@ typedef struct {
   int rank_count;
   unit *units;
   int unit_count;
+  /* For each rank and domain, the distance of the CPUs that are not next to the rank's device, or 0
+   * until it is needed. */
+  int *distances;
   /* Of the team whose units are being cut: those units, where each of its caches starts among them,
    * and where each share does. The last two lists end with the number of units. */
   int *own, *cache_starts, *share_starts;
@@ -43,25 +49,40 @@ typedef struct {
   int rank, distance, size;
 } unit_set;
 
+static int domain_of(const ru_topology *topology, int cpu) {
+  int domain = 0;
+  while (domain < topology->domain_count && !ru_cpus_has(&topology->domains[domain].cpus, cpu))
+    domain++;
+  return domain;
+}
+
+static int by_core(const void *a, const void *b) {
+  const unit *first = a;
+  const unit *second = b;
+  return first->core != second->core ? first->core - second->core
+                                     : first->first_cpu - second->first_cpu;
+}
+
 static void list_units(splitting *split, const ru_cpus *pool, bool whole_cores) {
   const ru_topology *topology = split->topology;
   ru_cpus near = {0};
   for (int rank = 0; rank < split->rank_count; rank++)
     ru_cpus_add_all(&near, &split->ranks[rank].near);
-  for (int core = 0; core < topology->core_count; core++) {
-    unit *current = NULL;
-    RU_EACH_CPU(cpu, pool) {
-      if (topology->core_of[cpu] != core)
-        continue;
-      if (!current || !whole_cores) {
-        current = &split->units[split->unit_count++];
-        *current = (unit){.first_cpu = cpu,
-                          .cache = topology->cache_of[cpu],
-                          .is_near = ru_cpus_has(&near, cpu),
-                          .team = NO_TEAM};
-      }
-      ru_cpus_add(&current->cpus, cpu);
-    }
+  unit *units = split->units;
+  int cpu_count = 0;
+  RU_EACH_CPU(cpu, pool) {
+    units[cpu_count++] = (unit){.first_cpu = cpu,
+                                .core = topology->core_of[cpu],
+                                .cache = topology->cache_of[cpu],
+                                .domain = domain_of(topology, cpu),
+                                .is_near = ru_cpus_has(&near, cpu),
+                                .team = NO_TEAM};
+  }
+  qsort(units, (size_t)cpu_count, sizeof *units, by_core);
+  for (int i = 0; i < cpu_count; i++) {
+    if (i == 0 || !whole_cores || units[i].core != units[split->unit_count - 1].core)
+      units[split->unit_count++] = units[i];
+    ru_cpus_add(&units[split->unit_count - 1].cpus, units[i].first_cpu);
   }
 }
 
@@ -70,7 +91,12 @@ static int unit_distance(const splitting *split, int rank, const unit *candidate
     return INT_MAX;
   if (!split->gpus[rank]) /* it chooses last, and first of all what no other rank can use */
     return candidate->is_near ? INT_MAX - 1 : INT_MAX - 2;
-  return ru_topology_cpu_distance(split->topology, candidate->first_cpu, split->gpus[rank]);
+  if (ru_cpus_has(&split->gpus[rank]->cpus, candidate->first_cpu))
+    return 0;
+  int *known = &split->distances[(rank * (split->topology->domain_count + 1)) + candidate->domain];
+  if (*known == 0)
+    *known = ru_topology_cpu_distance(split->topology, candidate->first_cpu, split->gpus[rank]);
+  return *known;
 }
 
 static bool waiting(const splitting *split, int rank) {
@@ -81,6 +107,14 @@ static bool want_the_same(const splitting *split, int a, int b) {
   const ru_pci_device *first = split->gpus[a];
   const ru_pci_device *second = split->gpus[b];
   return first == second || (first && second && ru_cpus_equal(&first->cpus, &second->cpus));
+}
+
+static int find_first_alike(const splitting *split, int rank) {
+  int first = 0;
+  while (first < rank &&
+         !(split->ranks[first].first_alike == first && want_the_same(split, first, rank)))
+    first++;
+  return first;
 }
 
 static unit_set nearest_units(const splitting *split, int rank) {
@@ -95,11 +129,14 @@ static unit_set nearest_units(const splitting *split, int rank) {
 }
 
 /* Nearest first, and among those the rank with the least to choose from. */
-static unit_set next_to_take(const splitting *split) {
+static unit_set next_to_take(splitting *split) {
   unit_set next = {-1, INT_MAX, 0};
   for (int rank = 0; rank < split->rank_count; rank++) {
-    if (!waiting(split, rank) || (next.rank >= 0 && want_the_same(split, rank, next.rank)))
+    split->ranks[rank].weighed = false;
+    member *first = &split->ranks[split->ranks[rank].first_alike];
+    if (!waiting(split, rank) || first->weighed)
       continue;
+    first->weighed = true;
     unit_set own = nearest_units(split, rank);
     if (own.distance < next.distance || (own.distance == next.distance && own.size < next.size))
       next = own;
@@ -125,7 +162,7 @@ static int count_waiting_rivals(const splitting *split, int team) {
 static void form_team(splitting *split, unit_set next) {
   member *team = &split->ranks[next.rank];
   for (int rank = next.rank; rank < split->rank_count && team->team_ranks < next.size; rank++)
-    if (waiting(split, rank) && want_the_same(split, rank, next.rank)) {
+    if (waiting(split, rank) && split->ranks[rank].first_alike == team->first_alike) {
       split->ranks[rank].team = next.rank;
       team->team_ranks++;
     }
@@ -235,6 +272,7 @@ static void cut_into_shares(splitting *split, int team, ru_cpus *shares) {
 static void share_out(splitting *split, const ru_cpus *pool, ru_cpus *shares) {
   for (int rank = 0; rank < split->rank_count; rank++) {
     split->ranks[rank].team = NO_TEAM;
+    split->ranks[rank].first_alike = find_first_alike(split, rank);
     if (split->gpus[rank])
       split->ranks[rank].near = ru_topology_near_cpus(split->topology, split->gpus[rank]);
   }
@@ -259,20 +297,23 @@ bool ru_split_cpus(const ru_topology *topology, const ru_cpus *pool,
   if (rank_count < 1 || cpu_count < rank_count)
     return false;
   size_t room = (size_t)cpu_count + 1;
+  size_t pairs = (size_t)rank_count * ((size_t)topology->domain_count + 1);
   splitting split = {.topology = topology,
                      .gpus = gpus,
                      .ranks = calloc((size_t)rank_count, sizeof *split.ranks),
                      .rank_count = rank_count,
                      .units = calloc(room, sizeof *split.units),
+                     .distances = calloc(pairs, sizeof *split.distances),
                      .own = calloc(room, sizeof *split.own),
                      .cache_starts = calloc(room, sizeof *split.cache_starts),
                      .share_starts = calloc(room, sizeof *split.share_starts)};
-  bool has_memory =
-      split.ranks && split.units && split.own && split.cache_starts && split.share_starts;
+  bool has_memory = split.ranks && split.units && split.distances && split.own &&
+                    split.cache_starts && split.share_starts;
   if (has_memory)
     share_out(&split, &known, shares);
   free(split.ranks);
   free(split.units);
+  free(split.distances);
   free(split.own);
   free(split.cache_starts);
   free(split.share_starts);

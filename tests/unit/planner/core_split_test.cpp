@@ -4,6 +4,7 @@ extern "C" {
 #include "planner/core_split.h"
 }
 
+#include <ctime>
 #include <random>
 
 namespace {
@@ -94,6 +95,20 @@ TEST(Split, NoNearCoreIsIdle) {
 
 TEST(Split, ARankWithoutADeviceLeavesNearCoresToTheOthers) {
   EXPECT_EQ(split(two_sockets(), "0-7", {-1, 0, 1, -1, -1}), (Lists{"4", "0-1", "2-3", "5", "6"}));
+}
+
+// The other ranks wait only 10 s for the one that plans.
+TEST(Split, IsQuickOnTheLargestNode) {
+  std::vector<std::string> gpus;
+  for (int bus = 10; bus < 26; bus++)
+    gpus.push_back(bridge(gpu(std::to_string(bus))));
+  const Topology topology = load(node("pack:2 group:8 [numa] l3:1 core:256 pu:1", gpus).path());
+  std::vector<int> devices(RU_MAX_CPUS);
+  for (size_t rank = 0; rank < devices.size(); rank++)
+    devices[rank] = static_cast<int>(rank % gpus.size());
+  const std::clock_t start = std::clock();
+  EXPECT_EQ(split(topology, "0-4095", devices).at(17), "257");
+  EXPECT_LT(std::clock() - start, 5 * CLOCKS_PER_SEC);
 }
 
 TEST(Split, RandomSharesAreDisjointInThePoolAndAsNearAsIsLeft) {
