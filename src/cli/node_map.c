@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* One node's ranks in local order, and how many nodes are like it. */
+/* One node's ranks in local order, and how many nodes have its layout. */
 typedef struct node {
   const runup_rank **ranks;
   int rank_count;
@@ -173,8 +173,9 @@ static void make_title(map_kind *kind, const node *example) {
     used += map_device_in_use(kind, kind->hardware->gpus[gpus]) != NULL;
   char alike[40] = "";
   char usage[40] = "";
+  /* It claims no more, since the map does not know the nodes' drivers, libraries or memory. */
   if (example->alike > 1)
-    RU_FORMAT(alike, " and %d more like it", example->alike - 1);
+    RU_FORMAT(alike, " and %d more with this layout", example->alike - 1);
   if (gpus > 0)
     RU_FORMAT(usage, " on %d of %d GPU%s", used, gpus, gpus == 1 ? "" : "s");
   RU_FORMAT_PRINTABLE(kind->title, "%.60s%s: %d rank%s%s", example->ranks[0]->host, alike,

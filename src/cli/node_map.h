@@ -1,5 +1,5 @@
-/* The picture of a job's nodes: like nodes folded together, and each kind laid out by NUMA domain.
- * node_map_text.c and node_map_svg.c draw it. */
+/* The picture of a job's nodes: nodes with one layout folded into a kind, and each kind laid out
+ * by NUMA domain. node_map_text.c and node_map_svg.c draw it. */
 #pragma once
 
 #include "base/cpus.h"

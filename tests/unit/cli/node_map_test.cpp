@@ -130,11 +130,20 @@ TEST_F(NodeMap, TenThousandNodesFitOneScreenWithTheOddOneInSight) {
   add_node("crossed", {0, 4}, {1, 0});
 
   const std::string text = draw(node_map_print);
-  EXPECT_THAT(text, testing::StartsWith("n0 and 9899 more like it: 2 ranks on 2 of 2 GPUs\n"));
+  EXPECT_THAT(text,
+              testing::StartsWith("n0 and 9899 more with this layout: 2 ranks on 2 of 2 GPUs\n"));
   EXPECT_THAT(text, HasSubstr("\ncrossed: 2 ranks"));
   EXPECT_THAT(text, HasSubstr("and 72 more nodes of 12 other kinds"));
   EXPECT_LE(std::count(text.begin(), text.end(), '\n'), 31);
   EXPECT_LT(draw(node_map_write_svg).size(), 30000U);
+}
+
+// The finding nodes-differ may name n2 for its driver, just above the map.
+TEST_F(NodeMap, ClaimsOnlyTheSameLayoutOfFoldedNodes) {
+  add_node("n1", {0}, {0});
+  add_node("n2", {0}, {0});
+  for (const auto how : {node_map_print, node_map_write_svg})
+    EXPECT_THAT(draw(how), HasSubstr("n1 and 1 more with this layout: 1 rank on 1 of 2 GPUs"));
 }
 
 TEST_F(NodeMap, UnknownHardwareStillShowsTheRanks) {
