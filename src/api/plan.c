@@ -119,6 +119,18 @@ static runup_status make_request(const plan *work, int rank, const char *list) {
   return list ? read_cpus(work, rank, list, &request->cpus) : RUNUP_OK;
 }
 
+static runup_status refuse_sharing(const plan *work, int first, int second, int device) {
+  int wanted = work->rank_count * devices_per_rank(work);
+  ru_text cause = {"RUNUP_DEVICE_MAP gives it to both"};
+  if (wanted > work->usable.count)
+    RU_FORMAT(cause.text, "The %d ranks want %d devices, and the node has %d", work->rank_count,
+              wanted, work->usable.count);
+  return ru_fail(RUNUP_ERR_PLACEMENT,
+                 "runup: RUNUP_SHARING is refuse, but ranks %d and %d would share device %d (%s). "
+                 "%s.",
+                 first, second, device, work->devices[device].pci, cause.text);
+}
+
 static runup_status count_sharers(plan *work) {
   int first_on[RU_MAX_CANDIDATES] = {0};
   for (int rank = 0; rank < work->rank_count; rank++)
@@ -127,11 +139,7 @@ static runup_status count_sharers(plan *work) {
       if (++work->loads[device] == 1)
         first_on[device] = rank;
       else if (work->settings.options.sharing == RUNUP_SHARING_REFUSE)
-        return ru_fail(RUNUP_ERR_PLACEMENT,
-                       "runup: RUNUP_SHARING is refuse, but ranks %d and %d would share device %d "
-                       "(%s). The %d ranks want %d devices, and the node has %d.",
-                       first_on[device], rank, device, work->devices[device].pci, work->rank_count,
-                       work->rank_count * devices_per_rank(work), work->usable.count);
+        return refuse_sharing(work, first_on[device], rank, device);
     }
   return RUNUP_OK;
 }

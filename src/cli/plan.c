@@ -25,7 +25,9 @@ static const char help[] =
     "  --topology  the node, as recorded by: lstopo node.xml\n"
     "  --ranks     this many ranks; without --cpus they are not pinned to any CPUs\n"
     "  --cpus      one CPU list for each rank, such as 0-7,64-71:8-15,72-79, or Slurm's\n"
-    "              mask_cpu:0xff,0xff00 or map_cpu:0,8, which start over if --ranks asks for more\n"
+    "              mask_cpu:0xff,0xff00 or map_cpu:0,8; the lists start over if --ranks asks for "
+    "more\n"
+    "  --cpu-bind  the same, so that srun's option can be copied as it is\n"
     "  --json      write the ranks as JSON\n"
     "  --srun      write the options with which srun gives this map without runup\n"
     "  --svg       also draw the node into a file";
@@ -58,26 +60,29 @@ static int plan_and_show(const question *asked, int rank_count, const char *cons
   warn_of_too_few_devices(plan->ranks);
   bool printed = !asked->json || json_print(json_of_plan(plan->ranks));
   if (asked->srun)
-    printed = slurm_print_options(plan->ranks, stdout);
+    printed = slurm_print_options(plan->ranks, cpus != NULL, stdout);
   bool drawn = node_map_show(plan->ranks, asked->json || asked->srun ? NULL : stdout, asked->svg);
   runup_plan_destroy(plan);
   return printed && drawn ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static int plan_for_lists(const question *asked) {
-  const char **lists = (const char **)calloc(strlen(asked->cpus) + 1, sizeof(const char *));
+/* Here and below, ranks past the last list start over, as in Slurm. A count of ranks that is past
+ * the limit is refused by the plan, before it looks at any list. */
+static int plan_for_lists(const question *asked, int rank_count) {
+  const char **lists =
+      (const char **)calloc(strlen(asked->cpus) + SLURM_MAX_ENTRIES, sizeof(const char *));
   if (!lists)
     return out_of_memory();
   int count = 0;
   for (char *rest = asked->cpus; rest;)
     lists[count++] = strsep(&rest, ":");
-  int status = plan_and_show(asked, count, lists);
+  for (int r = count; r < rank_count && r < SLURM_MAX_ENTRIES; r++)
+    lists[r] = lists[r - count];
+  int status = plan_and_show(asked, asked->ranks ? rank_count : count, lists);
   free((void *)lists);
   return status;
 }
 
-/* As in Slurm, ranks past the end of the list start it over. A count of ranks that is past the
- * limit is refused by the plan, before it looks at any list. */
 static int plan_for_entries(const question *asked, const slurm_cpu_list *entries, int rank_count) {
   char **lists = (char **)calloc(SLURM_MAX_ENTRIES, sizeof(char *));
   bool has_memory = lists != NULL;
@@ -113,23 +118,27 @@ static int answer(const question *asked) {
     return usage_error("plan needs", "--topology FILE");
   if (asked->json && asked->srun)
     return usage_error("plan writes either '--json' or", "--srun");
-  bool is_slurm = asked->cpus && slurm_is_cpu_bind(asked->cpus);
-  if (!is_slurm && !asked->ranks == !asked->cpus)
-    return usage_error("plan needs either '--ranks N' or", "--cpus LIST:LIST:...");
+  if (!asked->ranks && !asked->cpus)
+    return usage_error("plan needs '--ranks N' or", "--cpus LIST:LIST:...");
   int count = 0;
   if (asked->ranks && !ru_parse_count(ru_trim(asked->ranks), &count))
     return usage_error("--ranks takes a count, not", asked->ranks);
-  if (is_slurm)
-    return plan_for_slurm(asked, count);
-  return asked->cpus ? plan_for_lists(asked) : plan_and_show(asked, count, NULL);
+  if (!asked->cpus)
+    return plan_and_show(asked, count, NULL);
+  return slurm_is_cpu_bind(asked->cpus) ? plan_for_slurm(asked, count)
+                                        : plan_for_lists(asked, count);
 }
 
 int plan_main(int argc, char **argv) {
-  static const struct option flags[] = {
-      {"topology", required_argument, NULL, 't'}, {"ranks", required_argument, NULL, 'r'},
-      {"cpus", required_argument, NULL, 'c'},     {"svg", required_argument, NULL, 's'},
-      {"json", no_argument, NULL, 'j'},           {"srun", no_argument, NULL, 'S'},
-      {"help", no_argument, NULL, 'h'},           {0}};
+  static const struct option flags[] = {{"topology", required_argument, NULL, 't'},
+                                        {"ranks", required_argument, NULL, 'r'},
+                                        {"cpus", required_argument, NULL, 'c'},
+                                        {"svg", required_argument, NULL, 's'},
+                                        {"json", no_argument, NULL, 'j'},
+                                        {"srun", no_argument, NULL, 'S'},
+                                        {"help", no_argument, NULL, 'h'},
+                                        {"cpu-bind", required_argument, NULL, 'c'},
+                                        {0}};
   question asked = {0};
   opterr = 0;
   for (int flag, at = 1; (flag = getopt_long(argc, argv, "+:h", flags, NULL)) != -1; at = optind) {

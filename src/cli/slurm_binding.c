@@ -20,7 +20,7 @@ static char *trim(char *text) {
 
 bool slurm_is_cpu_bind(const char *text) {
   text += strspn(text, blanks);
-  return isalpha((unsigned char)*text) || ru_starts_with(text, "--");
+  return isalpha((unsigned char)text[strspn(text, "0123456789")]) || ru_starts_with(text, "--");
 }
 
 static char *skip_option_name(char *text) {
@@ -73,7 +73,7 @@ static const char *read_item(char *item, list_kind *kind, slurm_cpu_list *list) 
     else if (ru_span_is_one_of(name, "map_cpu,mapcpu"))
       *kind = CPU_NUMBERS;
     else
-      return "of Slurm's bindings, only mask_cpu and map_cpu name their CPUs";
+      return "a list in Slurm's form must start with mask_cpu: or map_cpu:";
   }
   return item && *trim(item) ? read_entry(item, *kind, list) : NULL;
 }
@@ -92,6 +92,18 @@ bool slurm_read_cpu_bind(char *text, slurm_cpu_list *list) {
   }
   RU_FORMAT(list->problem, "%s", list->count > 0 ? "" : "the list is empty");
   return list->count > 0;
+}
+
+static bool all_have_every_core(const runup_rank *const *ranks) {
+  int node_cores = 0;
+  for (const runup_domain *const *domain = ranks[0]->hardware->domains; *domain; domain++)
+    node_cores += (*domain)->core_count;
+  for (; *ranks; ranks++) {
+    ru_cpus cores;
+    if (ru_cpus_parse((*ranks)->cores, &cores) || ru_cpus_count(&cores) != node_cores)
+      return false;
+  }
+  return true;
 }
 
 static void print_cpu_masks(const runup_rank *const *ranks, FILE *out) {
@@ -113,7 +125,7 @@ static void print_gpu_masks(const runup_rank *const *ranks, FILE *out) {
   }
 }
 
-bool slurm_print_options(const runup_rank *const *ranks, FILE *out) {
+bool slurm_print_options(const runup_rank *const *ranks, bool were_pinned, FILE *out) {
   enum { GPU_MASK_BITS = 31 }; /* Slurm reads such a mask into an int */
   int device_count = ranks[0]->device->count;
   int rank_count = 0;
@@ -126,7 +138,11 @@ bool slurm_print_options(const runup_rank *const *ranks, FILE *out) {
     return false;
   }
   fprintf(out, "--ntasks-per-node=%d --gpus-per-node=%d --cpu-bind=", rank_count, device_count);
-  print_cpu_masks(ranks, out);
+  /* srun refuses a mask with CPUs that the job lacks, such as those kept for the system. */
+  if (!were_pinned && all_have_every_core(ranks))
+    fputs("none", out);
+  else
+    print_cpu_masks(ranks, out);
   fputs(" --gpu-bind=", out);
   if (has_several)
     print_gpu_masks(ranks, out);

@@ -34,8 +34,8 @@ runup_add_job(NAME plan.bad-count NO_LAUNCHER FAILS EXPECT "--ranks takes a coun
   COMMAND runup_cli plan ${node} --ranks four)
 runup_add_job(NAME plan.no-topology NO_LAUNCHER FAILS EXPECT "needs '--topology FILE'"
   COMMAND runup_cli plan --ranks 1)
-runup_add_job(NAME plan.ranks-and-cpus NO_LAUNCHER FAILS EXPECT "needs either"
-  COMMAND runup_cli plan ${node} --ranks 1 --cpus 0)
+runup_add_job(NAME plan.no-ranks NO_LAUNCHER FAILS EXPECT "needs '--ranks N' or '--cpus"
+  COMMAND runup_cli plan ${node})
 runup_add_job(NAME plan.no-value NO_LAUNCHER FAILS EXPECT "a value must follow '--cpus'"
   COMMAND runup_cli plan ${node} --cpus)
 runup_add_job(NAME plan.sharing-refused NO_LAUNCHER ENV RUNUP_SHARING=refuse FAILS

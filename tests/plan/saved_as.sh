@@ -11,7 +11,8 @@ copy() {
   crlf) sed 's/$/\r/' "$file" ;;
   bom) printf '\xef\xbb\xbf' && cat "$file" ;;
   utf-16) printf '\xff\xfe' && iconv -f UTF-8 -t UTF-16LE "$file" ;;
-  hwloc-3) sed 's/<topology version="2.0"/<topology version="3.0"/' "$file" ;;
+  # From 2.10 on hwloc reads format 3.0, but no later one.
+  hwloc-3) sed 's/<topology version="2.0"/<topology version="3.1"/' "$file" ;;
   nested)
     head -n 4 "$file"
     awk 'BEGIN { for (i = 0; i < 200000; i++) print "<object type=\"Misc\">" }'

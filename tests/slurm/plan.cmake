@@ -6,7 +6,7 @@ endif()
 set(as_planned ${cluster} "${CMAKE_CURRENT_LIST_DIR}/as_planned.sh" $<TARGET_FILE:runup_cli>
   --topology "${two_domains_xml}")
 
-runup_add_job(NAME slurm.plan.pinned ${binding_cluster} EXPECT "\n1 2.0 0.1 2.0 0\n?$"
+runup_add_job(NAME slurm.plan.pinned ${binding_cluster} EXPECT "\n1 2.0 1.1 2.0 1\n?$"
   COMMAND ${as_planned} --cpus 1:0)
 runup_add_job(NAME slurm.plan.unpinned ${binding_cluster} EXPECT "\n0-1 0.0-1 1.0-1 0.0-1 1\n?$"
   COMMAND ${as_planned} --ranks 2)

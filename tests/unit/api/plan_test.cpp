@@ -246,6 +246,9 @@ TEST_F(PlanTest, SharingCanBeRefused) {
   const File file = perlmutter();
   EXPECT_EQ(devices(file.path(), Lists(4)), (Devices{0, 1, 2, 3}));
   EXPECT_THAT(refusal(file.path(), Lists(5)), HasSubstr("ranks 0 and 4 would share device 0"));
+  setenv("RUNUP_DEVICE_MAP", "1,1", 1);
+  EXPECT_THAT(refusal(file.path(), Lists(2)), HasSubstr("RUNUP_DEVICE_MAP gives it to both"));
+  unsetenv("RUNUP_DEVICE_MAP");
   setenv("RUNUP_DEVICES_PER_RANK", "3", 1);
   EXPECT_THAT(refusal(file.path(), Lists(2)), HasSubstr("want 6 devices, and the node has 4"));
 }
@@ -327,26 +330,27 @@ void expect_balanced_and_nearest(const std::string &path, std::mt19937 &random) 
   const size_t device_count = try_plan(path, Lists(1))->ranks[0]->device->count;
   const ru_cpus all = load(path)->cpus;
 
-  // Where every rank can have a device next to it, in any order of ranks, it has.
-  for (const size_t per_device : {1, 3}) {
+  for (size_t count = 1; count <= 3 * device_count; count++) {
+    SCOPED_TRACE(std::to_string(count) + " ranks");
+    const size_t busiest = ((count - 1) / device_count) + 1;
+
+    // Where every rank can have a device next to it, in any order of ranks, it has.
     Lists lists;
     for (const auto &[pci_id, place] : near)
-      for (size_t i = 0; i < per_device * device_count / near.size(); i++)
+      for (size_t i = 0; i < busiest * device_count / near.size(); i++)
         lists.push_back(one_of(place.next, random));
     std::shuffle(lists.begin(), lists.end(), random);
+    lists.resize(count);
     each(path, lists, [&](const runup_rank &rank) {
       EXPECT_TRUE(ru_cpus_has(&near.at(rank.device->pci).next, std::stoi(rank.cpus)));
-      EXPECT_EQ(rank.device->ranks, static_cast<int>(per_device));
+      EXPECT_LE(rank.device->ranks, static_cast<int>(busiest));
       return 0;
     });
-  }
-  for (const size_t rank_count : {device_count - 1, device_count + 1, (5 * device_count) / 2}) {
-    Lists lists(rank_count);
+
     for (std::string &list : lists)
       list = one_of(all, random);
-    EXPECT_THAT(
-        each(path, lists, [](const runup_rank &rank) { return rank.device->ranks; }),
-        testing::Each(testing::Le(static_cast<int>(((rank_count - 1) / device_count) + 1))));
+    EXPECT_THAT(each(path, lists, [](const runup_rank &rank) { return rank.device->ranks; }),
+                testing::Each(testing::Le(static_cast<int>(busiest))));
   }
 }
 
