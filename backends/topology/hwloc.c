@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { VENDOR_CRAY = 0x17db };
+enum { VENDOR_CRAY = 0x17db, VENDOR_HPE = 0x1590, HPE_SLINGSHOT = 0x0371 };
 enum { CLASS_NETWORK = 0x02, CLASS_DISPLAY = 0x03, CLASS_ACCELERATOR = 0x12 };
 enum { SUBCLASS_INFINIBAND = 0x0207, SUBCLASS_FABRIC = 0x0208, SUBCLASS_INFINIBAND_BUS = 0x0c06 };
 typedef enum { NO_CARD, PLAIN_CARD, RDMA_CARD, FABRIC_CARD } card_class;
@@ -131,7 +131,9 @@ static card_class classify_card(hwloc_obj_t device) {
     return FABRIC_CARD;
   if (pci->class_id >> 8 != CLASS_NETWORK)
     return NO_CARD;
-  if (pci->vendor_id == VENDOR_CRAY) /* Slingshot calls itself Ethernet */
+  /* Slingshot calls itself Ethernet. */
+  if (pci->vendor_id == VENDOR_CRAY ||
+      (pci->vendor_id == VENDOR_HPE && pci->device_id == HPE_SLINGSHOT))
     return FABRIC_CARD;
   return child_name(device, HWLOC_OBJ_OSDEV_OPENFABRICS) ? RDMA_CARD : PLAIN_CARD;
 }

@@ -434,7 +434,8 @@ typedef struct runup_plan {
 
 /* What runup_init would choose on the node in an hwloc XML file; it needs no GPU, MPI or init. cpus
  * has a list such as "0-7,64-71" for each rank, or is NULL for ranks that are not pinned. It obeys
- * RUNUP_CPU_BIND and RUNUP_DEVICE_MAP. Devices are numbered in PCI order. */
+ * RUNUP_CPU_BIND, RUNUP_DEVICE_MAP, RUNUP_DEVICES_PER_RANK and RUNUP_SHARING=refuse. Devices are
+ * numbered in PCI order. */
 RUNUP_API runup_status runup_plan_create(const char *topology, int rank_count,
                                          const char *const *cpus, runup_plan **plan);
 /* Accepts NULL. */

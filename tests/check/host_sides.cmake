@@ -60,7 +60,7 @@ else()
     ENV SIM_HOST_SIDE=open-file SHIM_FAULT=flip,route=on-node ${no_kernel_copies}
     COMMAND test_check_verdict no plain/on-node=broken plain/self=works)
   runup_add_job(NAME check.side.cray-gtl-of-nvidia ${check_defaults} SHIM PRELOAD runup_sim_gtl_cuda
-    ENV SHIM_VERSION=cray MPICH_GPU_SUPPORT_ENABLED=1 EXPECT "use -lmpi_gtl_hsa"
+    ENV SHIM_VERSION=cray MPICH_GPU_SUPPORT_ENABLED=1 EXPECT "use -lmpi_gtl_(hsa|ze)"
     COMMAND test_check_verdict ${not_tried})
 endif()
 

@@ -18,9 +18,11 @@ runup_add_job(NAME check.isolation.abort ${check_defaults} SHIM
 runup_add_job(NAME check.isolation.exit ${check_defaults} SHIM
   FAILS ${per_task} SHIM_FAULT=exit,route=on-node,rank=1
   EXPECT "device-mpi-crash.*on-node.*${slurm_advice}" COMMAND test_check_verdict)
-runup_add_job(NAME check.isolation.mpi-abort RANKS 2 SIM SHIM FAILS
-  ${per_task} SHIM_FAULT=mpi-abort,route=on-node
-  EXPECT "trying device buffers, on-node, 8 B. If MPI aborts.*${slurm_advice}" COMMAND runup_cli doctor)
+if(RUNUP_TEST_MPI STREQUAL "openmpi4") # other launchers may drop the output after an abort
+  runup_add_job(NAME check.isolation.mpi-abort RANKS 2 SIM SHIM FAILS
+    ${per_task} SHIM_FAULT=mpi-abort,route=on-node
+    EXPECT "trying device buffers, on-node, 8 B. If MPI aborts.*${slurm_advice}" COMMAND runup_cli doctor)
+endif()
 runup_add_job(NAME check.isolation.invalid-count ${check_defaults} ${cray}
   RANKS 4 ${per_task} MPICH_GPU_SUPPORT_ENABLED=1 SHIM_FAULT=wait-error,route=on-node,min=8192
   EXPECT "12 KiB.*${slurm_advice}.*MPICH_GPU_IPC_ENABLED=0" REJECT "Set MPICH_GPU_SUPPORT"

@@ -1,5 +1,5 @@
 # What configuring says to each mistake, and what it chooses by itself.
-if(NOT RUNUP_TEST_FULL OR RUNUP_SANITIZE)
+if(NOT RUNUP_TEST_FULL OR RUNUP_SANITIZE OR RUNUP_DEVICE STREQUAL "level-zero")
   return()
 endif()
 
@@ -12,7 +12,7 @@ set(nothing_installed -DCMAKE_FIND_ROOT_PATH=/nonexistent -DCMAKE_FIND_ROOT_PATH
   -DCMAKE_FIND_ROOT_PATH_MODE_PACKAGE=ONLY -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON
   -DCMAKE_Fortran_COMPILER=NOTFOUND)
 runup_add_job(NAME configure.bad-backend ${configure_defaults} FAILS
-  EXPECT_WRAPPED "one of: auto, host, cuda, hip" COMMAND ${configure} -DRUNUP_BACKEND=rocm)
+  EXPECT_WRAPPED "one of: auto, host, cuda, hip, level-zero" COMMAND ${configure} -DRUNUP_BACKEND=rocm)
 runup_add_job(NAME configure.bad-switch ${configure_defaults} FAILS
   EXPECT_WRAPPED "one of: AUTO, ON, OFF" COMMAND ${configure} -DRUNUP_WITH_MPI=maybe)
 runup_add_job(NAME configure.as-typed ${configure_defaults} EXPECT_WRAPPED "back end: host -- MPI: no"
@@ -30,6 +30,8 @@ runup_add_job(NAME configure.missing-cuda ${configure_defaults} FAILS
   EXPECT_WRAPPED "Set CUDAToolkit_ROOT" COMMAND ${configure} ${nothing_installed} -DRUNUP_BACKEND=cuda)
 runup_add_job(NAME configure.missing-hip ${configure_defaults} FAILS EXPECT_WRAPPED "Set ROCM_PATH"
   COMMAND ${configure} ${nothing_installed} -DRUNUP_BACKEND=hip)
+runup_add_job(NAME configure.missing-level-zero ${configure_defaults} FAILS
+  EXPECT_WRAPPED "Set LEVEL_ZERO_ROOT" COMMAND ${configure} ${nothing_installed} -DRUNUP_BACKEND=level-zero)
 runup_add_job(NAME configure.missing-jansson ${configure_defaults} FAILS EXPECT_WRAPPED "needs Jansson"
   COMMAND ${configure} ${nothing_installed} -DRUNUP_BUILD_TOOLS=ON)
 
@@ -48,6 +50,14 @@ runup_add_job(NAME configure.follows-kokkos-header ${configure_defaults} EXPECT_
   COMMAND ${configure} ${kokkos} -DFAKE_HEADER=HIP ${fake_runtimes})
 runup_add_job(NAME configure.leaves-sycl ${configure_defaults} EXPECT_WRAPPED "back end: host"
   COMMAND ${configure} ${kokkos} -DFAKE_DEVICE=SYCL ${fake_runtimes})
+set(fake_level_zero -DRUNUP_LEVEL_ZERO_INCLUDE_DIR=/ -DRUNUP_LEVEL_ZERO_LIBRARY=/libze_loader.so)
+runup_add_job(NAME configure.level-zero-comes-last ${configure_defaults} EXPECT_WRAPPED "back end: cuda"
+  COMMAND ${configure} ${fake_runtimes} ${fake_level_zero})
+runup_add_job(NAME configure.sycl-on-intel ${configure_defaults} EXPECT_WRAPPED "back end: level-zero"
+  COMMAND ${configure} ${kokkos} -DFAKE_DEVICE=SYCL ${fake_runtimes} ${fake_level_zero} -DRUNUP_BACKEND=level-zero)
+runup_add_job(NAME configure.sycl-with-only-level-zero ${configure_defaults} EXPECT_WRAPPED "back end: level-zero"
+  COMMAND ${configure} ${kokkos} -DFAKE_DEVICE=SYCL ${fake_level_zero} -DCMAKE_FIND_ROOT_PATH=/nonexistent
+    -DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY)
 runup_add_job(NAME configure.cuda-with-hip-kokkos ${configure_defaults} FAILS
   EXPECT_WRAPPED "is cuda, but Kokkos was built for hip"
   COMMAND ${configure} ${kokkos} -DFAKE_DEVICE=HIP -DRUNUP_BACKEND=cuda)

@@ -12,7 +12,7 @@ runup_add_odd_node(first-node SIM_DEVICES_ON_node1=5 "node1 has 5 GPUs, where no
 runup_add_odd_node(model "SIM_NAME_ON_node2=Simulated GPU,Other" "node2 has Other with Simulated GPU, .* have Simulated GPU")
 runup_add_odd_node(gpu-memory SIM_MEMORY_MIB_ON_node3=16384,12000,16384 "node3 has 12000 MiB .* have 16384 MiB on its smallest GPU")
 runup_add_odd_node(driver SIM_DRIVER_VERSION_ON_node2=99010
-  "node2 has [A-Za-z ]+ [0-9.]+, driver (99.1|33474), .* driver [0-9.]+")
+  "node2 has (CUDA|Level Zero) [0-9.]+, driver (99.1|33474), .* driver [0-9.]+")
 runup_add_odd_node(mpi SHIM_VERSION_ON_node2=openmpi5 "node2 has Open MPI 5[0-9.]+, .* have .* [0-9.]+")
 if(NOT RUNUP_SANITIZE)
   runup_add_job(NAME doctor.nodes-differ.memory-and-library ${three} ENV RUNUP_DEVICE_MPI=off
@@ -20,6 +20,8 @@ if(NOT RUNUP_SANITIZE)
     "checked: memory, libraries" REJECT "To avoid" "node3 has"
     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/odd_node.sh" $<TARGET_FILE:runup_sim_gtl_cuda> ${doctor})
 endif()
+runup_add_job(NAME doctor.nodes-differ.map-claims-no-more ${three} ENV RUNUP_DEVICE_MPI=off SIM_DRIVER_VERSION_ON_node2=13010
+  EXPECT "nodes-differ. node2" "node1 and 2 more with this layout" COMMAND ${doctor})
 runup_add_job(NAME doctor.nodes-differ.two-causes ${six}
   ENV RUNUP_DEVICE_MPI=off SIM_DEVICES_ON_node2=3 SIM_DEVICES_ON_node3=3 SIM_NAME_ON_node5=Other FLUX_JOB_ID=f1
   EXPECT_WRAPPED "3 GPUs.* on node.2-3.,.*--requires=-host:'node.2-3.'.*has Other.* on node5,.*-host:'node5'" COMMAND ${doctor})

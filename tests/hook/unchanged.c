@@ -29,8 +29,10 @@ int main(int argc, char **argv) {
   if (level < 0)
     MPI_Query_thread(&level);
   const char *mask = getenv("LATE_MASK");
-  if (mask)
-    setenv(RUNUP_HAVE_LEVEL_ZERO ? "ZE_AFFINITY_MASK" : "CUDA_VISIBLE_DEVICES", mask, 1);
+  if (mask) {
+    setenv("CUDA_VISIBLE_DEVICES", mask, 1);
+    setenv("ZE_AFFINITY_MASK", mask, 1);
+  }
   if (getenv("TAKES_DEVICE_0"))
     sim_select(0);
   int rank = 0;

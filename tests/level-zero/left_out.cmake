@@ -11,12 +11,13 @@ set(RUNUP_TEST_LEFT_OUT
   startup.keeps-every-choice startup.keeps-programs-device startup.order.cuda-11-context
   startup.order.mpi-leaves-device-0 startup.order.mpi-leaves-device-0.unchecked
 
-  # A mask that puts devices in another order.
+  # A mask that puts devices in another order, or that is known to hide them all.
   exec.keep-peers exec.nearest-device exec.own-device-only exec.several.keep-peers
   exec.several.own-only exec.several.shared-without-meeting
+  meeting.sharing-without-it-is-explained placement.device-file.and-a-mask placement.mask-hides-all
 
   # A decoy.
-  doctor.bad-link.host-copy staging.plan.direct staging.plan.one-kind-fails
+  doctor.bad-link.host-copy staging.plan.direct staging.plan.one-kind-fails staging.start.behind-mpi
 
   # Pool memory.
   check.allocator.pool check.allocator.slice-in-runup-check check.doctor-deep

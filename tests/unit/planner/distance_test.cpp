@@ -83,6 +83,15 @@ TEST(Topology, OnlyComputeGpusAndTheBestClassOfCardCount) {
   EXPECT_STREQ(topology->cards[0].name, "hsn0");
 }
 
+TEST(Topology, ANewerSlingshotCardIsFabricToo) {
+  const std::string ethernet = pci("03", "0200", "1590", child("eth0", HWLOC_OBJ_OSDEV_NETWORK));
+  const std::string slingshot =
+      pci("04", "0200", "1590", child("hsn0", HWLOC_OBJ_OSDEV_NETWORK), "0371");
+  const Topology topology = load(node("l3:1 core:2 pu:1", {bridge(ethernet + slingshot)}).path());
+  ASSERT_EQ(topology->card_count, 1);
+  EXPECT_STREQ(topology->cards[0].name, "hsn0");
+}
+
 TEST(Topology, AnOldAtiDisplayChipIsNoGpu) {
   const std::string es1000 = pci("01", "0300", "1002", "", "515e");
   const std::string rage_xl = pci("02", "0300", "1002", "", "4752");
