@@ -19,16 +19,35 @@ static ru_host_set without_domains(const ru_host_set *hosts) {
   return cut;
 }
 
-/* LSF has no ranges. */
-static void append_for_lsf(const ru_host_set *hosts, char *line, size_t capacity) {
-  const char *separator = "bsub -R \"select[";
+static void append_each_name(const ru_host_set *hosts, const char *separator, char *line,
+                             size_t capacity) {
+  const char *before = "";
   for (const ru_host_range *each = hosts->ranges; each < hosts->ranges + hosts->range_count; each++)
     for (int number = each->first; number <= each->last && strlen(line) + 1 < capacity; number++) {
-      ru_append(line, capacity, "%shname!='%.*s%.*d%s'", separator, each->at, each->stem,
-                each->digits, number, each->stem + each->at);
-      separator = "&&"; /* with no blanks, so that a wrapped line leaves it whole */
+      ru_append(line, capacity, "%s%.*s%.*d%s", before, each->at, each->stem, each->digits, number,
+                each->stem + each->at);
+      before = separator;
     }
-  ru_append(line, capacity, "]\"");
+}
+
+/* LSF has no ranges. Its line has no blanks in the list, so that wrapping leaves that whole. */
+static void append_for_lsf(const ru_host_set *hosts, char *line, size_t capacity) {
+  ru_append(line, capacity, "bsub -R \"select[hname!='");
+  append_each_name(hosts, "'&&hname!='", line, capacity);
+  ru_append(line, capacity, "']\"");
+}
+
+/* Slurm 22.05 refuses a range with text after it, as in gpu[1-2]a. */
+static void append_for_slurm(const ru_host_set *hosts, char *line, size_t capacity) {
+  bool has_suffix = false;
+  for (const ru_host_range *each = hosts->ranges; each < hosts->ranges + hosts->range_count; each++)
+    has_suffix |= each->digits > 0 && each->stem[each->at] != '\0';
+  ru_append(line, capacity, "sbatch --exclude='");
+  if (has_suffix)
+    append_each_name(hosts, ",", line, capacity);
+  else
+    ru_append(line, capacity, "%s", ru_host_set_to_text(hosts).text);
+  ru_append(line, capacity, "'");
 }
 
 void ru_append_exclusion(ru_scheduler scheduler, const ru_host_set *hosts, char *text,
@@ -45,10 +64,10 @@ void ru_append_exclusion(ru_scheduler scheduler, const ru_host_set *hosts, char 
             " To avoid %s: ", ru_host_set_count(hosts) == 1 ? "the node" : "these nodes");
   if (scheduler == RU_LSF)
     append_for_lsf(&named, line.text, sizeof line.text);
+  else if (scheduler == RU_SLURM)
+    append_for_slurm(&named, line.text, sizeof line.text);
   else
-    RU_APPEND(
-        line.text, "%s'%s'",
-        scheduler == RU_SLURM ? "sbatch --exclude=" : "flux batch --requires=-host:", list.text);
+    RU_APPEND(line.text, "flux batch --requires=-host:'%s'", list.text);
   if (strlen(text) + strlen(line.text) < capacity)
     ru_append(text, capacity, "%s", line.text + (text[0] ? 0 : 1));
 }

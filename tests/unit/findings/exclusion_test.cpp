@@ -24,6 +24,11 @@ TEST(exclusion, each_scheduler_gets_its_own_form) {
   EXPECT_EQ(exclusion(RU_NO_SCHEDULER, names), "");
 }
 
+TEST(exclusion, slurm_gets_no_text_after_a_range) {
+  EXPECT_EQ(exclusion(RU_SLURM, {"n01-ib.site", "n02-ib.site", "fat"}),
+            "To avoid these nodes: sbatch --exclude='fat,n01-ib,n02-ib'");
+}
+
 TEST(exclusion, there_is_no_command_that_would_mislead) {
   EXPECT_EQ(exclusion(RU_SLURM, {"a'$(b)"}), "");
   EXPECT_EQ(exclusion(RU_SLURM, {"node1"}, 40), "");
