@@ -42,6 +42,9 @@ static void add_cause(ru_cause_record *group, int size, const ru_cause_record *a
     *to = *added;
     return;
   }
+  to->is_mixed |= added->is_mixed || to->cause != added->cause;
+  if (added->text.scheduler != to->text.scheduler) /* not all of the hosts are to blame */
+    to->text.scheduler = RU_NO_SCHEDULER;
   to->ranks = ru_rank_set_join(&to->ranks, &added->ranks);
   ru_host_set_add_all(&to->hosts, &added->hosts);
 }
@@ -113,6 +116,8 @@ static void accept(ru_findings *findings, runup_severity severity, const ru_caus
     agreed = &findings->other_causes[place].finding;
   }
   *agreed = (ru_finding){.severity = severity, .ranks = record->ranks, .text = record->text};
+  if (record->is_mixed)
+    RU_APPEND(agreed->text.seen, " Some of these ranks have other causes.");
   agreed->ranks_text = ru_rank_set_to_text(&record->ranks);
   agreed->hosts_text = ru_host_set_to_text(&record->hosts);
   if (ru_host_set_count(&record->hosts) <= findings->node_count / 2)

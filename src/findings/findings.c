@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #define KIND(name, id, phase, status) [RU_##name] = {id, RU_PHASE_##phase, RUNUP_ERR_##status},
 const ru_finding_kind ru_finding_kinds[RU_FINDING_COUNT] = {RU_FINDINGS(KIND)};
@@ -77,9 +78,11 @@ runup_finding ru_finding_view(ru_finding_id id, const ru_finding *finding) {
 ru_long_text ru_finding_message(const runup_finding *finding) {
   bool several = finding->rank_count > 1;
   ru_long_text message;
-  RU_FORMAT(message.text, "runup: %s [%s] %s\n  Where: %s %s on %s, in step \"%s\".",
-            finding->severity_name, finding->id, finding->seen, several ? "ranks" : "rank",
-            finding->ranks, finding->hosts, finding->step);
+  RU_FORMAT(message.text, "runup: %s [%s] %s\n  Where: %s %s", finding->severity_name, finding->id,
+            finding->seen, several ? "ranks" : "rank", finding->ranks);
+  if (strstr(finding->ranks, "..."))
+    RU_APPEND(message.text, " (%d in all)", finding->rank_count);
+  RU_APPEND(message.text, " on %s, in step \"%s\".", finding->hosts, finding->step);
   if (finding->remedy[0])
     RU_APPEND(message.text, "\n  Try: %s", finding->remedy);
   return message;

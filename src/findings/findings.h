@@ -37,6 +37,7 @@ enum { RU_MOST_FINDINGS = RU_FINDING_COUNT + RU_OTHER_CAUSES };
 typedef struct ru_cause_record {
   ru_finding_id id;
   uint64_t cause;
+  bool is_mixed; /* causes that found no room have joined it */
   ru_rank_set ranks;
   ru_host_set hosts;
   ru_finding_text text;
