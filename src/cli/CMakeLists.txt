@@ -1,8 +1,8 @@
 # All but main, as a library that tests can link too.
 add_library(runup_commands STATIC
-  child_job.c compare.c doctor.c doctor_text.c environment.c exec.c json_report.c node_map.c
-  node_map_svg.c node_map_text.c plan.c preload.c report_file.c screen.c settings.c
-  slurm_binding.c triage.c triage_job.c unfinished_report.c variables.c)
+  child_job.c compare.c doctor.c doctor_early_end.c doctor_text.c environment.c exec.c
+  json_report.c node_map.c node_map_svg.c node_map_text.c plan.c preload.c report_file.c screen.c
+  settings.c slurm_binding.c triage.c triage_job.c unfinished_report.c variables.c)
 target_include_directories(runup_commands PRIVATE $<TARGET_PROPERTY:runup_base,INCLUDE_DIRECTORIES>)
 target_link_libraries(runup_commands PUBLIC runup_dep::jansson)
 

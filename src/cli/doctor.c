@@ -2,6 +2,7 @@
 #include "base/env.h"
 #include "cli/commands.h"
 #include "cli/compare.h"
+#include "cli/doctor_early_end.h"
 #include "cli/doctor_text.h"
 #include "cli/environment.h"
 #include "cli/json_report.h"
@@ -24,9 +25,7 @@ typedef struct doctor {
 } doctor;
 
 static void require_success(doctor *self, runup_status status) {
-  if (status != RUNUP_OK && runup_query()->self->rank <= 0)
-    (void)fprintf(stderr, "%s\n", runup_last_error());
-  self->failed = self->failed || status != RUNUP_OK;
+  self->failed = !call_succeeds(status) || self->failed;
 }
 
 /* ---- The report ---- */
@@ -46,21 +45,6 @@ static json_t *make_report(doctor *self, const runup_rank *const **ranks) {
   if (self->speeds)
     json_object_set(report, "speeds", self->speeds);
   return report;
-}
-
-/* Collective. The last call gathers the ranks anew, since the summary may have done so too. */
-static void print_text(doctor *self, FILE *out, const json_t *report, const char *svg) {
-  const runup_rank *const *ranks = NULL;
-  require_success(self, print_findings_and_summary(out, self->verbose));
-  require_success(self, runup_gather_ranks(&ranks));
-  if (!report)
-    return;
-  print_speeds(out, self->speeds);
-  print_environment(out, self->environment, self->verbose);
-  if (json_object_get(report, "changes"))
-    print_changes(out, json_object_get(report, "changes"), self->verbose);
-  (void)fputc('\n', out);
-  self->failed = !node_map_show(ranks, out, svg) || self->failed;
 }
 
 /* False if the file is not a report. Only rank 0 reads it, since other nodes may not have it. */
@@ -83,74 +67,24 @@ static void print_results(doctor *self) {
   if (self->shows_progress)
     (void)fputs("\r\033[K", stderr);
   bool is_compared = !report || !self->earlier_report || add_changes(self->earlier_report, report);
+  bool is_drawn = !report || !self->svg || node_map_show(ranks, NULL, self->svg);
   if (report && !self->json)
     print_verdict(stdout, self->strict, self->failed);
-  if (!self->json)
-    print_text(self, stdout, report, self->svg);
-  else if (report)
-    self->failed =
-        !json_print(json_incref(report)) || !node_map_show(ranks, NULL, self->svg) || self->failed;
-  self->failed = fflush(stdout) != 0 || self->failed || !is_compared; /* MPI may yet crash */
+  bool is_printed = self->json ? !report || json_print(json_incref(report))
+                               : print_report(stdout, report, self->verbose);
+  is_printed = fflush(stdout) == 0 && is_printed; /* MPI may yet crash */
+  self->failed = self->failed || !is_compared || !is_drawn || !is_printed;
   json_decref(report);
 }
 
 /* ---- The report of a job that ends early ---- */
 
-/* The head opens the object, so its first character is left out. */
-static void keep_json(const json_t *report) {
-  char *text = json_dumps(report, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
-  char *line = NULL;
-  if (text && asprintf(&line, "%s\n", text + 1) > 0)
-    unfinished_report_set_body(line);
-  free(text);
-  free(line);
-}
-
-static void keep_empty_report(const doctor *self) {
-  static const runup_rank *const no_ranks[] = {NULL};
-  static const runup_level *const no_levels[] = {NULL};
-  json_t *report = json_of_job(runup_query(), &(runup_network){"unknown", no_levels}, no_ranks);
-  json_object_set(report, "environment", self->environment);
-  keep_json(report);
-  json_decref(report);
-}
-
 /* Collective. */
 static void keep_report_so_far(doctor *self) {
   const runup_rank *const *ranks = NULL;
   json_t *report = make_report(self, &ranks);
-  char *text = NULL;
-  size_t length = 0;
-  FILE *out = self->json ? NULL : open_memstream(&text, &length);
-  if (!self->json)
-    print_text(self, out ? out : stdout, report, NULL);
-  if (out && fclose(out) == 0)
-    unfinished_report_set_body(text);
-  if (report && self->json)
-    keep_json(report);
-  free(text);
+  self->failed = !keep_report(report, self->json, self->verbose) || self->failed;
   json_decref(report);
-}
-
-static void keep_last_step(const doctor *self, const char *step) {
-  char *text = NULL;
-  size_t length = 0;
-  FILE *out = open_memstream(&text, &length);
-  if (!out)
-    return;
-  if (self->json) {
-    json_t *value = json_string(step);
-    (void)fputs("{\n  \"ended_in\": ", out);
-    (void)json_dumpf(value, out, JSON_ENCODE_ANY);
-    (void)fputc(',', out);
-    json_decref(value);
-  } else {
-    (void)fputs("Not fit to run: the job ended early. Its last step was:\n", out);
-    print_wrapped(out, 2, step);
-  }
-  if (fclose(out) == 0)
-    unfinished_report_set_head(text);
-  free(text);
 }
 
 /* Only rank 0 is told of the steps, the first of which comes before the GPU runtime and MPI start.
@@ -163,11 +97,11 @@ static void follow_trace(runup_severity severity, const char *message, void *con
   if (!has_begun && ru_starts_with(message, "runup: step ")) {
     unfinished_report_begin();
     if (self->json)
-      keep_empty_report(self);
+      keep_empty_report(self->environment);
   }
   has_begun = true;
   const char *step = message + (ru_starts_with(message, "runup: ") ? strlen("runup: ") : 0);
-  keep_last_step(self, step);
+  keep_last_step(step, self->json);
   if (self->shows_trace)
     (void)fprintf(stderr, "%s\n", message);
   else if (self->shows_progress)
@@ -230,6 +164,9 @@ static int examine(doctor *self, int argc, char **argv) {
   self->shows_trace = self->verbose || ru_env_value(ru_environ(), "RUNUP_TRACE");
   self->shows_progress = !self->shows_trace && is_watched_by_a_person();
   self->environment = describe_environment();
+  /* A user who keeps programs quiet still wants doctor to compare the nodes. */
+  if (ru_span_is_one_of(ru_trim(ru_env_value(ru_environ(), "RUNUP_REPORT")), "findings,off"))
+    unsetenv("RUNUP_REPORT");
   self->failed = runup_init(&argc, &argv, &options) != RUNUP_OK;
 
   /* Under RUNUP_DEVICE_MPI=auto or require, runup_init has checked already. */

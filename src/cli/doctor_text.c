@@ -1,5 +1,6 @@
 #include "cli/doctor_text.h"
 
+#include "cli/node_map.h"
 #include "cli/report_file.h"
 #include "cli/screen.h"
 
@@ -69,7 +70,7 @@ static void sort_line(runup_severity severity, const char *message, void *contex
   print_hanging(all->streams[severity], 0, is_summary ? VALUE_COLUMN : 4, shown.text);
 }
 
-runup_status print_findings_and_summary(FILE *out, bool verbose) {
+static runup_status print_findings_and_summary(FILE *out, bool verbose) {
   enum { MOST_RANK_LINES = 16 }; /* a larger job has the node map and the JSON for that */
   sections all = {.verbose = verbose};
   for (int i = RUNUP_SEVERITY_INFO; i <= RUNUP_SEVERITY_ERROR; i++)
@@ -102,7 +103,7 @@ static ru_long_text join(const json_t *list) {
   return joined;
 }
 
-void print_environment(FILE *out, const json_t *environment, bool verbose) {
+static void print_environment(FILE *out, const json_t *environment, bool verbose) {
   print_field(out, "Job id", text_at(environment, "job_id"));
   if (!verbose)
     return;
@@ -118,7 +119,7 @@ void print_environment(FILE *out, const json_t *environment, bool verbose) {
   print_field(out, "Variables", variables.text);
 }
 
-void print_speeds(FILE *out, const json_t *speeds) {
+static void print_speeds(FILE *out, const json_t *speeds) {
   static const char *const ways[] = {"direct", "staged"};
   size_t i = 0;
   const json_t *speed = NULL;
@@ -138,7 +139,7 @@ void print_speeds(FILE *out, const json_t *speeds) {
   }
 }
 
-void print_changes(FILE *out, const json_t *changes, bool verbose) {
+static void print_changes(FILE *out, const json_t *changes, bool verbose) {
   enum { MOST_LINES = 12 };
   size_t count = json_array_size(changes);
   size_t shown = verbose || count <= MOST_LINES ? count : MOST_LINES - 1;
@@ -148,4 +149,75 @@ void print_changes(FILE *out, const json_t *changes, bool verbose) {
     print_wrapped(out, 2, json_string_value(json_array_get(changes, i)));
   if (shown < count)
     (void)fprintf(out, "  and %zu more, which --verbose lists\n", count - shown);
+}
+
+static int count_lines(const char *text) {
+  int count = 0;
+  for (; text && *text; text++)
+    count += *text == '\n';
+  return count;
+}
+
+static int lines_of_map(const node_map *map) {
+  char *text = NULL;
+  size_t length = 0;
+  FILE *out = open_memstream(&text, &length);
+  if (!out)
+    return 0;
+  node_map_print(map, out);
+  int count = fclose(out) == 0 ? count_lines(text) : 0;
+  free(text);
+  return count;
+}
+
+/* The commonest kind of node is drawn even if there is no room. */
+static bool print_map(FILE *out, const runup_rank *const *ranks, int room) {
+  node_map map;
+  if (!node_map_create(ranks, &map)) {
+    perror("runup: the node map");
+    return false;
+  }
+  node_map shown = map;
+  while (shown.kind_count > 1 && lines_of_map(&shown) > room)
+    shown.kind_count--;
+  node_map_print(&shown, out);
+  node_map_destroy(&map);
+  return true;
+}
+
+/* Collective. */
+static runup_status print_all_but_map(FILE *out, const json_t *report, bool verbose) {
+  runup_status status = print_findings_and_summary(out, verbose);
+  if (!report)
+    return status;
+  print_speeds(out, json_object_get(report, "speeds"));
+  print_environment(out, json_object_get(report, "environment"), verbose);
+  if (json_object_get(report, "changes"))
+    print_changes(out, json_object_get(report, "changes"), verbose);
+  (void)fputc('\n', out);
+  return status;
+}
+
+bool call_succeeds(runup_status status) {
+  if (status != RUNUP_OK && runup_query()->self->rank <= 0)
+    (void)fprintf(stderr, "%s\n", runup_last_error());
+  return status == RUNUP_OK;
+}
+
+/* The map gets what the rest leaves of the screen. The ranks are gathered last, since the summary
+ * may end the life of an earlier list. */
+bool print_report(FILE *out, const json_t *report, bool verbose) {
+  enum { LINES_BELOW_VERDICT = 59 };
+  char *text = NULL;
+  size_t length = 0;
+  FILE *above = open_memstream(&text, &length);
+  bool is_whole = call_succeeds(print_all_but_map(above ? above : out, report, verbose));
+  if (above && fclose(above) == 0)
+    (void)fputs(text, out);
+  int room = LINES_BELOW_VERDICT - (verbose ? 0 : count_lines(text));
+  free(text);
+  (void)fflush(out); /* the gathering may hang or crash */
+  const runup_rank *const *ranks = NULL;
+  is_whole = call_succeeds(runup_gather_ranks(&ranks)) && is_whole;
+  return (!report || print_map(out, ranks, room)) && is_whole;
 }

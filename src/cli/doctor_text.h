@@ -9,13 +9,12 @@
 /* Whether the findings so far allow the job to run. */
 bool job_is_fit(bool strict);
 
+/* Otherwise the first rank prints the error of that call to the library. */
+bool call_succeeds(runup_status status);
+
 /* The first line. `has_failed` is for a failure that is no finding. */
 void print_verdict(FILE *out, bool strict, bool has_failed);
 
-/* Collective: the findings, and then the summary. */
-runup_status print_findings_and_summary(FILE *out, bool verbose);
-
-/* From the parts of the JSON report that have these names. */
-void print_environment(FILE *out, const json_t *environment, bool verbose);
-void print_speeds(FILE *out, const json_t *speeds);
-void print_changes(FILE *out, const json_t *changes, bool verbose);
+/* Collective: all that follows the first line. The JSON report is NULL on all ranks but the first.
+ * On failure it says why on stderr. */
+bool print_report(FILE *out, const json_t *report, bool verbose);

@@ -20,12 +20,18 @@ if(NOT RUNUP_SANITIZE AND RUNUP_TEST_MPI STREQUAL "openmpi4")
       "rank 1 +CPUs" REJECT "runup_check" COMMAND ${doctor})
   endforeach()
 endif()
+
+set(screen "${CMAKE_CURRENT_SOURCE_DIR}/screen.sh")
+set(columns "lines of up to (100|[0-9]?[0-9]) columns")
+if(RUNUP_TEST_MPI_CUDA AND RUNUP_TEST_MPI STREQUAL "openmpi5" AND NOT RUNUP_SANITIZE)
+  runup_add_job(NAME doctor.one-screen.real-open-mpi RANKS 2 SIM TIMEOUT 180 ENV OMPI_MCA_opal_cuda_support=1
+    EXPECT "^Fit to run: 1 warning[.]\n" "in some calls" "works in part" "broken: iallreduce" "\n([1-5][0-9]|60) ${columns}"
+    COMMAND ${screen} ${doctor} --deep)
+endif()
 if(NOT RUNUP_TEST_FULL)
   return()
 endif()
 
-set(screen "${CMAKE_CURRENT_SOURCE_DIR}/screen.sh")
-set(columns "lines of up to (100|[0-9]?[0-9]) columns")
 string(ASCII 27 escape)
 runup_add_job(NAME doctor.one-screen ${pair} ENV ${two_domains} EXPECT "^Fit to run[.]\n" "\n([12][0-9]|30) ${columns}"
   REJECT "trying" "${escape}" COMMAND ${pinned} 0:1 ${screen} ${doctor})
