@@ -149,7 +149,7 @@ static void name_own_node(const ru_suspicion *suspicion, char seen[RU_SENTENCES_
     return;
   ru_append(seen, RU_SENTENCES_SIZE, " ");
   ru_append_suspicion(suspicion, "fail", seen, RU_SENTENCES_SIZE);
-  ru_append(remedy, RU_SENTENCES_SIZE, "%s ", ru_remedy_for_blame(suspicion->blame));
+  ru_append(remedy, RU_SENTENCES_SIZE, "%s", ru_remedy_for_blame(suspicion->blame));
 }
 
 static void raise_broken(ru_run *run, const failures *on_device) {
@@ -190,6 +190,7 @@ static void raise_host_failure(ru_run *run, cell at) {
   RU_APPEND(seen, ".");
   char remedy[RU_SENTENCES_SIZE] = "";
   name_own_node(suspicion_of(run, at), seen, remedy);
+  RU_APPEND(remedy, "%s", remedy[0] ? " " : "");
   ru_append_host_remedies(&run->session.evidence, at.path, outcome_of(run, at)->bytes, remedy,
                           sizeof remedy);
   /* A program cannot fall back on anything if point-to-point fails on host memory. */

@@ -71,14 +71,16 @@ static bool accept_control(ru_run *run, runup_memory memory, int path, ru_outcom
   return false;
 }
 
+static ru_suspicion *suspicion_about(ru_run *run, const ru_block *block) {
+  return block->source.on_host ? &run->host_suspicion : &run->suspicions[block->source.memory];
+}
+
 /* The first transfer on a route may have to connect, so one alone says nothing about speed. */
 static ru_outcome try_and_trace(ru_run *run, ru_block *block, int path, const ru_shape *shapes) {
   ru_outcome outcome = ru_try_shapes(&run->session, block, path, shapes);
   if (!ru_is_p2p(path))
     return outcome;
-  ru_trace_failure(&run->session, block, path, shapes, &outcome,
-                   block->source.on_host ? &run->host_suspicion
-                                         : &run->suspicions[block->source.memory]);
+  ru_trace_failure(&run->session, block, path, shapes, &outcome, suspicion_about(run, block));
   if (shapes == larger && !run->has_found_slow_node)
     run->has_found_slow_node = ru_trace_slowness(&run->session, block, path, shapes, &outcome);
   return outcome;
@@ -117,20 +119,26 @@ static bool works_for(ru_run *run, ru_block *block, int path, const ru_shape *sh
   return outcome.verdict == RUNUP_WORKS;
 }
 
-static void check_burst(ru_run *run, ru_source source, int path) {
-  ru_outcome outcome = ru_try_burst(&run->session, source, path);
-  record(run, source.memory, path, outcome);
+static ru_outcome try_and_trace_burst(ru_run *run, ru_block *block, int path) {
+  ru_outcome outcome = ru_try_burst(&run->session, block->source, path);
+  ru_trace_failure(&run->session, block, path, NULL, &outcome, suspicion_about(run, block));
+  return outcome;
+}
+
+static void check_burst(ru_run *run, ru_block *block, int path) {
+  runup_memory memory = block->source.memory;
+  ru_outcome outcome = try_and_trace_burst(run, block, path);
+  record(run, memory, path, outcome);
   if (outcome.verdict == RUNUP_UNTESTED)
     run->burst_skipped = true;
   if (outcome.verdict == RUNUP_BROKEN)
-    accept_control(run, source.memory, path,
-                   ru_try_burst(&run->session, run->control.source, path));
+    accept_control(run, memory, path, try_and_trace_burst(run, &run->control, path));
 }
 
 static void check_route(ru_run *run, ru_block *block, int path) {
   if (works_for(run, block, path, smallest) && works_for(run, block, path, larger) &&
       run->config.deep && works_for(run, block, path, largest))
-    check_burst(run, block->source, path);
+    check_burst(run, block, path);
   trace_result(run, block->source.memory, path);
 }
 

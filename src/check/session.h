@@ -21,7 +21,7 @@ typedef struct ru_session {
   struct {
     bool failed;
     double seconds; /* of the quickest */
-  } latest;         /* this rank's own transfers in the latest ru_try_shapes */
+  } latest;         /* this rank's own transfers in the latest trial */
 } ru_session;
 
 /* Starts the crash guard. The watchdog must be running already. */

@@ -1,5 +1,7 @@
 #include "check/sick_nodes.h"
 
+#include "base/cpus.h"
+
 #include <string.h>
 
 /* ---- From the ranks that had trouble to the nodes at fault ---- */
@@ -44,7 +46,10 @@ static ru_blame blame_in_ring(ru_session *session, node_report own,
 static void try_reversed(ru_session *session, ru_block *block, int path, const ru_shape *shapes) {
   bool failed_before = session->failed_here;
   session->is_reversed = true;
-  ru_try_shapes(session, block, path, shapes);
+  if (shapes)
+    ru_try_shapes(session, block, path, shapes);
+  else
+    ru_try_burst(session, block->source, path);
   session->is_reversed = false;
   session->failed_here = failed_before;
 }
@@ -77,19 +82,32 @@ void ru_trace_failure(ru_session *session, ru_block *block, int path, const ru_s
 
 /* ---- Slowness ---- */
 
-/* A rank that shares its core or its GPU waits for time slices, but seldom for this long, and not
- * in every transfer. */
+/* A rank that shares its GPU waits for time slices, but seldom for this long, and not in every
+ * transfer. */
 static bool is_slow(double seconds, const ru_outcome *outcome) {
   const double always_slow = 0.05;
   const double factor = 10;
   return seconds > always_slow && seconds > factor * outcome->least_seconds;
 }
 
+/* Collective. Ranks that take turns on a CPU may wait that long in every transfer, and keep their
+ * peers on other nodes waiting too. */
+static bool any_ranks_take_turns(ru_session *session) {
+  const ru_check_input *in = session->in;
+  ru_cpus cpus = {0};
+  (void)sched_getaffinity(0, sizeof cpus, cpus.mask);
+  ru_session_allow_slow_peers(session);
+  ru_comm_reduce(in->node->comm, &cpus, sizeof cpus, RU_OR_BYTES);
+  return ru_session_max(session, ru_cpus_count(&cpus) < in->node->comm.size ||
+                                     ru_finding_exists(&in->findings->agreed[RU_CORE_SHARED])) != 0;
+}
+
 bool ru_trace_slowness(ru_session *session, ru_block *block, int path, const ru_shape *shapes,
                        const ru_outcome *outcome) {
   const ru_check_input *in = session->in;
   if (in->node->ring.count < 2 || outcome->verdict != RUNUP_WORKS ||
-      !is_slow(outcome->most_seconds, outcome))
+      !is_slow(outcome->most_seconds, outcome) ||
+      (path != RU_PATH_SELF && any_ranks_take_turns(session)))
     return false;
   /* Only what is slow a second time counts, since a node may have been busy for a moment. */
   const ru_shape again[] = {*shapes, *shapes, *shapes, {0}};
@@ -131,15 +149,16 @@ void ru_append_suspicion(const ru_suspicion *suspicion, const char *trouble, cha
     ru_append(text, capacity, "Transfers within %s %s, unlike those within other nodes.", host,
               trouble);
   else if (suspicion->blame == RU_BLAME_BOTH_LINKS)
-    ru_append(text, capacity, "The transfers between nodes that %s have %s in common.", trouble,
-              host);
+    ru_append(text, capacity, "Transfers between %s and both of its neighbours %s.", host, trouble);
   else
     ru_append(text, capacity, "Transfers between %s and %s %s, and either node may be the cause.",
               host, suspicion->neighbour, trouble);
 }
 
 const char *ru_remedy_for_blame(ru_blame blame) {
-  return blame == RU_BLAME_INSIDE
-             ? "Have the node's GPUs, driver and load checked."
-             : "Have the node's network card, cable and driver modules checked.";
+  if (blame == RU_BLAME_INSIDE)
+    return "Have the node's GPUs, driver and load checked.";
+  return blame == RU_BLAME_BOTH_LINKS
+             ? "Have the node's network card, cable and driver modules checked."
+             : "Have both nodes' network cards checked, and the route between them.";
 }

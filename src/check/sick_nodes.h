@@ -20,7 +20,8 @@ typedef struct ru_suspicion {
 
 /* Collective. Call either right after ru_try_shapes on a point-to-point path, with its arguments
  * and its outcome. They do nothing on one node, or if the outcome shows no such trouble. The first
- * adds to `suspicion`. The second raises node-slow, and returns whether any rank has done so. */
+ * adds to `suspicion`, and may also follow ru_try_burst, with no shapes. The second raises
+ * node-slow, and returns whether any rank has done so. */
 void ru_trace_failure(ru_session *session, ru_block *block, int path, const ru_shape *shapes,
                       const ru_outcome *outcome, ru_suspicion *suspicion);
 bool ru_trace_slowness(ru_session *session, ru_block *block, int path, const ru_shape *shapes,

@@ -183,6 +183,7 @@ ru_outcome ru_try_burst(ru_session *session, ru_source source, int path) {
     allocated = ru_block_allocate(&blocks[i], source, BLOCK_BYTES, &error);
 
   ru_outcome outcome = {.verdict = RUNUP_UNTESTED};
+  session->latest.failed = false;
   if (ru_session_max(session, !allocated) == 0) {
     outcome.verdict = RUNUP_WORKS;
     ru_link link;
@@ -190,6 +191,7 @@ ru_outcome ru_try_burst(ru_session *session, ru_source source, int path) {
     for (int round = 0; link_of(session, path, round, &link); round++)
       send_burst(session, blocks, path, link, &outcome);
     session->salt += RU_MAX_MESSAGES;
+    session->latest.failed = outcome.verdict == RUNUP_BROKEN;
     outcome = ru_session_agree(session, outcome);
   }
   for (int i = 0; i < BURST_BLOCKS; i++)

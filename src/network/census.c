@@ -29,8 +29,11 @@ static void add(ru_census *census, ru_census_entry added) {
   for (int i = 0; i < RU_CENSUS_ENTRIES; i++)
     if ((entries[i].nodes -= least) > 0)
       entries[kept++] = entries[i];
-  if ((added.nodes -= least) > 0)
+  /* One value always stays, or nodes that all differ would have nothing to differ from. */
+  added.nodes = MAX(added.nodes - least, kept == 0);
+  if (added.nodes > 0)
     entries[kept++] = added;
+  census->may_be_low = true;
   while (kept < RU_CENSUS_ENTRIES)
     entries[kept++].nodes = 0;
 }
@@ -39,6 +42,7 @@ void ru_merge_censuses(const void *lower, void *higher, size_t bytes) {
   for (size_t at = 0; at < bytes / sizeof(ru_census); at++) {
     ru_census merged = ((const ru_census *)lower)[at];
     ru_census *later = (ru_census *)higher + at;
+    merged.may_be_low |= later->may_be_low;
     for (int i = 0; i < RU_CENSUS_ENTRIES && later->entries[i].nodes > 0; i++)
       add(&merged, later->entries[i]);
     *later = merged;
@@ -52,4 +56,11 @@ const ru_census_entry *ru_census_norm(const ru_census *census) {
         (each->nodes == norm->nodes && each->trait.amount > norm->trait.amount))
       norm = each;
   return norm;
+}
+
+int ru_census_count(const ru_census *census, const ru_trait *trait) {
+  for (int i = 0; i < RU_CENSUS_ENTRIES && census->entries[i].nodes > 0; i++)
+    if (ru_traits_match(&census->entries[i].trait, trait))
+      return census->entries[i].nodes;
+  return 0;
 }

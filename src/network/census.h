@@ -17,15 +17,16 @@ typedef struct ru_census_entry {
   int nodes;
   /* Of the first node that has it. */
   char host[RU_HOST_NAME_SIZE];
-  int ranks;
+  int ranks; /* with a GPU */
 } ru_census_entry;
 
 /* The counts are exact for up to so many different values. With more, they may be too low, but a
- * value that more than a fifth of the nodes have is still there. */
+ * value that most nodes have is still the norm. */
 enum { RU_CENSUS_ENTRIES = 4 };
 
 typedef struct ru_census {
   ru_census_entry entries[RU_CENSUS_ENTRIES]; /* those in use come first */
+  bool may_be_low;
 } ru_census;
 
 /* An ru_merge_fn for an array of them. */
@@ -34,3 +35,6 @@ void ru_merge_censuses(const void *lower, void *higher, size_t bytes);
 /* The most common value. Of equally common ones the larger amount wins, and then the earlier node.
  */
 const ru_census_entry *ru_census_norm(const ru_census *census);
+
+/* How many nodes are known to have this value. */
+int ru_census_count(const ru_census *census, const ru_trait *trait);

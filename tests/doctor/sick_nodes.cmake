@@ -8,7 +8,7 @@ function(runup_add_odd_node name setting expected)
     COMMAND ${doctor} --strict)
 endfunction()
 runup_add_odd_node(missing-gpu SIM_DEVICES_ON_node2=3 "node2 has 3 GPUs, where node1 and 1 more have 4 GPUs")
-runup_add_odd_node(first-node SIM_DEVICES_ON_node1=5 "node1 has 5 GPUs, where node2 and 1 more have 4 GPUs")
+runup_add_odd_node(first-node SIM_DEVICES_ON_node1=3 "node1 has 3 GPUs, where node2 and 1 more have 4 GPUs")
 runup_add_odd_node(model "SIM_NAME_ON_node2=Simulated GPU,Other" "node2 has Other with Simulated GPU, .* have Simulated GPU")
 runup_add_odd_node(gpu-memory SIM_MEMORY_MIB_ON_node3=16384,12000,16384 "node3 has 12000 MiB .* have 16384 MiB on its smallest GPU")
 runup_add_odd_node(driver SIM_DRIVER_VERSION_ON_node2=99010 "node2 has CUDA [0-9.]+, driver 99.1, .* driver [0-9.]+")
@@ -19,6 +19,38 @@ if(NOT RUNUP_SANITIZE)
     "checked: memory, libraries" REJECT "To avoid" "node3 has"
     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/odd_node.sh" $<TARGET_FILE:runup_sim_gtl_cuda> ${doctor})
 endif()
+runup_add_job(NAME doctor.nodes-differ.quiet-setting ${three} ENV RUNUP_DEVICE_MPI=off RUNUP_REPORT=off SIM_DEVICES_ON_node2=3
+  EXPECT "node2 has 3 GPUs" COMMAND ${doctor})
+
+# A node may differ without being the sick one.
+set(unblamed ENV RUNUP_DEVICE_MPI=off SLURM_JOB_ID=7 REJECT exclude COMMAND ${doctor})
+runup_add_job(NAME doctor.nodes-differ.has-more ${three} ENV SIM_DEVICES=3 SIM_DEVICES_ON_node3=4
+  EXPECT_WRAPPED "node3 has 4 GPUs.*on all of them" ${unblamed})
+runup_add_job(NAME doctor.nodes-differ.half-and-half NODES node1:1,node2:1,node3:1,node4:1 SIM
+  ENV SIM_NAME_ON_node3=Other SIM_NAME_ON_node4=Other EXPECT_WRAPPED "node3 has Other" ${unblamed})
+runup_add_job(NAME doctor.nodes-differ.mask ${three} RANK_ENV 0:CUDA_VISIBLE_DEVICES=0,1
+  EXPECT_WRAPPED "node1 has 2 GPUs in CUDA_VISIBLE_DEVICES, where" ${unblamed})
+runup_add_job(NAME doctor.nodes-differ.fewer-than-its-mask NODES node1:2,node2:2,node3:1 SIM
+  ENV RUNUP_DEVICE_MPI=off SLURM_JOB_ID=7 CUDA_VISIBLE_DEVICES=0,1,2,3 SIM_DEVICES_ON_node3=3
+  EXPECT_WRAPPED "node3 has 3 GPUs, where.*--exclude='node3'" COMMAND ${doctor})
+
+# Ranks that abstain.
+runup_add_job(NAME doctor.nodes-differ.first-rank-abstains NODES node1:2,node2:2,node3:2 SIM
+  ENV RUNUP_DEVICE_MPI=off SIM_DRIVER_VERSION_ON_node2=99010 RANK_ENV 0:RUNUP_GPU=off 2:RUNUP_GPU=off 4:RUNUP_GPU=off
+  EXPECT_WRAPPED "node2 has CUDA [0-9.]+, driver 99.1,.* Where: rank 3 on node2" COMMAND ${doctor})
+runup_add_job(NAME doctor.nodes-alike.server-takes-no-gpu NODES node1:2,node2:2,node3:2 SIM
+  ENV RUNUP_DEVICE_MPI=off CUDA_VISIBLE_DEVICES=0,1 RANK_ENV 4:RUNUP_GPU=off 5:CUDA_VISIBLE_DEVICES=0
+  EXPECT "Fit to run[.]" COMMAND ${doctor})
+if(NOT RUNUP_SANITIZE)
+  runup_add_job(NAME doctor.nodes-alike.node-of-servers ${three} ENV RUNUP_DEVICE_MPI=off RANK_ENV 1:RUNUP_GPU=off
+    REJECT "MiB of memory"
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/odd_node.sh" $<TARGET_FILE:runup_sim_gtl_cuda> ${doctor})
+endif()
+
+runup_add_job(NAME doctor.nodes-differ.four-causes ${six} ENV RUNUP_DEVICE_MPI=off SLURM_JOB_ID=7 SIM_DEVICES_ON_node2=3
+  SIM_NAME_ON_node3=Other SIM_MEMORY_MIB_ON_node4=9000 SIM_DEVICES_ON_node5=5
+  EXPECT_WRAPPED "node4 has 9000 MiB[^.]*. Some of these ranks have other causes. Where: ranks 3-4 on node.4-5.,"
+  "--exclude='node3'" REJECT "exclude='node.4" COMMAND ${doctor})
 runup_add_job(NAME doctor.nodes-differ.two-causes ${six}
   ENV RUNUP_DEVICE_MPI=off SIM_DEVICES_ON_node2=3 SIM_DEVICES_ON_node3=3 SIM_NAME_ON_node5=Other FLUX_JOB_ID=f1
   EXPECT_WRAPPED "3 GPUs.* on node.2-3.,.*--requires=-host:'node.2-3.'.*has Other.* on node5,.*-host:'node5'" COMMAND ${doctor})
@@ -38,20 +70,29 @@ set(between route=between-nodes)
 foreach(fault flip,side=send flip,side=receive post-error,side=send flip,min=100000 host-copy)
   string(REGEX REPLACE "[,=]" "-" name ${fault})
   runup_add_job(NAME doctor.bad-link.${name} ${six} ENV SHIM_FAULT_ON_node4=${fault},${between},op=p2p SLURM_JOB_ID=7
-    EXPECT_WRAPPED "have node4 in common. Where: rank 3 on node4," "sbatch --exclude='node4'" COMMAND ${doctor})
+    EXPECT_WRAPPED "between node4 and both of its neighbours fail. Where: rank 3 on node4," "sbatch --exclude='node4'" COMMAND ${doctor})
 endforeach()
 runup_add_job(NAME doctor.bad-link.host-buffers ${six} ENV SHIM_FAULT_ON_node1=flip,${between},side=send,host=1 FAILS
-  EXPECT_WRAPPED "host-mpi-broken.*have node1 in common. Where: rank 0 on node1," COMMAND ${doctor})
+  ENV SLURM_JOB_ID=7 EXPECT_WRAPPED "modules checked[.] [A-Z].*--exclude='node1'"
+  EXPECT_WRAPPED "host-mpi-broken.*between node1 and both of its neighbours fail. Where: rank 0 on node1," COMMAND ${doctor})
 runup_add_job(NAME doctor.bad-link.uneven-nodes NODES node1:1,node2:3,node3:2,node4:1 SIM SHIM TIMEOUT 120
   ENV SHIM_FAULT=flip,${between},side=send,rank=3
-  EXPECT_WRAPPED "have node2 in common. Where: ranks 1-3 on node2," COMMAND ${doctor})
+  EXPECT_WRAPPED "between node2 and both of its neighbours fail. Where: ranks 1-3 on node2," COMMAND ${doctor})
+runup_add_job(NAME doctor.bad-link.ranks-abstain NODES node1:2,node2:1,node3:2,node4:1,node5:1 SIM SHIM TIMEOUT 120
+  ENV SHIM_FAULT_ON_node3=flip,${between},side=send,op=p2p RANK_ENV 0:RUNUP_GPU=off 2:RUNUP_GPU=off 3:RUNUP_GPU=off
+  EXPECT_WRAPPED "between node3 and both of its neighbours fail. Where: rank 4 on node3," REJECT "checked.  "
+  COMMAND ${doctor})
+runup_add_job(NAME doctor.bad-link.under-load ${three} TIMEOUT 240
+  ENV SHIM_FAULT_ON_node2=flip,${between},side=send,allocations=15 RUNUP_CHECK_OPS=p2p
+  EXPECT_WRAPPED "messages at once.*between node2 and both of its neighbours fail. Where: rank 1 on node2,"
+  COMMAND ${doctor} --deep)
 runup_add_job(NAME doctor.bad-link.two-nodes NODES node1:1,node2:1 SIM SHIM
   ENV SHIM_FAULT_ON_node2=flip,${between},side=send SLURM_JOB_ID=7
   EXPECT_WRAPPED "between node1 and node2 fail, and either.* on node.1-2.," REJECT exclude COMMAND ${doctor})
 runup_add_job(NAME doctor.bad-link.every-route ${six} ENV SHIM_FAULT_ON_node4=flip,side=send
   EXPECT_WRAPPED "within node4 fail.* Where: rank 3 on node4," COMMAND ${doctor})
 runup_add_job(NAME doctor.bad-link.everywhere ${three} ENV SHIM_FAULT=flip,${between} SLURM_JOB_ID=7
-  EXPECT "on node.1-3.," REJECT "in common" exclude COMMAND ${doctor})
+  EXPECT "on node.1-3.," REJECT neighbours exclude COMMAND ${doctor})
 runup_add_job(NAME doctor.bad-link.only-node-with-a-pair NODES node1:2,node2:1,node3:1 SIM SHIM
   ENV SHIM_FAULT=flip,route=on-node,op=p2p SLURM_JOB_ID=7 EXPECT device-mpi-broken REJECT exclude COMMAND ${doctor})
 
@@ -59,6 +100,12 @@ set(slow ${six} ENV RUNUP_CHECK_OPS=p2p RUNUP_CHECK_POOL=off SLURM_JOB_ID=7)
 runup_add_job(NAME doctor.slow-node ${slow} SHIM_FAULT_ON_node4=slow,side=receive
   EXPECT_WRAPPED "node-slow. Transfers within node4 are slow.* on node4,.*--exclude='node4'" COMMAND ${doctor})
 runup_add_job(NAME doctor.slow-node.link ${slow} SHIM_FAULT_ON_node4=slow,side=receive,${between},host=1,kind=pinned
-  EXPECT_WRAPPED "have node4 in common. With host buffers.* on node4," COMMAND ${doctor})
+  EXPECT_WRAPPED "between node4 and both of its neighbours are slow. With host buffers.* on node4," COMMAND ${doctor})
 runup_add_job(NAME doctor.slow-node.all-alike ${slow} ${three} ENV SHIM_FAULT=slow,side=receive,route=self
   EXPECT "Fit to run[.]" COMMAND ${doctor})
+# The shim stands in for the time slices, whose length depends on the machine.
+set(waits SIM SHIM TIMEOUT 120 ENV RUNUP_CHECK_OPS=p2p RUNUP_CHECK_POOL=off SHIM_FAULT_ON_node1=slow,side=receive,route=on-node)
+runup_add_job(NAME doctor.slow-node.ranks-have-cpus NODES node1:2,node2:2 ${waits}
+  EXPECT_WRAPPED "within node1 are slow" COMMAND ${pinned} 0-1:0-1:0-1:0-1 ${doctor})
+runup_add_job(NAME doctor.slow-node.ranks-take-turns NODES node1:3,node2:2 ${waits}
+  EXPECT "Fit to run" REJECT node-slow COMMAND ${pinned} 0-1:0-1:0-1:0-1:0-1 ${doctor})

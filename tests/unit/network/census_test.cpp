@@ -43,6 +43,18 @@ TEST(census, the_majority_wins_among_any_number_of_odd_nodes) {
   }
 }
 
+TEST(census, nodes_that_all_differ_still_have_a_norm) {
+  for (unsigned count = 1; count < 30; count++) {
+    std::mt19937 dice(count);
+    std::vector<ru_census> nodes;
+    for (unsigned i = 0; i < count; i++)
+      nodes.push_back(of_one_node(std::to_string(i)));
+    ru_census all = merge_somehow(nodes, dice);
+    EXPECT_EQ(ru_census_norm(&all)->nodes, 1) << count;
+    EXPECT_EQ(all.may_be_low, count > RU_CENSUS_ENTRIES) << count;
+  }
+}
+
 TEST(census, near_amounts_count_as_one) {
   std::mt19937 dice(1); // NOLINT(cert-msc32-c,cert-msc51-cpp): the test is to repeat
   ru_census all =
