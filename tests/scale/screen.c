@@ -48,7 +48,7 @@ static void raise_slowness(ru_blame blame) {
 
 static void play(int node) {
   job.comm = (ru_comm){.rank = node * PER_NODE, .size = RANKS};
-  job.node = (ru_node){.comm = {.size = 1}, .ring = {node, NODES}};
+  job.node = (ru_node){.comm = {.size = 1}, .ring = {.index = node, .count = NODES}};
   job.devices.count = gpus_of(node);
   for (int ordinal = 0; ordinal < job.devices.count; ordinal++)
     job.devices.at[ordinal] = gpu_of(node, ordinal);
