@@ -51,6 +51,10 @@ runup_add_job(NAME doctor.strict.warning ${pair} ENV SIM_DEVICES=1 FAILS
   EXPECT "Not fit to run under --strict: 1 warning" "SHARED by 2" COMMAND ${doctor} --strict)
 runup_add_job(NAME doctor.map NODES A:2,B:2,C:2 SIM SHIM ENV SIM_DEVICES=2 SIM_DEVICES_ON_B=3
   EXPECT "A and 1 more like it.*\nB: 2 ranks.*rank 2 .*rank 3 " COMMAND ${doctor})
+runup_add_job(NAME doctor.map.svg NODES A:2,B:2 SIM ENV RUNUP_DEVICE_MPI=off SIM_DEVICES=2 SIM_DEVICES_ON_B=1
+  EXPECT ">B: 2 ranks<.*>ranks 2-3<.*<rect class=.shared.*>SHARED by 2 ranks<" COMMAND ${doctor} --svg /dev/stdout)
+runup_add_job(NAME doctor.remedy-for-efa ${pair} ENV FI_PROVIDER=efa SHIM_FAULT=flip,route=on-node
+  EXPECT "Try: .*FI_EFA_ENABLE_SHM_TRANSFER=0" COMMAND ${doctor})
 
 runup_add_job(NAME doctor.causes-stay-apart NODES node1:2,node2:1,node3:1,node4:1 SIM FAILS
   ENV SIM_DRIVER_VERSION_ON_node1=1 SIM_DRIVER_VERSION_ON_node4=1 SIM_START_ERROR_ON_node2=805
