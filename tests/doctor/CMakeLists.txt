@@ -20,12 +20,18 @@ if(NOT RUNUP_SANITIZE AND RUNUP_TEST_MPI STREQUAL "openmpi4")
       "rank 1 +CPUs" REJECT "runup_check" COMMAND ${doctor})
   endforeach()
 endif()
+
+set(screen "${CMAKE_CURRENT_SOURCE_DIR}/screen.sh")
+set(columns "lines of up to (100|[0-9]?[0-9]) columns")
+if(RUNUP_TEST_MPI_CUDA AND RUNUP_TEST_MPI STREQUAL "openmpi5" AND NOT RUNUP_SANITIZE)
+  runup_add_job(NAME doctor.one-screen.real-open-mpi RANKS 2 SIM TIMEOUT 180 ENV OMPI_MCA_opal_cuda_support=1
+    EXPECT "^Fit to run: 1 warning[.]\n" "in some calls" "works in part" "broken: iallreduce" "\n([1-5][0-9]|60) ${columns}"
+    COMMAND ${screen} ${doctor} --deep)
+endif()
 if(NOT RUNUP_TEST_FULL)
   return()
 endif()
 
-set(screen "${CMAKE_CURRENT_SOURCE_DIR}/screen.sh")
-set(columns "lines of up to (100|[0-9]?[0-9]) columns")
 string(ASCII 27 escape)
 runup_add_job(NAME doctor.one-screen ${pair} ENV ${two_domains} EXPECT "^Fit to run[.]\n" "\n([12][0-9]|30) ${columns}"
   REJECT "trying" "${escape}" COMMAND ${pinned} 0:1 ${screen} ${doctor})
@@ -45,6 +51,10 @@ runup_add_job(NAME doctor.strict.warning ${pair} ENV SIM_DEVICES=1 FAILS
   EXPECT "Not fit to run under --strict: 1 warning" "SHARED by 2" COMMAND ${doctor} --strict)
 runup_add_job(NAME doctor.map NODES A:2,B:2,C:2 SIM SHIM ENV SIM_DEVICES=2 SIM_DEVICES_ON_B=3
   EXPECT "A and 1 more with this layout.*\nB: 2 ranks.*rank 2 .*rank 3 " COMMAND ${doctor})
+runup_add_job(NAME doctor.map.svg NODES A:2,B:2 SIM ENV RUNUP_DEVICE_MPI=off SIM_DEVICES=2 SIM_DEVICES_ON_B=1
+  EXPECT ">B: 2 ranks<.*>ranks 2-3<.*<rect class=.shared.*>SHARED by 2 ranks<" COMMAND ${doctor} --svg /dev/stdout)
+runup_add_job(NAME doctor.remedy-for-efa ${pair} ENV FI_PROVIDER=efa SHIM_FAULT=flip,route=on-node
+  EXPECT "Try: .*FI_EFA_ENABLE_SHM_TRANSFER=0" COMMAND ${doctor})
 
 runup_add_job(NAME doctor.causes-stay-apart NODES node1:2,node2:1,node3:1,node4:1 SIM FAILS
   ENV SIM_DRIVER_VERSION_ON_node1=1 SIM_DRIVER_VERSION_ON_node4=1 SIM_START_ERROR_ON_node2=805
