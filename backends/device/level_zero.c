@@ -32,6 +32,8 @@ static const char *describe_result(ze_result_t code) {
     return "out of host memory";
   case ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY:
     return "out of memory";
+  case ZE_RESULT_ERROR_UNSUPPORTED_VERSION:
+    return "the versions of the loader, its layers and the driver do not fit";
   case ZE_RESULT_ERROR_UNSUPPORTED_FEATURE:
     return "not supported";
   default:

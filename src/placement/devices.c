@@ -98,21 +98,30 @@ bool ru_is_much_smaller(size_t bytes, size_t other_bytes) {
   return bytes < other_bytes / 5 * 2;
 }
 
+/* A card with this much memory may be the one that the program was built for, and an older one may
+ * then be unable to run it. */
+static bool may_be_preferred_to(const ru_device *device, const ru_device *larger) {
+  return device->memory_bytes > (size_t)7 << 30U && device->major > larger->major;
+}
+
 /* An integrated GPU reports the host's memory, which says nothing about its class. */
+static bool is_outclassed_by(const ru_device *device, const ru_device *other) {
+  return !device->integrated && !other->integrated && !other->cannot_run_kernels &&
+         ru_is_much_smaller(device->memory_bytes, other->memory_bytes) &&
+         (device->cannot_run_kernels || !may_be_preferred_to(device, other));
+}
+
 static int mark_small(ru_devices *devices) {
   const ru_ordinals *usable = &devices->usable;
-  size_t largest = 0;
-  for (int i = 0; i < usable->count; i++) {
+  for (int i = 0; i < usable->count; i++)
     if (usable->at[i] >= devices->count)
       return 0; /* the list must stay as it is, so that its mistake is reported */
-    const ru_device *device = &devices->at[usable->at[i]];
-    if (!device->integrated && device->memory_bytes > largest)
-      largest = device->memory_bytes;
-  }
   int small = 0;
   for (int i = 0; i < usable->count; i++) {
     ru_device *device = &devices->at[usable->at[i]];
-    device->is_small = !device->integrated && ru_is_much_smaller(device->memory_bytes, largest);
+    device->is_small = false;
+    for (int j = 0; j < usable->count && !device->is_small; j++)
+      device->is_small = is_outclassed_by(device, &devices->at[usable->at[j]]);
     small += device->is_small;
   }
   return small;

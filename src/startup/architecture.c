@@ -25,6 +25,13 @@ static void compare_with_kokkos(ru_job *job) {
     raise_unless_it_runs(job, "Kokkos", ru_kokkos.architectures, RUNUP_SEVERITY_WARNING, "");
 }
 
+void ru_mark_devices_that_cannot_run(ru_job *job) {
+  for (ru_device *each = job->devices.at; each < job->devices.at + job->devices.count; each++)
+    each->cannot_run_kernels =
+        ru_runs_none_of(ru_backend, each, job->settings.architectures) ||
+        (ru_kokkos.uses_gpu && ru_runs_none_of(ru_backend, each, ru_kokkos.architectures));
+}
+
 void ru_compare_architectures(ru_job *job) {
   ru_binding *binding = &job->placement.binding;
   if (binding->ordinal < 0)

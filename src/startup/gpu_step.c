@@ -97,6 +97,7 @@ bool ru_start_gpu(ru_job *job) {
   if (job->settings.options.devices_per_rank <= 1)
     ru_keep_one_tile_of_each_card(devices, job->launch.local_size);
   note_earlier_use(job);
+  ru_mark_devices_that_cannot_run(job);
   /* A rank with several devices weighs as much as that many ranks. */
   long long ranks = (long long)job->launch.local_size *
                     MIN(job->settings.options.devices_per_rank, devices->usable.count);

@@ -40,6 +40,9 @@ void ru_start_kokkos(ru_job *job, int *argc, char **argv);
 /* Tells the watchdog that a step begins. */
 void ru_watch_step(const ru_job *job);
 
+/* Before a device is chosen, so that none is preferred that the program cannot use. */
+void ru_mark_devices_that_cannot_run(ru_job *job);
+
 /* Raises wrong-architecture. A rank gives up an optional GPU that cannot run the program. */
 void ru_compare_architectures(ru_job *job);
 

@@ -40,6 +40,19 @@ runup_add_job(NAME placement.small.by-program RANKS 2 ${card} COMMAND test_unlik
 runup_add_job(NAME placement.small.in-use-already RANKS 1 ${card}
   COMMAND test_unlike_gpus stays-on-device-0)
 
+# The larger card is of no use if it cannot run the program.
+if(RUNUP_DEVICE STREQUAL "cuda")
+  set(old_and_large ${plain} SIM_DEVICES=2 SIM_ARCH=8.6,6.1)
+  runup_add_job(NAME placement.small.only-one-that-runs-it ${old_and_large} SIM_MEMORY_MIB=4096,24576
+    BUILT_FOR=86 EXPECT "started, with a GPU" REJECT "runup:" COMMAND test_unlike_gpus built-for)
+  runup_add_job(NAME placement.small.newer-and-no-display-card ${old_and_large} SIM_MEMORY_MIB=8000,24576
+    COMMAND test_start --devices 0)
+  runup_add_job(NAME placement.small.newer-but-cannot-run-it ${old_and_large} SIM_MEMORY_MIB=8000,24576
+    BUILT_FOR=61-real EXPECT "started, with a GPU" device-passed-over COMMAND test_unlike_gpus built-for)
+  runup_add_job(NAME placement.small.newer-display-card ${old_and_large} SIM_MEMORY_MIB=4096,24576
+    COMMAND test_start --devices 1 --finding device-passed-over)
+endif()
+
 if(RUNUP_BUILD_TOOLS)
   set(exec_devices COMMAND runup_cli exec -- $<TARGET_FILE:test_print_devices>)
   foreach(meeting on off)
