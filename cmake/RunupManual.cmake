@@ -10,7 +10,8 @@ set(pages
   "runup-settings.7|settings|the variables and options of runup"
   "runup-findings.7|findings|the errors, warnings and notes of runup"
   "runup-placement.7|placement|how runup gives devices and CPUs to ranks"
-  "runup-binding.7|binding|how runup binds several devices, memory, threads and the network card")
+  "runup-binding.7|binding|how runup binds several devices, memory, threads and the network card"
+  "runup-intel.7|intel|how runup gives the tiles of Intel GPUs to ranks")
 if(RUNUP_BUILD_TOOLS)
   list(PREPEND pages "runup.1|command-line|check, plan and place a GPU and MPI job")
 endif()

@@ -6,8 +6,9 @@ endif()
 
 set(RUNUP_TEST_LEFT_OUT
   # A current device, or a context that shows which device the program has used.
-  placement.audit.moved-rank-is-not-bound-before-mpi placement.small.by-program
-  placement.small.in-use-already startup.adopt.moved-by-framework startup.adopt.programs-devices
+  intel-mpi.offload-on placement.audit.moved-rank-is-not-bound-before-mpi
+  placement.small.by-program placement.small.in-use-already
+  startup.adopt.moved-by-framework startup.adopt.programs-devices
   startup.keeps-every-choice startup.keeps-programs-device startup.order.cuda-11-context
   startup.order.mpi-leaves-device-0 startup.order.mpi-leaves-device-0.unchecked
 
