@@ -2,8 +2,8 @@
 
 list(TRANSFORM RUNUP_VENDORS TOLOWER OUTPUT_VARIABLE vendors)
 list(JOIN vendors ") ROW(" rows)
-list(JOIN RUNUP_VENDORS " or " companies)
-list(JOIN RUNUP_GPU_BACKENDS " or " backends)
+runup_alternatives(companies ${RUNUP_VENDORS})
+runup_alternatives(backends ${RUNUP_GPU_BACKENDS})
 file(CONFIGURE OUTPUT vendor_list.h @ONLY CONTENT [[
 #define RU_VENDORS(ROW) ROW(@rows@)
 #define RU_VENDOR_NAMES "@companies@"

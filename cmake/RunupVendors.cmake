@@ -23,6 +23,13 @@ macro(runup_vendor backend company missing)
   list(APPEND RUNUP_GPU_LANGUAGES ${runup_${backend}_LANGUAGE})
 endmacro()
 
+# "a, b or c"
+function(runup_alternatives result)
+  list(JOIN ARGN ", " text)
+  string(REGEX REPLACE ", ([^,]+)$" " or \\1" text "${text}")
+  set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
 # `host` if there is none.
 function(runup_first_backend_found result)
   set(${result} host PARENT_SCOPE)

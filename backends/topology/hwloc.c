@@ -178,9 +178,7 @@ static ru_pci_device read_card(hwloc_topology_t hwloc, hwloc_obj_t device) {
   const char *name = child_name(device, HWLOC_OBJ_OSDEV_OPENFABRICS);
   if (!name)
     name = child_name(device, HWLOC_OBJ_OSDEV_NETWORK);
-  ru_pci_device card = read_pci_device(hwloc, device, name);
-  RU_FORMAT_PRINTABLE(card.os_name, "%s", name ? name : "");
-  return card;
+  return read_pci_device(hwloc, device, name);
 }
 
 static int by_pci_id(const void *a, const void *b) {

@@ -18,8 +18,6 @@ typedef struct {
 typedef struct {
   char pci[RU_PCI_ID_SIZE];
   char name[RU_PCI_NAME_SIZE];
-  /* A card's OpenFabrics name (mlx5_0), or else its network interface's (hsn0), or else "". */
-  char os_name[32];
   int partitions; /* how many devices a GPU is split into; at least 1 */
   ru_cpus cpus;   /* those next to it */
   int bridge_count;

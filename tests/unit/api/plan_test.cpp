@@ -270,7 +270,7 @@ TEST_F(PlanTest, BadInputIsExplained) {
   EXPECT_THAT(refusal(file.path(), {}), HasSubstr("1 to 4096 ranks"));
   EXPECT_THAT(refusal(file.path(), Lists(4097)), HasSubstr("1 to 4096 ranks"));
   EXPECT_THAT(refusal(node("l3:1 core:2 pu:1", {}).path(), Lists(1)),
-              HasSubstr("no NVIDIA or AMD"));
+              HasSubstr("no NVIDIA, AMD or Intel GPU"));
   EXPECT_EQ(runup_plan_create(nullptr, 1, nullptr, nullptr), RUNUP_ERR_ARGUMENT);
   setenv("RUNUP_CPU_BIND", "near", 1);
   EXPECT_THAT(refusal(file.path(), Lists(1)), HasSubstr("keep, near-device"));

@@ -111,9 +111,9 @@ TEST(Topology, ACardHasItsOpenFabricsNameOrElseItsInterfaces) {
                 {bridge(both + pci("02", "0207", "15b3", ib0) + pci("03", "0207", "15b3"))})
                .path());
   ASSERT_EQ(topology->card_count, 3);
-  EXPECT_STREQ(topology->cards[0].os_name, "mlx5_0");
-  EXPECT_STREQ(topology->cards[1].os_name, "ib0");
-  EXPECT_STREQ(topology->cards[2].os_name, "");
+  EXPECT_STREQ(topology->cards[0].name, "mlx5_0");
+  EXPECT_STREQ(topology->cards[1].name, "ib0");
+  EXPECT_STREQ(topology->cards[2].name, "0000:03:00.0");
 }
 
 TEST(Topology, MemoryWithoutItsOwnCpusIsNoDomain) {
