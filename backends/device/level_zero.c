@@ -2,6 +2,7 @@
 #include "device/level_zero_calls.h"
 
 #include "base/text.h"
+#include "vendor/intel_tiles.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -110,8 +111,21 @@ static void explain_absence(void) {
     dlclose(driver);
 }
 
+static void refuse_mask(void) {
+  node.error = (ru_device_error){
+      .fault = RU_FAULT_RUNTIME_DEAD,
+      .cause = "the mask has an entry that is no number, on which Intel's driver would crash",
+      .remedy = "List numbers with one comma between them, such as 0,1, or unset " RU_INTEL_MASK
+                ". A job script with Windows line endings leaves a carriage return in it."};
+  RU_FORMAT_PRINTABLE(node.error.text, RU_INTEL_MASK "=\"%.80s\"", getenv(RU_INTEL_MASK));
+}
+
 /* It does not ask for GPUs only, since the first call of zeInit decides for the whole process. */
 static void find_tiles(void) {
+  if (ru_intel_mask_crashes_driver(ru_environ())) {
+    refuse_mask();
+    return;
+  }
   ze_driver_handle_t drivers[MOST_DRIVERS];
   uint32_t count = MOST_DRIVERS;
   ze_result_t code = RU_GPU_CALL(zeInit, 0);

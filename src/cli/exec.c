@@ -102,7 +102,7 @@ static bool show_tiles(const ru_vendor *vendor, const runup_rank *self, bool kee
   ru_text paths = {""};
   for (const runup_device *const *device = self->devices; *device; device++)
     RU_APPEND(paths.text, "%s%s", paths.text[0] ? "," : "", (*device)->path);
-  if (!vendor->tiles->show(paths.text, keep_peers)) {
+  if (!vendor->tiles->show(paths.text, self->device->count, keep_peers)) {
     (void)fprintf(
         stderr,
         "runup: %s does not list the %d devices that the runtime shows. Correct or unset it.\n",

@@ -52,6 +52,9 @@ runup_add_job(NAME level-zero.mask-that-hides-graphics ${two_cards} ${composite}
 runup_add_job(NAME level-zero.exec.within-a-mask ${two_cards} ${composite} SIM_DEVICES=8 "ZE_AFFINITY_MASK=3, 1.1"
   EXPECT "rank 0 sees 3. ZE_AFFINITY_MASK=1.1[.]" "rank 1 sees 6. ZE_AFFINITY_MASK=3.0[.]"
   COMMAND runup_cli exec ${print_devices} ZE_AFFINITY_MASK)
+runup_add_job(NAME level-zero.exec.mask-of-both-forms ${two_cards} ZE_AFFINITY_MASK=0.1,2,3
+  EXPECT "rank 0 sees 2. ZE_AFFINITY_MASK=2[.]" "rank 1 sees 3. ZE_AFFINITY_MASK=3[.]"
+  COMMAND runup_cli exec ${print_devices} ZE_AFFINITY_MASK)
 runup_add_job(NAME level-zero.exec.whole-cards ${two_cards} ${composite} RUNUP_DEVICES_PER_RANK=2
   EXPECT "rank 1 sees 2 3. ZE_AFFINITY_MASK=1.0,1.1[.]" COMMAND runup_cli exec ${print_devices} ZE_AFFINITY_MASK)
 runup_add_job(NAME level-zero.exec.keep-peers ${two_cards} ${composite} RANKS 4
@@ -68,6 +71,14 @@ runup_add_job(NAME level-zero.no-device SIM ENV SIM_DEVICES=0 EXPECT_WRAPPED "no
 runup_add_job(NAME level-zero.only-an-npu SIM ENV SIM_DEVICES=0 SIM_NPU=1 EXPECT_WRAPPED "lists no GPU" ${no_device})
 runup_add_job(NAME level-zero.mask-of-the-other-hierarchy SIM ENV SIM_TILES=2 ZE_AFFINITY_MASK=0.1
   EXPECT_WRAPPED "ZE_AFFINITY_MASK=.0.1.*needs ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE" ${no_device})
+runup_add_job(NAME level-zero.hierarchy-in-lower-case SIM ENV SIM_TILES=2 ZE_FLAT_DEVICE_HIERARCHY=composite
+  ZE_AFFINITY_MASK=0.1 EXPECT_WRAPPED "COMPOSITE, in capitals" ${no_device})
+runup_add_job(NAME level-zero.mask-without-a-number SIM ENV ZE_AFFINITY_MASK=0,,1
+  EXPECT_WRAPPED "entry that is no number.*ZE_AFFINITY_MASK=.0,,1" REJECT "/dev/dri" ${no_device})
+runup_add_job(NAME level-zero.mask-without-a-number.optional SIM ENV ZE_AFFINITY_MASK=all RUNUP_GPU=optional
+  EXPECT_WRAPPED "warning .no-device.*entry that is no number" COMMAND runup_cli exec true)
+runup_add_job(NAME level-zero.empty-mask-is-not-blamed SIM ENV SIM_DEVICES=0 ZE_AFFINITY_MASK=
+  EXPECT_WRAPPED "no device is visible" REJECT "hides devices" ${no_device})
 runup_add_job(NAME level-zero.mask-past-the-last SIM ENV SIM_TILES=2 ${composite} ZE_AFFINITY_MASK=2.0
   EXPECT_WRAPPED "hides devices: ZE_AFFINITY_MASK=.2.0" REJECT "needs|no index" ${no_device})
 

@@ -181,7 +181,7 @@ bool sim_lists_cards(void) {
 static bool names_tile(const char *entry, int tile) {
   int per_card = sim_lists_cards() ? sim_tiles_per_card() : 1;
   char *rest = NULL;
-  long number = strtol(entry, &rest, 10);
+  long number = strtol(entry, &rest, 0);
   return rest != entry && number == tile / per_card &&
          (*rest != '.' || (sim_lists_cards() && strtol(rest + 1, NULL, 10) == tile % per_card));
 }
