@@ -55,6 +55,9 @@ runup_add_job(NAME level-zero.exec.within-a-mask ${two_cards} ${composite} SIM_D
 runup_add_job(NAME level-zero.exec.mask-of-both-forms ${two_cards} ZE_AFFINITY_MASK=0.1,2,3
   EXPECT "rank 0 sees 2. ZE_AFFINITY_MASK=2[.]" "rank 1 sees 3. ZE_AFFINITY_MASK=3[.]"
   COMMAND runup_cli exec ${print_devices} ZE_AFFINITY_MASK)
+runup_add_job(NAME level-zero.exec.discarded-card ${two_cards} ${composite} ONEAPI_DEVICE_SELECTOR=!level_zero:0
+  EXPECT "rank 0 sees 2. ONEAPI_DEVICE_SELECTOR=unset" "rank 1 sees 3. "
+  COMMAND runup_cli exec ${print_devices} ONEAPI_DEVICE_SELECTOR)
 runup_add_job(NAME level-zero.exec.whole-cards ${two_cards} ${composite} RUNUP_DEVICES_PER_RANK=2
   EXPECT "rank 1 sees 2 3. ZE_AFFINITY_MASK=1.0,1.1[.]" COMMAND runup_cli exec ${print_devices} ZE_AFFINITY_MASK)
 runup_add_job(NAME level-zero.exec.keep-peers ${two_cards} ${composite} RANKS 4
