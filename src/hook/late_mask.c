@@ -36,9 +36,10 @@ static void warn(int ordinal) {
   if (!ru_append_masks(ru_backend, ru_environ(), seen, sizeof seen))
     RU_APPEND(seen, " it is unset");
   RU_APPEND(seen,
-            ". The hook had started %s by then, so that had no effect. The rank has run on device "
+            ". The hook had started %s by then, so that had no effect. %s has run on device "
             "%d of those that it saw at first, and other ranks may have too.",
-            ru_backend->runtime, ordinal);
+            ru_backend->runtime,
+            ru_backend->tiles ? "Unless it named another, the rank" : "The rank", ordinal);
   (void)fputs(ru_lone_message(RU_MASK_IGNORED, RUNUP_SEVERITY_WARNING, "end MPI", at_start.rank,
                               seen,
                               "Run this program without the hook, or set the mask before MPI_Init.")
@@ -52,7 +53,8 @@ static int compare_masks(MPI_Comm self, int key, void *value, void *context) {
   if (hash_of(masks) == at_start.masks || hides_all(masks.driver) || hides_all(masks.runtime) ||
       !ru_speaks_for_many(at_start.rank, at_start.size))
     return MPI_SUCCESS;
-  int ordinal = ru_device_current() > 0 ? ru_device_current() : 0;
+  /* Where the runtime has no current device, the program has not followed runup's choice. */
+  int ordinal = !ru_backend->tiles && ru_device_current() > 0 ? ru_device_current() : 0;
   ru_launch launch = ru_launch_read(ru_environ(), NULL);
   static int notice = -1; /* it stays open, since the node's other ranks may end later */
   if (ordinal < RU_MAX_DEVICES && !mask_names_device(masks, ordinal) &&

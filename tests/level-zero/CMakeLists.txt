@@ -66,6 +66,10 @@ runup_add_job(NAME level-zero.exec.keep-peers ${two_cards} ${composite} RANKS 4
 runup_add_job(NAME level-zero.doctor ${two_cards} ${composite} SHIM
   EXPECT ".gpu_runtime.: .Level Zero 1.3, driver 27642" ".path.: .1.0.,[^}]*.offload_index.: 1" libze_intel_gpu
   COMMAND runup_cli doctor --json)
+if(TARGET test_unchanged) # its default queue is on the first tile, whichever the hook has chosen
+  runup_add_job(NAME level-zero.late-mask RANKS 2 SIM SHIM PRELOAD runup_hook ENV LATE_MASK=%r
+    EXPECT "warning .mask-ignored.[^\n]*ZE_AFFINITY_MASK=.1.[^\n]*on device 0" COMMAND test_unchanged)
+endif()
 
 set(no_device FAILS COMMAND runup_cli doctor)
 runup_add_job(NAME level-zero.no-driver EXPECT_WRAPPED "libze_intel_gpu.so.1, cannot be loaded" REJECT "scheduler" ${no_device})
