@@ -201,13 +201,13 @@ static bool follow_own_move(ru_placement *placement, const ru_placement_input *i
   if (binding->ordinal < 0)
     return false;
   int of_kokkos = ru_device_of_kokkos(in->devices, binding->ordinal);
-  int now = of_kokkos >= 0 ? of_kokkos : ru_device_current();
+  int of_thread = ru_device_current();
+  int now = of_kokkos >= 0 ? of_kokkos : of_thread;
   /* Without contexts, a thread that was never bound seems to be on device 0. */
   bool unbound = now == 0 && !ru_backend->has_contexts && of_kokkos < 0 && !in_init_thread;
   /* A program may be on any of its devices. Kokkos's is the one that the answers must be for. */
   int place = unbound ? 0 : place_in(&placement->chosen, now);
-  placement->current = of_kokkos >= 0 ? 0 : place;
-  bool moved = now >= 0 && now != binding->ordinal && !unbound && placement->current == 0;
+  bool moved = now >= 0 && now != binding->ordinal && !unbound && (of_kokkos >= 0 || place == 0);
   if (moved) {
     ru_raise(in->findings, RU_DEVICE_MOVED, RUNUP_SEVERITY_WARNING,
              "Give the framework the device index that runup_query reports. A thread of the "
@@ -221,6 +221,7 @@ static bool follow_own_move(ru_placement *placement, const ru_placement_input *i
     binding->before_mpi = false;
     placement->sharers_with_claims = 0;
   }
+  placement->current = unbound ? 0 : place_in(&placement->chosen, of_thread);
   ru_device_error error = {0};
   if (!ru_device_bind(binding->ordinal, &error))
     raise_unusable(in, &error);
