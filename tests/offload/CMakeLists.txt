@@ -37,7 +37,7 @@ if(RUNUP_DEVICE STREQUAL "level-zero")
     COMMAND test_other_shared placed)
   runup_add_job(NAME offload.other-numbers RANKS 2 SIM SHIM ENV OTHER_SHIFT=1
     EXPECT "offload-mismatch. OpenMP was given its device 0, but" COMMAND test_other_shared placed)
-  runup_add_job(NAME offload.unknown-selector RANKS 2 SIM SHIM ENV "ONEAPI_DEVICE_SELECTOR=!level_zero:1"
+  runup_add_job(NAME offload.unknown-selector RANKS 2 SIM SHIM ENV "ONEAPI_DEVICE_SELECTOR=level_zero:0.0.0"
     EXPECT "offload-mismatch. runup cannot be sure" COMMAND test_other_shared left-alone)
 endif()
 if(NOT RUNUP_DEVICE STREQUAL "cuda")

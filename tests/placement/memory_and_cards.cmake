@@ -6,8 +6,12 @@ set(near_card RANKS 2 SIM UNSET UCX_NET_DEVICES
 set(verbs_0 "card=mlx5_0 <UCX_NET_DEVICES=mlx5_0:1,lo[^ ]* FI_VERBS_DEVICE_NAME=mlx5_0>")
 string(REPLACE _0 _1 verbs_1 "${verbs_0}")
 
-# Under MPICH the ranks talk through the real UCX, which must still find TCP beside the card.
-runup_add_job(NAME placement.cards.between-nodes ${near_card} UCX_TLS=self,tcp,ib NODES A:1,B:1
+# The ranks talk through the real UCX, which must still find TCP beside the card. MPICH 4.0 is spared
+# that, since over UCX's TCP it hangs in MPI_Finalize now and then, without runup too.
+if(RUNUP_TEST_MPI MATCHES "^openmpi")
+  set(only_tcp ${over_ucx} UCX_TLS=self,tcp,ib)
+endif()
+runup_add_job(NAME placement.cards.between-nodes ${near_card} ${only_tcp} NODES A:1,B:1
   EXPECT "0: [^\n]*${verbs_1}\n1: [^\n]*${verbs_0}\nfindings=\n"
   COMMAND ${pinned} 1:0 ${with_cards} mlx5_0,mlx5_1 ${bound})
 if(NOT RUNUP_TEST_FULL)

@@ -29,8 +29,8 @@ if(RUNUP_TEST_MPI MATCHES "^openmpi" AND other_mpicxx)
     COMMAND ${configure} -DSTEPS=runup -DCMAKE_CXX_COMPILER=mpicxx.mpich -DRUNUP_WITH_KOKKOS=OFF)
   runup_add_job(NAME subproject.two-mpis ${without_gpu} FAILS EXPECT_WRAPPED "runup uses another MPI"
     COMMAND ${configure} "-DSTEPS=mpi;runup" ${mpich} "-DMPI_C_COMPILER=${MPI_C_COMPILER}")
-else()
-  runup_add_skip(subproject.parents-mpi "this needs both Open MPI and MPICH (libmpich-dev)")
+elseif(RUNUP_TEST_MPI MATCHES "^openmpi")
+  runup_add_skip(subproject.parents-mpi "this needs MPICH beside Open MPI (libmpich-dev)")
 endif()
 
 if(NOT RUNUP_HAVE_KOKKOS OR NOT RUNUP_DEVICE STREQUAL "cuda")
