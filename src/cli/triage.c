@@ -47,7 +47,8 @@ static json_t *changes_of(const triage *self, remedy_set set) {
 static void note_advice(triage *self, const char *words) {
   for (int i = 0; i < REMEDY_COUNT; i++) {
     ru_variable_remedy remedy = remedy_at(self, i);
-    if (!remedy.variables || !strstr(words, remedy.text))
+    if (!remedy.variables || !strstr(words, remedy.text) ||
+        (ru_starts_with(remedy.variables, "OMPI_") && !self->launcher.is_open_mpi))
       continue;
     json_t *changes = changes_of(self, (remedy_set)1 << i);
     self->advised |= (remedy_set)(json_object_size(changes) > 0) << i;

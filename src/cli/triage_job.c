@@ -75,9 +75,10 @@ static const char **make_command(const triage_launcher *launcher, json_t *change
 
 /* ---- Its outcome ---- */
 
-/* After an error doctor exits with 1, and the launcher may then kill the other ranks. */
+/* After an error doctor exits with 1, and the launcher may then kill the other ranks. Hydra exits
+ * with the bare number of a rank's signal. */
 static bool ends_badly(const child_job *job, bool has_error) {
-  int signal = job->status - AFTER_SIGNAL;
+  int signal = job->status % AFTER_SIGNAL;
   return job->timed_out || (has_error ? signal == SIGSEGV || signal == SIGABRT : job->status != 0);
 }
 
@@ -170,6 +171,19 @@ static void judge_remains(const child_job *job, triage_outcome *outcome) {
             job->status);
 }
 
+/* A remedy may speak of Open MPI under any MPI, so its line does not count. */
+static bool names_open_mpi(const char *text) {
+  for (const char *line = text; *line; line += strspn(line, "\n")) {
+    size_t length = strcspn(line, "\n");
+    if (!memmem(line, length, "Try: ", strlen("Try: ")) &&
+        (memmem(line, length, "Open MPI", strlen("Open MPI")) ||
+         memmem(line, length, "Spectrum MPI", strlen("Spectrum MPI"))))
+      return true;
+    line += length;
+  }
+  return false;
+}
+
 bool run_triage_job(triage_launcher *launcher, json_t *changes, bool is_forced, double seconds,
                     triage_outcome *outcome) {
   char self[PATH_MAX] = "";
@@ -192,9 +206,8 @@ bool run_triage_job(triage_launcher *launcher, json_t *changes, bool is_forced, 
       judge_report(report, &job, outcome);
     else
       judge_remains(&job, outcome);
-    const char *says = text_at(json_object_get(report, "mpi"), "library");
-    says = says[0] ? says : job.errors;
-    launcher->is_open_mpi |= strstr(says, "Open MPI") || strstr(says, "Spectrum MPI");
+    const char *library = text_at(json_object_get(report, "mpi"), "library");
+    launcher->is_open_mpi |= names_open_mpi(library[0] ? library : job.errors);
     json_decref(report);
   }
   free(job.output);
