@@ -2,13 +2,6 @@
 set(isolated ENV CUDA_VISIBLE_DEVICES=%r)
 set(per_task ${isolated} SLURM_GPUS_PER_TASK=1)
 set(slurm_advice "per-task GPU isolation.*--gres-flags=allow-task-sharing")
-if(RUNUP_DEVICE STREQUAL "cuda")
-  set(gtl cuda)
-elseif(RUNUP_DEVICE STREQUAL "hip")
-  set(gtl hsa)
-else()
-  set(gtl ze)
-endif()
 set(cray SHIM PRELOAD runup_sim_gtl_${gtl}
   ENV SHIM_VERSION=cray SHIM_FAULT2=host-copy,unless=MPICH_GPU_SUPPORT_ENABLED)
 

@@ -20,6 +20,7 @@ set(RUNUP_TEST_LEFT_OUT
 
   # A decoy.
   doctor.bad-link.host-copy staging.plan.direct staging.plan.one-kind-fails staging.start.behind-mpi
+  triage.few-jobs triage.no-cure triage.remedy-does-not-help triage.remedy-tries-nothing
 
   # Pool memory.
   check.allocator.pool check.allocator.slice-in-runup-check check.doctor-deep

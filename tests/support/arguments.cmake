@@ -9,6 +9,15 @@ endif()
 # How the names of the calls start by which test programs use the GPU: see gpu_memory.h.
 string(REPLACE level-zero sim gpu_prefix ${RUNUP_DEVICE})
 
+# How the name of Cray MPICH's GPU transport library ends.
+if(RUNUP_DEVICE STREQUAL "cuda")
+  set(gtl cuda)
+elseif(RUNUP_DEVICE STREQUAL "hip")
+  set(gtl hsa)
+else()
+  set(gtl ze)
+endif()
+
 # For ENV: makes Open MPI send through UCX.
 set(over_ucx OMPI_MCA_pml=ucx OMPI_MCA_pml_ucx_tls=any OMPI_MCA_pml_ucx_devices=any)
 

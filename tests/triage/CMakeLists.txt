@@ -1,6 +1,6 @@
 # runup triage, which starts launchers itself.
-if(NOT RUNUP_HAVE_MPI OR NOT RUNUP_DEVICE STREQUAL "cuda" OR RUNUP_SANITIZE OR RUNUP_TEST_GPU_KOKKOS
-    OR RUNUP_TEST_MPI STREQUAL "other")
+if(NOT RUNUP_HAVE_MPI OR NOT RUNUP_DEVICE MATCHES "^(cuda|level-zero)$" OR RUNUP_SANITIZE
+    OR RUNUP_TEST_GPU_KOKKOS OR RUNUP_TEST_MPI STREQUAL "other")
   return()
 endif()
 
@@ -62,12 +62,12 @@ runup_add_job(NAME triage.abort ${job} SHIM ENV RUNUP_TRACE=off SHIM_FAULT=mpi-a
   EXPECT "trying device buffers, on-node" "cure <export RUNUP_DEVICE_MPI='off'>" COMMAND ${cure} ${line})
 runup_add_job(NAME triage.no-device ${job} ENV SIM_DEVICES=0 EXPECT "cannot start.*no-device" "status 1, cure <>"
   REJECT "Job 2" COMMAND ${cure} ${line})
-runup_add_job(NAME triage.bad-flag ${job} EXPECT "launcher line itself fails.*--no-such-flag" "status 1, cure <>"
+runup_add_job(NAME triage.bad-flag ${job} EXPECT "launcher line itself fails.*no-such-flag" "status 1, cure <>"
   COMMAND ${cure} ${line} --no-such-flag)
 runup_add_job(NAME triage.no-launcher ${job} EXPECT "launcher line itself fails.*srum: No such file" "status 1"
   COMMAND ${cure} -- srum -n 2)
 
-set(cray SHIM PRELOAD runup_sim_gtl_cuda ENV SHIM_VERSION=cray)
+set(cray SHIM PRELOAD runup_sim_gtl_${gtl} ENV SHIM_VERSION=cray)
 set(switched_off ${cray} SHIM_FAULT=host-copy,unless=MPICH_GPU_SUPPORT_ENABLED)
 runup_add_job(NAME triage.cray ${job} ${switched_off}
   EXPECT "cure <export MPICH_GPU_SUPPORT_ENABLED='1'>${cured}" COMMAND ${cure} ${line})
@@ -82,6 +82,12 @@ if(RUNUP_TEST_MPI STREQUAL "openmpi4")
 endif()
 runup_add_job(NAME triage.remedy-does-not-help ${job} ${cray} SHIM_FAULT=host-copy
   EXPECT "Job 2, with MPICH_GPU_SUPPORT_ENABLED=1: device buffers fail" "status 0, cure <>" COMMAND ${cure} ${line})
+# The advice for this crash speaks of Open MPI, and Hydra has no -x.
+if(RUNUP_DEVICE STREQUAL "level-zero" AND RUNUP_TEST_MPI STREQUAL "mpich")
+  runup_add_job(NAME triage.advice-names-another-mpi ${job} ${cray} SHIM_FAULT=host-copy
+    EXPECT "Job 3, with RUNUP_DEVICE_MPI=off: the job finishes" "status 0, cure <export RUNUP_DEVICE_MPI='off'>"
+    REJECT "with [^\n]*OMPI_" " -x " COMMAND ${cure} ${line})
+endif()
 runup_add_job(NAME triage.few-jobs ${job} ${switched_off} EXPECT "higher --jobs" "cure <>" REJECT "Job 2"
   COMMAND ${cure} --jobs 2 ${line})
 runup_add_job(NAME triage.efa ${job} SHIM ENV FI_PROVIDER=efa SHIM_FAULT=flip,route=on-node
@@ -89,8 +95,10 @@ runup_add_job(NAME triage.efa ${job} SHIM ENV FI_PROVIDER=efa SHIM_FAULT=flip,ro
 
 runup_add_job(NAME triage.unclaimed ${job} SHIM ENV SHIM_CLAIM=none SIM_HOST_SIDE=closed-file
   EXPECT "status 0, cure <export RUNUP_DEVICE_MPI='require'>${cured}" COMMAND ${cure} ${line})
+# One rank, since Hydra drops the report if another rank crashes before it is printed.
+string(REPLACE "-n;2" "-n;1" one_rank "${line}")
 runup_add_job(NAME triage.crash-at-the-end ${job} SHIM ENV SHIM_FINALIZE=needs-context RUNUP_GPU=off
-  EXPECT "as it ends" "status 1, cure <>" COMMAND ${cure} ${line})
+  EXPECT "as it ends" "status 1, cure <>" COMMAND ${cure} ${one_rank})
 runup_add_job(NAME triage.host-broadcast-fails ${job} SHIM ENV SHIM_FAULT=flip,op=bcast,host=1
   EXPECT "host-mpi-broken" "status 0, cure <>" COMMAND ${cure} ${line})
 runup_add_job(NAME triage.bad-setting ${job} SHIM ENV RUNUP_DEVICE_MPI=bogus EXPECT "bad-setting" "status 1, cure <>"
