@@ -92,6 +92,7 @@ TEST_F(CardPlan, ARankOnEachGpuLoadsTheCardsEqually) {
     node = made_up::load(path);
     states.assign(static_cast<size_t>(node->card_count), {RU_CARD_VERBS, "", true, 1, true, 0});
     std::vector<ru_card_request> requests;
+    requests.reserve(static_cast<size_t>(node->gpu_count));
     for (int g = 0; g < node->gpu_count; g++)
       requests.push_back({&node->gpus[g], &node->cpus, 0});
     choices.resize(requests.size());
