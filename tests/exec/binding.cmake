@@ -92,7 +92,7 @@ endif()
 # ---- Memory and cards ----
 
 runup_add_job(NAME exec.memory-policy-reaches-the-program NO_LAUNCHER SIM
-  ENV ${two_domains} RUNUP_MEMORY_BIND=near-device EXPECT " prefer[ (many)]*:0 "
+  ENV ${two_domains} RUNUP_MEMORY_BIND=near-device EXPECT " prefer[ (many)]*:0[ \n]"
   COMMAND ${exec} head -1 /proc/self/numa_maps)
 if(RUNUP_HAVE_MPI)
   # The program's MPI is unknown, but only a launcher that has no MPI of its own can start Cray's.
