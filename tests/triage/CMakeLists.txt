@@ -58,8 +58,12 @@ runup_add_job(NAME triage.no-cure ${job} EXPECT "No variable was seen.*--with-cu
   COMMAND ${cure} ${line})
 runup_add_job(NAME triage.no-cure-but-required ${job} ENV RUNUP_DEVICE_MPI=require EXPECT "status 1, cure <>"
   COMMAND ${cure} ${line})
+set(diagnosis "the job dies on device buffers")
+if(RUNUP_TEST_MPI STREQUAL "openmpi4") # other launchers may drop the output after an abort
+  list(APPEND diagnosis "trying device buffers, on-node")
+endif()
 runup_add_job(NAME triage.abort ${job} SHIM ENV RUNUP_TRACE=off SHIM_FAULT=mpi-abort,route=on-node
-  EXPECT "trying device buffers, on-node" "cure <export RUNUP_DEVICE_MPI='off'>" COMMAND ${cure} ${line})
+  EXPECT ${diagnosis} "cure <export RUNUP_DEVICE_MPI='off'>" COMMAND ${cure} ${line})
 runup_add_job(NAME triage.no-device ${job} ENV SIM_DEVICES=0 EXPECT "cannot start.*no-device" "status 1, cure <>"
   REJECT "Job 2" COMMAND ${cure} ${line})
 runup_add_job(NAME triage.bad-flag ${job} EXPECT "launcher line itself fails.*no-such-flag" "status 1, cure <>"
