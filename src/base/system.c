@@ -3,9 +3,13 @@
 #include "base/text.h"
 
 #include <link.h>
+#include <poll.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -68,6 +72,20 @@ char *ru_real_path_of_library(const char *start) {
   library_search search = {start, NULL};
   dl_iterate_phdr(resolve_if_named, &search);
   return search.path;
+}
+
+void ru_wait_until_stderr_is_read(void) {
+  static atomic_bool reader_is_stalled;
+  struct stat file;
+  if (fstat(STDERR_FILENO, &file) != 0 || !S_ISFIFO(file.st_mode))
+    return;
+  double deadline = ru_now() + 2;
+  int unread = 0;
+  while (!reader_is_stalled && ioctl(STDERR_FILENO, FIONREAD, &unread) == 0 && unread > 0) {
+    poll(NULL, 0, 1);
+    if (ru_now() > deadline)
+      reader_is_stalled = true;
+  }
 }
 
 double ru_now(void) {

@@ -1,5 +1,6 @@
 /* runup doctor */
 #include "base/env.h"
+#include "base/system.h"
 #include "cli/commands.h"
 #include "cli/compare.h"
 #include "cli/doctor_early_end.h"
@@ -102,10 +103,12 @@ static void follow_trace(runup_severity severity, const char *message, void *con
   has_begun = true;
   const char *step = message + (ru_starts_with(message, "runup: ") ? strlen("runup: ") : 0);
   keep_last_step(step, self->json);
-  if (self->shows_trace)
+  if (self->shows_trace) {
     (void)fprintf(stderr, "%s\n", message);
-  else if (self->shows_progress)
+    ru_wait_until_stderr_is_read();
+  } else if (self->shows_progress) {
     (void)fprintf(stderr, "\r%.70s\033[K", step);
+  }
 }
 
 /* ---- The job ---- */

@@ -2,6 +2,7 @@
 
 #include "base/call.h"
 #include "base/notice.h"
+#include "base/system.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -16,6 +17,9 @@ void ru_log(runup_log_fn log, void *context, runup_severity severity, const char
   }
   (void)fprintf(stderr, "%s\n", message);
   (void)fflush(stderr);
+  /* These lines matter most when they are the job's last. */
+  if (severity == RUNUP_SEVERITY_ERROR || severity == RUNUP_SEVERITY_TRACE)
+    ru_wait_until_stderr_is_read();
 }
 
 void ru_trace(const runup_options *options, int rank, const char *format, ...) {

@@ -1,5 +1,6 @@
 #include "guard/guard.h"
 
+#include "base/system.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -36,6 +37,7 @@ static range covered, openable;
 void ru_write_fatal_message(const char *message) {
   while (write(STDERR_FILENO, message, strlen(message)) < 0 && errno == EINTR)
     continue;
+  ru_wait_until_stderr_is_read();
 }
 
 static bool is_fault(const siginfo_t *info) {

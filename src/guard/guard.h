@@ -61,4 +61,4 @@ void ru_watchdog_note_crash(void);
 void ru_write_fatal_message(const char *message);
 
 /* The first exit makes the launcher kill all ranks, so this gives the others time to print. */
-_Noreturn void ru_exit_after(double seconds);
+__attribute__((noreturn)) void ru_exit_after(double seconds);

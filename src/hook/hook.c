@@ -117,7 +117,7 @@ static void look_for_other_mpi(void) {
 /* The program would not look at a status, and an error in MPI_Init is fatal in MPI too. */
 static _Noreturn void end_job(void) {
   if (outcome.error_is_unprinted)
-    (void)fprintf(stderr, "%s\n", runup_last_error());
+    ru_log(NULL, NULL, RUNUP_SEVERITY_ERROR, runup_last_error());
   runup_finalize();
   if (!outcome.mpi_failed)
     ru_comm_end();

@@ -1,6 +1,7 @@
 #include "staging/layer.h"
 
 #include "api/staging.h"
+#include "base/system.h"
 #include "findings/log.h"
 #include "launcher/launcher.h"
 #include "staging/lock.h"
@@ -83,6 +84,8 @@ static bool speaks(ru_finding_id id, runup_severity severity) {
 static void print(ru_finding_id id, runup_severity severity, const char *call, const char *seen,
                   const char *remedy) {
   (void)fputs(ru_lone_message(id, severity, call, world_rank(), seen, remedy).text, stderr);
+  (void)fflush(stderr);
+  ru_wait_until_stderr_is_read(); /* the call that follows may end the job */
 }
 
 /* Behind MPI, no function of this library is ever called, so only its loading can tell the user.

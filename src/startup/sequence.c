@@ -123,7 +123,11 @@ static bool start_mpi(ru_job *job, const ru_init_call *call) {
 static bool agree(ru_job *job) {
   ru_agree_on_findings(&job->findings, job->comm);
   print_new_findings(job);
-  return ru_first_error(&job->findings) == RU_FINDING_COUNT;
+  if (ru_first_error(&job->findings) == RU_FINDING_COUNT)
+    return true;
+  /* A program may abort as soon as the call fails, so no rank returns before rank 0 has printed. */
+  ru_all(job->comm, true);
+  return false;
 }
 
 static bool bind_and_audit(ru_job *job) {

@@ -5,7 +5,9 @@ endif()
 
 # ---- What depends on the MPI ----
 
-runup_add_test_program(test_guest_messages messages.c LINK runup runup_sim MPI::MPI_C ${CMAKE_DL_LIBS})
+runup_add_test_program(test_guest_messages messages.c LINK runup runup_sim MPI::MPI_C Threads::Threads ${CMAKE_DL_LIBS})
+runup_add_job(NAME guest.error-is-read-first RANKS 2 SIM ENV RUNUP_DEVICE_MPI=bogus
+  COMMAND test_guest_messages error-is-read-first)
 runup_add_job(NAME guest.wildcard-receive RANKS 3 SIM SHIM COMMAND test_guest_messages wildcard-receive)
 runup_add_job(NAME guest.rank-without-runup RANKS 2 SIM FAILS ENV RUNUP_TIMEOUT=0.2
   EXPECT "warning .start-slow.[^\n]*MPI_Comm_idup[^\n]*has not called runup_init.*rank 0 on"

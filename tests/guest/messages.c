@@ -1,7 +1,10 @@
-/* The program's own messages, while runup starts. */
+/* The program's own messages and output, while runup starts. */
 #include "scenario.h"
 
+#include <fcntl.h>
 #include <mpi.h>
+#include <poll.h>
+#include <pthread.h>
 #include <unistd.h>
 
 static int start_mpi(void) {
@@ -41,8 +44,45 @@ static void rank_without_runup(void) {
   (void)fprintf(stderr, "rank %d returned, with the sum %d\n", rank, sum);
 }
 
+static int output_pipe[2];
+static char marker[256];
+
+static void *read_late(void *unused) {
+  char text[4096];
+  poll(&(struct pollfd){output_pipe[0], POLLIN, 0}, 1, -1);
+  usleep(100000);
+  close(creat(marker, 0600));
+  while (read(output_pipe[0], text, sizeof text) > 0)
+    continue;
+  return unused;
+}
+
+/* A thread of rank 0 stands for a slow launcher. Any rank may abort once init has failed, so by
+ * then the launcher must have the message. */
+static void error_is_read_first(void) {
+  bool prints = start_mpi() == 0;
+  int saved_stderr = dup(STDERR_FILENO);
+  pthread_t reader = {0};
+  (void)snprintf(marker, sizeof marker, "%s/error-was-read", getenv("TMPDIR"));
+  if (prints && EXPECT(pipe(output_pipe) == 0)) {
+    dup2(output_pipe[1], STDERR_FILENO);
+    close(output_pipe[1]);
+    pthread_create(&reader, NULL, read_late, NULL);
+  }
+  runup_status status = runup_init(NULL, NULL, NULL);
+  bool was_read = access(marker, F_OK) == 0;
+  dup2(saved_stderr, STDERR_FILENO);
+  if (prints)
+    pthread_join(reader, NULL);
+  EXPECT(status != RUNUP_OK && was_read);
+  runup_finalize();
+  MPI_Finalize();
+}
+
 int main(int argc, char **argv) {
-  static const scenario scenarios[] = {
-      {"wildcard-receive", wildcard_receive}, {"rank-without-runup", rank_without_runup}, {0}};
+  static const scenario scenarios[] = {{"wildcard-receive", wildcard_receive},
+                                       {"rank-without-runup", rank_without_runup},
+                                       {"error-is-read-first", error_is_read_first},
+                                       {0}};
   return run_scenario(scenarios, argv[argc > 0]);
 }
