@@ -16,6 +16,9 @@ mount --rbind "$folder" "$real"
 mount -t tmpfs tmpfs "$folder"
 ln -s "$real"/* "$folder"
 rm -f "${file%/*}"
+# UCX opens its peers' memory through /proc, and they may start later. The job's own namespace
+# keeps their process ids small.
+[[ $folder != /proc ]] || ln -sf -t /proc "$real"/{1..1000}
 mkdir "${file%/*}"
 echo "$NODE_NAME" >"$file"
 exec "$@"
