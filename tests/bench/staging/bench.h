@@ -25,6 +25,10 @@ typedef struct comparison {
 } comparison;
 
 comparison compare(work_fn first, work_fn second, void *context);
+/* Two comparisons that share the machine's quick and slow spells, so that their times compare too.
+ */
+void compare_in_turns(work_fn first, work_fn second, void *const contexts[2],
+                      comparison results[2]);
 
 void measure_staged_calls(void);
 void measure_direct_calls(void);

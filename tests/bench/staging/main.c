@@ -30,20 +30,43 @@ static double median(double values[PAIRS]) {
   return values[PAIRS / 2];
 }
 
-comparison compare(work_fn first, work_fn second, void *context) {
+typedef struct samples {
+  int runs;
+  double times[2][PAIRS], ratios[PAIRS], differences[PAIRS];
+} samples;
+
+static void add_pair(samples *all, int pair, const work_fn work[2], void *context) {
   const double seconds_for_each = 0.002;
-  int runs = 1 + (int)(seconds_for_each / seconds_for(first, context, 1));
-  MPI_Bcast(&runs, 1, MPI_INT, 0, MPI_COMM_WORLD);
-  double times[2][PAIRS];
-  double ratios[PAIRS];
-  double differences[PAIRS];
-  for (int pair = 0; pair < PAIRS; pair++) {
-    for (int side = pair % 2, done = 0; done < 2; side = !side, done++)
-      times[side][pair] = seconds_for(side == 0 ? first : second, context, runs);
-    ratios[pair] = times[1][pair] / times[0][pair];
-    differences[pair] = times[1][pair] - times[0][pair];
+  if (pair == 0) {
+    all->runs = 1 + (int)(seconds_for_each / seconds_for(work[0], context, 1));
+    MPI_Bcast(&all->runs, 1, MPI_INT, 0, MPI_COMM_WORLD);
   }
-  return (comparison){median(times[0]), median(times[1]), median(ratios), median(differences)};
+  for (int side = pair % 2, done = 0; done < 2; side = !side, done++)
+    all->times[side][pair] = seconds_for(work[side], context, all->runs);
+  all->ratios[pair] = all->times[1][pair] / all->times[0][pair];
+  all->differences[pair] = all->times[1][pair] - all->times[0][pair];
+}
+
+static comparison medians_of(samples *all) {
+  return (comparison){median(all->times[0]), median(all->times[1]), median(all->ratios),
+                      median(all->differences)};
+}
+
+comparison compare(work_fn first, work_fn second, void *context) {
+  samples all;
+  for (int pair = 0; pair < PAIRS; pair++)
+    add_pair(&all, pair, (work_fn[]){first, second}, context);
+  return medians_of(&all);
+}
+
+void compare_in_turns(work_fn first, work_fn second, void *const contexts[2],
+                      comparison results[2]) {
+  samples all[2];
+  for (int pair = 0; pair < PAIRS; pair++)
+    for (int i = 0; i < 2; i++)
+      add_pair(&all[i], pair, (work_fn[]){first, second}, contexts[i]);
+  for (int i = 0; i < 2; i++)
+    results[i] = medians_of(&all[i]);
 }
 
 #define FIND(name) (*(void **)&own.name = dlsym(library, "MPI_" #name))

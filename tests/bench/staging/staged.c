@@ -60,11 +60,26 @@ static void messages_staged(void *all) {
   exchange(all, &library, send, receive);
 }
 
-static comparison compare_equal_messages(int count, int bytes) {
-  static messages all;
-  for (all.count = 0; all.count < count;)
-    all.bytes[all.count++] = bytes;
-  return compare(messages_by_hand, messages_staged, &all);
+static comparison compare_one_message(int bytes) {
+  static messages one = {.count = 1};
+  one.bytes[0] = bytes;
+  return compare(messages_by_hand, messages_staged, &one);
+}
+
+static void measure_requests(void) {
+  static messages few = {.count = 5};
+  static messages many = {.count = MOST_MESSAGES};
+  for (int i = 0; i < MOST_MESSAGES; i++)
+    few.bytes[i] = many.bytes[i] = 64;
+  comparison results[2];
+  compare_in_turns(messages_by_hand, messages_staged, (void *[]){&few, &many}, results);
+  print_row("10 requests of 64 B", results[0]);
+  print_row("10000 requests of 64 B", results[1]);
+  double to_few = 1e9 * results[0].difference / (2 * few.count);
+  double to_many = 1e9 * results[1].difference / (2 * many.count);
+  if (peer == 1)
+    printf("Added to each request: %.0f ns of 10, %.0f ns of 10000, ratio %.2f\n", to_few, to_many,
+           to_many / to_few);
 }
 
 /* The faces, edges and corners of a block of 64 doubles each way, two cells deep. */
@@ -162,16 +177,10 @@ void measure_staged_calls(void) {
   char name[64];
   for (int bytes = 8 * KIB; bytes <= LARGEST; bytes *= 2) {
     (void)snprintf(name, sizeof name, "One message each way, %d KiB", bytes / KIB);
-    print_row(name, compare_equal_messages(1, bytes));
+    print_row(name, compare_one_message(bytes));
   }
   print_row("Halo of 26 neighbours", compare_halos());
   measure_face(SIDE);
   measure_face(1);
-  for (int count = 5; count <= MOST_MESSAGES; count *= 1000) {
-    (void)snprintf(name, sizeof name, "%d requests of 64 B", 2 * count);
-    comparison all = compare_equal_messages(count, 64);
-    print_row(name, all);
-    if (peer == 1)
-      printf("  added to each request: %.0f ns\n", 1e9 * all.difference / (2 * count));
-  }
+  measure_requests();
 }
