@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdint.h>
 
 #define CALL(function, error, ...) ru_cuda_succeeded(#function, function(__VA_ARGS__), error)
@@ -50,12 +51,31 @@ ru_pointer_info ru_device_locate(const void *pointer) {
   return (ru_pointer_info){type == CU_MEMORYTYPE_DEVICE && !is_managed ? device : -1, pool != NULL};
 }
 
+/* A device's handle never changes, so the driver is asked for it only once. */
+static CUresult get_handle(CUdevice *handle, int ordinal) {
+  enum { KEPT = 16 };
+  static struct {
+    atomic_bool is_known;
+    _Atomic CUdevice handle;
+  } kept[KEPT];
+  if (ordinal < KEPT && kept[ordinal].is_known) {
+    *handle = kept[ordinal].handle;
+    return CUDA_SUCCESS;
+  }
+  CUresult code = driver.get_device(handle, ordinal);
+  if (code == CUDA_SUCCESS && ordinal < KEPT) {
+    kept[ordinal].handle = *handle;
+    kept[ordinal].is_known = true;
+  }
+  return code;
+}
+
 /* The program has memory on this device, so its primary context exists already. */
 bool ru_device_enter(int ordinal, ru_device_visit *visit, ru_device_error *error) {
   CUdevice current = -1;
   CUcontext context = NULL;
   *visit = (ru_device_visit){0};
-  CUresult code = driver.get_device(&visit->saved, ordinal);
+  CUresult code = get_handle(&visit->saved, ordinal);
   if (code == CUDA_SUCCESS && driver.get_current_device(&current) == CUDA_SUCCESS &&
       current == visit->saved)
     return true;

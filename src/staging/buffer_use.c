@@ -73,7 +73,7 @@ static unsigned paths_to_itself(const ru_mpi_call *call, ru_staging_plan plan) {
   return is_to || is_from ? PATH(MIXED_SELF) : 0;
 }
 
-static unsigned paths_in_collective(const ru_mpi_call *call, ru_staging_plan plan) {
+RU_NOT_INLINED static unsigned paths_in_collective(const ru_mpi_call *call, ru_staging_plan plan) {
   unsigned in_place = is_in_place(&call->send) ? paths[call->shape].in_place : 0;
   int is_inter = 0;
   PMPI_Comm_test_inter(*call->comm, &is_inter);
@@ -90,6 +90,8 @@ static unsigned paths_in_collective(const ru_mpi_call *call, ru_staging_plan pla
 unsigned ru_paths_of_call(const ru_mpi_call *call, ru_staging_plan plan) {
   ru_call_shape shape = call->shape;
   unsigned own = call->form == RU_BLOCKING ? paths[shape].blocking : paths[shape].nonblocking;
+  if (((plan.direct | plan.direct_for_pool) & own) != own)
+    return own; /* it cannot go direct, so MPI need not be asked for the rest */
   if (shape <= RU_REPLACE)
     return own | paths_to_itself(call, plan);
   if (shape < RU_REDUCE_LOCAL && *call->comm != MPI_COMM_NULL && !is_among_neighbours(call))

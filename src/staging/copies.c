@@ -1,5 +1,7 @@
 #include "staging/copies.h"
 
+#include "base/text.h"
+
 #include <limits.h>
 
 static bool fail(ru_copies *copies, const ru_device_error *cause) {
@@ -16,6 +18,25 @@ bool ru_copies_use_device(ru_copies *copies, int device) {
     return fail(copies, &cause);
   copies->device = device;
   return true;
+}
+
+RU_NOT_INLINED static ru_pinned pin_more(ru_copies *copies, int device, size_t bytes,
+                                         bool receives) {
+  if (!ru_copies_use_device(copies, device))
+    return (ru_pinned){0};
+  ru_device_error cause;
+  ru_pinned pinned = ru_pinned_take_new(bytes, receives, &cause);
+  if (!pinned.bytes) {
+    char detail[sizeof copies->error.detail];
+    RU_FORMAT(detail, "%s more were needed; %s", ru_size_to_text(bytes).text, cause.text);
+    ru_staging_fail(&copies->error, MPI_ERR_NO_MEM, "pinned host memory has run out", detail);
+  }
+  return pinned;
+}
+
+ru_pinned ru_copies_take_pinned(ru_copies *copies, int device, int64_t bytes, bool receives) {
+  ru_pinned pinned = ru_pinned_take((size_t)bytes, receives);
+  return pinned.bytes ? pinned : pin_more(copies, device, (size_t)bytes, receives);
 }
 
 static bool can_be_pitch(int64_t stride, int64_t bytes) {
@@ -63,8 +84,8 @@ static bool queue(uintptr_t buffer, char *pinned, ru_strip strip, bool to_buffer
          queue(buffer, pinned, rest, to_buffer, cause);
 }
 
-bool ru_copies_add(ru_copies *copies, uintptr_t buffer, char *pinned, ru_strip strip,
-                   bool to_buffer) {
+RU_NOT_INLINED bool ru_copies_add(ru_copies *copies, uintptr_t buffer, char *pinned, ru_strip strip,
+                                  bool to_buffer) {
   ru_device_error cause;
   copies->has_queued = true;
   return queue(buffer, pinned, strip, to_buffer, &cause) || fail(copies, &cause);

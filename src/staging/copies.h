@@ -3,6 +3,7 @@
 
 #include "device/device.h"
 #include "staging/layer.h"
+#include "staging/pinned_pool.h"
 #include "staging/strips.h"
 
 typedef struct ru_copies {
@@ -21,6 +22,9 @@ static inline void ru_copies_begin(ru_copies *copies) {
 
 /* Makes this device current, for the copies that follow and for pinning. */
 bool ru_copies_use_device(ru_copies *copies, int device);
+
+/* From the pool, which pins more on this device if it must. `bytes` is NULL on failure. */
+ru_pinned ru_copies_take_pinned(ru_copies *copies, int device, int64_t bytes, bool receives);
 
 /* The strip's offsets count from `buffer`, and its packed ones from `pinned`. */
 bool ru_copies_add(ru_copies *copies, uintptr_t buffer, char *pinned, ru_strip strip,

@@ -46,8 +46,8 @@ static bool grow(kept *list) {
   return true;
 }
 
-bool ru_keep_freed_request(ru_transfer *transfer, MPI_Request request) {
-  kept *list = transfer->receive.block_count > 0 ? &receives : &sends;
+RU_NOT_INLINED bool ru_keep_freed_request(ru_transfer *transfer, MPI_Request request) {
+  kept *list = transfer->receives ? &receives : &sends;
   lock(list);
   bool has_room = list->count < list->capacity || grow(list);
   if (has_room) {
@@ -81,7 +81,7 @@ static void remove_finished(kept *list) {
   list->count = left;
 }
 
-static int test_all(kept *list) {
+RU_NOT_INLINED static int test_all(kept *list) {
   enum { AT_ONCE = 64 };
   int own_error = MPI_SUCCESS;
   lock(list);

@@ -46,7 +46,8 @@ ru_staging_plan ru_layer_plan(void) {
   return (ru_staging_plan){direct, direct_for_pool, unable, flags};
 }
 
-bool ru_staging_fail(ru_staging_error *error, int code, const char *cause, const char *detail) {
+RU_NOT_INLINED bool ru_staging_fail(ru_staging_error *error, int code, const char *cause,
+                                    const char *detail) {
   if (error->code == MPI_SUCCESS) {
     error->code = code;
     error->cause = cause;
@@ -107,7 +108,7 @@ __attribute__((constructor)) static void check_link_order(void) {
                 stderr);
 }
 
-void ru_print_staging_error(const char *call, const ru_staging_error *error) {
+RU_NOT_INLINED void ru_print_staging_error(const char *call, const ru_staging_error *error) {
   if (!speaks(RU_STAGING_FAILED, RUNUP_SEVERITY_ERROR))
     return;
   char seen[RU_SENTENCES_SIZE];
@@ -136,7 +137,7 @@ void ru_print_unstaged_call(const char *call, bool is_refused) {
         "RUNUP_CHECK_OPS=one-sided tries windows at the start.");
 }
 
-void ru_print_staged_pool(const char *call) {
+RU_NOT_INLINED void ru_print_staged_pool(const char *call) {
   if ((flags & RU_PLAN_NOTES_POOL) && speaks(RU_DEVICE_MPI_STAGED, RUNUP_SEVERITY_NOTE))
     print(RU_DEVICE_MPI_STAGED, RUNUP_SEVERITY_NOTE, call,
           "Buffers from the GPU runtime's pool are staged through pinned host memory, since the "

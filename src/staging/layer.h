@@ -6,6 +6,11 @@
 #include <mpi.h>
 #include <stdbool.h>
 
+/* A small message passes through some thirty functions, and calling them would be much of its cost.
+ * So the first mark inlines all that a function calls, except what has the second. */
+#define RU_INLINES_ITS_CALLS __attribute__((flatten, noinline))
+#define RU_NOT_INLINED __attribute__((noinline))
+
 /* False if the call is to pass through. That is so inside runup's check, and for a call by its
  * PMPI_ name while the thread is inside the layer already, since that comes from MPI or a profiler.
  * A call by its MPI_ name is the program's even then: from a callback, or after an error handler

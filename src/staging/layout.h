@@ -8,11 +8,11 @@
 
 typedef struct ru_layout {
   ru_strips strips;
+  MPI_Datatype predefined_type; /* if this layout is kept for good; else MPI_DATATYPE_NULL */
   MPI_Aint extent, true_lower_bound, true_extent;
   /* A type with the same signature and no gaps, or MPI_DATATYPE_NULL if this is one itself. */
   MPI_Datatype packed_type;
   atomic_int references; /* so that it outlives a type that is freed before its request ends */
-  MPI_Datatype predefined_type; /* if this layout is kept for good; else MPI_DATATYPE_NULL */
 } ru_layout;
 
 bool ru_is_predefined(MPI_Datatype type);

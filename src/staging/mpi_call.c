@@ -28,7 +28,7 @@ static bool has_device_memory(const ru_mpi_call *call) {
   return send.memory.device >= 0 || receive.memory.device >= 0;
 }
 
-static bool admit_unstaged(ru_mpi_call *call, ru_staging_plan plan) {
+RU_NOT_INLINED static bool admit_unstaged(ru_mpi_call *call, ru_staging_plan plan) {
   if (has_all(plan.direct, ru_paths_of_call(call, plan)) || !has_device_memory(call))
     return true;
   bool is_refused =
@@ -113,30 +113,23 @@ static bool stage_buffer(ru_mpi_call *call, const ru_buffer_use *use, ru_staged_
   bool staged = ru_stage_buffer(buffer, use, neighbours, start < 0 ? 0 : start, copies);
   free(neighbours);
   if (staged && start >= 0) { /* MPI gets only the part of the packed buffer that it needs */
-    call->transfer->callers_position = ru_pointer_at(call->packed.position);
-    ru_set_pointer(call->packed.position, &call->transfer->position);
+    call->transfer->buffers->callers_position = ru_pointer_at(call->packed.position);
+    ru_set_pointer(call->packed.position, &call->transfer->buffers->position);
     ru_set_number(call->packed.size, call->packed.width, 0, use->count);
   }
   return staged;
 }
 
-static bool make_transfer(ru_mpi_call *call, ru_copies *copies) {
-  ru_copies_begin(copies);
-  ru_transfer *transfer = call->transfer = ru_transfer_new();
-  if (!transfer)
-    return ru_staging_lacks_memory(&copies->error);
-  transfer->is_persistent = call->form == RU_PERSISTENT;
-  transfer->comm = call->comm ? *call->comm : MPI_COMM_NULL;
-  if (call->status && *call->status == MPI_STATUS_IGNORE)
-    *call->status = &transfer->status;
-  return true;
-}
-
-/* Returns whether the transfer is ready for MPI. */
+/* Returns whether the transfer, which may be NULL, is ready for MPI. */
 static bool load_transfer(ru_mpi_call *call, ru_copies *copies) {
   ru_transfer *transfer = call->transfer;
-  if (copies->error.code == MPI_SUCCESS && !transfer->is_persistent)
-    transfer->is_active = ru_transfer_load(transfer, copies);
+  if (transfer && copies->error.code == MPI_SUCCESS) {
+    transfer->is_persistent = call->form == RU_PERSISTENT;
+    transfer->comm = call->comm ? *call->comm : MPI_COMM_NULL;
+    transfer->is_active = !transfer->is_persistent && ru_transfer_load(transfer, copies);
+    if (call->status && *call->status == MPI_STATUS_IGNORE)
+      *call->status = &call->own_status;
+  }
   if (ru_copies_finish(copies))
     return true;
   ru_print_staging_error(call->name, &copies->error);
@@ -148,20 +141,21 @@ static bool load_transfer(ru_mpi_call *call, ru_copies *copies) {
 
 static bool stage(ru_mpi_call *call, const ru_call_use *use, const ru_buffer_location at[2]) {
   ru_copies copies;
-  if (make_transfer(call, &copies)) {
-    ru_transfer *transfer = call->transfer;
-    transfer->send.device = at[0].memory.device;
-    transfer->receive.device = at[1].memory.device;
-    transfer->send.keeps_gaps = transfer->receive.keeps_gaps = use->is_reduction;
-    transfer->goes_by_status = use->goes_by_status;
-    (void)(stage_buffer(call, &use->send, &transfer->send, &copies) &&
-           stage_buffer(call, &use->receive, &transfer->receive, &copies));
+  ru_copies_begin(&copies);
+  call->transfer = ru_transfer_of_buffers(at[0].memory.device, at[1].memory.device, &copies);
+  if (call->transfer) {
+    ru_staged_buffers *buffers = call->transfer->buffers;
+    buffers->send.keeps_gaps = buffers->receive.keeps_gaps = use->is_reduction;
+    call->transfer->goes_by_status = use->goes_by_status;
+    (void)(stage_buffer(call, &use->send, &buffers->send, &copies) &&
+           stage_buffer(call, &use->receive, &buffers->receive, &copies));
+    call->transfer->receives = buffers->receive.block_count > 0;
   }
   return load_transfer(call, &copies);
 }
 
 /* Most calls are one message of a predefined type, which needs no description of its blocks. */
-static bool begin_simple_message(ru_mpi_call *call, ru_layout *layout, ru_staging_plan plan) {
+static bool begin_simple_message(ru_mpi_call *call, const ru_layout *layout, ru_staging_plan plan) {
   bool sends = call->shape == RU_SEND;
   const ru_buffer_parameters *given = sends ? &call->send : &call->receive;
   if (given->count <= 0 || (sends ? call->to : call->from) == MPI_PROC_NULL)
@@ -170,16 +164,13 @@ static bool begin_simple_message(ru_mpi_call *call, ru_layout *layout, ru_stagin
   if (memory.device < 0 || passes(call, plan, memory, ru_paths_of_call(call, plan)))
     return true;
   ru_copies copies;
-  if (make_transfer(call, &copies)) {
-    ru_staged_buffer *buffer = sends ? &call->transfer->send : &call->transfer->receive;
-    buffer->device = memory.device;
-    call->transfer->goes_by_status = true;
-    ru_stage_array(buffer, given, layout, sends ? RU_IS_READ : RU_IS_WRITTEN, &copies);
-  }
+  ru_copies_begin(&copies);
+  call->transfer = ru_transfer_of_array(given, given->count * layout->strips.bytes, memory.device,
+                                        !sends, &copies);
   return load_transfer(call, &copies);
 }
 
-static bool begin_any_call(ru_mpi_call *call, ru_staging_plan plan) {
+RU_NOT_INLINED static bool begin_any_call(ru_mpi_call *call, ru_staging_plan plan) {
   ru_buffer_location at[2];
   bool is_located = ru_locate_plain_arrays(call, at);
   if (is_located && goes_direct_whatever_is_used(call, at, plan))
@@ -199,7 +190,7 @@ static bool only_posts_a_receive(const ru_mpi_call *call) {
   return call->shape == RU_RECEIVE && call->form != RU_BLOCKING;
 }
 
-bool ru_mpi_call_begin(ru_mpi_call *call) {
+RU_INLINES_ITS_CALLS bool ru_mpi_call_begin(ru_mpi_call *call) {
   /* The program may know from a call that is not wrapped that a freed receive is done. */
   if (!only_posts_a_receive(call) && (call->own_error = ru_deliver_freed_receives()))
     return false;
@@ -216,15 +207,17 @@ bool ru_mpi_call_begin(ru_mpi_call *call) {
 
 /* ---- After it ---- */
 
-static void deliver_packed(const ru_mpi_call *call, ru_copies *copies) {
-  ru_transfer *transfer = call->transfer;
+RU_NOT_INLINED static void deliver_packed(const ru_mpi_call *call, ru_copies *copies) {
+  ru_staged_buffers *buffers = call->transfer->buffers;
   size_t width = call->packed.width;
-  int64_t bytes = ru_number_at(&transfer->position, width, 0);
-  ru_set_number(transfer->callers_position, width, 0,
-                ru_number_at(transfer->callers_position, width, 0) + bytes);
+  if (!buffers->callers_position)
+    return;
+  int64_t bytes = ru_number_at(&buffers->position, width, 0);
+  ru_set_number(buffers->callers_position, width, 0,
+                ru_number_at(buffers->callers_position, width, 0) + bytes);
   if (call->shape == RU_PACK || call->shape == RU_PACK_EXTERNAL) {
-    transfer->is_active = false;
-    ru_copy_from_pinned(&transfer->receive, bytes, copies);
+    call->transfer->is_active = false;
+    ru_copy_from_pinned(&buffers->receive, bytes, copies);
   }
 }
 
@@ -234,7 +227,7 @@ static bool has_finished_at_once(const ru_mpi_call *call) {
   const ru_transfer *transfer = call->transfer;
   int done = 0;
   if (call->form == RU_NONBLOCKING && !transfer->goes_by_status && !call->file &&
-      transfer->receive.block_count > 0)
+      transfer->receives)
     PMPI_Request_get_status(*call->request, &done, MPI_STATUS_IGNORE);
   return done != 0;
 }
@@ -248,9 +241,9 @@ static void finish(ru_mpi_call *call, int code) {
   }
   ru_copies copies;
   ru_copies_begin(&copies);
-  if (transfer->callers_position && code == MPI_SUCCESS)
+  if (call->packed.size && code == MPI_SUCCESS)
     deliver_packed(call, &copies);
-  ru_transfer_deliver(transfer, call->status ? *call->status : &transfer->status, code, &copies);
+  ru_transfer_deliver(transfer, call->status ? *call->status : &call->own_status, code, &copies);
   if (!ru_copies_finish(&copies)) {
     ru_print_staging_error(call->name, &copies.error);
     call->own_error = copies.error.code;
@@ -258,7 +251,7 @@ static void finish(ru_mpi_call *call, int code) {
   ru_transfer_free(transfer);
 }
 
-int ru_mpi_call_end(ru_mpi_call *call, int code) {
+RU_INLINES_ITS_CALLS int ru_mpi_call_end(ru_mpi_call *call, int code) {
   if (call->transfer)
     finish(call, code);
   return ru_end_call(code, call->own_error, call->form == RU_BLOCKING,

@@ -76,6 +76,7 @@ typedef struct ru_mpi_call {
 
   struct ru_transfer *transfer; /* NULL if the call goes direct */
   int own_error;                /* the layer's, which MPI has not seen */
+  MPI_Status own_status;        /* in place of one that the caller ignores */
 } ru_mpi_call;
 
 /* Call these inside the layer; the second leaves it. The first may put pinned memory in place of

@@ -11,7 +11,7 @@
 
 /* Sizes are rounded up to a class, of which there are eight between two powers of two. A chunk is
  * pinned as a whole, and holds one slot of a class or, for small ones, many. */
-enum { SMALLEST_STEP = 64, STEPS = 8, CLASSES = 64 * STEPS, SHARED_CHUNK_BYTES = 256 << 10 };
+enum { SMALLEST_STEP = 64, STEPS = 8, CLASSES = 2 * 64 * STEPS, SHARED_CHUNK_BYTES = 256 << 10 };
 
 typedef struct ru_chunk {
   char *memory;
@@ -37,13 +37,16 @@ static atomic_size_t idle_limit = FIRST_IDLE_LIMIT;
 static size_t used_bytes, most_used_bytes; /* of whole chunks */
 static int chunks_unpinned[CLASSES];
 
-static int class_of(size_t bytes, size_t *slot_bytes) {
+/* Sends and receives do not share a chunk. Writing a receive makes the CPU fetch what follows it,
+ * and that would slow down a peer that is reading a send there. */
+static int class_of(size_t bytes, bool receives, size_t *slot_bytes) {
   size_t last = (MIN(MAX(bytes, 1), SIZE_MAX / 2) - 1) / SMALLEST_STEP;
   int shift = 0;
   while ((last >> shift) >= (size_t)2 * STEPS)
     shift++;
   *slot_bytes = (((last >> shift) + 1) << shift) * SMALLEST_STEP;
-  return (shift * STEPS) + (int)(last >> shift);
+  bool shares_a_chunk = 2 * *slot_bytes <= SHARED_CHUNK_BYTES;
+  return (2 * ((shift * STEPS) + (int)(last >> shift))) + (receives && shares_a_chunk);
 }
 
 static bool has_room(const chunk *each) {
@@ -111,9 +114,9 @@ static void trim_to(size_t most_bytes) {
   }
 }
 
-ru_pinned ru_pinned_take(size_t bytes) {
+ru_pinned ru_pinned_take(size_t bytes, bool receives) {
   size_t slot_bytes = 0;
-  int size_class = class_of(bytes, &slot_bytes);
+  int size_class = class_of(bytes, receives, &slot_bytes);
   ru_lock(&lock);
   chunk *from = LIST_FIRST(&chunks_with_room[size_class]);
   ru_pinned taken = from ? take_slot(from) : (ru_pinned){0};
@@ -121,9 +124,9 @@ ru_pinned ru_pinned_take(size_t bytes) {
   return taken;
 }
 
-ru_pinned ru_pinned_take_new(size_t bytes, ru_device_error *error) {
+ru_pinned ru_pinned_take_new(size_t bytes, bool receives, ru_device_error *error) {
   size_t slot_bytes = 0;
-  int size_class = class_of(bytes, &slot_bytes);
+  int size_class = class_of(bytes, receives, &slot_bytes);
   chunk *from = make_chunk(size_class, slot_bytes, error);
   if (!from && idle_bytes > 0) {
     trim_to(0);

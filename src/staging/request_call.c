@@ -54,23 +54,22 @@ static bool provide_statuses(ru_request_call *call) {
   // NOLINTNEXTLINE(bugprone-branch-clone): the two constants differ in some MPI libraries
   if (*call->statuses != (for_each ? MPI_STATUSES_IGNORE : MPI_STATUS_IGNORE))
     return true;
-  if (call->count == 1) {
-    *call->statuses = &call->few_transfers[0]->status;
+  if (!for_each || call->count <= RU_COUNT(call->few_statuses)) {
+    *call->statuses = call->few_statuses;
     return true;
   }
-  *call->statuses = call->own_statuses =
-      malloc((size_t)(for_each ? call->count : 1) * sizeof(MPI_Status));
+  *call->statuses = call->own_statuses = malloc((size_t)call->count * sizeof(MPI_Status));
   return call->own_statuses || lacks_memory(call);
 }
 
 static void begin_end_of_split(ru_request_call *call) {
   ru_transfer *transfer = call->few_transfers[0] = ru_table_take(ru_key_of_file(*call->file));
   if (transfer)
-    ru_set_pointer(call->buffer, transfer->send.block_count > 0 ? transfer->send.pinned.bytes
-                                                                : transfer->receive.pinned.bytes);
+    ru_set_pointer(call->buffer, transfer->receives ? transfer->buffers->receive.pinned.bytes
+                                                    : transfer->buffers->send.pinned.bytes);
 }
 
-bool ru_request_call_begin(ru_request_call *call) {
+RU_INLINES_ITS_CALLS bool ru_request_call_begin(ru_request_call *call) {
   if (call->action != RU_FREE && (call->own_error = ru_deliver_freed_receives()))
     return false;
   if (ru_table_is_empty())
@@ -147,7 +146,8 @@ static void finish(ru_request_call *call, int code) {
   ru_table_put_each(call->requests, call->count, call->transfers);
   if (call->transfers != call->few_transfers)
     free((void *)call->transfers);
-  free(call->own_statuses);
+  if (call->own_statuses)
+    free(call->own_statuses);
 }
 
 static void finish_split(ru_request_call *call, int code) {
@@ -158,7 +158,7 @@ static void finish_split(ru_request_call *call, int code) {
   ru_transfer_free(call->few_transfers[0]);
 }
 
-int ru_request_call_end(ru_request_call *call, int code) {
+RU_INLINES_ITS_CALLS int ru_request_call_end(ru_request_call *call, int code) {
   if (call->transfers)
     finish(call, code);
   else if (call->action == RU_END_SPLIT && call->few_transfers[0])

@@ -25,9 +25,9 @@ typedef struct ru_request_call {
   const MPI_File *file;
   void *buffer; /* the address of the pointer that ends a split file operation */
 
-  struct ru_transfer **transfers;       /* one for each request, or NULL if none is staged */
-  struct ru_transfer *few_transfers[4]; /* so that a short list needs no allocation */
-  MPI_Status *own_statuses;
+  struct ru_transfer **transfers;            /* one for each request, or NULL if none is staged */
+  struct ru_transfer *few_transfers[4];      /* so that a short list needs no allocation */
+  MPI_Status *own_statuses, few_statuses[4]; /* the same for statuses that the caller ignores */
   int own_error;
 } ru_request_call;
 

@@ -1,7 +1,5 @@
 #include "staging/staged_buffer.h"
 
-#include "base/text.h"
-
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -97,21 +95,6 @@ static bool replace_types(ru_staged_buffer *buffer, const ru_buffer_use *use,
   return true;
 }
 
-static bool take_memory(ru_staged_buffer *buffer, int64_t bytes, ru_copies *copies) {
-  buffer->pinned = ru_pinned_take((size_t)bytes);
-  if (buffer->pinned.bytes)
-    return true;
-  ru_device_error cause;
-  if (!ru_copies_use_device(copies, buffer->device))
-    return false;
-  buffer->pinned = ru_pinned_take_new((size_t)bytes, &cause);
-  if (buffer->pinned.bytes)
-    return true;
-  char detail[sizeof copies->error.detail];
-  RU_FORMAT(detail, "%s more were needed; %s", ru_size_to_text((size_t)bytes).text, cause.text);
-  return ru_staging_fail(&copies->error, MPI_ERR_NO_MEM, "pinned host memory has run out", detail);
-}
-
 bool ru_stage_buffer(ru_staged_buffer *buffer, const ru_buffer_use *use, const int *neighbours,
                      int64_t start, ru_copies *copies) {
   ru_staging_error *error = &copies->error;
@@ -128,9 +111,10 @@ bool ru_stage_buffer(ru_staged_buffer *buffer, const ru_buffer_use *use, const i
     if (neighbours && neighbours[i] == MPI_PROC_NULL)
       block->access = 0;
   }
-  if (!take_memory(buffer,
-                   buffer->keeps_gaps ? place_with_gaps(buffer->blocks) : place_packed(buffer),
-                   copies))
+  int64_t bytes = buffer->keeps_gaps ? place_with_gaps(buffer->blocks) : place_packed(buffer);
+  buffer->pinned =
+      ru_copies_take_pinned(copies, buffer->device, bytes, use->access & RU_IS_WRITTEN);
+  if (!buffer->pinned.bytes)
     return false;
   uintptr_t address = (uintptr_t)buffer->pinned.bytes + (uintptr_t)buffer->blocks[0].pinned_offset;
   ru_set_pointer(given->address, (void *)address); // NOLINT(performance-no-int-to-ptr)
@@ -138,19 +122,7 @@ bool ru_stage_buffer(ru_staged_buffer *buffer, const ru_buffer_use *use, const i
                                 (!given->offsets || replace_offsets(buffer, given, error)));
 }
 
-bool ru_stage_array(ru_staged_buffer *buffer, const ru_buffer_parameters *given, ru_layout *layout,
-                    unsigned access, ru_copies *copies) {
-  buffer->block_count = 1;
-  buffer->blocks = &buffer->only_block;
-  buffer->only_block = (ru_staged_block){(uintptr_t)ru_pointer_at(given->address), layout,
-                                         given->count, given->count, .access = access};
-  if (!take_memory(buffer, given->count * layout->strips.bytes, copies))
-    return false;
-  ru_set_pointer(given->address, buffer->pinned.bytes);
-  return true;
-}
-
-void ru_staged_buffer_free(ru_staged_buffer *buffer) {
+RU_NOT_INLINED void ru_staged_buffer_free(ru_staged_buffer *buffer) {
   if (buffer->block_count == 0)
     return;
   for (int i = 0; i < buffer->block_count; i++) {
@@ -211,8 +183,8 @@ static bool continues(const ru_staged_block *first, MPI_Count count, const ru_st
          next->address == first->address + (uintptr_t)(count * first->layout->extent);
 }
 
-static bool copy_blocks(const ru_staged_buffer *buffer, bool to_buffer, int64_t most_bytes,
-                        ru_copies *copies) {
+RU_NOT_INLINED static bool copy_blocks(const ru_staged_buffer *buffer, bool to_buffer,
+                                       int64_t most_bytes, ru_copies *copies) {
   for (int i = 0; i < buffer->block_count;) {
     const ru_staged_block *block = &buffer->blocks[i++];
     if (!block->layout || !(block->access & (to_buffer ? RU_IS_WRITTEN : RU_IS_READ)))

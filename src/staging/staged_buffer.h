@@ -4,7 +4,6 @@
 #include "staging/buffer_use.h"
 #include "staging/copies.h"
 #include "staging/layout.h"
-#include "staging/pinned_pool.h"
 
 typedef struct ru_staged_block {
   uintptr_t address;
@@ -29,9 +28,6 @@ typedef struct ru_staged_buffer {
  * packed buffer, and otherwise 0. Free the buffer even after a failure, which is in `copies`. */
 bool ru_stage_buffer(ru_staged_buffer *buffer, const ru_buffer_use *use, const int *neighbours,
                      int64_t start, ru_copies *copies);
-/* The same for one block of a type that has no gaps. It takes over the layout. */
-bool ru_stage_array(ru_staged_buffer *buffer, const ru_buffer_parameters *given, ru_layout *layout,
-                    unsigned access, ru_copies *copies);
 void ru_staged_buffer_free(ru_staged_buffer *buffer);
 
 /* The first copies what MPI will read. The second copies back what it has written, which is at most

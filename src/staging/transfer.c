@@ -12,44 +12,111 @@ int ru_error_class(int code) {
   return error_class;
 }
 
-/* Each step of a program needs about as many as the last, so finished ones are kept, up to 32 MiB.
- */
-enum { MOST_SPARES = (32 << 20) / sizeof(ru_transfer) };
+/* ---- Making and freeing ---- */
+
+/* Each step of a program needs about as many as the last, so finished ones are kept for good. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static ru_transfer *spares;
-static int spare_count;
 
-ru_transfer *ru_transfer_new(void) {
+RU_NOT_INLINED static void make_spares(void) {
+  enum { AT_ONCE = 256 };
+  ru_transfer *made = aligned_alloc(_Alignof(ru_transfer), AT_ONCE * sizeof *made);
+  for (int i = AT_ONCE - 1; made && i >= 0; i--) {
+    made[i].next = spares;
+    spares = &made[i];
+  }
+}
+
+static ru_transfer *take_spare(ru_copies *copies) {
   ru_lock(&lock);
+  if (!spares)
+    make_spares();
   ru_transfer *transfer = spares;
   if (transfer) {
     spares = transfer->next;
-    spare_count--;
+    __builtin_prefetch(spares);
   }
   ru_unlock(&lock);
   if (!transfer)
-    transfer = malloc(sizeof *transfer);
-  if (transfer)
-    *transfer = (ru_transfer){.send.device = -1, .receive.device = -1};
+    ru_staging_lacks_memory(&copies->error);
   return transfer;
 }
 
 static void keep_as_spare(ru_transfer *transfer) {
   ru_lock(&lock);
-  bool has_room = spare_count < MOST_SPARES;
-  if (has_room) {
-    transfer->next = spares;
-    spares = transfer;
-    spare_count++;
-  }
+  transfer->next = spares;
+  spares = transfer;
   ru_unlock(&lock);
-  if (!has_room)
-    free(transfer);
+}
+
+ru_transfer *ru_transfer_of_array(const ru_buffer_parameters *given, int64_t bytes, int device,
+                                  bool receives, ru_copies *copies) {
+  ru_pinned pinned = ru_copies_take_pinned(copies, device, bytes, receives);
+  ru_transfer *transfer = pinned.bytes ? take_spare(copies) : NULL;
+  if (!transfer) {
+    ru_pinned_return(pinned);
+    return NULL;
+  }
+  *transfer = (ru_transfer){.device = (short)device,
+                            .is_array = true,
+                            .receives = receives,
+                            .goes_by_status = true,
+                            .array = {(uintptr_t)ru_pointer_at(given->address), bytes, pinned}};
+  ru_set_pointer(given->address, pinned.bytes);
+  return transfer;
+}
+
+ru_transfer *ru_transfer_of_buffers(int send_device, int receive_device, ru_copies *copies) {
+  ru_staged_buffers *buffers = malloc(sizeof *buffers);
+  ru_transfer *transfer = buffers ? take_spare(copies) : NULL;
+  if (!transfer) {
+    free(buffers);
+    ru_staging_lacks_memory(&copies->error);
+    return NULL;
+  }
+  *buffers = (ru_staged_buffers){.send.device = send_device, .receive.device = receive_device};
+  *transfer = (ru_transfer){.device = (short)MAX(send_device, receive_device), .buffers = buffers};
+  return transfer;
+}
+
+RU_NOT_INLINED static void unpin_surplus(int device) {
+  ru_copies copies;
+  ru_copies_begin(&copies);
+  if (ru_copies_use_device(&copies, device))
+    ru_pinned_trim();
+  ru_copies_finish(&copies);
+}
+
+void ru_transfer_free(ru_transfer *transfer) {
+  if (!transfer)
+    return;
+  int device = transfer->device;
+  if (transfer->is_array) {
+    ru_pinned_return(transfer->array.pinned);
+  } else {
+    ru_staged_buffer_free(&transfer->buffers->send);
+    ru_staged_buffer_free(&transfer->buffers->receive);
+    free(transfer->buffers);
+  }
+  keep_as_spare(transfer);
+  if (ru_pinned_has_surplus())
+    unpin_surplus(device);
+}
+
+/* ---- Copying ---- */
+
+static bool copy_array(const ru_transfer *transfer, int64_t most_bytes, ru_copies *copies) {
+  const ru_staged_array *array = &transfer->array;
+  return ru_copies_use_device(copies, transfer->device) &&
+         ru_copies_add_bytes(copies, array->address, array->pinned.bytes,
+                             MIN(array->bytes, most_bytes), transfer->receives);
 }
 
 bool ru_transfer_load(const ru_transfer *transfer, ru_copies *copies) {
-  return ru_copy_to_pinned(&transfer->send, copies) &&
-         ru_copy_to_pinned(&transfer->receive, copies);
+  if (transfer->is_array)
+    return transfer->receives || copy_array(transfer, INT64_MAX, copies);
+  return ru_copy_to_pinned(&transfer->buffers->send, copies) &&
+         ru_copy_to_pinned(&transfer->buffers->receive, copies);
 }
 
 /* MPI libraries keep a message's length in bytes, so this holds for a receive of any type. */
@@ -66,26 +133,14 @@ void ru_transfer_deliver(ru_transfer *transfer, const MPI_Status *status, int co
                          ru_copies *copies) {
   bool was_active = transfer->is_active;
   transfer->is_active = false;
-  if (!was_active || transfer->receive.block_count == 0)
+  if (!was_active || !transfer->receives)
     return;
-  if (transfer->goes_by_status && (code == MPI_SUCCESS || ru_error_class(code) == MPI_ERR_TRUNCATE))
-    ru_copy_from_pinned(&transfer->receive, bytes_received(status), copies);
-  else if (code == MPI_SUCCESS)
-    ru_copy_from_pinned(&transfer->receive, INT64_MAX, copies);
-}
-
-void ru_transfer_free(ru_transfer *transfer) {
-  if (!transfer)
+  if (code != MPI_SUCCESS &&
+      !(transfer->goes_by_status && ru_error_class(code) == MPI_ERR_TRUNCATE))
     return;
-  int device = MAX(transfer->send.device, transfer->receive.device);
-  ru_staged_buffer_free(&transfer->send);
-  ru_staged_buffer_free(&transfer->receive);
-  keep_as_spare(transfer);
-  if (!ru_pinned_has_surplus())
-    return;
-  ru_copies copies;
-  ru_copies_begin(&copies);
-  if (ru_copies_use_device(&copies, device))
-    ru_pinned_trim();
-  ru_copies_finish(&copies);
+  int64_t most_bytes = transfer->goes_by_status ? bytes_received(status) : INT64_MAX;
+  if (transfer->is_array)
+    copy_array(transfer, most_bytes, copies);
+  else
+    ru_copy_from_pinned(&transfer->buffers->receive, most_bytes, copies);
 }

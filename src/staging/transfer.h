@@ -3,24 +3,40 @@
 
 #include "staging/staged_buffer.h"
 
-typedef struct ru_transfer {
-  uint64_t key; /* in the table */
-  struct ru_transfer *next;
+/* The one buffer of a message of a predefined type. Most calls are such messages. */
+typedef struct ru_staged_array {
+  uintptr_t address;
+  int64_t bytes;
+  ru_pinned pinned;
+} ru_staged_array;
 
+/* The buffers of any other call. */
+typedef struct ru_staged_buffers {
   ru_staged_buffer send, receive;
-  bool goes_by_status, is_persistent;
-  bool is_active; /* MPI has the pinned memory, and what it writes there is not yet on the device */
-
-  /* What MPI gets in place of the caller's. */
-  MPI_Status status;
-  int64_t position; /* as wide as any; see ru_set_number */
+  int64_t position; /* MPI packs by this in place of the caller's; see ru_set_number */
   void *callers_position;
+} ru_staged_buffers;
 
+/* It takes one cache line, so that thousands in flight do not push MPI's own requests out of the
+ * cache. */
+typedef struct ru_transfer {
+  _Alignas(64) uint64_t key; /* in the table */
+  struct ru_transfer *next;
   MPI_Comm comm; /* only for comparing, since the program may have freed it; or MPI_COMM_NULL */
+  short device;  /* of the array, or of one of the buffers */
+  bool is_array, receives, goes_by_status, is_persistent;
+  bool is_active; /* MPI has the pinned memory, and what it writes there is not yet on the device */
+  union {
+    ru_staged_array array;
+    ru_staged_buffers *buffers;
+  };
 } ru_transfer;
 
-/* With no buffers yet. NULL if memory has run out. */
-ru_transfer *ru_transfer_new(void);
+/* The first also puts pinned memory in place of the given buffer. Both give NULL on failure, which
+ * is in `copies`. */
+ru_transfer *ru_transfer_of_array(const ru_buffer_parameters *given, int64_t bytes, int device,
+                                  bool receives, ru_copies *copies);
+ru_transfer *ru_transfer_of_buffers(int send_device, int receive_device, ru_copies *copies);
 
 /* Queues the copies of what MPI will read. */
 bool ru_transfer_load(const ru_transfer *transfer, ru_copies *copies);

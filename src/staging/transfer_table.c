@@ -13,9 +13,11 @@ static ru_transfer **buckets = first_buckets;
 static int bits = FIRST_BITS;
 static atomic_size_t entries;
 
-/* A large table has left the cache by the time of the next call, and reading a bucket at once would
- * double that call's cost. So the newest transfer waits here while its bucket is fetched. */
-static ru_transfer *newest;
+/* A large table has left the cache by the time of the next call, and reading it at once would
+ * double that call's cost. So the newest transfers wait here, and are inserted together. */
+enum { MOST_NEWEST = 16 };
+static ru_transfer *newest[MOST_NEWEST];
+static int newest_count;
 static ru_transfer *replaced; /* a list, to be freed once the lock is released */
 
 /* A handle is an int in some MPI libraries, and a pointer in others. */
@@ -43,8 +45,15 @@ static ru_transfer **link_to(uint64_t key) {
 }
 
 static void insert(ru_transfer *transfer) {
-  transfer->next = NULL;
-  *link_to(transfer->key) = transfer;
+  ru_transfer **link = link_to(transfer->key);
+  ru_transfer *finished = *link;
+  transfer->next = finished ? finished->next : NULL;
+  *link = transfer;
+  if (finished) {
+    finished->next = replaced;
+    replaced = finished;
+    ru_add_to_count(&entries, -1);
+  }
 }
 
 static ru_transfer *take(uint64_t key) {
@@ -58,14 +67,14 @@ static ru_transfer *take(uint64_t key) {
 }
 
 /* Without memory the lists only get longer. */
-static void grow(void) {
+RU_NOT_INLINED static void grow(void) {
   size_t old_count = (size_t)1 << bits;
   ru_transfer **old = buckets;
-  ru_transfer **larger = calloc(4 * old_count, sizeof(ru_transfer *));
+  ru_transfer **larger = calloc(2 * old_count, sizeof(ru_transfer *));
   if (!larger)
     return;
   buckets = larger;
-  bits += 2;
+  bits++;
   for (size_t i = 0; i < old_count; i++)
     while (old[i]) {
       ru_transfer *moved = old[i];
@@ -77,23 +86,20 @@ static void grow(void) {
 }
 
 static void insert_newest(void) {
-  if (!newest)
-    return;
-  ru_transfer *finished = take(newest->key);
-  if (finished) {
-    finished->next = replaced;
-    replaced = finished;
-  }
   if (entries > (size_t)1 << (bits - 1))
     grow();
-  insert(newest);
-  newest = NULL;
+  for (int i = 0; i < newest_count; i++)
+    __builtin_prefetch(*bucket_of(newest[i]->key));
+  for (int i = 0; i < newest_count; i++)
+    insert(newest[i]);
+  newest_count = 0;
 }
 
 static void put(ru_transfer *transfer, uint64_t key) {
-  insert_newest();
+  if (newest_count == MOST_NEWEST)
+    insert_newest();
   transfer->key = key;
-  newest = transfer;
+  newest[newest_count++] = transfer;
   ru_add_to_count(&entries, 1);
   __builtin_prefetch(bucket_of(key));
 }
@@ -132,7 +138,7 @@ ru_transfer *ru_table_take(uint64_t key) {
 }
 
 bool ru_table_take_each(const MPI_Request *requests, int count, ru_transfer **transfers) {
-  enum { AHEAD = 16 }; /* of the look-ups, buckets are fetched, and half as far, transfers */
+  enum { AHEAD = 32 }; /* of the look-ups, buckets are fetched, and half as far, transfers */
   bool found = false;
   ru_lock(&lock);
   insert_newest();

@@ -65,7 +65,7 @@ static void face_costs_its_size(void) {
   EXPECT(last_row[2] == last_row[1] - rank + peer && last_row[3] == last_row[1] + 2);
   EXPECT(queued_copies() == 2);
   EXPECT(sim_total(SIM_QUEUED_BYTES) == sizeof(int) * 2 * SIDE * SIDE);
-  EXPECT(sim_pinned_bytes() <= 256 << 10);
+  EXPECT(sim_pinned_bytes() <= 512 << 10); /* one chunk for the send, and one for the receive */
   MPI_Type_free(&face);
 }
 
