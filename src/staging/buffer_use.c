@@ -73,7 +73,7 @@ static unsigned paths_to_itself(const ru_mpi_call *call, ru_staging_plan plan) {
   return is_to || is_from ? PATH(MIXED_SELF) : 0;
 }
 
-RU_NOT_INLINED static unsigned paths_in_collective(const ru_mpi_call *call, ru_staging_plan plan) {
+static unsigned paths_in_collective(const ru_mpi_call *call, ru_staging_plan plan) {
   unsigned in_place = is_in_place(&call->send) ? paths[call->shape].in_place : 0;
   int is_inter = 0;
   PMPI_Comm_test_inter(*call->comm, &is_inter);

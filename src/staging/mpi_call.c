@@ -170,11 +170,8 @@ static bool begin_simple_message(ru_mpi_call *call, const ru_layout *layout, ru_
   return load_transfer(call, &copies);
 }
 
-RU_NOT_INLINED static bool begin_any_call(ru_mpi_call *call, ru_staging_plan plan) {
-  ru_buffer_location at[2];
-  bool is_located = ru_locate_plain_arrays(call, at);
-  if (is_located && goes_direct_whatever_is_used(call, at, plan))
-    return true;
+RU_NOT_INLINED static bool begin_by_use(ru_mpi_call *call, ru_buffer_location at[2],
+                                        bool is_located, ru_staging_plan plan) {
   ru_call_use use;
   ru_find_use(call, &use);
   for (int side = 0; side < 2; side++) {
@@ -184,6 +181,13 @@ RU_NOT_INLINED static bool begin_any_call(ru_mpi_call *call, ru_staging_plan pla
       ru_locate_buffer(call, buffer, start < 0 ? 0 : start, &at[side]);
   }
   return goes_direct(call, &use, at, plan) || stage(call, &use, at);
+}
+
+static bool begin_any_call(ru_mpi_call *call, ru_staging_plan plan) {
+  ru_buffer_location at[2];
+  bool is_located = ru_locate_plain_arrays(call, at);
+  return (is_located && goes_direct_whatever_is_used(call, at, plan)) ||
+         begin_by_use(call, at, is_located, plan);
 }
 
 static bool only_posts_a_receive(const ru_mpi_call *call) {

@@ -146,8 +146,7 @@ static void finish(ru_request_call *call, int code) {
   ru_table_put_each(call->requests, call->count, call->transfers);
   if (call->transfers != call->few_transfers)
     free((void *)call->transfers);
-  if (call->own_statuses)
-    free(call->own_statuses);
+  free(call->own_statuses);
 }
 
 static void finish_split(ru_request_call *call, int code) {
