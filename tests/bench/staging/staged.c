@@ -1,14 +1,14 @@
 /* Staged exchanges, beside the same ones with pinned buffers that are allocated once. */
 #include "bench.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 enum { KIB = 1 << 10, MIB = 1 << 20, LARGEST = 64 * MIB, MOST_MESSAGES = 5000 };
 enum { SIDE = 128, FACE = SIDE * SIDE }; /* of the cube of doubles whose face is sent */
 
-static char *send, *receive, *pinned_send, *pinned_receive, *pinned_cube;
+static char *send, *receive, *pinned_send, *pinned_receive, *host_cube;
 static MPI_Request requests[2 * MOST_MESSAGES];
 static MPI_Status statuses[2 * MOST_MESSAGES];
 
@@ -111,7 +111,7 @@ static void exchange_packed_face(void) {
 /* The cube is on the host already, so this pays for no copy from or to the device. */
 static void face_packed_on_host(void *context) {
   const face *shape = context;
-  double *cube = (void *)pinned_cube;
+  double *cube = (void *)host_cube;
   double *out = (void *)pinned_send;
   const double *in = (void *)pinned_receive;
   for (size_t row = 0; row < shape->rows; row++)
@@ -163,15 +163,20 @@ static char *allocate_pinned(void) {
   return memory;
 }
 
+/* A stride's time can differ by half between two ranges of memory. So over the simulated GPU, both
+ * sides work on the same pages. */
+static char *cube_on_host(void) {
+  __typeof__(&sim_backing) backing = NULL;
+  *(void **)&backing = dlsym(RTLD_DEFAULT, "sim_backing");
+  return backing ? backing(send) : allocate_pinned();
+}
+
 void measure_staged_calls(void) {
   send = gpu_allocate(SIM_PLAIN, LARGEST);
   receive = gpu_allocate(SIM_PLAIN, LARGEST);
   pinned_send = allocate_pinned();
   pinned_receive = allocate_pinned();
-  pinned_cube = allocate_pinned();
-  /* The simulated device has large pages, which would otherwise speed up only one side's strides.
-   */
-  (void)madvise(pinned_cube, LARGEST, MADV_HUGEPAGE);
+  host_cube = cube_on_host();
   if (peer == 1)
     printf("%-38s %12s %12s %7s\n", "", "by hand, us", "staged, us", "ratio");
   char name[64];
