@@ -75,17 +75,17 @@ char *ru_real_path_of_library(const char *start) {
 }
 
 void ru_wait_until_stderr_is_read(void) {
-  static atomic_bool reader_is_stalled;
+  enum { LONGEST_WAIT = 2, PAUSE_AFTER_GIVING_UP = 60 };
+  static atomic_long next_wait;
   struct stat file;
-  if (fstat(STDERR_FILENO, &file) != 0 || !S_ISFIFO(file.st_mode))
+  if (ru_now() < (double)next_wait || fstat(STDERR_FILENO, &file) != 0 || !S_ISFIFO(file.st_mode))
     return;
-  double deadline = ru_now() + 2;
+  double deadline = ru_now() + LONGEST_WAIT;
   int unread = 0;
-  while (!reader_is_stalled && ioctl(STDERR_FILENO, FIONREAD, &unread) == 0 && unread > 0) {
+  while (ioctl(STDERR_FILENO, FIONREAD, &unread) == 0 && unread > 0 && ru_now() < deadline)
     poll(NULL, 0, 1);
-    if (ru_now() > deadline)
-      reader_is_stalled = true;
-  }
+  if (unread > 0)
+    next_wait = (long)deadline + PAUSE_AFTER_GIVING_UP;
 }
 
 double ru_now(void) {

@@ -23,8 +23,8 @@ bool ru_library_is_loaded(const char *name_part);
 char *ru_real_path_of_library(const char *start);
 
 /* Returns once the launcher has read what this process wrote to stderr, since Hydra drops unread
- * text when a rank aborts. A reader that takes over 2 s is never waited for again. This is safe in
- * a signal handler. */
+ * text when a rank aborts. It gives up after 2 s, and then does not wait again for a minute, so
+ * that a stalled reader costs little. This is safe in a signal handler. */
 void ru_wait_until_stderr_is_read(void);
 
 /* Monotonic seconds. */

@@ -69,12 +69,12 @@ static bool is_in(ru_callee callee) {
 static void print_message(int number) {
   if (!atomic_exchange(&has_message, false))
     return;
+  ru_watchdog_note_crash(); /* in case the previous handler returns, or waits for a debugger */
   if (number == SIGABRT && message_on_abort[0])
     ru_write_fatal_message(message_on_abort);
   else
     ru_write_fatal_message(message_in_mpi[0] && is_in(RU_CALLEE_RANKS) ? message_in_mpi
                                                                        : fatal_message);
-  ru_watchdog_note_crash(); /* in case the previous handler returns, or waits for a debugger */
 }
 
 /* As the kernel would have called it. The guard stays installed for the next signal. */

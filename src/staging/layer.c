@@ -86,7 +86,8 @@ static void print(ru_finding_id id, runup_severity severity, const char *call, c
                   const char *remedy) {
   (void)fputs(ru_lone_message(id, severity, call, world_rank(), seen, remedy).text, stderr);
   (void)fflush(stderr);
-  ru_wait_until_stderr_is_read(); /* the call that follows may end the job */
+  if (severity != RUNUP_SEVERITY_NOTE) /* the call that follows may end the job */
+    ru_wait_until_stderr_is_read();
 }
 
 /* Behind MPI, no function of this library is ever called, so only its loading can tell the user.

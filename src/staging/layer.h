@@ -7,7 +7,7 @@
 #include <stdbool.h>
 
 /* A small message passes through some thirty functions, and calling them would be much of its cost.
- * So the first mark inlines all that a function calls, except what has the second. */
+ * So all that an RU_INLINES_ITS_CALLS function calls is inlined, unless it is RU_NOT_INLINED. */
 #define RU_INLINES_ITS_CALLS __attribute__((flatten, noinline))
 #define RU_NOT_INLINED __attribute__((noinline))
 

@@ -124,9 +124,8 @@ static bool stage_buffer(ru_mpi_call *call, const ru_buffer_use *use, ru_staged_
 static bool load_transfer(ru_mpi_call *call, ru_copies *copies) {
   ru_transfer *transfer = call->transfer;
   if (transfer && copies->error.code == MPI_SUCCESS) {
-    transfer->is_persistent = call->form == RU_PERSISTENT;
     transfer->comm = call->comm ? *call->comm : MPI_COMM_NULL;
-    transfer->is_active = !transfer->is_persistent && ru_transfer_load(transfer, copies);
+    transfer->is_active = call->form != RU_PERSISTENT && ru_transfer_load(transfer, copies);
     if (call->status && *call->status == MPI_STATUS_IGNORE)
       *call->status = &call->own_status;
   }

@@ -37,8 +37,9 @@ static atomic_size_t idle_limit = FIRST_IDLE_LIMIT;
 static size_t used_bytes, most_used_bytes; /* of whole chunks */
 static int chunks_unpinned[CLASSES];
 
-/* Sends and receives do not share a chunk. Writing a receive makes the CPU fetch what follows it,
- * and that would slow down a peer that is reading a send there. */
+/* A size whose chunks have several slots has two classes, so that sends and receives do not share a
+ * chunk. Writing a receive makes the CPU fetch what follows it, and that would slow down a peer
+ * that is reading a send there. */
 static int class_of(size_t bytes, bool receives, size_t *slot_bytes) {
   size_t last = (MIN(MAX(bytes, 1), SIZE_MAX / 2) - 1) / SMALLEST_STEP;
   int shift = 0;

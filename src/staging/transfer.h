@@ -24,13 +24,15 @@ typedef struct ru_transfer {
   struct ru_transfer *next;
   MPI_Comm comm; /* only for comparing, since the program may have freed it; or MPI_COMM_NULL */
   short device;  /* of the array, or of one of the buffers */
-  bool is_array, receives, goes_by_status, is_persistent;
+  bool is_array; /* which member of the union is in use */
+  bool receives, goes_by_status;
   bool is_active; /* MPI has the pinned memory, and what it writes there is not yet on the device */
   union {
     ru_staged_array array;
     ru_staged_buffers *buffers;
   };
 } ru_transfer;
+_Static_assert(sizeof(ru_transfer) == 64, "a transfer must fit one cache line");
 
 /* The first also puts pinned memory in place of the given buffer. Both give NULL on failure, which
  * is in `copies`. */
