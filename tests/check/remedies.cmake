@@ -11,8 +11,8 @@ runup_add_job(NAME check.isolation.abort ${check_defaults} SHIM
 runup_add_job(NAME check.isolation.exit ${check_defaults} SHIM
   FAILS ${per_task} SHIM_FAULT=exit,route=on-node,rank=1
   EXPECT "device-mpi-crash.*on-node.*${slurm_advice}" COMMAND test_check_verdict)
-if(RUNUP_TEST_MPI STREQUAL "openmpi4") # other launchers may drop the output after an abort
-  runup_add_job(NAME check.isolation.mpi-abort RANKS 2 SIM SHIM FAILS
+if(RUNUP_TEST_MPI STREQUAL "openmpi4")
+  runup_add_job(NAME check.isolation.mpi-abort RANKS 2 SIM SHIM FAILS STDOUT_TO_FILE
     ${per_task} SHIM_FAULT=mpi-abort,route=on-node
     EXPECT "trying device buffers, on-node, 8 B. If MPI aborts.*${slurm_advice}" COMMAND runup_cli doctor)
 endif()

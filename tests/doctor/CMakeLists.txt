@@ -7,14 +7,13 @@ set(pair RANKS 2 SIM SHIM)
 set(doctor $<TARGET_FILE:runup_cli> doctor)
 
 if(NOT RUNUP_SANITIZE AND NOT RUNUP_TEST_MPI STREQUAL "other")
-  runup_add_job(NAME doctor.ends-early.json RANKS 1 SIM SHIM FAILS ENV SHIM_FAULT=segfault
+  runup_add_job(NAME doctor.ends-early.json RANKS 1 SIM SHIM FAILS STDOUT_TO_FILE ENV SHIM_FAULT=segfault
     EXPECT "[{]\n  .ended_in.: .trying device buffers, self, 8 B.,\n  .schema.: 1,.*.rank.: 0,.*\n[}]\n"
     COMMAND ${doctor} --json)
 endif()
-# Only this launcher is sure to pass on rank 0's last output after another rank has failed.
 if(NOT RUNUP_SANITIZE AND RUNUP_TEST_MPI STREQUAL "openmpi4")
   foreach(fault segfault mpi-abort hang)
-    runup_add_job(NAME doctor.ends-early.${fault} ${pair} FAILS
+    runup_add_job(NAME doctor.ends-early.${fault} ${pair} FAILS STDOUT_TO_FILE
       ENV SHIM_FAULT=${fault},route=on-node,rank=1 RUNUP_TIMEOUT=5
       EXPECT "Not fit to run: the job ended early[^\n]*\n  trying device buffers, on-node" "2 ranks on 1 node"
       "rank 1 +CPUs" REJECT "runup_check" COMMAND ${doctor})

@@ -24,6 +24,8 @@ if(RUNUP_TEST_FULL)
     PROPERTY PASS_REGULAR_EXPRESSION "FAILED: the job ended with status 1" COMMAND false)
   runup_add_job(NAME launch.refuses-success ${under_ci} FAILS
     PROPERTY PASS_REGULAR_EXPRESSION "FAILED: the job should have failed" COMMAND true)
+  runup_add_job(NAME launch.refuses-other-status ${under_ci} FAILS STATUS 7
+    PROPERTY PASS_REGULAR_EXPRESSION "FAILED: the job ended with status 1, not 7" COMMAND false)
   runup_add_job(NAME launch.refuses-time-out ${under_ci} FAILS TIMEOUT 1
     PROPERTY PASS_REGULAR_EXPRESSION "FAILED: the job did not end" COMMAND sleep 60)
   runup_add_job(NAME launch.refuses-missing-text ${under_ci} EXPECT one two

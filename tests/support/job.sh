@@ -105,6 +105,7 @@ judge() {
     "$here/skip.sh" "the program could not run here" || exit
   elif [[ -n $JOB_FAILS ]]; then
     ((status != 0)) || fail "the job should have failed"
+    ((status == ${JOB_STATUS:-$status})) || fail "the job ended with status $status, not $JOB_STATUS"
   else
     ((status == 0)) || fail "the job ended with status $status"
   fi
@@ -160,6 +161,7 @@ SECONDS=0
 status=0
 timeout --kill-after=5 "$JOB_TIMEOUT" "${launch[@]}" "$here/rank.sh" "$job_file" \
   </dev/null >"$TMPDIR/output" 2>&1 || status=$?
+[[ -z $JOB_STDOUT_TO_FILE ]] || flock --timeout 10 "$TMPDIR/stdout" cat "$TMPDIR/stdout" >>"$TMPDIR/output"
 # Open MPI warns of a harmless race with an agent as quick as ours.
 output=$(sed 's/\x0//g; /plm:[rs]sh: Warning: setpgid/d' "$TMPDIR/output")$'\n'
 printf %s "$output"

@@ -14,6 +14,8 @@
 #   ENV VAR=value...     set variables; %r in a value becomes the world rank
 #   RANK_ENV 2:VAR=value...  the same for one rank, or for all with `*`
 #   FAILS                the job must end with a status other than 0, and before its time limit
+#   STATUS number        with FAILS, the status that it must end with
+#   STDOUT_TO_FILE       the ranks' stdout bypasses the launcher, which drops what comes after an abort
 #   EXPECT regex...      each must match the output
 #   EXPECT_WRAPPED regex...  the same, but a blank stands for any run of blanks and line breaks
 #   REJECT regex...      none may match the output
@@ -65,8 +67,8 @@ function(runup_append_shell_word variable word)
 endfunction()
 
 function(runup_add_job)
-  set(flags CYCLIC NO_LAUNCHER SIM SHIM FAILS)
-  set(values NAME RANKS NODES TIMEOUT)
+  set(flags CYCLIC NO_LAUNCHER SIM SHIM FAILS STDOUT_TO_FILE)
+  set(values NAME RANKS NODES STATUS TIMEOUT)
   set(lists PRELOAD UNSET ENV RANK_ENV EXPECT REJECT COMMAND)
   foreach(key IN LISTS flags values lists)
     set(job_${key} "")

@@ -23,4 +23,8 @@ fi
 if ((${#JOB_PRELOAD[@]})); then
   settings+=("LD_PRELOAD=${SANITIZER_RUNTIME:+$SANITIZER_RUNTIME }${JOB_PRELOAD[*]}")
 fi
+if [[ -n $JOB_STDOUT_TO_FILE ]]; then
+  exec >>"$TMPDIR/stdout"
+  flock --shared 1 # job.sh waits for this lock, which lasts until the rank's children have ended too
+fi
 exec env "${settings[@]}" "${JOB_COMMAND[@]}"

@@ -58,12 +58,8 @@ runup_add_job(NAME triage.no-cure ${job} EXPECT "No variable was seen.*--with-cu
   COMMAND ${cure} ${line})
 runup_add_job(NAME triage.no-cure-but-required ${job} ENV RUNUP_DEVICE_MPI=require EXPECT "status 1, cure <>"
   COMMAND ${cure} ${line})
-set(diagnosis "the job dies on device buffers")
-if(RUNUP_TEST_MPI STREQUAL "openmpi4") # other launchers may drop the output after an abort
-  list(APPEND diagnosis "trying device buffers, on-node")
-endif()
 runup_add_job(NAME triage.abort ${job} SHIM ENV RUNUP_TRACE=off SHIM_FAULT=mpi-abort,route=on-node
-  EXPECT ${diagnosis} "cure <export RUNUP_DEVICE_MPI='off'>" COMMAND ${cure} ${line})
+  EXPECT "the job dies on device buffers" "cure <export RUNUP_DEVICE_MPI='off'>" COMMAND ${cure} ${line})
 runup_add_job(NAME triage.no-device ${job} ENV SIM_DEVICES=0 EXPECT "cannot start.*no-device" "status 1, cure <>"
   REJECT "Job 2" COMMAND ${cure} ${line})
 runup_add_job(NAME triage.bad-flag ${job} EXPECT "launcher line itself fails.*no-such-flag" "status 1, cure <>"
@@ -99,10 +95,9 @@ runup_add_job(NAME triage.efa ${job} SHIM ENV FI_PROVIDER=efa SHIM_FAULT=flip,ro
 
 runup_add_job(NAME triage.unclaimed ${job} SHIM ENV SHIM_CLAIM=none SIM_HOST_SIDE=closed-file
   EXPECT "status 0, cure <export RUNUP_DEVICE_MPI='require'>${cured}" COMMAND ${cure} ${line})
-# One rank, since Hydra drops the report if another rank crashes before it is printed.
-string(REPLACE "-n;2" "-n;1" one_rank "${line}")
+# `env` stands for the launcher, since a real one may drop the report that follows a crash.
 runup_add_job(NAME triage.crash-at-the-end ${job} SHIM ENV SHIM_FINALIZE=needs-context RUNUP_GPU=off
-  EXPECT "as it ends" "status 1, cure <>" COMMAND ${cure} ${one_rank})
+  EXPECT "as it ends" "status 1, cure <>" COMMAND ${cure} -- env)
 runup_add_job(NAME triage.host-broadcast-fails ${job} SHIM ENV SHIM_FAULT=flip,op=bcast,host=1
   EXPECT "host-mpi-broken" "status 0, cure <>" COMMAND ${cure} ${line})
 runup_add_job(NAME triage.bad-setting ${job} SHIM ENV RUNUP_DEVICE_MPI=bogus EXPECT "bad-setting" "status 1, cure <>"
