@@ -142,6 +142,9 @@ fi
 if [[ $MPI != none ]]; then
   export ASAN_OPTIONS=detect_leaks=0${ASAN_OPTIONS:+:$ASAN_OPTIONS} # every MPI leaks
 fi
+# This plug-in only adds the names of PCI devices. Looking them up can take thousands of reallocs,
+# which cost each rank seconds under AddressSanitizer.
+[[ -z $SANITIZER_RUNTIME ]] || export HWLOC_PLUGINS_BLACKLIST=hwloc_pci
 
 ranks=${JOB_RANKS:-1}
 if [[ -n $JOB_NODES ]]; then
