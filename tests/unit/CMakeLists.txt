@@ -14,5 +14,6 @@ target_compile_definitions(unit_tests PRIVATE
   "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"" "RUNUP_SHARED_DIR=\"${RUNUP_SHARED_DIR}\"")
 target_link_libraries(unit_tests PRIVATE
   $<TARGET_NAME_IF_EXISTS:runup_commands> runup_objects GTest::gmock GTest::gtest_main)
+# The limit is only for hangs. The sweeps over every node are slow under the sanitizers on a busy machine.
 gtest_discover_tests(unit_tests TEST_PREFIX "${RUNUP_TEST_PREFIX}unit."
-  DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 60)
+  DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
