@@ -1,7 +1,7 @@
 # One program of every *_test.cpp. Each folder here is named after the product's folder that it tests.
 file(GLOB sources CONFIGURE_DEPENDS "${tests_glob}/unit/*/*_test.cpp")
 if(NOT RUNUP_HAVE_HWLOC)
-  list(FILTER sources EXCLUDE REGEX "/(card_plan|distance|core_split|plan)_test.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/(card_plan|distance|core_split|every_node|plan)_test.cpp$")
 endif()
 if(NOT RUNUP_BUILD_TOOLS) # these need the command's library, or its JSON library
   list(FILTER sources EXCLUDE REGEX "/(node_map|recorded_launches)_test.cpp$")

@@ -126,4 +126,22 @@ inline File perlmutter() {
   return epyc(1, {bridge(gpu("c1")), bridge(gpu("82")), bridge(gpu("41")), bridge(gpu("03"))});
 }
 
+inline File two_sockets_of_four_gpus() {
+  return node("pack:2 [numa] l3:1 core:8 pu:1",
+              {bridge(gpu("01") + gpu("02")) + bridge(gpu("11") + gpu("12")),
+               bridge(gpu("81") + gpu("82")) + bridge(gpu("91") + gpu("92"))});
+}
+
+// Like an MI300A node in CPX mode: four packages of three caches, each with a GPU of six
+// partitions.
+inline File partitioned() {
+  std::string partitions;
+  for (int i = 0; i < 6; i++)
+    partitions += child("rsmi" + std::to_string(i), HWLOC_OBJ_OSDEV_GPU);
+  std::vector<std::string> devices;
+  for (const char *bus : {"01", "11", "21", "31"})
+    devices.push_back(bridge(pci(bus, "1200", "1002", partitions)));
+  return node("pack:4 [numa] l3:3 core:8 pu:1", devices, "Package");
+}
+
 } // namespace made_up
