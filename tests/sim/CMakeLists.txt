@@ -11,8 +11,8 @@ endfunction()
 
 # Only a CUDA build may pass for the CUDA driver, which MPI and OpenMP load by its name.
 runup_add_sim_library(runup_sim $<IF:$<STREQUAL:${RUNUP_DEVICE},cuda>,cuda,runup_sim>
-  gpu/copies.c gpu/device_files.c gpu/devices.c gpu/events.c gpu/memory.c gpu/runtime.c
-  gpu/settings.c)
+  gpu/capture.c gpu/copies.c gpu/device_files.c gpu/devices.c gpu/events.c gpu/memory.c
+  gpu/runtime.c gpu/settings.c gpu/streams.c gpu/work.c)
 set_target_properties(runup_sim PROPERTIES SOVERSION 1)
 target_include_directories(runup_sim PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 find_package(Threads REQUIRED)
@@ -21,7 +21,7 @@ target_link_libraries(runup_sim PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 if(RUNUP_DEVICE STREQUAL "cuda")
   target_sources(runup_sim PRIVATE
     gpu/cuda_driver.c gpu/cuda_driver_answers.c gpu/cuda_driver_libgomp.c
-    gpu/cuda_driver_memory.c gpu/cuda_runtime.c gpu/kernels.c)
+    gpu/cuda_driver_memory.c gpu/cuda_runtime.c gpu/kernels.c gpu/stream_calls.c)
   target_link_libraries(runup_sim PRIVATE runup_device_headers)
   runup_add_sim_library(runup_sim_nvml nvidia-ml gpu/nvml.c)
   set_target_properties(runup_sim_nvml PROPERTIES SOVERSION 1)
@@ -36,10 +36,10 @@ if(RUNUP_DEVICE STREQUAL "cuda")
     target_link_libraries(runup_sim INTERFACE runup_sim_copy)
   endif()
 elseif(RUNUP_DEVICE STREQUAL "hip")
-  target_sources(runup_sim PRIVATE gpu/hip_runtime.c gpu/kernels.c)
+  target_sources(runup_sim PRIVATE gpu/hip_runtime.c gpu/hsa_runtime.c gpu/kernels.c gpu/stream_calls.c)
   target_link_libraries(runup_sim PRIVATE runup_device_headers)
 elseif(RUNUP_DEVICE STREQUAL "level-zero")
-  target_sources(runup_sim PRIVATE gpu/program_runtime.c)
+  target_sources(runup_sim PRIVATE gpu/program_runtime.c gpu/stream_calls.c)
   # Debian's loader refuses a driver that lacks any of its tables, so those that are not used are empty.
   file(GLOB headers "${RUNUP_LEVEL_ZERO_INCLUDE_DIR}/level_zero/ze*_ddi.h")
   set(empty_tables "")

@@ -1,5 +1,6 @@
 /* What tests and the MPI shim may ask of the simulated GPU. Devices are runtime ordinals. Only
- * sim_open_context starts the runtime or makes a context, and none completes a delayed copy. */
+ * sim_open_context, sim_allocate and sim_launch make a context, and only the last runs queued work.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -10,8 +11,8 @@ extern "C" {
 #endif
 
 /* The runtime logs "first-call", "select", "switch", "context", "allocate", "free", "register",
- * "unregister", "kernel" and "reset". README.md lists the marks that the shim and the stand-in
- * Kokkos add. */
+ * "unregister", "stream", "kernel" and "reset". README.md lists the marks that the shim and the
+ * stand-in Kokkos add. */
 typedef struct sim_event {
   const char *name;
   int device; /* for a mark, the device whose context was current; -1 for none */
@@ -34,6 +35,8 @@ typedef enum sim_counter {
   SIM_POINTER_QUERIES,
   SIM_QUEUED_COPIES,
   SIM_QUEUED_BYTES,
+  SIM_PAGEABLE_COPIES,   /* those of the queued ones with an end that is not pinned */
+  SIM_WAITS_FOR_KERNELS, /* calls that could not return until a kernel had ended */
   SIM_COUNTERS
 } sim_counter;
 size_t sim_total(sim_counter counter);
@@ -43,7 +46,10 @@ typedef enum sim_kind {
   SIM_POOL = 2,
   SIM_MANAGED = 4,
   SIM_PINNED = 8,
-  SIM_ANY_KIND = 15
+  SIM_MAPPED = 16,  /* from the virtual memory calls, such as cuMemCreate */
+  SIM_OFFLOAD = 32, /* OpenMP offload's, which under HIP comes straight from HSA */
+  SIM_ON_DEVICE = SIM_PLAIN | SIM_POOL | SIM_MAPPED | SIM_OFFLOAD,
+  SIM_ANY_KIND = SIM_ON_DEVICE | SIM_MANAGED | SIM_PINNED
 } sim_kind;
 
 typedef struct sim_allocation {
@@ -51,10 +57,12 @@ typedef struct sim_allocation {
   char *backing; /* where the bytes really are */
   size_t size;
   sim_kind kind;
-  int device;
+  int device, context;
   int event; /* the position of its "allocate" event, which also identifies it */
 } sim_allocation;
 
+/* In the thread's context; returns a runtime error code. */
+int sim_allocate(void **pointer, size_t size, sim_kind kind);
 /* Finds the live allocation that holds `pointer`. `allocation` may be NULL. */
 bool sim_lookup(const void *pointer, sim_allocation *allocation);
 /* `kinds` is a sum of sim_kind values. */
@@ -65,6 +73,19 @@ int sim_device_of(const void *pointer);
 bool sim_is_pinned(const void *pointer);
 /* A CPU-accessible address of the same bytes; for host memory, `pointer` itself. */
 void *sim_backing(const void *pointer);
+
+/* A kernel begins when its stream reaches it. It ends once `seconds` have passed and `may_end`
+ * agrees, and only then calls `write`. With neither of the two it runs until something waits for
+ * it. The functions may be NULL, and must not call the runtime. */
+typedef struct sim_kernel {
+  void (*write)(void *context);
+  bool (*may_end)(void *context);
+  void *context;
+  double seconds;
+} sim_kernel;
+
+/* `stream` is one of the runtime's handles. Returns a runtime error code. */
+int sim_launch(void *stream, sim_kernel kernel);
 
 int sim_context_count(void);
 bool sim_has_context(int device);

@@ -22,6 +22,8 @@ static inline void *gpu_allocate(sim_kind kind, size_t bytes) {
     (void)GPU(MallocAsync)(&memory, bytes, NULL);
   else if (kind == SIM_MANAGED)
     (void)GPU(MallocManaged)(&memory, bytes, GPU(MemAttachGlobal));
+  else if (kind != SIM_PLAIN)
+    (void)sim_allocate(&memory, bytes, kind);
   else
     (void)GPU(Malloc)(&memory, bytes);
   return memory;

@@ -1,25 +1,15 @@
 /* Copies and fills. Real ones that end in device memory may return before the bytes have landed. */
-#include "core.h"
+#include "streams.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct delayed {
-  struct delayed *next;
-  void *to;
-  const void *from; /* device bytes, or `snapshot` */
-  size_t size, rows, to_pitch, from_pitch;
-  char snapshot[];
-} delayed;
+enum { INVALID_PITCH = 12, INVALID_DIRECTION = 21 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static delayed *queue;
-static delayed **queue_end = &queue;
-
-static bool is_device(const void *pointer) {
+/* 0 for pageable memory. */
+static sim_kind kind_of(const void *pointer) {
   sim_allocation memory;
-  return sim_lookup(pointer, &memory) && memory.kind != SIM_PINNED;
+  return sim_lookup(pointer, &memory) ? memory.kind : 0;
 }
 
 static bool fits(const void *pointer, size_t size) {
@@ -29,44 +19,23 @@ static bool fits(const void *pointer, size_t size) {
   return size <= memory.size - (size_t)((const char *)pointer - memory.base);
 }
 
-static delayed *new_delayed(void *to, size_t size, size_t snapshot_size) {
-  delayed *copy = malloc(sizeof *copy + snapshot_size);
-  if (!copy)
-    sim_die("out of memory", "delayed copy");
-  *copy = (delayed){.to = sim_backing(to), .size = size, .rows = 1};
-  copy->from = copy->snapshot;
-  return copy;
+static bool rows_fit(sim_rows rows) {
+  return fits(rows.to, ((rows.count - 1) * rows.to_pitch) + rows.size) &&
+         fits(rows.from, ((rows.count - 1) * rows.from_pitch) + rows.size);
 }
 
-static void enqueue(delayed *copy) {
-  pthread_mutex_lock(&lock);
-  *queue_end = copy;
-  queue_end = &copy->next;
-  pthread_mutex_unlock(&lock);
+static bool has_direction(sim_rows rows, int direction) {
+  if (direction != SIM_TO_DEVICE && direction != SIM_TO_HOST)
+    return true;
+  sim_kind device_side = kind_of(direction == SIM_TO_DEVICE ? rows.to : rows.from);
+  sim_kind host_side = kind_of(direction == SIM_TO_DEVICE ? rows.from : rows.to);
+  return (device_side & (SIM_ON_DEVICE | SIM_MANAGED)) && !(host_side & SIM_ON_DEVICE);
 }
 
-/* Copying a row of one double by a call of memmove would take longer than any program does. */
-static void move_rows(const delayed *restrict copy) {
-  for (size_t row = 0; row < copy->rows; row++) {
-    char *to = (char *)copy->to + row * copy->to_pitch;
-    const char *from = (const char *)copy->from + row * copy->from_pitch;
-    if (copy->size == sizeof(double))
-      memmove(to, from, sizeof(double));
-    else
-      memmove(to, from, copy->size);
-  }
-}
-
-void sim_synchronize(void) {
-  pthread_mutex_lock(&lock);
-  while (queue) {
-    delayed *copy = queue;
-    queue = copy->next;
-    move_rows(copy);
-    free(copy);
-  }
-  queue_end = &queue;
-  pthread_mutex_unlock(&lock);
+static void enqueue(sim_stream *stream, sim_rows rows, bool snapshot) {
+  rows.to = sim_backing(rows.to);
+  rows.from = sim_backing(rows.from);
+  sim_enqueue_copy(stream, rows, snapshot);
 }
 
 int sim_copy_unordered(void *to, const void *from, size_t size) {
@@ -78,62 +47,55 @@ int sim_copy_unordered(void *to, const void *from, size_t size) {
 }
 
 int sim_copy(void *to, const void *from, size_t size) {
-  int error = fits(to, size) && fits(from, size) ? sim_use_context() : SIM_INVALID_VALUE;
+  sim_stream *legacy = NULL;
+  int error =
+      fits(to, size) && fits(from, size) ? sim_find_stream(NULL, &legacy) : SIM_INVALID_VALUE;
+  if (!error)
+    error = sim_check_unsafe_call();
   if (error || size == 0)
     return error;
-  if (!is_device(to) || !sim_delays_copies()) {
-    sim_synchronize();
+  bool from_host = !(kind_of(from) & ~SIM_PINNED);
+  bool returns_early = (kind_of(to) & ~SIM_PINNED) && sim_delays_copies();
+  if (!returns_early || (from_host && sim_has_kernels()))
+    sim_wait_for_stream(legacy);
+  if (!returns_early)
     return sim_copy_unordered(to, from, size);
-  }
-  bool from_device = is_device(from);
-  delayed *copy = new_delayed(to, size, from_device ? 0 : size);
-  if (from_device)
-    copy->from = sim_backing(from);
-  else
-    memcpy(copy->snapshot, from, size);
-  enqueue(copy);
+  enqueue(legacy, sim_one_row(to, from, size), from_host);
   return SIM_OK;
 }
 
-int sim_queue_copy(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t size,
-                   size_t rows) {
-  enum { INVALID_PITCH = 12 };
-  if (size == 0 || rows == 0)
+int sim_queue_copy(sim_rows rows, int direction, void *handle) {
+  if (rows.size == 0 || rows.count == 0)
     return SIM_OK;
-  if (to_pitch < size || from_pitch < size)
+  if (rows.to_pitch < rows.size || rows.from_pitch < rows.size)
     return INVALID_PITCH;
-  bool fit = fits(to, (rows - 1) * to_pitch + size) && fits(from, (rows - 1) * from_pitch + size);
-  int error = fit ? sim_use_context() : SIM_INVALID_VALUE;
-  if (error)
+  if (!has_direction(rows, direction))
+    return INVALID_DIRECTION;
+  sim_stream *stream = NULL;
+  int error = rows_fit(rows) ? sim_find_stream(handle, &stream) : SIM_INVALID_VALUE;
+  if (error || sim_is_captured(stream))
     return error;
   sim_tally(SIM_QUEUED_COPIES, 1);
-  sim_tally(SIM_QUEUED_BYTES, size * rows);
-  if (!sim_lookup(to, NULL) || !sim_lookup(from, NULL)) { /* pageable memory */
-    for (size_t row = 0; row < rows && !error; row++)
-      error = sim_copy((char *)to + row * to_pitch, (const char *)from + row * from_pitch, size);
-    return error;
-  }
-  delayed *copy = new_delayed(to, size, 0);
-  copy->from = sim_backing(from);
-  copy->rows = rows;
-  copy->to_pitch = to_pitch;
-  copy->from_pitch = from_pitch;
-  enqueue(copy);
-  if (!sim_delays_copies())
-    sim_synchronize();
+  sim_tally(SIM_QUEUED_BYTES, rows.size * rows.count);
+  if (!kind_of(rows.to) || !kind_of(rows.from))
+    sim_tally(SIM_PAGEABLE_COPIES, 1);
+  enqueue(stream, rows, !kind_of(rows.from));
+  if (!kind_of(rows.to) || !sim_delays_copies())
+    sim_wait_for_stream(stream);
   return SIM_OK;
 }
 
-int sim_fill(void *to, int value, size_t size) {
-  int error = sim_lookup(to, NULL) && fits(to, size) ? sim_use_context() : SIM_INVALID_VALUE;
-  if (error)
+int sim_fill(void *to, int value, size_t size, void *handle) {
+  sim_stream *stream = NULL;
+  int error = kind_of(to) && fits(to, size) ? sim_find_stream(handle, &stream) : SIM_INVALID_VALUE;
+  if (error || sim_is_captured(stream))
     return error;
-  if (is_device(to) && sim_delays_copies()) {
-    delayed *copy = new_delayed(to, size, size);
-    memset(copy->snapshot, value, size);
-    enqueue(copy);
-  } else {
-    memset(sim_backing(to), value, size);
-  }
+  char *bytes = malloc(size + 1);
+  if (!bytes)
+    sim_die("out of memory", "fill");
+  enqueue(stream, sim_one_row(to, memset(bytes, value, size), size), true);
+  free(bytes);
+  if (kind_of(to) == SIM_PINNED || !sim_delays_copies())
+    sim_wait_for_stream(stream);
   return SIM_OK;
 }

@@ -15,6 +15,8 @@ enum {
 };
 
 enum { SIM_MAX_DEVICES = 64, SIM_UUID_BYTES = 16, SIM_TEXT = 128 };
+/* A device's primary context has its number, and the one from cuCtxCreate lies this far behind. */
+enum { SIM_SECOND_CONTEXT = SIM_MAX_DEVICES, SIM_MAX_CONTEXTS = 2 * SIM_MAX_DEVICES };
 /* Limits from which Kokkos works out its launches. */
 enum { SIM_PROCESSORS = 108, SIM_THREADS_PER_BLOCK = 1024, SIM_THREADS_PER_PROCESSOR = 2048 };
 enum { SIM_REGISTERS = 65536, SIM_SHARED_BYTES = 65536, SIM_LARGEST_GRID = 0x7fffffff };
@@ -30,6 +32,15 @@ enum { SIM_IS_HIP = 0 };
 enum { SIM_IS_LEVEL_ZERO = 1 };
 #else
 enum { SIM_IS_LEVEL_ZERO = 0 };
+#endif
+
+/* The name of a call that the vendors' runtimes share. */
+#if defined(SIM_HIP)
+#define RUNTIME(name) hip##name
+#elif defined(SIM_LEVEL_ZERO)
+#define RUNTIME(name) sim##name
+#else
+#define RUNTIME(name) cuda##name
 #endif
 
 typedef struct sim_device {
@@ -72,12 +83,17 @@ bool sim_has_bad_device_file(void);
 /* Every call begins here: starts the runtime, and gives the error that this call must return. */
 int sim_enter(const char *call);
 bool sim_delays_copies(void);
+/* Whether this is ROCm before 6.1, which has faults that later ones lack. */
+bool sim_is_old_rocm(void);
 /* The same for calls that work without a driver or a device. */
 int sim_injected_error(const char *call);
 int sim_device_count(void);
 const sim_device *sim_device_at(int device);
-/* Sets the thread's device with no event, as the driver's context stack does. */
-void sim_set_current(int device);
+/* Sets the thread's context with no event, as the driver's context stack does. -1 is none. */
+void sim_set_current(int context);
+int sim_current_context(void);
+/* No two contexts of a process have the same, and a reset makes a new context. */
+unsigned long long sim_context_id(int context);
 int sim_make_context(int device);
 /* Makes a context on the thread's device, which is 0 unless it chose another. */
 int sim_use_context(void);
@@ -89,27 +105,21 @@ int sim_take_last_error(void);
 /* The vendor front end: the error that the installed driver makes every call return. */
 int sim_driver_error(void);
 
-/* cuda_driver.c: the primary context, or NULL while the device has none. */
-struct CUctx_st *sim_context_handle(int device);
-
-/* kernels.c: the thread's device for the default stream. */
-int sim_device_of_stream(const void *stream);
+/* cuda_driver.c: NULL while the context's device has none. */
+struct CUctx_st *sim_context_handle(int context);
 
 /* memory.c */
-int sim_allocate(void **pointer, size_t size, sim_kind kind);
 int sim_register(void *pointer, size_t size);
+/* It waits for all queued work. */
 int sim_free(void *pointer, int kinds);
 void sim_free_device(int device);
 size_t sim_free_bytes(int device);
 
-/* copies.c */
+/* copies.c. The first is on the legacy stream. The second lands at once, and follows no stream. */
 int sim_copy(void *to, const void *from, size_t size);
-/* Lands at once and overtakes delayed copies, like a copy on another stream. */
 int sim_copy_unordered(void *to, const void *from, size_t size);
-/* On a stream. With pinned host memory, it reads and writes only at the next synchronise. */
-int sim_queue_copy(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t size,
-                   size_t rows);
-int sim_fill(void *to, int value, size_t size);
+
+/* work.c: waits for every context. */
 void sim_synchronize(void);
 
 /* Opens a runtime call, and returns from it if it is to fail. */

@@ -1,5 +1,5 @@
 /* The driver's devices, contexts, streams and events. */
-#include "core.h"
+#include "streams.h"
 
 #include <cuda.h>
 #include <dlfcn.h>
@@ -8,17 +8,17 @@
 
 enum { STACK_DEPTH = 16 };
 
-/* Only addresses matter: contexts[d] is the primary context of device d. */
-static char contexts[SIM_MAX_DEVICES];
+/* Only addresses matter. A primary context keeps its handle across a reset. */
+static char contexts[SIM_MAX_CONTEXTS];
 static char any_handle;
 static _Thread_local int stack[STACK_DEPTH];
 static _Thread_local int depth;
 
-CUcontext sim_context_handle(int device) {
-  return sim_has_context(device) ? (CUcontext)&contexts[device] : NULL;
+CUcontext sim_context_handle(int context) {
+  return sim_has_context(context % SIM_MAX_DEVICES) ? (CUcontext)&contexts[context] : NULL;
 }
 
-static int device_of(CUcontext context) {
+static int number_of(CUcontext context) {
   return context ? (int)((char *)context - contexts) : -1;
 }
 
@@ -164,15 +164,15 @@ CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
 
 /* Before any other call the real driver is not initialised, and asking does not start it. */
 CUresult cuCtxGetCurrent(CUcontext *context) {
-  *context = sim_context_handle(sim_current_device());
+  *context = sim_context_handle(sim_current_context());
   return sim_device_count() > 0 ? sim_enter(__func__) : CUDA_ERROR_NOT_INITIALIZED;
 }
 
 CUresult cuCtxSetCurrent(CUcontext context) {
-  if (context)
-    return sim_select(device_of(context));
-  sim_set_current(-1);
-  return CUDA_SUCCESS;
+  int error = context ? sim_select(number_of(context) % SIM_MAX_DEVICES) : SIM_OK;
+  if (!error)
+    sim_set_current(number_of(context));
+  return error;
 }
 
 CUresult cuCtxGetDevice(CUdevice *device) {
@@ -181,22 +181,24 @@ CUresult cuCtxGetDevice(CUdevice *device) {
 }
 
 CUresult cuCtxGetId(CUcontext context, unsigned long long *id) {
-  int device = context ? device_of(context) : sim_current_device();
-  *id = (unsigned long long)device + 1;
-  return sim_has_context(device) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
+  int number = context ? number_of(context) : sim_current_context();
+  if (!sim_context_handle(number))
+    return CUDA_ERROR_INVALID_CONTEXT;
+  *id = sim_context_id(number);
+  return sim_injected_error(__func__);
 }
 
 CUresult cuCtxPushCurrent(CUcontext context) {
   if (!context || depth == STACK_DEPTH)
     return CUDA_ERROR_INVALID_CONTEXT;
-  stack[depth++] = sim_current_device();
-  sim_set_current(device_of(context));
+  stack[depth++] = sim_current_context();
+  sim_set_current(number_of(context));
   return CUDA_SUCCESS;
 }
 
 CUresult cuCtxPopCurrent(CUcontext *context) {
   if (context)
-    *context = sim_context_handle(sim_current_device());
+    *context = sim_context_handle(sim_current_context());
   sim_set_current(depth > 0 ? stack[--depth] : -1);
   return CUDA_SUCCESS;
 }
@@ -209,7 +211,7 @@ CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
 }
 
 CUresult cuStreamGetCtx(CUstream stream, CUcontext *context) {
-  *context = sim_context_handle(sim_device_of_stream(stream));
+  *context = sim_context_handle(sim_context_of_stream(stream));
   return *context ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
 }
 

@@ -10,14 +10,20 @@ enum { NOT_SUPPORTED = 801 };
     return result;                                                                                 \
   }
 
-/* Only primary contexts are simulated. A runtime that does not share the rank's fails, unless the
- * test lets the primary one stand in. */
+/* A runtime that does not share the rank's context fails, unless the test lets the primary one
+ * stand in, or asks for a second. */
 int cuCtxCreate_v2(struct CUctx_st **context, unsigned flags, int device);
 int cuCtxCreate_v2(struct CUctx_st **context, unsigned flags, int device) {
   (void)flags;
-  int error = sim_number("SIM_CREATE_CONTEXTS", 0) ? sim_open_context(device) : NOT_SUPPORTED;
-  *context = sim_context_handle(device);
-  return error ? error : sim_select(device);
+  long contexts = sim_number("SIM_CREATE_CONTEXTS", 0);
+  int number = device + (contexts > 1 ? SIM_SECOND_CONTEXT : 0);
+  int error = contexts ? sim_open_context(device) : NOT_SUPPORTED;
+  *context = sim_context_handle(number);
+  if (!error)
+    error = sim_select(device);
+  if (!error)
+    sim_set_current(number);
+  return error;
 }
 
 ANSWER(cuCtxDestroy_v2, SIM_OK)

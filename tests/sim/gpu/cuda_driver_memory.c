@@ -58,8 +58,9 @@ static void answer(void *value, CUpointer_attribute attribute, const sim_allocat
     *(unsigned *)value = known ? type : 0;
     break;
   case CU_POINTER_ATTRIBUTE_CONTEXT:
-    *(CUcontext *)value =
-        known && memory->kind != SIM_POOL ? sim_context_handle(memory->device) : NULL;
+    *(CUcontext *)value = known && !(memory->kind & (SIM_POOL | SIM_MAPPED))
+                              ? sim_context_handle(memory->context)
+                              : NULL;
     break;
   case CU_POINTER_ATTRIBUTE_IS_MANAGED:
     *(unsigned *)value = memory->kind == SIM_MANAGED;

@@ -1,4 +1,4 @@
-#include "core.h"
+#include "streams.h"
 
 #include <cuda.h>
 #include <cuda_runtime_api.h>
@@ -136,22 +136,15 @@ cudaError_t cudaMemcpy(void *to, const void *from, size_t size, enum cudaMemcpyK
 
 cudaError_t cudaMemset(void *to, int value, size_t size) {
   SIM_ENTER(__func__);
-  return sim_result(sim_fill(to, value, size));
-}
-
-cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, enum cudaMemcpyKind kind,
-                            cudaStream_t stream) {
-  (void)kind, (void)stream;
-  SIM_ENTER(__func__);
-  return sim_result(sim_queue_copy(to, size, from, size, size, 1));
+  return sim_result(sim_fill(to, value, size, NULL));
 }
 
 cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
                               size_t size, size_t rows, enum cudaMemcpyKind kind,
                               cudaStream_t stream) {
-  (void)kind, (void)stream;
   SIM_ENTER(__func__);
-  return sim_result(sim_queue_copy(to, to_pitch, from, from_pitch, size, rows));
+  return sim_result(
+      sim_queue_copy((sim_rows){to, to_pitch, from, from_pitch, size, rows}, kind, stream));
 }
 
 cudaError_t cudaHostRegister(void *pointer, size_t size, unsigned flags) {
@@ -163,11 +156,6 @@ cudaError_t cudaHostRegister(void *pointer, size_t size, unsigned flags) {
 cudaError_t cudaHostUnregister(void *pointer) {
   SIM_ENTER(__func__);
   return sim_result(sim_free(pointer, SIM_PINNED));
-}
-
-cudaError_t cudaMemsetAsync(void *to, int value, size_t size, cudaStream_t stream) {
-  (void)stream;
-  return cudaMemset(to, value, size);
 }
 
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *kernel) {
@@ -187,19 +175,6 @@ cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total) {
   *total = sim_device_at(sim_current_device())->memory;
   *free_bytes = sim_free_bytes(sim_current_device());
   return cudaSuccess;
-}
-
-cudaError_t cudaDeviceSynchronize(void) {
-  SIM_ENTER(__func__);
-  sim_synchronize();
-  return sim_result(sim_use_context());
-}
-
-cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  (void)stream;
-  SIM_ENTER(__func__);
-  sim_synchronize();
-  return sim_result(sim_use_context());
 }
 
 cudaError_t cudaDeviceReset(void) {

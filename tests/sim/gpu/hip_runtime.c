@@ -1,7 +1,8 @@
-#include "core.h"
+#include "streams.h"
 
 #include <hip/hip_runtime_api.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Without a driver HIP says "no device", and still gives a driver version. */
@@ -110,18 +111,6 @@ hipError_t hipGetDevice(int *device) {
   return hipSuccess;
 }
 
-/* The HSA runtime lies beneath HIP, and this call of its does not start it. */
-int hsa_system_get_info(int attribute, void *value);
-int hsa_system_get_info(int attribute, void *value) {
-  enum { NOT_INITIALIZED = 0x100B, INVALID_ARGUMENT = 0x1001 };
-  if (sim_find("first-call", SIM_ANY_DEVICE) < 0)
-    return NOT_INITIALIZED;
-  if (attribute != 0)
-    return INVALID_ARGUMENT;
-  *(uint16_t *)value = 1;
-  return SIM_OK;
-}
-
 hipError_t hipMemGetInfo(size_t *free_bytes, size_t *total) {
   SIM_ENTER(__func__);
   int error = sim_use_context();
@@ -181,21 +170,38 @@ hipError_t hipMemcpy(void *to, const void *from, size_t size, hipMemcpyKind kind
 
 hipError_t hipMemset(void *to, int value, size_t size) {
   SIM_ENTER(__func__);
-  return sim_result(sim_fill(to, value, size));
+  return sim_result(sim_fill(to, value, size, NULL));
 }
 
-hipError_t hipMemcpyAsync(void *to, const void *from, size_t size, hipMemcpyKind kind,
-                          hipStream_t stream) {
-  (void)kind, (void)stream;
-  SIM_ENTER(__func__);
-  return sim_result(sim_queue_copy(to, size, from, size, size, 1));
+static char *with_offset_twice(const void *pointer) {
+  sim_allocation memory;
+  bool is_pinned = sim_lookup(pointer, &memory) && memory.kind == SIM_PINNED;
+  return (char *)pointer + (is_pinned ? (const char *)pointer - memory.base : 0);
 }
 
+/* Unless it is told the direction, an old ROCm adds the offset into pinned memory twice. */
 hipError_t hipMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
                             size_t size, size_t rows, hipMemcpyKind kind, hipStream_t stream) {
-  (void)kind, (void)stream;
   SIM_ENTER(__func__);
-  return sim_result(sim_queue_copy(to, to_pitch, from, from_pitch, size, rows));
+  if (kind == hipMemcpyDefault && sim_is_old_rocm()) {
+    to = with_offset_twice(to);
+    from = with_offset_twice(from);
+  }
+  return sim_result(
+      sim_queue_copy((sim_rows){to, to_pitch, from, from_pitch, size, rows}, kind, stream));
+}
+
+/* No capture forbids this wait. */
+hipError_t hipMemcpyWithStream(void *to, const void *from, size_t size, hipMemcpyKind kind,
+                               hipStream_t handle) {
+  SIM_ENTER(__func__);
+  sim_stream *stream = NULL;
+  int error = sim_find_stream(handle, &stream);
+  if (!error)
+    error = sim_queue_copy(sim_one_row(to, from, size), kind, handle);
+  if (!error)
+    sim_wait_for_stream(stream);
+  return sim_result(error);
 }
 
 hipError_t hipHostRegister(void *pointer, size_t size, unsigned flags) {
@@ -209,11 +215,6 @@ hipError_t hipHostUnregister(void *pointer) {
   return sim_result(sim_free(pointer, SIM_PINNED));
 }
 
-hipError_t hipMemsetAsync(void *to, int value, size_t size, hipStream_t stream) {
-  (void)stream;
-  return hipMemset(to, value, size);
-}
-
 hipError_t hipFuncGetAttributes(hipFuncAttributes *attributes, const void *kernel) {
   (void)kernel;
   SIM_ENTER(__func__);
@@ -223,30 +224,60 @@ hipError_t hipFuncGetAttributes(hipFuncAttributes *attributes, const void *kerne
   return hipSuccess;
 }
 
-hipError_t hipDeviceSynchronize(void) {
-  SIM_ENTER(__func__);
-  sim_synchronize();
-  return sim_result(sim_use_context());
-}
-
-hipError_t hipStreamSynchronize(hipStream_t stream) {
-  (void)stream;
-  SIM_ENTER(__func__);
-  sim_synchronize();
-  return sim_result(sim_use_context());
-}
-
 hipError_t hipDeviceReset(void) {
   SIM_ENTER(__func__);
   return sim_result(sim_reset());
 }
 
+static bool has_xnack(void) {
+  static _Thread_local int known = -1; /* looking it up would be most of a query's time */
+  if (known < 0)
+    known = sim_number("SIM_XNACK", 0) != 0;
+  return known;
+}
+
+static void hang_at_exit(void) {
+  sim_die("HIP would hang at exit", "it was asked about memory that HSA had allocated");
+}
+
+/* For memory that it has not allocated but can reach, HIP answers with one block that covers all
+ * addresses, on device 0. With XNACK, ROCm 5.6 can reach any host memory. */
+static bool look_up(const void *pointer, sim_allocation *memory) {
+  sim_tally(SIM_POINTER_QUERIES, 1);
+  bool is_known = sim_lookup(pointer, memory);
+  if (is_known ? memory->kind != SIM_OFFLOAD : !has_xnack())
+    return is_known;
+  if (is_known && memory->device != 0 && atexit(hang_at_exit) != 0)
+    hang_at_exit();
+  *memory = (sim_allocation){.size = SIZE_MAX, .kind = SIM_PLAIN};
+  return true;
+}
+
+hipError_t hipMemGetAddressRange(hipDeviceptr_t *base, size_t *size, hipDeviceptr_t pointer) {
+  SIM_ENTER(__func__);
+  sim_allocation memory;
+  if (!look_up(pointer, &memory))
+    return sim_result(hipErrorNotFound);
+  *base = memory.base;
+  *size = memory.size;
+  return hipSuccess;
+}
+
+hipError_t hipPointerGetAttribute(void *value, hipPointer_attribute attribute,
+                                  hipDeviceptr_t pointer) {
+  SIM_ENTER(__func__);
+  sim_allocation memory;
+  if (attribute != HIP_POINTER_ATTRIBUTE_BUFFER_ID || !look_up(pointer, &memory))
+    return sim_result(SIM_INVALID_VALUE);
+  *(uint32_t *)value = (uint32_t)memory.event;
+  return hipSuccess;
+}
+
 hipError_t hipPointerGetAttributes(hipPointerAttribute_t *out, const void *pointer) {
   SIM_ENTER(__func__);
-  sim_tally(SIM_POINTER_QUERIES, 1);
   memset(out, 0, sizeof *out);
   sim_allocation memory;
-  if (!sim_lookup(pointer, &memory))
+  if (!look_up(pointer, &memory))
     return sim_result(HIP_VERSION_MAJOR >= 6 ? SIM_OK : SIM_INVALID_VALUE);
   hipMemoryType type = memory.kind == SIM_PINNED ? hipMemoryTypeHost : hipMemoryTypeDevice;
 #if HIP_VERSION_MAJOR >= 6

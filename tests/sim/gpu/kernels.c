@@ -1,14 +1,12 @@
-/* What nvcc and hipcc generate calls to, and the streams and events that Kokkos makes. Both vendors
- * give these one shape, so they are defined apart from either's header. No kernel runs. */
-#include "core.h"
+/* What nvcc and hipcc generate calls to. Both vendors give these one shape, so they are defined
+ * apart from either's header. The code of such a kernel does not run. */
+#include "streams.h"
 
 #include <string.h>
 
 #ifdef SIM_HIP
-#define RUNTIME(name) hip##name
 #define COMPILER(name) __hip##name
 #else
-#define RUNTIME(name) cuda##name
 #define COMPILER(name) __cuda##name
 #endif
 
@@ -19,8 +17,6 @@ typedef struct extent {
 } extent;
 
 static void *any_handle;
-/* Only addresses matter: streams[d] stands for every stream of device d. */
-static char streams[SIM_MAX_DEVICES];
 static const void *architecture_query;
 static _Thread_local struct {
   extent grid, block;
@@ -60,21 +56,13 @@ int COMPILER(PopCallConfiguration)(extent *grid, extent *block, size_t *shared_b
   return SIM_OK;
 }
 
-int sim_device_of_stream(const void *stream) {
-  for (int device = 0; device < SIM_MAX_DEVICES; device++)
-    if (stream == &streams[device])
-      return device;
-  return sim_current_device();
-}
-
 int RUNTIME(LaunchKernel)(const void *kernel, extent grid, extent block, void **arguments,
                           size_t shared_bytes, void *stream) {
-  enum { INVALID_HANDLE = 400 };
   (void)grid, (void)block, (void)shared_bytes;
   SIM_ENTER(__func__);
-  int error = sim_use_context();
-  if (error || sim_device_of_stream(stream) != sim_current_device())
-    return sim_result(error ? error : INVALID_HANDLE);
+  int error = sim_find_stream(stream, &(sim_stream *){NULL});
+  if (error)
+    return sim_result(error);
   sim_log("kernel", sim_current_device());
   if (kernel != architecture_query)
     return SIM_OK;
@@ -84,37 +72,14 @@ int RUNTIME(LaunchKernel)(const void *kernel, extent grid, extent block, void **
   return sim_result(sim_copy(*(void **)arguments[0], &architecture, sizeof architecture));
 }
 
-int RUNTIME(StreamCreate)(void **stream) {
-  SIM_ENTER(__func__);
-  int error = sim_use_context();
-  if (!error)
-    *stream = &streams[sim_current_device()];
-  return sim_result(error);
-}
-
-int RUNTIME(EventCreate)(void **event) {
-  SIM_ENTER(__func__);
-  *event = (void *)&any_handle;
-  return sim_result(sim_use_context());
-}
-
-int RUNTIME(EventSynchronize)(void) {
-  SIM_ENTER(__func__);
-  sim_synchronize();
-  return SIM_OK;
-}
-
 /* These change nothing that is simulated. */
 #define SUCCEEDS(name)                                                                             \
   int RUNTIME(name)(void) {                                                                        \
     return sim_result(sim_enter(__func__));                                                        \
   }
 
-SUCCEEDS(EventDestroy)
-SUCCEEDS(EventRecord)
 SUCCEEDS(FuncSetAttribute)
 SUCCEEDS(MemAdvise)
 SUCCEEDS(MemPrefetchAsync)
 SUCCEEDS(MemcpyToSymbol)
 SUCCEEDS(MemcpyToSymbolAsync)
-SUCCEEDS(StreamDestroy)

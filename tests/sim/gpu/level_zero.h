@@ -13,6 +13,10 @@ struct _ze_device_handle_t {
   bool is_sub_device;
 };
 
+/* The groups of command queues, by their ordinals. */
+enum { SIM_ZE_COMPUTE_ENGINE, SIM_ZE_COPY_ENGINE, SIM_ZE_ENGINES };
+
+uint32_t sim_ze_engine_count(void);
 ze_result_t sim_ze_result(int error);
 ze_device_handle_t sim_ze_device(int tile);
 ze_result_t sim_ze_find_extension(ze_driver_handle_t driver, const char *name, void **address);

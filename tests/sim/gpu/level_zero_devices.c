@@ -121,6 +121,21 @@ static ze_result_t get_memories(ze_device_handle_t device, uint32_t *count,
   return ZE_RESULT_SUCCESS;
 }
 
+uint32_t sim_ze_engine_count(void) {
+  return sim_number("SIM_COPY_ENGINE", 1) ? SIM_ZE_ENGINES : 1;
+}
+
+static ze_result_t get_engines(ze_device_handle_t device, uint32_t *count,
+                               ze_command_queue_group_properties_t *out) {
+  (void)device;
+  for (uint32_t i = 0, filled = settle_count(count, sim_ze_engine_count(), out); i < filled; i++) {
+    out[i].numQueues = 1;
+    out[i].flags = ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY |
+                   (i == SIM_ZE_COMPUTE_ENGINE ? ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE : 0);
+  }
+  return ZE_RESULT_SUCCESS;
+}
+
 static ze_result_t get_address(ze_device_handle_t device, ze_pci_ext_properties_t *out) {
   const sim_device *tile = sim_device_at(device->first);
   out->address = (ze_pci_address_ext_t){tile->pci_domain, tile->pci_bus, tile->pci_device, 0};
@@ -149,5 +164,6 @@ SIM_ZE_TABLE(Driver, driver, .pfnGet = get_drivers, .pfnGetApiVersion = get_api_
              .pfnGetExtensionFunctionAddress = sim_ze_find_extension)
 SIM_ZE_TABLE(Device, device, .pfnGet = get_devices, .pfnGetSubDevices = get_tiles,
              .pfnGetProperties = get_properties, .pfnGetMemoryProperties = get_memories,
-             .pfnGetStatus = get_status, .pfnPciGetPropertiesExt = get_address)
+             .pfnGetCommandQueueGroupProperties = get_engines, .pfnGetStatus = get_status,
+             .pfnPciGetPropertiesExt = get_address)
 SIM_ZE_TABLE(Context, context, .pfnCreate = create_context)

@@ -1,6 +1,7 @@
 /* Memory and copies of the simulated Level Zero driver. Like Intel's, it answers from one table for
  * all contexts. */
 #include "level_zero.h"
+#include "streams.h"
 
 #include <signal.h>
 #include <string.h>
@@ -109,33 +110,46 @@ static ze_result_t get_range(ze_context_handle_t context, const void *pointer, v
   return ZE_RESULT_SUCCESS;
 }
 
+/* Only addresses matter: these stand for the lists on each tile's engines. */
+static char lists[SIM_MAX_DEVICES][SIM_ZE_ENGINES];
+
+static int tile_of(ze_command_list_handle_t list) {
+  return (int)((char *)list - lists[0]) / SIM_ZE_ENGINES;
+}
+
 static ze_result_t create_list(ze_context_handle_t context, ze_device_handle_t device,
                                const ze_command_queue_desc_t *wanted,
                                ze_command_list_handle_t *out) {
   (void)context;
   if (wanted->mode != ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS)
     sim_die("not simulated", "an asynchronous command list");
-  *out = (ze_command_list_handle_t)device;
+  if (wanted->ordinal >= sim_ze_engine_count())
+    return ZE_RESULT_ERROR_INVALID_ARGUMENT;
+  *out = (ze_command_list_handle_t)&lists[device->first][wanted->ordinal];
   return sim_ze_result(sim_enter("zeCommandListCreateImmediate"));
 }
 
-/* Intel's driver does not refuse a range that leaves its allocation. */
-static int copy_now(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t size,
-                    size_t rows) {
-  take_from_the_cpu(to);
-  take_from_the_cpu(from);
-  int error = sim_queue_copy(to, to_pitch, from, from_pitch, size, rows);
+/* The compute engine takes its work in turn, so a copy there follows the program's kernels. Intel's
+ * driver does not refuse a range that leaves its allocation. */
+static int copy_now(ze_command_list_handle_t list, sim_rows rows) {
+  if ((char *)list == &lists[tile_of(list)][SIM_ZE_COMPUTE_ENGINE])
+    sim_wait_for_context(tile_of(list));
+  take_from_the_cpu(rows.to);
+  take_from_the_cpu(rows.from);
+  sim_stream *stream = NULL;
+  int error = sim_queue_copy(rows, SIM_ANY_DIRECTION, NULL);
   if (error == SIM_INVALID_VALUE)
     sim_die("the driver crashes", "a copy leaves its allocation");
-  sim_synchronize();
+  if (sim_find_stream(NULL, &stream) == SIM_OK)
+    sim_wait_for_stream(stream);
   return error;
 }
 
 static ze_result_t copy(ze_command_list_handle_t list, void *to, const void *from, size_t size,
                         ze_event_handle_t done, uint32_t count, ze_event_handle_t *earlier_events) {
   (void)done, (void)count, (void)earlier_events;
-  ON_DEVICE("zeCommandListAppendMemoryCopy", ((ze_device_handle_t)list)->first,
-            copy_now(to, size, from, size, size, 1));
+  ON_DEVICE("zeCommandListAppendMemoryCopy", tile_of(list),
+            copy_now(list, sim_one_row(to, from, size)));
 }
 
 static ze_result_t copy_region(ze_command_list_handle_t list, void *to,
@@ -147,8 +161,9 @@ static ze_result_t copy_region(ze_command_list_handle_t list, void *to,
   if (memcmp(to_region, region, sizeof *region) != 0 || region->originX || region->originY ||
       region->depth)
     sim_die("not simulated", "a region with an origin or a depth");
-  ON_DEVICE("zeCommandListAppendMemoryCopyRegion", ((ze_device_handle_t)list)->first,
-            copy_now(to, to_pitch, from, from_pitch, region->width, region->height));
+  ON_DEVICE(
+      "zeCommandListAppendMemoryCopyRegion", tile_of(list),
+      copy_now(list, ((sim_rows){to, to_pitch, from, from_pitch, region->width, region->height})));
 }
 
 static ze_result_t import(ze_driver_handle_t driver, void *memory, size_t size) {

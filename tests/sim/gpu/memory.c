@@ -1,5 +1,5 @@
 /* Device memory is an address range that the CPU may not touch; its bytes live in a second one. */
-#include "core.h"
+#include "streams.h"
 
 #include <pthread.h>
 #include <stdint.h>
@@ -60,6 +60,13 @@ static void make_unpinnable(const sim_allocation *memory) {
   close(file);
 }
 
+static bool map_backing(sim_allocation *memory) {
+  memory->backing = mmap(NULL, memory->size, READ_WRITE, ANONYMOUS, -1, 0);
+  /* A GPU's memory takes no page fault at its first use, and large pages come nearest to that. */
+  (void)madvise(memory->backing, memory->size, MADV_HUGEPAGE);
+  return memory->backing != MAP_FAILED;
+}
+
 static bool map_bytes(block *made) {
   sim_allocation *memory = &made->allocation;
   const char *side = sim_setting("SIM_HOST_SIDE");
@@ -67,6 +74,10 @@ static bool map_bytes(block *made) {
     side = SIM_IS_HIP || SIM_IS_LEVEL_ZERO ? "closed-file" : "anonymous";
   if (memory->kind == SIM_MANAGED && SIM_IS_LEVEL_ZERO && sim_number("SIM_SHARED_FAULTS", 0))
     return map_closed_file(memory);
+  /* The address then shows the pages that a network card has registered, which the data has left.
+   */
+  if (memory->kind == SIM_MANAGED && sim_number("SIM_MANAGED_IS_STALE", 0))
+    return mprotect(memory->base, memory->size, READ_WRITE) == 0 && map_backing(memory);
   if (memory->kind & (SIM_MANAGED | SIM_PINNED))
     side = "host-memory";
   if (strcmp(side, "host-memory") == 0 || strcmp(side, "open-file") == 0) {
@@ -80,10 +91,7 @@ static bool map_bytes(block *made) {
     return map_closed_file(memory);
   if (strcmp(side, "anonymous") != 0)
     sim_die("expected anonymous, closed-file, open-file or host-memory", "SIM_HOST_SIDE");
-  memory->backing = mmap(NULL, memory->size, READ_WRITE, ANONYMOUS, -1, 0);
-  /* A GPU's memory takes no page fault at its first use, and large pages come nearest to that. */
-  (void)madvise(memory->backing, memory->size, MADV_HUGEPAGE);
-  return memory->backing != MAP_FAILED;
+  return map_backing(memory);
 }
 
 /* A real runtime hands out the address that was freed last, which is what fools MPI's caches. */
@@ -130,6 +138,7 @@ static bool map_block(block *made) {
 }
 
 static void add(block *made, const char *event) {
+  made->allocation.context = sim_current_context();
   made->allocation.event = sim_log(event, made->allocation.device);
   pthread_mutex_lock(&lock);
   made->next = blocks;
@@ -139,13 +148,15 @@ static void add(block *made, const char *event) {
 
 int sim_allocate(void **pointer, size_t size, sim_kind kind) {
   int error = pointer ? sim_use_context() : SIM_INVALID_VALUE;
+  if (!error && kind != SIM_POOL)
+    error = sim_check_unsafe_call();
   if (error)
     return error;
   *pointer = NULL;
   if (size == 0)
     return SIM_OK;
   int device = sim_current_device();
-  if (kind & (SIM_PLAIN | SIM_POOL) && size > sim_free_bytes(device))
+  if (kind & SIM_ON_DEVICE && size > sim_free_bytes(device))
     return SIM_OUT_OF_MEMORY;
   block *made = size < SIZE_MAX / 2 ? calloc(1, sizeof *made) : NULL;
   if (made)
@@ -163,6 +174,8 @@ int sim_allocate(void **pointer, size_t size, sim_kind kind) {
 int sim_register(void *pointer, size_t size) {
   enum { ALREADY_REGISTERED = 712 };
   int error = sim_use_context();
+  if (!error)
+    error = sim_check_unsafe_call();
   if (error)
     return error;
   if (sim_lookup(pointer, NULL) || sim_lookup((char *)pointer + size - 1, NULL))
@@ -224,6 +237,8 @@ static block *take(const void *base, int kinds, int device) {
 
 int sim_free(void *pointer, int kinds) {
   int error = sim_use_context();
+  if (!error && pointer)
+    error = sim_check_unsafe_call();
   if (error || !pointer)
     return error;
   sim_synchronize();
@@ -272,7 +287,7 @@ static size_t bytes_of(int kinds, int device) {
 
 size_t sim_free_bytes(int device) {
   const sim_device *described = sim_device_at(device);
-  size_t used = described->used_by_others + bytes_of(SIM_PLAIN | SIM_POOL, device);
+  size_t used = described->used_by_others + bytes_of(SIM_ON_DEVICE, device);
   return used < described->memory ? described->memory - used : 0;
 }
 

@@ -1,6 +1,6 @@
 #include "program_runtime.h"
 
-#include "core.h"
+#include "streams.h"
 
 int sim_driver_error(void) {
   return SIM_OK;
@@ -51,22 +51,22 @@ int simHostRegister(void *pointer, size_t size, unsigned flags) {
 }
 
 /* A SYCL program waits for its own copies, since no other library can. */
+static int wait_unless(int error) {
+  sim_stream *stream = NULL;
+  if (!error)
+    error = sim_find_stream(NULL, &stream);
+  if (!error)
+    sim_wait_for_stream(stream);
+  return error;
+}
+
 int simMemcpy(void *to, const void *from, size_t size, int kind) {
   (void)kind;
-  int error = sim_copy(to, from, size);
-  sim_synchronize();
-  return error;
+  return wait_unless(sim_copy(to, from, size));
 }
 
 int simMemset(void *to, int value, size_t size) {
-  int error = sim_fill(to, value, size);
-  sim_synchronize();
-  return error;
-}
-
-int simDeviceSynchronize(void) {
-  sim_synchronize();
-  return SIM_OK;
+  return wait_unless(sim_fill(to, value, size, NULL));
 }
 
 int simGetLastError(void) {

@@ -9,7 +9,9 @@ extern "C" {
 #endif
 
 typedef int simError_t;
-enum { simSuccess, simMemcpyDefault = 0, simMemAttachGlobal = 0 };
+typedef void *simStream_t;
+enum { simSuccess, simMemcpyDefault = 4, simMemAttachGlobal = 0, simStreamNonBlocking = 1 };
+enum { simErrorNotReady = 600 };
 
 int simSetDevice(int device);
 int simGetDevice(int *device);
@@ -21,6 +23,10 @@ int simFree(void *pointer);
 int simHostRegister(void *pointer, size_t size, unsigned flags);
 int simMemcpy(void *to, const void *from, size_t size, int kind);
 int simMemset(void *to, int value, size_t size);
+int simStreamCreate(simStream_t *stream);
+int simStreamCreateWithFlags(simStream_t *stream, unsigned flags);
+int simStreamQuery(simStream_t stream);
+int simStreamSynchronize(simStream_t stream);
 int simDeviceSynchronize(void);
 int simGetLastError(void);
 

@@ -1,5 +1,5 @@
 /* Start-up, injected failures, each thread's device, and contexts. */
-#include "core.h"
+#include "streams.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -19,11 +19,13 @@ static atomic_int device_count;
 /* These are read once, since looking them up would be most of a call's time. */
 static int start_error, driver_error;
 static const char *failures;
-static bool delays_copies;
+static bool delays_copies, is_old_rocm;
 static pthread_mutex_t context_lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool has_context[SIM_MAX_DEVICES];
 static int exclusive_claim[SIM_MAX_DEVICES];
+static atomic_uint resets[SIM_MAX_CONTEXTS];
 static _Thread_local int current = -1;
+static _Thread_local bool is_in_second_context;
 static _Thread_local int last_error;
 
 static bool mpi_has_started(void) {
@@ -41,6 +43,7 @@ static void start(void) {
     sim_die("SIM_ABORT_BEFORE_MPI", "the GPU runtime was called before MPI_Init");
   failures = sim_setting("SIM_FAIL");
   delays_copies = sim_number("SIM_DELAY_COPIES", 1);
+  is_old_rocm = SIM_IS_HIP && sim_number("SIM_RUNTIME_VERSION", 0) < 60100000;
   driver_error = sim_driver_error();
   start_error = (int)sim_number("SIM_START_ERROR", 0);
   if (start_error)
@@ -115,6 +118,10 @@ bool sim_delays_copies(void) {
   return delays_copies;
 }
 
+bool sim_is_old_rocm(void) {
+  return is_old_rocm;
+}
+
 int sim_result(int error) {
   if (error)
     last_error = error;
@@ -143,8 +150,17 @@ int sim_current_device(void) {
   return current;
 }
 
-void sim_set_current(int device) {
-  current = device;
+void sim_set_current(int context) {
+  is_in_second_context = context >= SIM_SECOND_CONTEXT;
+  current = context % SIM_MAX_DEVICES;
+}
+
+int sim_current_context(void) {
+  return current + (is_in_second_context ? SIM_SECOND_CONTEXT : 0);
+}
+
+unsigned long long sim_context_id(int context) {
+  return 1 + (unsigned)context + ((unsigned long long)resets[context] * SIM_MAX_CONTEXTS);
 }
 
 int sim_select(int device) {
@@ -152,7 +168,7 @@ int sim_select(int device) {
     return SIM_INVALID_DEVICE;
   if (device != current)
     sim_log(current < 0 ? "select" : "switch", device);
-  current = device;
+  sim_set_current(device);
   return SIM_OK;
 }
 
@@ -222,6 +238,8 @@ int sim_reset(void) {
   int device = current < 0 ? 0 : current;
   sim_synchronize();
   sim_free_device(device);
+  sim_destroy_streams(device);
+  resets[device]++;
   if (atomic_exchange(&has_context[device], false) &&
       devices[device].compute_mode == SIM_MODE_EXCLUSIVE)
     close(exclusive_claim[device]);

@@ -92,7 +92,7 @@ static void parse_rule(const char *text) {
                  .operations = EVERY,
                  .routes = EVERY,
                  .sides = EVERY,
-                 .kinds = SIM_PLAIN | SIM_POOL | SIM_MANAGED,
+                 .kinds = SIM_ON_DEVICE | SIM_MANAGED,
                  .max = LONG_MAX,
                  .rank = EVERY};
   while (rest) {
