@@ -1,4 +1,4 @@
-/* What the two files of the CUDA back end share. */
+/* What the files of the CUDA back end share. */
 #pragma once
 
 #include "base/symbol.h"

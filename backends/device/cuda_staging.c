@@ -5,17 +5,16 @@
 #include "base/text.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
-#include <stdint.h>
 
 #define CALL(function, error, ...) ru_cuda_succeeded(#function, function(__VA_ARGS__), error)
 
 static struct {
   CUresult (*get_attributes)(unsigned, CUpointer_attribute *, void **, CUdeviceptr);
+  CUresult (*get_current)(CUcontext *);
   CUresult (*get_current_device)(CUdevice *);
   CUresult (*get_device)(CUdevice *, int);
+  CUresult (*get_id)(CUcontext, unsigned long long *); /* new in CUDA 12 */
   CUresult (*retain)(CUcontext *, CUdevice);
-  CUresult (*release)(CUdevice);
   CUresult (*push)(CUcontext);
   CUresult (*pop)(CUcontext *);
 } driver;
@@ -23,97 +22,116 @@ static struct {
 /* Loading the driver does not start it. It stays loaded, since these pointers lead into it. */
 static void load_driver(void) {
   void *library = dlopen(ru_nvidia.driver_library, RTLD_LAZY);
-  if (library && RU_FIND_FUNCTION(driver.get_current_device, library, "cuCtxGetDevice") &&
+  if (library && RU_FIND_FUNCTION(driver.get_current, library, "cuCtxGetCurrent") &&
+      RU_FIND_FUNCTION(driver.get_current_device, library, "cuCtxGetDevice") &&
       RU_FIND_FUNCTION(driver.get_device, library, "cuDeviceGet") &&
       RU_FIND_FUNCTION(driver.retain, library, "cuDevicePrimaryCtxRetain") &&
-      RU_FIND_FUNCTION(driver.release, library, "cuDevicePrimaryCtxRelease_v2") &&
       RU_FIND_FUNCTION(driver.push, library, "cuCtxPushCurrent_v2") &&
-      RU_FIND_FUNCTION(driver.pop, library, "cuCtxPopCurrent_v2"))
-    RU_FIND_FUNCTION(driver.get_attributes, library, "cuPointerGetAttributes");
+      RU_FIND_FUNCTION(driver.pop, library, "cuCtxPopCurrent_v2") &&
+      RU_FIND_FUNCTION(driver.get_attributes, library, "cuPointerGetAttributes"))
+    RU_FIND_FUNCTION(driver.get_id, library, "cuCtxGetId");
 }
 
+static bool has_driver(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, load_driver);
+  return driver.get_attributes != NULL;
+}
+
+/* Memory from a pool or from cuMemCreate belongs to no context. UCX goes by that too, since some
+ * drivers deny that even cudaMalloc's memory has an IPC handle. */
 ru_pointer_info ru_device_locate(const void *pointer) {
   enum { POOL_HANDLE = 17 }; /* new in 11.3, so an older driver is asked again without it */
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
   static CUpointer_attribute wanted[] = {
-      CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
-      CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, (CUpointer_attribute)POOL_HANDLE};
-  pthread_once(&once, load_driver);
+      CU_POINTER_ATTRIBUTE_MEMORY_TYPE,      CU_POINTER_ATTRIBUTE_IS_MANAGED,
+      CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,   CU_POINTER_ATTRIBUTE_CONTEXT,
+      CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE,
+      (CUpointer_attribute)POOL_HANDLE};
+  ru_pointer_info found = {0};
   unsigned type = 0;
   unsigned is_managed = 0;
-  int device = -1;
   void *pool = NULL;
-  void *answers[] = {&type, &is_managed, &device, (void *)&pool};
-  if (driver.get_attributes &&
-      driver.get_attributes(RU_COUNT(wanted), wanted, answers, (uintptr_t)pointer) ==
-          CUDA_ERROR_INVALID_VALUE)
+  void *answers[] = {&type,        &is_managed,  &found.device, (void *)&found.context,
+                     &found.start, &found.bytes, (void *)&pool};
+  if (has_driver() && driver.get_attributes(RU_COUNT(wanted), wanted, answers,
+                                            (uintptr_t)pointer) == CUDA_ERROR_INVALID_VALUE)
     driver.get_attributes(RU_COUNT(wanted) - 1, wanted, answers, (uintptr_t)pointer);
-  return (ru_pointer_info){type == CU_MEMORYTYPE_DEVICE && !is_managed ? device : -1, pool != NULL};
+  if (is_managed)
+    found.kind = RU_MANAGED_MEMORY;
+  else if (type == CU_MEMORYTYPE_DEVICE && pool)
+    found.kind = RU_POOL_MEMORY;
+  else if (type == CU_MEMORYTYPE_DEVICE)
+    found.kind = found.context ? RU_PLAIN_MEMORY : RU_MAPPED_MEMORY;
+  return found;
 }
 
-/* A device's handle never changes, so the driver is asked for it only once. */
-static CUresult get_handle(CUdevice *handle, int ordinal) {
-  enum { KEPT = 16 };
-  static struct {
-    atomic_bool is_known;
-    _Atomic CUdevice handle;
-  } kept[KEPT];
-  if (ordinal < KEPT && kept[ordinal].is_known) {
-    *handle = kept[ordinal].handle;
-    return CUDA_SUCCESS;
-  }
-  CUresult code = driver.get_device(handle, ordinal);
-  if (code == CUDA_SUCCESS && ordinal < KEPT) {
-    kept[ordinal].handle = *handle;
-    kept[ordinal].is_known = true;
-  }
-  return code;
-}
-
-/* The program has memory on this device, so its primary context exists already. */
-bool ru_device_enter(int ordinal, ru_device_visit *visit, ru_device_error *error) {
+/* Any context of its device can copy memory that has none. The primary one is never released, since
+ * that could destroy it together with staging's stream. */
+static CUresult find_context(const ru_pointer_info *memory, CUcontext *context) {
+  CUdevice device = -1;
   CUdevice current = -1;
+  *context = memory->context;
+  if (*context)
+    return CUDA_SUCCESS;
+  CUresult code = driver.get_device(&device, memory->device < 0 ? 0 : memory->device);
+  if (code != CUDA_SUCCESS)
+    return code;
+  if (driver.get_current_device(&current) == CUDA_SUCCESS && current == device)
+    return driver.get_current(context);
+  return driver.retain(context, device);
+}
+
+uint64_t ru_device_context_id(const ru_pointer_info *memory) {
   CUcontext context = NULL;
-  *visit = (ru_device_visit){0};
-  CUresult code = get_handle(&visit->saved, ordinal);
-  if (code == CUDA_SUCCESS && driver.get_current_device(&current) == CUDA_SUCCESS &&
-      current == visit->saved)
-    return true;
+  unsigned long long id = 0;
+  bool is_known = has_driver() && driver.get_id && find_context(memory, &context) == CUDA_SUCCESS &&
+                  driver.get_id(context, &id) == CUDA_SUCCESS;
+  return is_known ? id + 1 : 0;
+}
+
+static int exchange_capture_mode(int mode) {
+  enum cudaStreamCaptureMode exchanged = (enum cudaStreamCaptureMode)mode;
+  (void)cudaThreadExchangeStreamCaptureMode(&exchanged);
+  return (int)exchanged;
+}
+
+bool ru_device_enter(const ru_pointer_info *memory, ru_device_visit *visit,
+                     ru_device_error *error) {
+  CUcontext context = NULL;
+  CUresult code = find_context(memory, &context);
   if (code == CUDA_SUCCESS)
-    code = driver.retain(&context, visit->saved);
-  if (code == CUDA_SUCCESS) {
     code = driver.push(context);
-    if (code != CUDA_SUCCESS)
-      driver.release(visit->saved);
-  }
-  visit->has_switched = code == CUDA_SUCCESS;
+  if (code == CUDA_SUCCESS)
+    visit->capture_mode = exchange_capture_mode(cudaStreamCaptureModeRelaxed);
   /* The driver and the runtime number their errors alike. */
   return ru_cuda_succeeded("cuCtxPushCurrent", (cudaError_t)code, error);
 }
 
 void ru_device_leave(const ru_device_visit *visit) {
   CUcontext context = NULL;
-  if (visit->has_switched && driver.pop(&context) == CUDA_SUCCESS)
-    driver.release(visit->saved);
+  exchange_capture_mode(visit->capture_mode);
+  driver.pop(&context);
 }
 
-bool ru_device_queue_copy(ru_rows to, ru_rows from, size_t bytes, size_t rows,
+bool ru_device_create_stream(void **stream, ru_device_error *error) {
+  return CALL(cudaStreamCreate, error, (cudaStream_t *)stream);
+}
+
+bool ru_device_queue_copy(const ru_device_visit *visit, ru_device_rows rows,
                           ru_device_error *error) {
-  if (rows == 1)
-    return CALL(cudaMemcpyAsync, error, to.first, from.first, bytes, cudaMemcpyDefault, NULL);
-  return CALL(cudaMemcpy2DAsync, error, to.first, to.pitch, from.first, from.pitch, bytes, rows,
-              cudaMemcpyDefault, NULL);
+  enum cudaMemcpyKind direction = rows.to_device ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
+  if (rows.count == 1)
+    return CALL(cudaMemcpyAsync, error, rows.to, rows.from, rows.bytes, direction, visit->stream);
+  return CALL(cudaMemcpy2DAsync, error, rows.to, rows.to_pitch, rows.from, rows.from_pitch,
+              rows.bytes, rows.count, direction, visit->stream);
 }
 
-bool ru_device_wait_for_copies(ru_device_error *error) {
-  return CALL(cudaStreamSynchronize, error, NULL);
+bool ru_device_wait_for_copies(const ru_device_visit *visit, ru_device_error *error) {
+  return CALL(cudaStreamSynchronize, error, visit->stream);
 }
 
-bool ru_device_pin(void *memory, size_t bytes, ru_device_error *error) {
-  return CALL(cudaHostRegister, error, memory, bytes, cudaHostRegisterPortable);
-}
-
-void ru_device_unpin(void *memory) {
+bool ru_device_pin(const ru_device_visit *visit, void *memory, size_t bytes) {
+  (void)visit;
   ru_device_error ignored;
-  (void)CALL(cudaHostUnregister, &ignored, memory);
+  return CALL(cudaHostRegister, &ignored, memory, bytes, cudaHostRegisterPortable);
 }

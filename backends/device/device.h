@@ -4,6 +4,8 @@
 #include "base/call.h"
 #include "vendor/vendor.h"
 
+#include <stdint.h>
+
 /* A back end calls its runtime through this, so that a message about a hang can name the call. */
 #define RU_GPU_CALL(function, ...) (ru_note_call(RU_CALLEE_GPU, #function), function(__VA_ARGS__))
 
@@ -66,35 +68,57 @@ bool ru_device_copy(void *target, const void *source, size_t bytes, ru_device_er
 
 /* ---- For staging, in any of the program's threads. host.c has only the first. ---- */
 
+typedef enum ru_memory_kind {
+  RU_HOST_MEMORY, /* pinned or not */
+  RU_PLAIN_MEMORY,
+  RU_POOL_MEMORY,
+  RU_MANAGED_MEMORY,
+  RU_MAPPED_MEMORY, /* by the virtual memory calls */
+  RU_POINTER_KINDS
+} ru_memory_kind;
+
+/* For host memory, only the kind has a meaning. */
 typedef struct ru_pointer_info {
-  int device; /* -1 for host and managed memory, which the CPU can use */
-  bool is_from_pool;
+  ru_memory_kind kind;
+  int device;
+  void *context;   /* NULL if any context of the device will do */
+  uintptr_t start; /* of the allocation */
+  size_t bytes;    /* 0 if the runtime does not say */
 } ru_pointer_info;
 
-/* One query of the runtime. It makes no context. */
+/* It makes no context. */
 ru_pointer_info ru_device_locate(const void *pointer);
 
-/* What the thread had before ru_device_enter. */
+/* Tells the memory's context from all others, and from itself before a reset of the device. 0 if
+ * the runtime cannot do that. */
+uint64_t ru_device_context_id(const ru_pointer_info *memory);
+
 typedef struct ru_device_visit {
-  bool has_switched;
-  int saved;
+  void *stream; /* the caller sets it; NULL is the legacy one */
+  int device, earlier_device, capture_mode;
 } ru_device_visit;
 
-/* The device is current between these two, and the thread is as it was afterwards. */
-bool ru_device_enter(int ordinal, ru_device_visit *visit, ru_device_error *error);
+/* Between these two the memory's context is current, and no call spoils a graph that the program is
+ * capturing. The thread is as it was afterwards. The calls that follow belong in between. */
+bool ru_device_enter(const ru_pointer_info *memory, ru_device_visit *visit, ru_device_error *error);
 void ru_device_leave(const ru_device_visit *visit);
 
-typedef struct ru_rows {
-  void *first;
-  size_t pitch; /* from row to row; ignored for a single one */
-} ru_rows;
+/* The stream follows the legacy one, and with it the program's synchronous copies. It follows no
+ * other stream. */
+bool ru_device_create_stream(void **stream, ru_device_error *error);
 
-/* Copies so many bytes of each row on the default stream. That orders it after the program's
- * synchronous copies, and not after its nonblocking streams. */
-bool ru_device_queue_copy(ru_rows to, ru_rows from, size_t bytes, size_t rows,
+/* So many rows of so many bytes. A pitch leads from row to row, and is ignored for a single one. */
+typedef struct ru_device_rows {
+  void *to;
+  const void *from;
+  size_t to_pitch, from_pitch, bytes, count;
+  bool to_device;
+} ru_device_rows;
+
+/* The rows must lie in one allocation, and span less than 2 GiB if there are several. */
+bool ru_device_queue_copy(const ru_device_visit *visit, ru_device_rows rows,
                           ru_device_error *error);
-bool ru_device_wait_for_copies(ru_device_error *error);
+bool ru_device_wait_for_copies(const ru_device_visit *visit, ru_device_error *error);
 
-/* Pins host memory for all devices. */
-bool ru_device_pin(void *memory, size_t bytes, ru_device_error *error);
-void ru_device_unpin(void *memory);
+/* Pins host memory for all devices, until this one is reset. */
+bool ru_device_pin(const ru_device_visit *visit, void *memory, size_t bytes);

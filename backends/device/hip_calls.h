@@ -1,4 +1,4 @@
-/* What the two files of the HIP back end share. */
+/* What the files of the HIP back end share. */
 #pragma once
 
 #include "device/device.h"

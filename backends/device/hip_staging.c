@@ -1,54 +1,111 @@
 /* The HIP calls of staging. */
 #include "device/hip_calls.h"
 
+#include <pthread.h>
+
 #define CALL(function, error, ...) ru_hip_succeeded(#function, function(__VA_ARGS__), error)
 
-/* HIP cannot tell which memory is from a pool. */
-ru_pointer_info ru_device_locate(const void *pointer) {
-  hipPointerAttribute_t answer;
-  if (hipPointerGetAttributes(&answer, pointer) != hipSuccess) {
-    (void)hipGetLastError(); /* before HIP 6, ordinary host memory is an error */
-    return (ru_pointer_info){.device = -1};
-  }
-#if HIP_VERSION_MAJOR >= 6
-  bool on_device = answer.type == hipMemoryTypeDevice;
-#else
-  bool on_device = answer.memoryType == hipMemoryTypeDevice;
+static int exchange_capture_mode(int mode) {
+#if HIP_VERSION >= 50200000
+  hipStreamCaptureMode exchanged = (hipStreamCaptureMode)mode;
+  (void)hipThreadExchangeStreamCaptureMode(&exchanged);
+  mode = (int)exchanged;
 #endif
-  return (ru_pointer_info){.device = on_device && !answer.isManaged ? answer.device : -1};
+  return mode;
 }
 
-bool ru_device_enter(int ordinal, ru_device_visit *visit, ru_device_error *error) {
-  *visit = (ru_device_visit){0};
-  if (!CALL(hipGetDevice, error, &visit->saved))
+bool ru_device_enter(const ru_pointer_info *memory, ru_device_visit *visit,
+                     ru_device_error *error) {
+  visit->device = memory->device;
+  if (!CALL(hipGetDevice, error, &visit->earlier_device) ||
+      (visit->earlier_device != visit->device && !CALL(hipSetDevice, error, visit->device)))
     return false;
-  visit->has_switched = visit->saved != ordinal;
-  return !visit->has_switched || CALL(hipSetDevice, error, ordinal);
+  visit->capture_mode = exchange_capture_mode(hipStreamCaptureModeRelaxed);
+  return true;
 }
 
 void ru_device_leave(const ru_device_visit *visit) {
   ru_device_error ignored;
-  if (visit->has_switched)
-    (void)CALL(hipSetDevice, &ignored, visit->saved);
+  exchange_capture_mode(visit->capture_mode);
+  if (visit->earlier_device != visit->device)
+    (void)CALL(hipSetDevice, &ignored, visit->earlier_device);
 }
 
-bool ru_device_queue_copy(ru_rows to, ru_rows from, size_t bytes, size_t rows,
-                          ru_device_error *error) {
-  if (rows == 1)
-    return CALL(hipMemcpyAsync, error, to.first, from.first, bytes, hipMemcpyDefault, NULL);
-  return CALL(hipMemcpy2DAsync, error, to.first, to.pitch, from.first, from.pitch, bytes, rows,
-              hipMemcpyDefault, NULL);
-}
+/* ---- HIP has no contexts. One byte on each device stands in, since a reset frees it. ---- */
 
-bool ru_device_wait_for_copies(ru_device_error *error) {
-  return CALL(hipStreamSynchronize, error, NULL);
-}
+enum { MOST_DEVICES = 128 };
 
-bool ru_device_pin(void *memory, size_t bytes, ru_device_error *error) {
-  return CALL(hipHostRegister, error, memory, bytes, hipHostRegisterPortable);
-}
+typedef struct marker {
+  void *byte;
+  uint64_t id;
+} marker;
 
-void ru_device_unpin(void *memory) {
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static marker markers[MOST_DEVICES];
+
+/* No two allocations have the same. 0 if the byte is in none. */
+static uint64_t id_of_allocation(void *byte) {
+  uint32_t id = 0;
   ru_device_error ignored;
-  (void)CALL(hipHostUnregister, &ignored, memory);
+  return CALL(hipPointerGetAttribute, &ignored, &id, HIP_POINTER_ATTRIBUTE_BUFFER_ID, byte)
+             ? (uint64_t)id + 1
+             : 0;
+}
+
+static marker make_marker(const ru_pointer_info *memory) {
+  marker made = {0};
+  ru_device_visit visit;
+  ru_device_error ignored;
+  if (!ru_device_enter(memory, &visit, &ignored))
+    return made;
+  if (CALL(hipMalloc, &ignored, &made.byte, 1))
+    made.id = id_of_allocation(made.byte);
+  ru_device_leave(&visit);
+  return made;
+}
+
+uint64_t ru_device_context_id(const ru_pointer_info *memory) {
+  if (memory->device >= MOST_DEVICES)
+    return 0;
+  pthread_mutex_lock(&lock);
+  marker *own = &markers[memory->device];
+  if (!own->byte || id_of_allocation(own->byte) != own->id)
+    *own = make_marker(memory);
+  uint64_t id = own->id;
+  pthread_mutex_unlock(&lock);
+  return id;
+}
+
+/* ---- Copies ---- */
+
+bool ru_device_create_stream(void **stream, ru_device_error *error) {
+  return CALL(hipStreamCreate, error, (hipStream_t *)stream);
+}
+
+/* ROCm 5.6 to 6.0 copy the wrong rows of pinned memory unless they are told the direction. */
+bool ru_device_queue_copy(const ru_device_visit *visit, ru_device_rows rows,
+                          ru_device_error *error) {
+  hipMemcpyKind direction = rows.to_device ? hipMemcpyHostToDevice : hipMemcpyDeviceToHost;
+  if (rows.count == 1)
+    return CALL(hipMemcpyAsync, error, rows.to, rows.from, rows.bytes, direction, visit->stream);
+  return CALL(hipMemcpy2DAsync, error, rows.to, rows.to_pitch, rows.from, rows.from_pitch,
+              rows.bytes, rows.count, direction, visit->stream);
+}
+
+/* Before 6.1, ROCm refuses to wait for any stream while another is captured, even in the relaxed
+ * mode. A copy that blocks waits for its stream too, and is not refused. */
+bool ru_device_wait_for_copies(const ru_device_visit *visit, ru_device_error *error) {
+  hipError_t code = hipStreamSynchronize(visit->stream);
+  if (ru_hip_succeeded("hipStreamSynchronize", code, error))
+    return true;
+  char byte = 0;
+  return code == hipErrorStreamCaptureUnsupported && visit->stream &&
+         CALL(hipMemcpyWithStream, error, &byte, markers[visit->device].byte, 1,
+              hipMemcpyDeviceToHost, visit->stream);
+}
+
+bool ru_device_pin(const ru_device_visit *visit, void *memory, size_t bytes) {
+  (void)visit;
+  ru_device_error ignored;
+  return CALL(hipHostRegister, &ignored, memory, bytes, hipHostRegisterPortable);
 }

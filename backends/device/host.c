@@ -59,5 +59,5 @@ bool ru_device_copy(void *target, const void *source, size_t bytes, ru_device_er
 }
 
 ru_pointer_info ru_device_locate(const void *pointer) {
-  return (ru_pointer_info){.device = -1};
+  return (ru_pointer_info){RU_HOST_MEMORY};
 }

@@ -262,39 +262,58 @@ void ru_device_release(ru_allocation kind, void *memory) {
   (void)CALL(zeMemFree, &ignored, ru_ze_tile_at(MAX(bound, 0))->context, memory);
 }
 
-static bool append_copy(ze_command_list_handle_t list, ru_rows to, ru_rows from, size_t bytes,
-                        size_t rows, ru_device_error *error) {
-  if (rows == 1)
-    return CALL(zeCommandListAppendMemoryCopy, error, list, to.first, from.first, bytes, NULL, 0,
+static bool append_copy(ze_command_list_handle_t list, ru_device_rows rows,
+                        ru_device_error *error) {
+  if (rows.count == 1)
+    return CALL(zeCommandListAppendMemoryCopy, error, list, rows.to, rows.from, rows.bytes, NULL, 0,
                 NULL);
-  if (MAX(rows * to.pitch, rows * from.pitch) > UINT32_MAX) /* a region is counted in 32 bits */
-    return ru_ze_succeeded("zeCommandListAppendMemoryCopyRegion", ZE_RESULT_ERROR_UNSUPPORTED_SIZE,
-                           error);
-  const ze_copy_region_t region = {.width = (uint32_t)bytes, .height = (uint32_t)rows};
-  return CALL(zeCommandListAppendMemoryCopyRegion, error, list, to.first, &region,
-              (uint32_t)to.pitch, 0, from.first, &region, (uint32_t)from.pitch, 0, NULL, 0, NULL);
+  const ze_copy_region_t region = {.width = (uint32_t)rows.bytes, .height = (uint32_t)rows.count};
+  return CALL(zeCommandListAppendMemoryCopyRegion, error, list, rows.to, &region,
+              (uint32_t)rows.to_pitch, 0, rows.from, &region, (uint32_t)rows.from_pitch, 0, NULL, 0,
+              NULL);
+}
+
+/* On the compute engine, which is group 0, a copy would queue behind the program's kernels. */
+static uint32_t find_copy_engine(ze_device_handle_t device) {
+  ze_command_queue_group_properties_t groups[8];
+  uint32_t count = RU_COUNT(groups);
+  for (uint32_t i = 0; i < count; i++)
+    groups[i] = (ze_command_queue_group_properties_t){
+        .stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_GROUP_PROPERTIES};
+  ru_device_error ignored;
+  if (!CALL(zeDeviceGetCommandQueueGroupProperties, &ignored, device, &count, groups))
+    return 0;
+  for (uint32_t i = 0; i < count; i++)
+    if ((groups[i].flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY) &&
+        !(groups[i].flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE))
+      return i;
+  return 0;
+}
+
+static bool create_list(const ru_ze_tile *tile, ze_command_list_handle_t *list,
+                        ru_device_error *error) {
+  const ze_command_queue_desc_t waits = {.stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
+                                         .ordinal = find_copy_engine(tile->device),
+                                         .mode = ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS};
+  return CALL(zeCommandListCreateImmediate, error, tile->context, tile->device, &waits, list);
 }
 
 /* A command list is for one thread at a time. */
-bool ru_ze_copy(int ordinal, ru_rows to, ru_rows from, size_t bytes, size_t rows,
-                ru_device_error *error) {
+bool ru_ze_copy(int ordinal, ru_device_rows rows, ru_device_error *error) {
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
   static ze_command_list_handle_t lists[MOST_TILES];
   const ru_ze_tile *tile = ru_ze_tile_at(ordinal);
-  const ze_command_queue_desc_t waits = {.stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
-                                         .mode = ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS};
   if (!tile)
     return ru_ze_succeeded("zeDeviceGet", ZE_RESULT_ERROR_INVALID_ARGUMENT, error);
   pthread_mutex_lock(&lock);
-  bool copied = (lists[ordinal] || CALL(zeCommandListCreateImmediate, error, tile->context,
-                                        tile->device, &waits, &lists[ordinal])) &&
-                append_copy(lists[ordinal], to, from, bytes, rows, error);
+  bool copied = (lists[ordinal] || create_list(tile, &lists[ordinal], error)) &&
+                append_copy(lists[ordinal], rows, error);
   pthread_mutex_unlock(&lock);
   return copied;
 }
 
 /* It cannot wait for the program's queues, which it does not know. */
 bool ru_device_copy(void *target, const void *source, size_t bytes, ru_device_error *error) {
-  return bytes == 0 || ru_ze_copy(MAX(bound, 0), (ru_rows){target, 0}, (ru_rows){(void *)source, 0},
-                                  bytes, 1, error);
+  ru_device_rows row = {target, source, .bytes = bytes, .count = 1};
+  return bytes == 0 || ru_ze_copy(MAX(bound, 0), row, error);
 }

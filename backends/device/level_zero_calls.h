@@ -20,5 +20,4 @@ const ru_ze_tile *ru_ze_tile_at(int ordinal);
 bool ru_ze_succeeded(const char *call, ze_result_t code, ru_device_error *error);
 
 /* The copy has ended when this returns. Any thread may call it. */
-bool ru_ze_copy(int ordinal, ru_rows to, ru_rows from, size_t bytes, size_t rows,
-                ru_device_error *error);
+bool ru_ze_copy(int ordinal, ru_device_rows rows, ru_device_error *error);

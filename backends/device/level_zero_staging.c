@@ -2,20 +2,18 @@
  * driver answers for it, and copies it, in any context of the process. */
 #include "device/level_zero_calls.h"
 
-#include <stdint.h>
 #include <string.h>
 
-static _Thread_local int visited; /* the device of this thread's copies */
-
-static int ordinal_of(ze_device_handle_t device) {
+/* Shared memory may name no device. */
+static int ordinal_of(ze_device_handle_t device, int otherwise) {
   const ru_ze_tile *tile = NULL;
   for (int ordinal = 0; (tile = ru_ze_tile_at(ordinal)); ordinal++)
     if (tile->device == device || tile->listed == device)
       return ordinal;
-  return -1;
+  return otherwise;
 }
 
-/* Nearly every node has one driver for its GPUs, and so takes one query. */
+/* Nearly every node has one driver for its GPUs, and so asks one context. */
 ru_pointer_info ru_device_locate(const void *pointer) {
   const ru_ze_tile *tile = NULL;
   ze_context_handle_t asked = NULL;
@@ -26,65 +24,60 @@ ru_pointer_info ru_device_locate(const void *pointer) {
     ze_memory_allocation_properties_t memory = {.stype =
                                                     ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES};
     ze_device_handle_t device = NULL;
-    if (zeMemGetAllocProperties(asked, pointer, &memory, &device) == ZE_RESULT_SUCCESS &&
-        memory.type == ZE_MEMORY_TYPE_DEVICE)
-      return (ru_pointer_info){.device = ordinal_of(device) < 0 ? ordinal : ordinal_of(device)};
+    if (zeMemGetAllocProperties(asked, pointer, &memory, &device) != ZE_RESULT_SUCCESS ||
+        (memory.type != ZE_MEMORY_TYPE_DEVICE && memory.type != ZE_MEMORY_TYPE_SHARED))
+      continue;
+    void *start = NULL;
+    size_t bytes = 0;
+    (void)zeMemGetAddressRange(asked, pointer, &start, &bytes);
+    return (ru_pointer_info){
+        memory.type == ZE_MEMORY_TYPE_SHARED ? RU_MANAGED_MEMORY : RU_PLAIN_MEMORY,
+        ordinal_of(device, ordinal), .start = (uintptr_t)start, .bytes = bytes};
   }
-  return (ru_pointer_info){.device = -1};
+  return (ru_pointer_info){RU_HOST_MEMORY};
 }
 
-bool ru_device_enter(int ordinal, ru_device_visit *visit, ru_device_error *error) {
+/* A program cannot reset a device. */
+uint64_t ru_device_context_id(const ru_pointer_info *memory) {
+  return (uint64_t)memory->device + 1;
+}
+
+bool ru_device_enter(const ru_pointer_info *memory, ru_device_visit *visit,
+                     ru_device_error *error) {
   (void)error;
-  *visit = (ru_device_visit){.saved = visited};
-  visited = ordinal;
+  visit->device = memory->device;
   return true;
 }
 
 void ru_device_leave(const ru_device_visit *visit) {
-  visited = visit->saved;
+  (void)visit;
 }
 
-/* The driver would take such a range for host memory, and crash on it. */
-static bool leaves_its_allocation(ru_rows side, size_t bytes, size_t rows) {
-  void *base = NULL;
-  size_t size = 0;
-  return zeMemGetAddressRange(ru_ze_tile_at(visited)->context, side.first, &base, &size) ==
-             ZE_RESULT_SUCCESS &&
-         (uintptr_t)side.first - (uintptr_t)base + ((rows - 1) * side.pitch) + bytes > size;
-}
-
-bool ru_device_queue_copy(ru_rows to, ru_rows from, size_t bytes, size_t rows,
-                          ru_device_error *error) {
-  if (leaves_its_allocation(to, bytes, rows) || leaves_its_allocation(from, bytes, rows))
-    return ru_ze_succeeded("zeMemGetAddressRange", ZE_RESULT_ERROR_INVALID_SIZE, error);
-  return ru_ze_copy(visited, to, from, bytes, rows, error);
-}
-
-bool ru_device_wait_for_copies(ru_device_error *error) {
+/* Each tile has one command list, whose copies have ended when their call returns. */
+bool ru_device_create_stream(void **stream, ru_device_error *error) {
   (void)error;
+  *stream = NULL;
   return true;
 }
 
-/* `function` points at a function pointer. False if the driver lacks the extension. */
-static bool find_extension(const char *name, void *function) {
+bool ru_device_queue_copy(const ru_device_visit *visit, ru_device_rows rows,
+                          ru_device_error *error) {
+  return ru_ze_copy(visit->device, rows, error);
+}
+
+bool ru_device_wait_for_copies(const ru_device_visit *visit, ru_device_error *error) {
+  (void)visit, (void)error;
+  return true;
+}
+
+/* This needs an extension of Intel's. */
+bool ru_device_pin(const ru_device_visit *visit, void *memory, size_t bytes) {
+  ze_driver_handle_t driver = ru_ze_tile_at(visit->device)->driver;
+  ze_result_t (*import)(ze_driver_handle_t, void *, size_t) = NULL;
   void *address = NULL;
-  if (zeDriverGetExtensionFunctionAddress(ru_ze_tile_at(visited)->driver, name, &address) !=
+  if (zeDriverGetExtensionFunctionAddress(driver, "zexDriverImportExternalPointer", &address) !=
       ZE_RESULT_SUCCESS)
     return false;
-  memcpy(function, (const void *)&address, sizeof address);
-  return address != NULL;
-}
-
-/* Without Intel's extension the copies still work, and pin their pages each time. */
-bool ru_device_pin(void *memory, size_t bytes, ru_device_error *error) {
-  static const char name[] = "zexDriverImportExternalPointer";
-  ze_result_t (*import)(ze_driver_handle_t, void *, size_t) = NULL;
-  return !find_extension(name, (void *)&import) ||
-         ru_ze_succeeded(name, import(ru_ze_tile_at(visited)->driver, memory, bytes), error);
-}
-
-void ru_device_unpin(void *memory) {
-  ze_result_t (*release)(ze_driver_handle_t, void *) = NULL;
-  if (find_extension("zexDriverReleaseImportedPointer", (void *)&release))
-    (void)release(ru_ze_tile_at(visited)->driver, memory);
+  memcpy((void *)&import, (const void *)&address, sizeof address);
+  return import && import(driver, memory, bytes) == ZE_RESULT_SUCCESS;
 }

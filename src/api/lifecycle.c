@@ -64,7 +64,7 @@ ru_job *ru_job_for_collective(const char *caller, bool even_if_failed) {
   return NULL;
 }
 
-/* The check runs beneath the staging library, if the process has that, and then gives it a plan. */
+/* The check runs beneath the staging library, if the process has that. */
 static void begin_beneath_staging(ru_job *job) {
   __typeof__(&runup_staging_pause) set_paused;
   __typeof__(&runup_staging_is_effective) is_effective;
@@ -76,9 +76,6 @@ static void begin_beneath_staging(ru_job *job) {
 
 static void end_beneath_staging(const ru_job *job) {
   __typeof__(&runup_staging_pause) set_paused;
-  __typeof__(&runup_staging_follow) follow;
-  if (job->stages && RU_FIND_FUNCTION(follow, RTLD_DEFAULT, "runup_staging_follow"))
-    follow(&job->results.staging);
   if (job->stages && RU_FIND_FUNCTION(set_paused, RTLD_DEFAULT, "runup_staging_pause"))
     set_paused(false);
 }
@@ -100,6 +97,9 @@ runup_status ru_run_watched(const char *caller, runup_status (*work)(ru_job *job
 }
 
 runup_status ru_conclude(ru_job *job) {
+  __typeof__(&runup_staging_set_plan) set_plan;
+  if (job->stages && RU_FIND_FUNCTION(set_plan, RTLD_DEFAULT, "runup_staging_set_plan"))
+    set_plan(&job->results.staging);
   ru_snapshot_publish(job, job_started);
   ru_finding_id error = ru_first_error(&job->findings);
   if (error < RU_FINDING_COUNT) {

@@ -21,7 +21,7 @@ ru_job *ru_job_for_collective(const char *caller, bool even_if_failed);
 runup_status ru_run_watched(const char *caller, runup_status (*work)(ru_job *job, void *context),
                             void *context);
 
-/* Publishes the job's answers, and returns its first error. */
+/* Publishes the job's answers, to staging too, and returns its first error. */
 runup_status ru_conclude(ru_job *job);
 
 /* ---- queries.c ---- */

@@ -13,5 +13,6 @@ RUNUP_API bool runup_staging_is_effective(void);
 /* While it is paused, the calling thread's MPI calls go direct. Pauses nest. */
 RUNUP_API void runup_staging_pause(bool paused);
 
-/* It holds for all threads, from their next call on. */
-RUNUP_API void runup_staging_follow(const ru_staging_plan *plan);
+/* For the thread that has just run the check. The plan holds for all threads, from their next call
+ * on. */
+RUNUP_API void runup_staging_set_plan(const ru_staging_plan *plan);

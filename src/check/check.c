@@ -18,7 +18,7 @@ static void answer_unchecked(ru_run *run, const ru_check_input *in) {
   results->plain_is_usable = settings->options.device_mpi == RUNUP_DEVICE_MPI_ASSUME;
   if (results->plain_is_usable) {
     results->capabilities = ru_capabilities_of_ops(run->config.ops);
-    results->staging = (ru_staging_plan){.direct = ~0U, .direct_for_pool = ~0U};
+    results->staging = (ru_staging_plan){.is_assumed = true};
     run->config.staging_ops = 0;
   } else if (run->config.staging_ops && settings->options.device_mpi == RUNUP_DEVICE_MPI_OFF) {
     ru_raise(in->findings, RU_DEVICE_MPI_STAGED, RUNUP_SEVERITY_NOTE,
@@ -57,7 +57,7 @@ static void answer_without_gpu(const ru_check_input *in, ru_check_results *resul
 
 void ru_tell_host_ranks(const ru_check_input *in, void *record, size_t bytes) {
   if (in->has_host_ranks)
-    ru_comm_broadcast(in->job, ru_largest(in->job, in->has_device ? in->job.rank : 0), record,
+    ru_comm_broadcast(in->job, ru_largest(in->job, in->device >= 0 ? in->job.rank : 0), record,
                       bytes);
 }
 
@@ -66,7 +66,7 @@ void ru_check_device_buffers(const ru_check_input *in, const ru_check_request *r
   runup_device_mpi_mode mode = in->settings->options.device_mpi;
   static ru_run run; /* too large for a small stack, and a process has one check at a time */
   memset(&run, 0, sizeof run);
-  if (in->has_device && RUNUP_HAVE_MPI) {
+  if (in->device >= 0 && RUNUP_HAVE_MPI) {
     run.config = ru_check_config_of(in, request);
     if (mode == RUNUP_DEVICE_MPI_OFF || mode == RUNUP_DEVICE_MPI_ASSUME ||
         (mode == RUNUP_DEVICE_MPI_LATER && request->in_init))
@@ -81,6 +81,6 @@ void ru_check_device_buffers(const ru_check_input *in, const ru_check_request *r
   }
   ru_tell_host_ranks(in, &run.results, sizeof run.results);
   *results = run.results;
-  if (in->settings->options.report == RUNUP_REPORT_OFF)
-    results->staging.flags |= RU_PLAN_IS_QUIET;
+  results->staging.device = in->device;
+  results->staging.is_quiet = in->settings->options.report == RUNUP_REPORT_OFF;
 }

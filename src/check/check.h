@@ -17,7 +17,8 @@ typedef struct ru_check_input {
   bool is_whole_world; /* every rank of MPI_COMM_WORLD takes part */
   bool stages;         /* this process has the staging library */
   runup_thread_level thread_level;
-  bool has_device, peers_hidden;            /* as in ru_binding */
+  int device;                               /* the ordinal of the rank's own, or -1 */
+  bool peers_hidden;                        /* as in ru_binding */
   const runup_allocator *offload_allocator; /* of OpenACC or OpenMP, or NULL */
   ru_findings *findings;
 } ru_check_input;

@@ -177,7 +177,8 @@ static void raise_broken(ru_run *run, const failures *on_device) {
   if (!tried)
     RU_APPEND(remedy, " RUNUP_DEVICE_MPI=require tries all the same.");
   if (ru_is_stageable(run, at.memory, at.path))
-    RU_APPEND(remedy, " `runup exec --staging` runs the program on this MPI as it is.");
+    RU_APPEND(remedy, " `runup exec --staging` runs the program on this MPI, unless it makes "
+                      "one-sided or partitioned calls.");
   raise_with_programs_remedy(run, RU_DEVICE_MPI_BROKEN, seen, remedy);
   if (suspicion_of(run, at))
     ru_blame_host(run->session.in->findings, RU_DEVICE_MPI_BROKEN);
@@ -249,7 +250,7 @@ static void explain_untried(ru_run *run, char seen[RU_SENTENCES_SIZE],
     if (results->policies[results->program_memory] != RU_NOT_ALLOCATED)
       ru_session_append_remedies(&run->session, RUNUP_MEMORY_PLAIN, RU_PATH_SELF, RU_CAUSE_NONE,
                                  remedy, capacity);
-  } else if (!results->staging.direct) {
+  } else if (!results->staging.direct[RU_PLAIN_MEMORY]) {
     ru_append(seen, capacity,
               "The check covered only some ranks, and not every route to the others.");
   } else if (run->session.in->settings->check_ops_from_environment) {
@@ -266,6 +267,8 @@ static void explain_untried(ru_run *run, char seen[RU_SENTENCES_SIZE],
 }
 
 static void note_staging(ru_run *run, const failures *staged) {
+  static const char *const kind_names[] = {
+      [RU_POOL_MEMORY] = "pool", [RU_MANAGED_MEMORY] = "managed", [RU_MAPPED_MEMORY] = "mapped"};
   char seen[RU_SENTENCES_SIZE] = RU_STAGED_IN;
   char remedy[RU_SENTENCES_SIZE] = "";
   bool stages_calls = ru_append_staged_calls(run->results.staging, seen, sizeof seen);
@@ -273,9 +276,9 @@ static void note_staging(ru_run *run, const failures *staged) {
   bool has_failed = staged->count > 0;
   while (!has_failed && ++at.path < RU_ALL_PATH_COUNT)
     has_failed = run->for_staging[at.path].verdict == RUNUP_BROKEN;
-  if (has_failed && run->classes[at.memory] == RU_LOOKS_POOLED)
-    RU_APPEND(seen, "%s",
-              stages_calls ? ", and any call with pool memory" : "calls with pool memory");
+  if (has_failed && run->kinds[at.memory] != RU_PLAIN_MEMORY)
+    RU_APPEND(seen, "%s with %s memory", stages_calls ? ", and any call" : "calls",
+              kind_names[run->kinds[at.memory]]);
   else if (!stages_calls)
     return;
   RU_APPEND(seen, ". ");

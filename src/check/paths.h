@@ -40,5 +40,5 @@ enum {
 #define RU_DERIVED_PATHS (RU_P2P_PATHS << RU_PATH_DERIVED_SELF)
 #define RU_ONE_SIDED_PATHS (RU_PATH_BIT(PUT) | RU_PATH_BIT(GET))
 
-/* It stands for the calls that have no trial, so only RUNUP_DEVICE_MPI=assume passes it. */
+/* It stands for the calls that have no trial, and so never passes. */
 #define RU_NEVER_TRIED (1U << 31)

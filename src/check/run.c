@@ -193,16 +193,19 @@ static void check_for_staging(ru_run *run, ru_block *block) {
   run->session.failed_here = failed_before;
 }
 
-/* Collective. Only the program's allocator can give memory of a kind that is not known already. */
-static ru_memory_class class_of(ru_run *run, const ru_block *block) {
+/* Collective. Only staging needs the runtime's word, and asking about another runtime's memory can
+ * do harm. */
+static ru_memory_kind kind_of(ru_run *run, const ru_block *block) {
+  static const ru_memory_kind expected[] = {[RUNUP_MEMORY_PLAIN] = RU_PLAIN_MEMORY,
+                                            [RUNUP_MEMORY_PROGRAM] = RU_PLAIN_MEMORY,
+                                            [RUNUP_MEMORY_MANAGED] = RU_MANAGED_MEMORY,
+                                            [RUNUP_MEMORY_POOL] = RU_POOL_MEMORY};
   runup_memory memory = block->source.memory;
-  if (memory == RUNUP_MEMORY_PLAIN || memory == RUNUP_MEMORY_MANAGED)
-    return memory == RUNUP_MEMORY_PLAIN ? RU_LOOKS_PLAIN : RU_LOOKS_LIKE_HOST;
-  ru_pointer_info found = ru_device_locate(block->allocation);
-  ru_memory_class own = found.is_from_pool ? RU_LOOKS_POOLED : RU_LOOKS_PLAIN;
-  if (found.device < 0)
-    own = block->allocation ? RU_LOOKS_LIKE_HOST : RU_LOOKS_PLAIN;
-  return run->config.staging_ops ? (ru_memory_class)ru_session_max(&run->session, (int)own) : own;
+  if (!run->config.staging_ops || memory == RUNUP_MEMORY_PLAIN || memory == RUNUP_MEMORY_MANAGED)
+    return expected[memory];
+  ru_memory_kind own =
+      block->allocation ? ru_device_locate(block->allocation).kind : expected[memory];
+  return (ru_memory_kind)ru_session_max(&run->session, (int)own);
 }
 
 /* Staging meets the requirement without the risk of a crash. */
@@ -251,7 +254,7 @@ static void check_memory(ru_run *run, runup_memory memory) {
     RU_FORMAT(run->allocation_error, "%s", error.text);
   }
   results->policies[memory] = (ru_probe_policy)ru_session_max(&run->session, (int)policy);
-  run->classes[memory] = class_of(run, &block);
+  run->kinds[memory] = kind_of(run, &block);
 
   if (results->policies[memory] == RU_TRY || results->policies[memory] == RU_TRY_MAY_BE_SLOW) {
     for (int path = 0; path < RU_PATH_COUNT; path++)
@@ -330,6 +333,8 @@ void ru_run_check(ru_run *run, const ru_check_input *in, const ru_check_request 
   /* No deadline here: a rank that arrives late has not hung. */
   ru_comm_merge(in->gpu_ranks, config, sizeof *config, ru_merge_configs);
 
+  for (int memory = 0; memory < RU_MEMORY_KINDS; memory++)
+    run->kinds[memory] = RU_PLAIN_MEMORY; /* until it has been allocated */
   run->session.salt = config->first_salt;
   run->session.pool_is_extra = is_extra_pool(run, RUNUP_MEMORY_POOL);
   run->results.claim = evidence->claim = config->claim;

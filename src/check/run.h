@@ -22,21 +22,14 @@ ru_check_config ru_check_config_of(const ru_check_input *in, const ru_check_requ
 /* An ru_merge_fn. */
 void ru_merge_configs(const void *lower, void *higher, size_t bytes);
 
-/* How a kind of memory looks to staging. A ranking: where ranks differ, all take the highest. */
-typedef enum ru_memory_class {
-  RU_LOOKS_PLAIN,
-  RU_LOOKS_POOLED,
-  RU_LOOKS_LIKE_HOST
-} ru_memory_class;
-
 typedef struct ru_run {
   ru_session session;
   ru_check_config config;
   ru_check_results results;
   ru_allocator allocator;
   bool allocator_is_kokkos;
-  ru_outcome for_staging[RU_ALL_PATH_COUNT]; /* the extra trials, on plain memory */
-  ru_memory_class classes[RU_MEMORY_KINDS];
+  ru_outcome for_staging[RU_ALL_PATH_COUNT];                /* the extra trials, on plain memory */
+  ru_memory_kind kinds[RU_MEMORY_KINDS];                    /* as staging would see each */
   ru_suspicion suspicions[RU_MEMORY_KINDS], host_suspicion; /* of point-to-point failures */
   bool has_found_slow_node;
   ru_block control;           /* host memory */
@@ -57,7 +50,7 @@ ru_staging_plan ru_plan_staging(const ru_run *run);
 
 /* Whether staging makes good a failure of this memory on this path. */
 static inline bool ru_is_stageable(const ru_run *run, runup_memory memory, int path) {
-  return RUNUP_HAVE_STAGING && run->classes[memory] != RU_LOOKS_LIKE_HOST &&
+  return RUNUP_HAVE_STAGING && run->kinds[memory] != RU_HOST_MEMORY &&
          ru_paths[path].ops != RUNUP_OPS_ONE_SIDED;
 }
 

@@ -112,7 +112,7 @@ static void write_remedy(ru_session *session, ru_source source, int path, size_t
   if (!source.on_host && ru_is_p2p(path) && RUNUP_HAVE_STAGING &&
       !(source.memory == RUNUP_MEMORY_POOL && session->pool_is_extra))
     ru_append(remedy, capacity,
-              " With that setting, %s copies every device buffer through the host.",
+              " With that setting, %s copies messages and collectives through the host.",
               session->in->stages ? "staging" : "`runup exec --staging`");
   if (!source.on_host && session->in->settings->remedy[0])
     ru_append(remedy, capacity, " The program says: %s", session->in->settings->remedy);

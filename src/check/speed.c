@@ -105,7 +105,7 @@ static void measure(const ru_check_input *in, const ru_check_results *results, r
 runup_status ru_measure_route(const ru_check_input *in, const ru_check_results *results,
                               runup_route route, runup_speed *speed) {
   measurement found = {0};
-  if (RUNUP_HAVE_MPI && in->has_device && ru_route_exists(in->node, route))
+  if (RUNUP_HAVE_MPI && in->device >= 0 && ru_route_exists(in->node, route))
     measure(in, results, route, &found);
   ru_tell_host_ranks(in, &found, sizeof found);
   found.speed.size = speed->size;

@@ -34,44 +34,68 @@ static bool fails_by_size(const ru_outcome *outcomes) {
   return false;
 }
 
-ru_staging_plan ru_plan_staging(const ru_run *run) {
-  const ru_check_results *results = &run->results;
-  const ru_outcome *plain = results->outcomes[RUNUP_MEMORY_PLAIN];
-  unsigned absent = absent_paths(run);
+/* A failure of a rank's messages to itself says nothing of those to others, if they work. An MPI
+ * that cannot carry messages cannot carry one-sided calls either, unless those have passed. */
+static unsigned unable_paths(unsigned works, unsigned fails) {
+  if (works & RU_P2P_PATHS)
+    fails &= ~RU_PATH_BIT(SELF);
+  return fails | (fails & RU_P2P_PATHS ? RU_ONE_SIDED_PATHS & ~works : 0);
+}
+
+/* The paths of one kind of memory. */
+typedef struct verdicts {
+  unsigned direct, unable;
+} verdicts;
+
+static verdicts judge_plain_memory(const ru_run *run, unsigned absent) {
+  const ru_outcome *plain = run->results.outcomes[RUNUP_MEMORY_PLAIN];
   unsigned passed = paths_with(plain, RU_PATH_COUNT, RUNUP_WORKS) |
                     paths_with(run->for_staging, RU_ALL_PATH_COUNT, RUNUP_WORKS);
-  ru_staging_plan plan = {.unable = paths_with(plain, RU_PATH_COUNT, RUNUP_BROKEN) |
-                                    paths_with(run->for_staging, RU_ALL_PATH_COUNT, RUNUP_BROKEN)};
+  unsigned failed = paths_with(plain, RU_PATH_COUNT, RUNUP_BROKEN);
+  if (run->results.policies[RUNUP_MEMORY_PLAIN] == RU_UNSUPPORTED)
+    failed = RU_P2P_PATHS;
+  verdicts found = {.unable = unable_paths(passed, failed)};
   /* The program may reach ranks outside the check, by a route that the check did not have. */
   bool may_use_absent = !run->session.in->is_whole_world && (absent & ~RU_PATH_BIT(SELF));
   if (!may_use_absent && !fails_by_size(plain) && passed) {
-    plan.direct = passed | absent | (absent & RU_PATH_BIT(SELF)) << RU_PATH_MIXED_SELF;
-    plan.direct |= passed & RU_DERIVED_PATHS ? absent << RU_PATH_DERIVED_SELF : 0;
+    found.direct = passed | absent | (absent & RU_PATH_BIT(SELF)) << RU_PATH_MIXED_SELF;
+    found.direct |= passed & RU_DERIVED_PATHS ? absent << RU_PATH_DERIVED_SELF : 0;
   }
+  return found;
+}
 
+ru_staging_plan ru_plan_staging(const ru_run *run) {
+  const ru_check_results *results = &run->results;
+  unsigned absent = absent_paths(run);
+  verdicts plain = judge_plain_memory(run, absent);
+  ru_staging_plan plan = {.lacks_a_route = absent & ~RU_PATH_BIT(SELF)};
   bool pool_is_proven = false;
-  unsigned pool_fails = 0;
+  unsigned failed[RU_POINTER_KINDS] = {0};
   for (runup_memory memory = RUNUP_MEMORY_PROGRAM; (int)memory < RU_MEMORY_KINDS; memory++) {
-    unsigned works = paths_with(results->outcomes[memory], RU_PATH_COUNT, RUNUP_WORKS) | absent;
+    ru_memory_kind kind = run->kinds[memory];
+    unsigned passed = paths_with(results->outcomes[memory], RU_PATH_COUNT, RUNUP_WORKS);
     unsigned fails = paths_with(results->outcomes[memory], RU_PATH_COUNT, RUNUP_BROKEN);
-    bool is_proven = (works & RU_P2P_PATHS) == RU_P2P_PATHS;
-    if (run->classes[memory] == RU_LOOKS_POOLED) {
-      pool_is_proven = pool_is_proven || is_proven;
-      pool_fails |= fails;
-    } else if (run->classes[memory] == RU_LOOKS_PLAIN) {
-      /* Staging cannot tell this memory from plain memory, so both go by the worse result. */
-      bool is_programs = memory == results->program_memory;
-      if ((fails & RU_P2P_PATHS) || (is_programs && !is_proven))
-        plan.direct = 0;
-      plan.direct =
-          (plan.direct | (is_programs && is_proven ? works & RU_ONE_SIDED_PATHS : 0)) & ~fails;
-      plan.unable |= is_programs ? fails : 0;
-    }
+    bool is_proven = ((passed | absent) & RU_P2P_PATHS) == RU_P2P_PATHS;
+    failed[kind] |= fails;
+    plan.unable[kind] |= unable_paths(passed, fails);
+    pool_is_proven = pool_is_proven || (kind == RU_POOL_MEMORY && is_proven);
+    /* Staging cannot tell the program's memory from plain memory, so both go by the worse result.
+     */
+    if (kind == RU_PLAIN_MEMORY && memory == results->program_memory)
+      plain.direct = is_proven ? plain.direct | (passed & RU_ONE_SIDED_PATHS) : 0;
   }
-  if (pool_is_proven && !(pool_fails & RU_P2P_PATHS))
-    plan.direct_for_pool = plan.direct & ~pool_fails;
-  else if (!pool_fails)
-    plan.flags = RU_PLAN_NOTES_POOL;
+  unsigned direct =
+      failed[RU_PLAIN_MEMORY] & RU_P2P_PATHS ? 0 : plain.direct & ~failed[RU_PLAIN_MEMORY];
+  plan.direct[RU_PLAIN_MEMORY] = direct;
+  if (pool_is_proven && !(failed[RU_POOL_MEMORY] & RU_P2P_PATHS))
+    plan.direct[RU_POOL_MEMORY] = direct & ~failed[RU_POOL_MEMORY];
+  /* An MPI that carries device messages takes managed memory for device memory, faults and all. */
+  if ((direct & ~failed[RU_MANAGED_MEMORY] & RU_P2P_PATHS) == RU_P2P_PATHS)
+    plan.direct[RU_MANAGED_MEMORY] = direct & ~failed[RU_MANAGED_MEMORY];
+  plan.unable[RU_PLAIN_MEMORY] |= plain.unable;
+  plan.unable[RU_POOL_MEMORY] |= plain.unable;
+  plan.unable[RU_MAPPED_MEMORY] |= plain.unable;
+  plan.pool_is_untried = !pool_is_proven && !failed[RU_POOL_MEMORY];
   return plan;
 }
 
@@ -97,7 +121,7 @@ bool ru_append_staged_calls(ru_staging_plan plan, char *text, size_t capacity) {
   char list[RU_SENTENCES_SIZE] = "";
   int count = 0;
   for (int i = 0; i < RU_COUNT(kinds); i++)
-    if ((plan.direct & kinds[i].paths) != kinds[i].paths)
+    if ((plan.direct[RU_PLAIN_MEMORY] & kinds[i].paths) != kinds[i].paths)
       RU_APPEND(list, "%s%s", count++ ? ", " : "", kinds[i].name);
   ru_append(text, capacity, "%s", count == RU_COUNT(kinds) ? "every call" : list);
   return count > 0;

@@ -2,16 +2,16 @@
 #pragma once
 
 #include "check/paths.h"
-
-enum {
-  RU_PLAN_IS_QUIET = 1,  /* RUNUP_REPORT=off */
-  RU_PLAN_NOTES_POOL = 2 /* pool memory is staged only because it has not been tried */
-};
+#include "device/device.h"
 
 /* All zeros stages everything. */
 typedef struct ru_staging_plan {
-  unsigned direct;          /* the paths on which MPI may get device memory */
-  unsigned direct_for_pool; /* the same for memory from the runtime's pool */
-  unsigned unable;          /* the paths on which a transfer has failed */
-  unsigned flags;
+  int device; /* that the check has used, in the context that is current after it */
+  /* For each kind of memory: the paths on which MPI may get it, if it is that context's, and those
+   * on which MPI cannot carry it. */
+  unsigned direct[RU_POINTER_KINDS], unable[RU_POINTER_KINDS];
+  bool is_assumed;      /* RUNUP_DEVICE_MPI=assume, which stages nothing */
+  bool is_quiet;        /* RUNUP_REPORT=off */
+  bool pool_is_untried; /* that alone is why it is staged */
+  bool lacks_a_route;   /* `direct` takes for granted a route that this job does not have */
 } ru_staging_plan;

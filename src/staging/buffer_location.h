@@ -5,19 +5,19 @@
 #include "staging/buffer_use.h"
 
 typedef struct ru_buffer_location {
-  ru_pointer_info memory;
+  ru_pointer_info memory; /* of its first part that is not on the host, if it has one */
   bool has_data, has_derived_type;
-  uintptr_t first_byte; /* 0 if the datatype joins several variables, as one for MPI_BOTTOM does */
+  bool has_host_part;
+  bool is_scattered; /* it has several allocations, or the pointer leads outside the only one */
 } ru_buffer_location;
 
-/* `start` is where the data begins in a packed buffer, and otherwise 0. */
-void ru_locate_buffer(const ru_mpi_call *call, const ru_buffer_use *use, int64_t start,
-                      ru_buffer_location *found);
+ru_buffer_location ru_locate_buffer(const ru_buffer_call *call, const ru_buffer_use *use);
 
-/* Locates both buffers without knowing which of them this rank uses. That is possible if each is
- * a plain array of a predefined type; otherwise it returns false, and has made no query. */
-bool ru_locate_plain_arrays(const ru_mpi_call *call, ru_buffer_location found[2]);
+static inline bool ru_is_on_device(const ru_buffer_location *buffer) {
+  return buffer->memory.kind != RU_HOST_MEMORY;
+}
 
-/* Open MPI takes a buffer for host memory unless the pointer itself is on the device, and a
- * datatype can put its data far from the pointer. */
-bool ru_misleads_mpi(const ru_buffer_use *use, const ru_buffer_location *buffer);
+static inline bool ru_allocation_holds(const ru_pointer_info *memory, uintptr_t address) {
+  return memory->kind != RU_HOST_MEMORY &&
+         (memory->bytes == 0 || address - memory->start < memory->bytes);
+}

@@ -1,51 +1,84 @@
 #include "staging/copies.h"
 
-#include "base/text.h"
+#include "staging/host_pool.h"
+#include "staging/layer.h"
 
 #include <limits.h>
+#include <stdlib.h>
 
-static bool fail(ru_copies *copies, const ru_device_error *cause) {
+static bool fail(ru_copies *copies, const char *detail) {
   return ru_staging_fail(&copies->error, MPI_ERR_OTHER, "the GPU runtime could not copy it",
-                         cause->text);
+                         detail);
 }
 
-bool ru_copies_use_device(ru_copies *copies, int device) {
-  if (device == copies->device)
-    return true;
-  ru_copies_finish(copies);
-  ru_device_error cause;
-  if (!ru_device_enter(device, &copies->visit, &cause))
-    return fail(copies, &cause);
-  copies->device = device;
-  return true;
-}
+/* ---- Staging's own streams. The legacy one would wait for the program's kernels. ---- */
 
-RU_NOT_INLINED static ru_pinned pin_more(ru_copies *copies, int device, size_t bytes,
-                                         bool receives) {
-  if (!ru_copies_use_device(copies, device))
-    return (ru_pinned){0};
-  ru_device_error cause;
-  ru_pinned pinned = ru_pinned_take_new(bytes, receives, &cause);
-  if (!pinned.bytes) {
-    char detail[sizeof copies->error.detail];
-    RU_FORMAT(detail, "%s more were needed; %s", ru_size_to_text(bytes).text, cause.text);
-    ru_staging_fail(&copies->error, MPI_ERR_NO_MEM, "pinned host memory has run out", detail);
+typedef struct own_stream {
+  uint64_t context;
+  void *stream;
+  struct own_stream *next;
+} own_stream;
+
+/* A context without an id gets the legacy stream, since a reset could destroy another unnoticed. */
+static bool find_stream(uint64_t context, ru_device_visit *visit, ru_device_error *error) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  static own_stream *streams;
+  bool is_usable = true;
+  pthread_mutex_lock(&lock);
+  own_stream *found = streams;
+  while (found && found->context != context)
+    found = found->next;
+  visit->stream = found ? found->stream : NULL;
+  own_stream *made = found || context == 0 ? NULL : malloc(sizeof *made);
+  if (made && (is_usable = ru_device_create_stream(&visit->stream, error))) {
+    *made = (own_stream){context, visit->stream, streams};
+    streams = made;
+    ru_pool_pin_again(visit);
+  } else {
+    free(made);
   }
-  return pinned;
+  pthread_mutex_unlock(&lock);
+  return is_usable;
 }
 
-ru_pinned ru_copies_take_pinned(ru_copies *copies, int device, int64_t bytes, bool receives) {
-  ru_pinned pinned = ru_pinned_take((size_t)bytes, receives);
-  return pinned.bytes ? pinned : pin_more(copies, device, (size_t)bytes, receives);
+bool ru_copies_enter(ru_copies *copies, const ru_pointer_info *memory) {
+  bool is_current = copies->memory.kind != RU_HOST_MEMORY &&
+                    copies->memory.device == memory->device &&
+                    copies->memory.context == memory->context;
+  ru_device_error cause;
+  if (!is_current && !ru_copies_finish(copies))
+    return false;
+  if (!is_current && !ru_device_enter(memory, &copies->visit, &cause))
+    return fail(copies, cause.text);
+  copies->memory = *memory;
+  return is_current || find_stream(ru_device_context_id(memory), &copies->visit, &cause) ||
+         fail(copies, cause.text);
 }
 
-static bool can_be_pitch(int64_t stride, int64_t bytes) {
-  return stride >= bytes && stride <= INT_MAX;
+bool ru_copies_finish(ru_copies *copies) {
+  ru_device_error cause;
+  if (copies->has_queued && !ru_device_wait_for_copies(&copies->visit, &cause))
+    fail(copies, cause.text);
+  if (copies->memory.kind != RU_HOST_MEMORY)
+    ru_device_leave(&copies->visit);
+  copies->has_queued = false;
+  copies->memory.kind = RU_HOST_MEMORY;
+  return copies->error.code == MPI_SUCCESS;
 }
 
-static void *address_of(uintptr_t buffer, ru_strip strip) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): an offset from MPI_BOTTOM is an address
-  return (void *)(buffer + (uintptr_t)strip.offset);
+/* ---- A strip as copies ---- */
+
+static bool can_be_pitch(int64_t stride, ru_strip strip) {
+  return stride >= strip.bytes && stride <= INT_MAX / strip.rows;
+}
+
+/* The strip's first byte is in this memory. */
+static bool fits_one_copy(const ru_pointer_info *memory, uintptr_t first, ru_strip strip) {
+  if (strip.rows > 1 && (memory->kind == RU_HOST_MEMORY || !can_be_pitch(strip.stride, strip) ||
+                         !can_be_pitch(strip.packed_stride, strip)))
+    return false;
+  uintptr_t last = first + (uintptr_t)(((strip.rows - 1) * strip.stride) + strip.bytes - 1);
+  return memory->kind == RU_HOST_MEMORY || ru_allocation_holds(memory, last);
 }
 
 /* Leaves the first half, and returns the second. */
@@ -65,52 +98,39 @@ static ru_strip halve(ru_strip *strip) {
   return rest;
 }
 
-static bool queue(uintptr_t buffer, char *pinned, ru_strip strip, bool to_buffer,
-                  ru_device_error *cause) {
-  ru_rows given = {address_of(buffer, strip), (size_t)strip.stride};
-  ru_rows packed = {pinned + strip.packed, (size_t)strip.packed_stride};
-  bool fits_one_copy = strip.rows == 1 || (can_be_pitch(strip.stride, strip.bytes) &&
-                                           can_be_pitch(strip.packed_stride, strip.bytes));
-  if (fits_one_copy && ru_device_queue_copy(to_buffer ? given : packed, to_buffer ? packed : given,
-                                            (size_t)strip.bytes, (size_t)strip.rows, cause))
-    return true;
-  /* The runtime refuses a copy that runs from one allocation into the next, as a datatype may. So
-   * the strip is halved until its parts are taken. A part that lies past all allocations must not
-   * be tried, since the runtime would take it for host memory and crash. */
-  ru_strip rest = halve(&strip);
-  if (strip.bytes == 0 || (fits_one_copy && ru_device_locate(address_of(buffer, rest)).device < 0))
+static ru_pointer_info memory_at(const ru_block_copy *copy, uintptr_t address) {
+  if (ru_allocation_holds(&copy->location->memory, address))
+    return copy->location->memory;
+  if (ru_allocation_holds(&copy->copies->memory, address))
+    return copy->copies->memory;
+  return ru_device_locate((void *)address); // NOLINT(performance-no-int-to-ptr)
+}
+
+/* One copy must stay within one allocation, so a strip is halved until its parts do. */
+bool ru_copy_strip(void *block_copy, ru_strip strip) {
+  const ru_block_copy *copy = block_copy;
+  uintptr_t first = copy->address + (uintptr_t)strip.offset;
+  ru_pointer_info memory = memory_at(copy, first);
+  if (memory.kind == RU_HOST_MEMORY && !copy->location->has_host_part)
+    return fail(copy->copies, "the data runs past the end of its allocation");
+  if (!fits_one_copy(&memory, first, strip)) {
+    ru_strip rest = halve(&strip);
+    return ru_copy_strip(block_copy, strip) && ru_copy_strip(block_copy, rest);
+  }
+  char *given = (char *)first; // NOLINT(performance-no-int-to-ptr): MPI_BOTTOM is no pointer
+  char *packed = copy->host + strip.packed;
+  size_t stride = (size_t)strip.stride;
+  size_t packed_stride = (size_t)strip.packed_stride;
+  ru_device_rows rows =
+      copy->to_buffer ? (ru_device_rows){given, packed, stride, packed_stride, .to_device = true}
+                      : (ru_device_rows){packed, given, packed_stride, stride, .to_device = false};
+  rows.bytes = (size_t)strip.bytes;
+  rows.count = (size_t)strip.rows;
+  if (memory.kind == RU_HOST_MEMORY)
+    return memcpy(rows.to, rows.from, rows.bytes) != NULL;
+  if (!ru_copies_enter(copy->copies, &memory))
     return false;
-  return queue(buffer, pinned, strip, to_buffer, cause) &&
-         queue(buffer, pinned, rest, to_buffer, cause);
-}
-
-RU_NOT_INLINED bool ru_copies_add(ru_copies *copies, uintptr_t buffer, char *pinned, ru_strip strip,
-                                  bool to_buffer) {
   ru_device_error cause;
-  copies->has_queued = true;
-  return queue(buffer, pinned, strip, to_buffer, &cause) || fail(copies, &cause);
-}
-
-bool ru_copies_add_bytes(ru_copies *copies, uintptr_t buffer, char *pinned, int64_t bytes,
-                         bool to_buffer) {
-  if (bytes == 0)
-    return true;
-  ru_device_error cause;
-  ru_rows given = {(void *)buffer, 0}; // NOLINT(performance-no-int-to-ptr)
-  ru_rows packed = {pinned, 0};
-  copies->has_queued = true;
-  return ru_device_queue_copy(to_buffer ? given : packed, to_buffer ? packed : given, (size_t)bytes,
-                              1, &cause) ||
-         ru_copies_add(copies, buffer, pinned, (ru_strip){.bytes = bytes, .rows = 1}, to_buffer);
-}
-
-bool ru_copies_finish(ru_copies *copies) {
-  ru_device_error cause;
-  if (copies->has_queued && !ru_device_wait_for_copies(&cause))
-    fail(copies, &cause);
-  if (copies->device >= 0)
-    ru_device_leave(&copies->visit);
-  copies->has_queued = false;
-  copies->device = -1;
-  return copies->error.code == MPI_SUCCESS;
+  copy->copies->has_queued = true;
+  return ru_device_queue_copy(&copy->copies->visit, rows, &cause) || fail(copy->copies, cause.text);
 }

@@ -1,5 +1,7 @@
 #include "staging/flatten.h"
 
+#include "staging/layer.h"
+
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -26,20 +28,13 @@ static bool add_vector(ru_type_contents *contents, const ru_layout *element, ru_
   return add_blocks(strips, &element->strips, element->extent, 0, shape[0], shape[1], stride);
 }
 
-/* The four indexed types, and structs. */
-static bool add_list(ru_type_contents *contents, ru_layout *const *members, ru_strips *strips) {
-  int combiner = contents->combiner;
-  bool one_length =
-      combiner == MPI_COMBINER_INDEXED_BLOCK || combiner == MPI_COMBINER_HINDEXED_BLOCK;
-  bool in_elements = combiner == MPI_COMBINER_INDEXED || combiner == MPI_COMBINER_INDEXED_BLOCK;
-  int64_t count = *ru_take_counts(contents, 1);
-  const int64_t *lengths = ru_take_counts(contents, one_length ? 1 : count);
-  const int64_t *offsets = (in_elements ? ru_take_counts : ru_take_addresses)(contents, count);
+static bool add_list(const ru_type_list *list, ru_layout *const *members, ru_strips *strips) {
   bool added = true;
-  for (int64_t i = 0; added && i < count; i++) {
-    const ru_layout *element = members[combiner == MPI_COMBINER_STRUCT ? i : 0];
-    added = add_elements(strips, element, offsets[i] * (in_elements ? element->extent : 1),
-                         lengths[one_length ? 0 : i]);
+  for (int64_t i = 0; added && i < list->count; i++) {
+    const ru_layout *element = members[list->has_one_type ? 0 : i];
+    added = add_elements(strips, element,
+                         list->offsets[i] * (list->is_in_elements ? element->extent : 1),
+                         list->lengths[list->has_one_length ? 0 : i]);
   }
   return added;
 }
@@ -113,6 +108,9 @@ static bool add_array(ru_type_contents *contents, const ru_layout *element, ru_s
 
 bool ru_flatten(ru_type_contents *contents, ru_layout *const *members, ru_strips *strips,
                 ru_staging_error *error) {
+  ru_type_list list;
+  if (ru_take_list(contents, &list))
+    return add_list(&list, members, strips) || ru_staging_lacks_memory(error);
   bool added = false;
   switch (contents->combiner) {
   case MPI_COMBINER_DUP:
@@ -125,13 +123,6 @@ bool ru_flatten(ru_type_contents *contents, ru_layout *const *members, ru_strips
   case MPI_COMBINER_VECTOR:
   case MPI_COMBINER_HVECTOR:
     added = add_vector(contents, members[0], strips);
-    break;
-  case MPI_COMBINER_INDEXED:
-  case MPI_COMBINER_HINDEXED:
-  case MPI_COMBINER_INDEXED_BLOCK:
-  case MPI_COMBINER_HINDEXED_BLOCK:
-  case MPI_COMBINER_STRUCT:
-    added = add_list(contents, members, strips);
     break;
   case MPI_COMBINER_SUBARRAY:
   case MPI_COMBINER_DARRAY:

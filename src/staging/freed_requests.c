@@ -2,26 +2,24 @@
 
 #include "api/staging.h"
 #include "base/system.h"
+#include "staging/messages.h"
 
-#include <pthread.h>
+#include <limits.h>
 #include <sched.h>
-#include <stdlib.h>
-#include <sys/param.h>
+#include <stdatomic.h>
 
 /* The lock is held until a finished receive is on the device, and `count` falls only then. So no
  * thread can return to the program while another is still delivering that program's data. */
 typedef struct kept {
   pthread_mutex_t lock;
-  MPI_Request *requests;
-  ru_transfer **transfers;
+  TAILQ_HEAD(, ru_transfer) transfers;
   atomic_int count;
-  int capacity;
 } kept;
 
-static kept sends = {.lock = PTHREAD_MUTEX_INITIALIZER};
-static kept receives = {.lock = PTHREAD_MUTEX_INITIALIZER};
+static kept sends = {PTHREAD_MUTEX_INITIALIZER, TAILQ_HEAD_INITIALIZER(sends.transfers), 0};
+static kept receives = {PTHREAD_MUTEX_INITIALIZER, TAILQ_HEAD_INITIALIZER(receives.transfers), 0};
 
-/* The layer is paused meanwhile, so that an error handler's MPI calls do not come here again. */
+/* The layer is paused meanwhile, so that its own tests do not come here again. */
 static void lock(kept *list) {
   runup_staging_pause(true);
   pthread_mutex_lock(&list->lock);
@@ -32,125 +30,115 @@ static void unlock(kept *list) {
   runup_staging_pause(false);
 }
 
-static bool grow(kept *list) {
-  size_t capacity = (2 * (size_t)list->capacity) + 1;
-  MPI_Request *requests = realloc((void *)list->requests, capacity * sizeof(MPI_Request));
-  if (!requests)
-    return false;
-  list->requests = requests;
-  ru_transfer **transfers = realloc((void *)list->transfers, capacity * sizeof(ru_transfer *));
-  if (!transfers)
-    return false;
-  list->transfers = transfers;
-  list->capacity = (int)capacity;
-  return true;
-}
-
-RU_NOT_INLINED bool ru_keep_freed_request(ru_transfer *transfer, MPI_Request request) {
-  kept *list = transfer->receives ? &receives : &sends;
+void ru_keep_freed_request(ru_transfer *transfer, MPI_Request request) {
+  kept *list = ru_transfer_receives(transfer) ? &receives : &sends;
+  transfer->freed_request = request;
   lock(list);
-  bool has_room = list->count < list->capacity || grow(list);
-  if (has_room) {
-    list->requests[list->count] = request;
-    list->transfers[list->count++] = transfer;
-  }
+  TAILQ_INSERT_TAIL(&list->transfers, transfer, among_freed);
+  list->count++;
   unlock(list);
-  return has_room;
 }
 
-static int deliver(kept *list, int index, const MPI_Status *status, int code) {
-  ru_copies copies;
-  ru_copies_begin(&copies);
-  ru_transfer_deliver(list->transfers[index], status, code, &copies);
-  if (!ru_copies_finish(&copies))
-    ru_print_staging_error("MPI_Request_free", &copies.error);
-  if (list->requests[index] != MPI_REQUEST_NULL) /* it is persistent */
-    PMPI_Request_free(&list->requests[index]);
-  ru_transfer_free(list->transfers[index]);
-  list->transfers[index] = NULL;
-  return copies.error.code;
+static int deliver_and_free(ru_transfer *transfer, int code) {
+  ru_copies copies = {0};
+  ru_transfer_deliver(transfer, &transfer->status, code, &copies);
+  ru_copies_finish(&copies);
+  ru_transfer_free(transfer);
+  return ru_report_staging_error("MPI_Request_free", &copies.error);
 }
 
-static void remove_finished(kept *list) {
-  int left = 0;
-  for (int i = 0, count = list->count; i < count; i++)
-    if (list->transfers[i]) {
-      list->requests[left] = list->requests[i];
-      list->transfers[left++] = list->transfers[i];
-    }
-  list->count = left;
-}
-
-RU_NOT_INLINED static int test_all(kept *list) {
-  enum { AT_ONCE = 64 };
+/* Tests so many from the front of the list. Those that have not finished go to its end. */
+static int test(kept *list, int most) {
   int own_error = MPI_SUCCESS;
+  if (list->count == 0)
+    return own_error;
   lock(list);
-  for (int first = 0; first < list->count; first += AT_ONCE) {
-    MPI_Status statuses[AT_ONCE];
-    int indices[AT_ONCE];
-    int finished = 0;
-    int code = PMPI_Testsome(MIN(AT_ONCE, list->count - first), list->requests + first, &finished,
-                             indices, statuses);
-    for (int i = 0; finished != MPI_UNDEFINED && i < finished; i++) {
-      int error = deliver(list, first + indices[i], &statuses[i],
-                          code == MPI_SUCCESS ? code : statuses[i].MPI_ERROR);
-      own_error = error == MPI_SUCCESS ? own_error : error;
+  for (int left = list->count; left > 0 && most > 0; left--, most--) {
+    ru_transfer *first = TAILQ_FIRST(&list->transfers);
+    TAILQ_REMOVE(&list->transfers, first, among_freed); // NOLINT(clang-analyzer-unix.Malloc)
+    int done = 0;
+    int code = PMPI_Test(&first->freed_request, &done, &first->status);
+    if (!done && code == MPI_SUCCESS) {
+      TAILQ_INSERT_TAIL(&list->transfers, first, among_freed);
+      continue;
     }
+    if (first->freed_request != MPI_REQUEST_NULL) /* it is persistent */
+      PMPI_Request_free(&first->freed_request);
+    int error = deliver_and_free(first, code);
+    own_error = error == MPI_SUCCESS ? own_error : error;
+    list->count--;
   }
-  remove_finished(list);
   unlock(list);
   return own_error;
 }
 
 int ru_deliver_freed_receives(void) {
-  return receives.count > 0 ? test_all(&receives) : MPI_SUCCESS;
+  return test(&receives, INT_MAX);
 }
 
 /* A send only holds memory, so it is enough to test them faster than the program can free them. */
 void ru_reclaim_freed_sends(void) {
-  enum { TESTS_FOR_EACH_CALL = 2 };
-  static atomic_int tests_due;
-  int count = sends.count;
-  if (count == 0 || atomic_fetch_add(&tests_due, TESTS_FOR_EACH_CALL) + TESTS_FOR_EACH_CALL < count)
-    return;
-  tests_due = 0;
-  test_all(&sends);
+  test(&sends, 2);
+}
+
+static bool has_any(kept *list, bool (*matches)(const ru_transfer *, MPI_Comm), MPI_Comm comm) {
+  lock(list);
+  const ru_transfer *each = TAILQ_FIRST(&list->transfers);
+  while (each && !matches(each, comm))
+    each = TAILQ_NEXT(each, among_freed);
+  unlock(list);
+  return each != NULL;
 }
 
 /* A matched receive has no communicator to go by, but it is sure to finish. */
-static bool has_any_of(kept *list, MPI_Comm comm) {
-  bool found = false;
-  lock(list);
-  for (int i = 0; i < list->count && !found; i++)
-    found = list->transfers[i]->comm == comm || list->transfers[i]->comm == MPI_COMM_NULL;
-  unlock(list);
-  return found;
+static bool may_be_on(const ru_transfer *transfer, MPI_Comm comm) {
+  return transfer->comm == comm || transfer->comm == MPI_COMM_NULL;
 }
 
 void ru_wait_for_freed_requests(MPI_Comm comm) {
-  for (; has_any_of(&sends, comm) || has_any_of(&receives, comm); sched_yield()) {
-    test_all(&sends);
-    test_all(&receives);
+  for (; has_any(&sends, may_be_on, comm) || has_any(&receives, may_be_on, comm); sched_yield()) {
+    test(&sends, INT_MAX);
+    test(&receives, INT_MAX);
   }
 }
 
-/* MPI finishes these by itself, and their pinned memory is never used again. */
-static void abandon(kept *list) {
+/* ---- The end of MPI ---- */
+
+static TAILQ_HEAD(, ru_transfer) released = TAILQ_HEAD_INITIALIZER(released);
+
+static bool is_arriving(const ru_transfer *transfer, MPI_Comm any) {
+  (void)any;
+  return ru_transfer_has_begun(transfer);
+}
+
+static void release(kept *list) {
+  ru_transfer *each = NULL;
   lock(list);
-  for (; list->count > 0; list->count--)
-    PMPI_Request_free(&list->requests[list->count - 1]);
+  TAILQ_FOREACH(each, &list->transfers, among_freed) {
+    ru_transfer_do_without_status(each);
+    PMPI_Request_free(&each->freed_request);
+  }
+  TAILQ_CONCAT(&released, &list->transfers, among_freed);
+  list->count = 0;
   unlock(list);
 }
 
-/* A receive may never be matched, so the wait has an end. */
-void ru_finish_freed_requests(void) {
+/* A receive may never be matched, and cancelling it could hang a late sender. Only a message that
+ * is partly here is awaited. */
+void ru_release_freed_requests(void) {
   const double longest_wait = 10;
-  test_all(&sends);
-  for (double began = ru_now(); receives.count > 0 && ru_now() - began < longest_wait;
-       sched_yield())
-    test_all(&receives);
-  if (receives.count > 0)
-    ru_print_abandoned_receive(longest_wait);
-  abandon(&sends);
-  abandon(&receives);
+  double began = ru_now();
+  do
+    test(&receives, INT_MAX);
+  while (has_any(&receives, is_arriving, MPI_COMM_NULL) && ru_now() - began < longest_wait);
+  release(&sends);
+  release(&receives);
+}
+
+void ru_deliver_released_receives(void) {
+  for (ru_transfer *each = TAILQ_FIRST(&released), *next = NULL; each; each = next) {
+    next = TAILQ_NEXT(each, among_freed);
+    deliver_and_free(each, MPI_SUCCESS);
+  }
+  TAILQ_INIT(&released);
 }

@@ -1,20 +1,21 @@
 /* Requests that the program has freed while they were active. The layer keeps each, since only the
- * request tells when its pinned memory is free again, and how much a receive has brought. */
+ * request tells when its host memory is free again, and how much a receive has brought. */
 #pragma once
 
 #include "staging/transfer.h"
 
-/* False if memory has run out. */
-bool ru_keep_freed_request(ru_transfer *transfer, MPI_Request request);
+void ru_keep_freed_request(ru_transfer *transfer, MPI_Request request);
 
 /* Delivers every freed receive that has finished. It returns the error of a copy. */
 int ru_deliver_freed_receives(void);
 
-/* Takes back the memory of freed sends that have finished, though not in every call. */
+/* Takes back the memory of freed sends that have finished, a few in each call. */
 void ru_reclaim_freed_sends(void);
 
 /* For MPI_Comm_disconnect, which would wait for the kept requests of its communicator for ever. */
 void ru_wait_for_freed_requests(MPI_Comm comm);
 
-/* For the end of MPI. */
-void ru_finish_freed_requests(void);
+/* Before and after the end of MPI. The first leaves the requests to MPI, and the second delivers
+ * the messages that have still come. */
+void ru_release_freed_requests(void);
+void ru_deliver_released_receives(void);

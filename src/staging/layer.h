@@ -1,39 +1,31 @@
-/* The layer's state, and what it tells the user. */
+/* The layer's state, and its errors. */
 #pragma once
 
 #include "check/staging_plan.h"
+#include "staging/types.h"
 
-#include <mpi.h>
-#include <stdbool.h>
+/* Whether the thread's calls pass through, as runup's own do. */
+bool ru_layer_is_paused(void);
 
-/* A small message passes through some thirty functions, and calling them would be much of its cost.
- * So all that an RU_INLINES_ITS_CALLS function calls is inlined, unless it is RU_NOT_INLINED. */
-#define RU_INLINES_ITS_CALLS __attribute__((flatten, noinline))
-#define RU_NOT_INLINED __attribute__((noinline))
+typedef struct ru_layer_plan {
+  ru_staging_plan check;
+  uint64_t context; /* the id of the one in which the check has run */
+  const struct ru_layer_plan *earlier;
+} ru_layer_plan;
 
-/* False if the call is to pass through. That is so inside runup's check, and for a call by its
- * PMPI_ name while the thread is inside the layer already, since that comes from MPI or a profiler.
- * A call by its MPI_ name is the program's even then: from a callback, or after an error handler
- * threw. */
-bool ru_layer_enter(bool by_profiling_name);
-void ru_layer_leave(void);
+/* Until a check has ended, it stages everything. It stays valid for good. */
+const ru_layer_plan *ru_current_plan(void);
 
-/* Until a check has ended, it stages everything. */
-ru_staging_plan ru_layer_plan(void);
+/* From now on the program may talk to ranks that are not of its job. */
+void ru_layer_expect_other_job(void);
 
-/* Why a call could not be staged. It is empty while the code is MPI_SUCCESS. */
-typedef struct ru_staging_error {
-  int code;
-  const char *cause;
-  char detail[160];
-} ru_staging_error;
+/* False before MPI_Init and after MPI_Finalize. A program may use sessions alone. */
+bool ru_has_world(void);
 
 /* These keep the first error, and return false. */
 bool ru_staging_fail(ru_staging_error *error, int code, const char *cause, const char *detail);
 bool ru_staging_lacks_memory(ru_staging_error *error);
 
-/* Each prints its finding at most once in a process. */
-void ru_print_staging_error(const char *call, const ru_staging_error *error);
-void ru_print_unstaged_call(const char *call, bool is_refused);
-void ru_print_staged_pool(const char *call);
-void ru_print_abandoned_receive(double seconds);
+/* What a wrapper returns: the layer's own error, once the program's handler has had it, or else
+ * MPI's code. Without a target, the error goes to the world. */
+int ru_layer_result(int code, int own_error, ru_error_target target);

@@ -2,6 +2,8 @@
 
 #include "staging/flatten.h"
 #include "staging/handle_hash.h"
+#include "staging/layer.h"
+#include "staging/type_cache.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -141,8 +143,7 @@ static ru_layout *describe(MPI_Datatype type, ru_staging_error *error) {
     ru_staging_lacks_memory(error);
     return NULL;
   }
-  *layout = (ru_layout){
-      .packed_type = MPI_DATATYPE_NULL, .references = 1, .predefined_type = MPI_DATATYPE_NULL};
+  *layout = (ru_layout){.type = type, .packed_type = MPI_DATATYPE_NULL, .references = 1};
   MPI_Aint lower_bound = 0;
   MPI_Count bytes = 0;
   PMPI_Type_get_extent(type, &lower_bound, &layout->extent);
@@ -166,97 +167,41 @@ static ru_layout *describe(MPI_Datatype type, ru_staging_error *error) {
 
 /* ---- Keeping the description with the type ---- */
 
-static atomic_int key = MPI_KEYVAL_INVALID;
-
 static int forget(MPI_Datatype type, int own_key, void *layout, void *unused) {
   (void)type, (void)own_key, (void)unused;
   ru_layout_release(layout);
   return MPI_SUCCESS;
 }
 
-static ru_layout *recall(MPI_Datatype type) {
-  ru_layout *layout = NULL;
-  int found = 0;
-  if (key != MPI_KEYVAL_INVALID)
-    PMPI_Type_get_attr(type, key, (void *)&layout, &found);
-  return found ? layout : NULL;
-}
-
-/* An attribute is never replaced, since another thread may just have read it. A thread that finds
- * another one here does without, and so never waits. */
-static void remember(MPI_Datatype type, ru_layout *layout) {
-  static atomic_flag is_busy = ATOMIC_FLAG_INIT;
-  if (atomic_flag_test_and_set(&is_busy))
-    return;
-  int made = MPI_KEYVAL_INVALID;
-  if (key == MPI_KEYVAL_INVALID &&
-      PMPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, forget, &made, NULL) == MPI_SUCCESS)
-    key = made;
-  if (key != MPI_KEYVAL_INVALID && !recall(type)) {
-    layout->references++;
-    if (PMPI_Type_set_attr(type, key, layout) != MPI_SUCCESS)
-      layout->references--;
-  }
-  atomic_flag_clear(&is_busy);
-}
-
-/* Most calls have a predefined type, whose handle is never freed. Its layout is kept in this table,
- * which is quicker than an attribute. A type whose place is taken does without. */
+/* The handle of a predefined type is never freed, so its layout is kept in this table. On a hash
+ * collision the type is not cached. */
 enum { PREDEFINED_BITS = 10 };
 static ru_layout *_Atomic predefined[1 << PREDEFINED_BITS];
 
-static ru_layout *_Atomic *place_of(MPI_Datatype type) {
-  return &predefined[ru_hash_of_handle((uintptr_t)type, PREDEFINED_BITS)];
-}
-
-ru_layout *ru_known_predefined(MPI_Datatype type) {
-  ru_layout *layout = *place_of(type);
-  return layout && layout->predefined_type == type ? layout : NULL;
-}
-
-static void remember_predefined(MPI_Datatype type, ru_layout *layout) {
-  ru_layout *none = NULL;
-  layout->predefined_type = type;
-  if (!atomic_compare_exchange_strong(place_of(type), &none, layout))
-    layout->predefined_type = MPI_DATATYPE_NULL;
-}
-
-bool ru_is_predefined(MPI_Datatype type) {
-  if (ru_known_predefined(type))
-    return true;
-  if (!ru_type_is_predefined(type))
-    return false;
-  ru_staging_error ignored;
-  ignored.code = MPI_SUCCESS;
-  MPI_Aint lower_bound = 0;
-  MPI_Aint extent = 0;
-  MPI_Count bytes = 0;
-  PMPI_Type_get_extent(type, &lower_bound, &extent);
-  PMPI_Type_size_x(type, &bytes);
-  if (bytes == extent && !*place_of(type)) /* only a type without gaps is kept */
-    ru_layout_release(ru_layout_acquire(type, &ignored));
-  return true;
-}
-
 ru_layout *ru_layout_acquire(MPI_Datatype type, ru_staging_error *error) {
-  ru_layout *layout = ru_known_predefined(type);
-  if (layout)
-    return layout;
-  layout = recall(type);
+  ru_layout *_Atomic *place = &predefined[ru_hash_of_handle((uintptr_t)type, PREDEFINED_BITS)];
+  ru_layout *layout = *place;
+  if (!layout || layout->type != type)
+    layout = ru_type_cache_get(RU_CACHED_LAYOUT, type);
   if (layout) {
     layout->references++;
     return layout;
   }
-  layout = describe(type, error);
-  if (layout && !ru_type_is_predefined(type))
-    remember(type, layout);
-  else if (layout && layout->packed_type == MPI_DATATYPE_NULL) /* that could never be freed */
-    remember_predefined(type, layout);
+  if (!(layout = describe(type, error)))
+    return NULL;
+  ru_layout *none = NULL;
+  layout->references++;
+  /* The packed type of a predefined one could never be freed. */
+  bool is_cached = ru_type_is_predefined(type)
+                       ? layout->packed_type == MPI_DATATYPE_NULL &&
+                             atomic_compare_exchange_strong(place, &none, layout)
+                       : ru_type_cache_set(RU_CACHED_LAYOUT, type, layout, forget);
+  layout->references -= !is_cached;
   return layout;
 }
 
 void ru_layout_release(ru_layout *layout) {
-  if (!layout || layout->predefined_type != MPI_DATATYPE_NULL || --layout->references > 0)
+  if (!layout || --layout->references > 0)
     return;
   int has_ended = 0;
   PMPI_Finalized(&has_ended);

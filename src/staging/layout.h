@@ -1,25 +1,7 @@
 /* What staging needs to know of a datatype. It is worked out once, and kept as an attribute. */
 #pragma once
 
-#include "staging/layer.h"
-#include "staging/strips.h"
-
-#include <stdatomic.h>
-
-typedef struct ru_layout {
-  ru_strips strips;
-  MPI_Datatype predefined_type; /* if this layout is kept for good; else MPI_DATATYPE_NULL */
-  MPI_Aint extent, true_lower_bound, true_extent;
-  /* A type with the same signature and no gaps, or MPI_DATATYPE_NULL if this is one itself. */
-  MPI_Datatype packed_type;
-  atomic_int references; /* so that it outlives a type that is freed before its request ends */
-} ru_layout;
-
-bool ru_is_predefined(MPI_Datatype type);
-
-/* The layout of a predefined type without gaps that has been met before, or NULL. It does not ask
- * MPI, and the layout need not be released. */
-ru_layout *ru_known_predefined(MPI_Datatype type);
+#include "staging/types.h"
 
 /* NULL on failure. */
 ru_layout *ru_layout_acquire(MPI_Datatype type, ru_staging_error *error);

@@ -1,167 +1,178 @@
 #include "staging/request_call.h"
 
-#include "base/text.h"
-#include "staging/call_end.h"
 #include "staging/freed_requests.h"
+#include "staging/layer.h"
+#include "staging/messages.h"
 #include "staging/transfer_table.h"
 
 #include <stdlib.h>
+
+static bool finish_copies(ru_request_call *call, ru_copies *copies) {
+  bool has_copied = ru_copies_finish(copies);
+  if (!has_copied)
+    call->own_error = ru_report_staging_error(call->name, &copies->error);
+  return has_copied;
+}
 
 static bool has_status_for_each(const ru_request_call *call) {
   return call->action == RU_FINISH_ALL || call->action == RU_FINISH_SOME;
 }
 
-static bool finish_copies(ru_request_call *call, ru_copies *copies) {
-  if (ru_copies_finish(copies))
-    return true;
-  ru_print_staging_error(call->name, &copies->error);
-  call->own_error = copies->error.code;
-  return false;
-}
-
-static bool lacks_memory(ru_request_call *call) {
-  ru_copies none;
-  ru_copies_begin(&none);
-  ru_staging_lacks_memory(&none.error);
-  return finish_copies(call, &none);
-}
-
 /* ---- Before MPI's call ---- */
 
-static bool load(ru_request_call *call) {
-  ru_copies copies;
-  ru_copies_begin(&copies);
-  /* Starting an active request is an error for MPI to report, and its memory is in use. */
-  for (int i = 0; i < call->count; i++)
-    if (call->transfers[i] && !call->transfers[i]->is_active &&
-        !ru_transfer_load(call->transfers[i], &copies))
-      break;
-  return finish_copies(call, &copies);
-}
-
-static bool keep_if_active(ru_request_call *call) {
-  if (!call->few_transfers[0]->is_active)
-    return true;
-  if (!ru_keep_freed_request(call->few_transfers[0], call->requests[0]))
-    return lacks_memory(call);
-  call->requests[0] = MPI_REQUEST_NULL;
-  call->transfers = NULL;
-  return false;
-}
-
-static bool provide_statuses(ru_request_call *call) {
-  bool for_each = has_status_for_each(call);
-  // NOLINTNEXTLINE(bugprone-branch-clone): the two constants differ in some MPI libraries
-  if (*call->statuses != (for_each ? MPI_STATUSES_IGNORE : MPI_STATUS_IGNORE))
-    return true;
-  if (!for_each || call->count <= RU_COUNT(call->few_statuses)) {
-    *call->statuses = call->few_statuses;
-    return true;
+/* One allocation holds a transfer or NULL for each request, and room for as many statuses. */
+static bool take_transfers(ru_request_call *call, ru_copies *copies) {
+  for (int i = 0; call->requests && i < call->count; i++) {
+    uint64_t key = ru_key_of_request(call->requests[i]);
+    ru_transfer *transfer = call->requests[i] == MPI_REQUEST_NULL ? NULL : ru_table_take(key);
+    if (!transfer)
+      continue;
+    call->comm_of_transfer = transfer->comm;
+    if (!call->transfers &&
+        !(call->transfers =
+              calloc((size_t)call->count, sizeof(ru_transfer *) + sizeof(MPI_Status)))) {
+      ru_table_put(transfer, key);
+      return ru_staging_lacks_memory(&copies->error);
+    }
+    call->transfers[i] = transfer;
   }
-  *call->statuses = call->own_statuses = malloc((size_t)call->count * sizeof(MPI_Status));
-  return call->own_statuses || lacks_memory(call);
+  if (call->transfers)
+    _pthread_cleanup_push(&call->guard, ru_request_call_unwind, call);
+  return call->transfers != NULL;
 }
 
-static void begin_end_of_split(ru_request_call *call) {
-  ru_transfer *transfer = call->few_transfers[0] = ru_table_take(ru_key_of_file(*call->file));
-  if (transfer)
-    ru_set_pointer(call->buffer, transfer->receives ? transfer->buffers->receive.pinned.bytes
-                                                    : transfer->buffers->send.pinned.bytes);
+/* Starting an active request is an error for MPI to report, and its memory is in use. */
+static void load(const ru_request_call *call, ru_copies *copies) {
+  for (int i = 0; i < call->count; i++)
+    if (call->transfers[i] && call->transfers[i]->is_persistent && !call->transfers[i]->is_active)
+      ru_transfer_load(call->transfers[i], copies);
 }
 
-RU_INLINES_ITS_CALLS bool ru_request_call_begin(ru_request_call *call) {
-  if (call->action != RU_FREE && (call->own_error = ru_deliver_freed_receives()))
-    return false;
+/* Each answer starts as "not finished". If an error handler leaves the call, they are all that
+ * tells which requests MPI has finished. */
+static void prepare_answers(ru_request_call *call) {
+  // NOLINTNEXTLINE(bugprone-branch-clone): the two constants differ in some MPI libraries
+  if (*call->statuses == (has_status_for_each(call) ? MPI_STATUSES_IGNORE : MPI_STATUS_IGNORE))
+    *call->statuses = (MPI_Status *)(call->transfers + call->count);
+  if (call->done)
+    *call->done = 0;
+  if (call->action == RU_FINISH_ANY && call->indices)
+    *call->indices = MPI_UNDEFINED;
+  for (int i = 0; call->action == RU_FINISH_ALL && i < call->count; i++)
+    if (call->transfers[i]) {
+      call->transfers[i]->status.MPI_ERROR = (*call->statuses)[i].MPI_ERROR;
+      (*call->statuses)[i].MPI_ERROR = MPI_ERR_PENDING;
+    }
+}
+
+bool ru_request_call_begin(ru_request_call *call) {
+  if (call->action == RU_START) /* as before any other send */
+    call->late_error = ru_deliver_freed_receives();
   if (ru_table_is_empty())
     return true;
-  if (call->action == RU_END_SPLIT)
-    begin_end_of_split(call);
-  if (call->count <= 0 || !call->requests)
-    return true;
-  ru_transfer **transfers = call->count <= RU_COUNT(call->few_transfers)
-                                ? call->few_transfers
-                                : malloc((size_t)call->count * sizeof(ru_transfer *));
-  if (!transfers)
-    return lacks_memory(call);
-  if (!ru_table_take_each(call->requests, call->count, transfers)) {
-    if (transfers != call->few_transfers)
-      free((void *)transfers);
-    return true;
+  if (call->action == RU_END_SPLIT &&
+      (call->split = ru_table_take(ru_key_of_file(*call->on.file)))) {
+    const ru_transfer *begun = call->split;
+    ru_set_pointer(call->buffer,
+                   (ru_transfer_receives(begun) ? &begun->receive : &begun->send)->host->bytes);
+    _pthread_cleanup_push(&call->guard, ru_request_call_unwind, call);
   }
-  call->transfers = transfers;
+  ru_copies copies = {0};
+  if (!take_transfers(call, &copies))
+    return finish_copies(call, &copies);
+  if (call->statuses)
+    prepare_answers(call);
   if (call->action == RU_START)
-    return load(call);
-  return call->action == RU_FREE ? keep_if_active(call) : provide_statuses(call);
+    load(call, &copies);
+  if (call->action == RU_FREE && call->transfers[0]->is_active) {
+    ru_keep_freed_request(call->transfers[0], call->requests[0]);
+    call->transfers[0] = NULL;
+    call->requests[0] = MPI_REQUEST_NULL;
+    return false;
+  }
+  return finish_copies(call, &copies);
 }
 
 /* ---- After it ---- */
 
 static void deliver(const ru_request_call *call, int index, const MPI_Status *status, int code,
                     ru_copies *copies) {
-  if (index >= 0 && index < call->count && call->transfers[index])
+  if (index >= 0 && index < call->count && call->transfers[index] &&
+      ru_error_class(code) != MPI_ERR_PENDING)
     ru_transfer_deliver(call->transfers[index], status, code, copies);
 }
 
-static void deliver_finished(const ru_request_call *call, int code, ru_copies *copies) {
+static void deliver_finished(ru_request_call *call, int code, ru_copies *copies) {
   const MPI_Status *statuses = *call->statuses;
-  int error_class = ru_error_class(code);
-  bool is_done = !call->done || *call->done;
-  if (!has_status_for_each(call)) {
-    /* After any other error nothing is delivered, and the index may be unset. */
-    if (error_class == MPI_SUCCESS ? is_done : error_class == MPI_ERR_TRUNCATE)
-      deliver(call, call->indices ? *call->indices : 0, statuses, code, copies);
-    else if (error_class != MPI_SUCCESS && call->count == 1)
-      deliver(call, 0, statuses, code, copies);
+  bool is_done = code != MPI_SUCCESS || !call->done || *call->done;
+  if (!has_status_for_each(call) && is_done)
+    deliver(call, call->action == RU_FINISH_ONE ? 0 : *call->indices, statuses, code, copies);
+  bool errors_differ = ru_error_class(code) == MPI_ERR_IN_STATUS;
+  if (!has_status_for_each(call) || !is_done || (code != MPI_SUCCESS && !errors_differ))
     return;
+  int finished = call->action == RU_FINISH_SOME ? *call->done : call->count;
+  for (int i = 0; finished != MPI_UNDEFINED && i < finished; i++)
+    deliver(call, call->action == RU_FINISH_SOME ? call->indices[i] : i, &statuses[i],
+            errors_differ ? statuses[i].MPI_ERROR : MPI_SUCCESS, copies);
+}
+
+/* The keys are read again, since Open MPI may change a persistent request's handle at a start. */
+static void put_back_transfers(ru_request_call *call, int code) {
+  for (int i = 0; i < call->count; i++) {
+    ru_transfer *transfer = call->transfers[i];
+    if (!transfer)
+      continue;
+    if (call->action == RU_START && code == MPI_SUCCESS && !call->own_error)
+      transfer->is_active = transfer->is_persistent;
+    if (call->action == RU_FINISH_ALL && code == MPI_SUCCESS &&
+        (*call->statuses)[i].MPI_ERROR == MPI_ERR_PENDING)
+      (*call->statuses)[i].MPI_ERROR = transfer->status.MPI_ERROR; /* the program's own value */
+    if (call->requests[i] == MPI_REQUEST_NULL)
+      ru_transfer_free(transfer);
+    else
+      ru_table_put(transfer, ru_key_of_request(call->requests[i]));
   }
-  bool errors_differ = error_class == MPI_ERR_IN_STATUS;
-  if (!errors_differ && (error_class != MPI_SUCCESS || !is_done))
-    return;
-  int finished = call->indices && call->done ? *call->done : call->count;
-  for (int i = 0; finished != MPI_UNDEFINED && i < finished; i++) {
-    int own_code = errors_differ ? statuses[i].MPI_ERROR : MPI_SUCCESS;
-    if (ru_error_class(own_code) != MPI_ERR_PENDING)
-      deliver(call, call->indices ? call->indices[i] : i, &statuses[i], own_code, copies);
-  }
+  free((void *)call->transfers);
+  call->transfers = NULL;
 }
 
 static void finish(ru_request_call *call, int code) {
-  if (call->action >= RU_FINISH_ONE && call->own_error == MPI_SUCCESS) {
-    ru_copies copies;
-    ru_copies_begin(&copies);
+  ru_copies copies = {0};
+  _pthread_cleanup_pop(&call->guard, false);
+  if (call->split)
+    ru_transfer_deliver(call->split, NULL, code, &copies);
+  else if (call->statuses)
     deliver_finished(call, code, &copies);
-    finish_copies(call, &copies);
-  }
-  /* Backwards, so that each message of the next step gets the memory that it had in this one. */
-  for (int i = call->count - 1; i >= 0; i--) {
-    ru_transfer *transfer = call->transfers[i];
-    if (transfer && call->action == RU_START && code == MPI_SUCCESS && !call->own_error)
-      transfer->is_active = true;
-    if (transfer && call->requests[i] == MPI_REQUEST_NULL) {
-      ru_transfer_free(transfer);
-      call->transfers[i] = NULL;
-    }
-  }
-  /* The keys are read again, since Open MPI may change a persistent request's handle at a start. */
-  ru_table_put_each(call->requests, call->count, call->transfers);
-  if (call->transfers != call->few_transfers)
-    free((void *)call->transfers);
-  free(call->own_statuses);
-}
-
-static void finish_split(ru_request_call *call, int code) {
-  ru_copies copies;
-  ru_copies_begin(&copies);
-  ru_transfer_deliver(call->few_transfers[0], NULL, code, &copies);
   finish_copies(call, &copies);
-  ru_transfer_free(call->few_transfers[0]);
+  ru_transfer_free(call->split);
+  call->split = NULL;
+  if (call->transfers)
+    put_back_transfers(call, code);
 }
 
-RU_INLINES_ITS_CALLS int ru_request_call_end(ru_request_call *call, int code) {
-  if (call->transfers)
+static void give_back_attached(void *detached) {
+  ru_transfer *attached = ru_table_take(ru_key_of_attached(ru_pointer_at(detached)));
+  if (attached) // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    ru_set_pointer(detached, (void *)attached->receive.blocks[0].address);
+  ru_transfer_free(attached);
+}
+
+int ru_request_call_end(ru_request_call *call, int code) {
+  if (call->transfers || call->split)
     finish(call, code);
-  else if (call->action == RU_END_SPLIT && call->few_transfers[0])
-    finish_split(call, code);
-  return ru_end_call(code, call->own_error, call->action != RU_FREE,
-                     (ru_error_target){.file = call->file});
+  if (call->action == RU_DETACH && code == MPI_SUCCESS)
+    give_back_attached(call->buffer);
+  if (call->own_error && !call->on.file && !ru_has_world())
+    call->on.comm = &call->comm_of_transfer;
+  if (call->action != RU_FREE && !call->late_error)
+    call->late_error = ru_deliver_freed_receives();
+  ru_reclaim_freed_sends();
+  return ru_layer_result(code, call->own_error ? call->own_error : call->late_error, call->on);
+}
+
+/* MPI's code is unknown. With these two, the statuses decide what is delivered. */
+void ru_request_call_unwind(void *context) {
+  ru_request_call *call = context;
+  if (call->transfers || call->split)
+    finish(call, has_status_for_each(call) ? MPI_ERR_IN_STATUS : MPI_ERR_TRUNCATE);
 }

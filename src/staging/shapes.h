@@ -1,5 +1,5 @@
 /* The shapes of MPI's calls. Each macro gives three lists: the parameters, the same as arguments,
- * and the fields that describe them (staging/mpi_call.h, or request_call.h for the last group).
+ * and the fields that describe them (ru_buffer_call, or ru_request_call for the last group).
  * COUNT, DISPLACEMENT and POSITION are int or MPI_Aint, or their large types. */
 #pragma once
 
@@ -10,6 +10,7 @@
 
 #define BLOCKING (), (), (.form = RU_BLOCKING)
 #define SPLIT (), (), (.form = RU_SPLIT)
+#define UNTIL_DETACH (), (), (.form = RU_UNTIL_DETACH)
 #define WITH_STATUS (, MPI_Status *status), (, status), (.form = RU_BLOCKING, .status = &status)
 #define NONBLOCKING (, MPI_Request *request), (, request), \
   (.form = RU_NONBLOCKING, .request = request)
@@ -41,52 +42,52 @@
 /* ---- Point-to-point ---- */
 
 #define SEND_AS(which) (const ONE_PARAMETERS(send), int to, int tag, MPI_Comm comm), \
-  (ONE_ARGUMENTS(send), to, tag, comm), (which, ONE_FIELDS(send), .to = to, .comm = &comm)
-#define SEND SEND_AS(RU_SEND)
-#define BUFFERED_SEND SEND_AS(RU_BUFFERED_SEND)
+  (ONE_ARGUMENTS(send), to, tag, comm), (which, ONE_FIELDS(send), .to = to, .on.comm = &comm)
+#define SEND SEND_AS(&message_kind)
+#define BUFFERED_SEND SEND_AS(&buffered_send_kind)
 #define RECEIVE (ONE_PARAMETERS(receive), int from, int tag, MPI_Comm comm), \
   (ONE_ARGUMENTS(receive), from, tag, comm), \
-  (RU_RECEIVE, ONE_FIELDS(receive), .from = from, .comm = &comm)
+  (&message_kind, ONE_FIELDS(receive), .from = from, .on.comm = &comm)
 #define MATCHED_RECEIVE (ONE_PARAMETERS(receive), MPI_Message *message), \
-  (ONE_ARGUMENTS(receive), message), (RU_RECEIVE, ONE_FIELDS(receive))
+  (ONE_ARGUMENTS(receive), message), (&message_kind, ONE_FIELDS(receive))
 #define SENDRECV (const ONE_PARAMETERS(send), int to, int send_tag, ONE_PARAMETERS(receive), \
   int from, int tag, MPI_Comm comm), \
   (ONE_ARGUMENTS(send), to, send_tag, ONE_ARGUMENTS(receive), from, tag, comm), \
-  (RU_SENDRECV, ONE_FIELDS(send), ONE_FIELDS(receive), .to = to, .from = from, .comm = &comm)
+  (&message_kind, ONE_FIELDS(send), ONE_FIELDS(receive), .to = to, .from = from, .on.comm = &comm)
 #define REPLACE (ONE_PARAMETERS(receive), int to, int send_tag, int from, int tag, MPI_Comm comm), \
   (ONE_ARGUMENTS(receive), to, send_tag, from, tag, comm), \
-  (RU_REPLACE, ONE_FIELDS(receive), .to = to, .from = from, .comm = &comm)
+  (&replace_kind, ONE_FIELDS(receive), .to = to, .from = from, .on.comm = &comm)
 
 /* ---- Collectives that move data ---- */
 
 #define ROOTED(which, out, in) \
   (const out##_PARAMETERS(send), in##_PARAMETERS(receive), int root, MPI_Comm comm), \
   (out##_ARGUMENTS(send), in##_ARGUMENTS(receive), root, comm), \
-  (which, out##_FIELDS(send), in##_FIELDS(receive), .root = root, .comm = &comm)
+  (which, out##_FIELDS(send), in##_FIELDS(receive), .root = root, .on.comm = &comm)
 #define AMONG_ALL(which, out, in) \
   (const out##_PARAMETERS(send), in##_PARAMETERS(receive), MPI_Comm comm), \
   (out##_ARGUMENTS(send), in##_ARGUMENTS(receive), comm), \
-  (which, out##_FIELDS(send), in##_FIELDS(receive), .comm = &comm)
+  (which, out##_FIELDS(send), in##_FIELDS(receive), .on.comm = &comm)
 
 #define BCAST (ONE_PARAMETERS(receive), int root, MPI_Comm comm), \
-  (ONE_ARGUMENTS(receive), root, comm), (RU_BCAST, ONE_FIELDS(receive), .root = root, .comm = &comm)
-#define GATHER ROOTED(RU_GATHER, ONE, ONE)
-#define GATHERV ROOTED(RU_GATHER, ONE, V)
-#define SCATTER ROOTED(RU_SCATTER, ONE, ONE)
-#define SCATTERV ROOTED(RU_SCATTER, V, ONE)
-#define ALLGATHER AMONG_ALL(RU_ALLGATHER, ONE, ONE)
-#define ALLGATHERV AMONG_ALL(RU_ALLGATHER, ONE, V)
-#define ALLTOALL AMONG_ALL(RU_ALLTOALL, ONE, ONE)
-#define ALLTOALLV AMONG_ALL(RU_ALLTOALL, V, V)
-#define ALLTOALLW AMONG_ALL(RU_ALLTOALL, W, W)
-#define NEIGHBOR_ALLGATHER AMONG_ALL(RU_NEIGHBOR_ALLGATHER, ONE, ONE)
-#define NEIGHBOR_ALLGATHERV AMONG_ALL(RU_NEIGHBOR_ALLGATHER, ONE, V)
-#define NEIGHBOR_ALLTOALL AMONG_ALL(RU_NEIGHBOR_ALLTOALL, ONE, ONE)
-#define NEIGHBOR_ALLTOALLV AMONG_ALL(RU_NEIGHBOR_ALLTOALL, V, V)
+  (ONE_ARGUMENTS(receive), root, comm), (&broadcast_kind, ONE_FIELDS(receive), .root = root, .on.comm = &comm)
+#define GATHER ROOTED(&gather_kind, ONE, ONE)
+#define GATHERV ROOTED(&gather_kind, ONE, V)
+#define SCATTER ROOTED(&scatter_kind, ONE, ONE)
+#define SCATTERV ROOTED(&scatter_kind, V, ONE)
+#define ALLGATHER AMONG_ALL(&allgather_kind, ONE, ONE)
+#define ALLGATHERV AMONG_ALL(&allgather_kind, ONE, V)
+#define ALLTOALL AMONG_ALL(&alltoall_kind, ONE, ONE)
+#define ALLTOALLV AMONG_ALL(&alltoall_kind, V, V)
+#define ALLTOALLW AMONG_ALL(&alltoall_kind, W, W)
+#define NEIGHBOR_ALLGATHER AMONG_ALL(&neighbor_allgather_kind, ONE, ONE)
+#define NEIGHBOR_ALLGATHERV AMONG_ALL(&neighbor_allgather_kind, ONE, V)
+#define NEIGHBOR_ALLTOALL AMONG_ALL(&neighbor_alltoall_kind, ONE, ONE)
+#define NEIGHBOR_ALLTOALLV AMONG_ALL(&neighbor_alltoall_kind, V, V)
 #define NEIGHBOR_ALLTOALLW \
   (const W_PARAMETERS_WITH(send, MPI_Aint), W_PARAMETERS_WITH(receive, MPI_Aint), MPI_Comm comm), \
   (W_ARGUMENTS(send), W_ARGUMENTS(receive), comm), \
-  (RU_NEIGHBOR_ALLTOALL, W_FIELDS(send), W_FIELDS(receive), .comm = &comm)
+  (&neighbor_alltoall_kind, W_FIELDS(send), W_FIELDS(receive), .on.comm = &comm)
 
 /* ---- Reductions ---- */
 
@@ -95,19 +96,19 @@
 #define OPERAND_FIELDS .send = {&send, count, .type = &type}, \
   .receive = {&receive, count, .type = &type}
 #define REDUCTION(which) (OPERAND_PARAMETERS, MPI_Comm comm), (OPERAND_ARGUMENTS, comm), \
-  (which, OPERAND_FIELDS, .comm = &comm)
+  (which, OPERAND_FIELDS, .on.comm = &comm)
 
-#define ALLREDUCE REDUCTION(RU_ALLREDUCE)
-#define SCAN REDUCTION(RU_SCAN)
-#define EXSCAN REDUCTION(RU_EXSCAN)
-#define REDUCE_SCATTER_BLOCK REDUCTION(RU_REDUCE_SCATTER_BLOCK)
+#define ALLREDUCE REDUCTION(&allreduce_kind)
+#define SCAN REDUCTION(&scan_kind)
+#define EXSCAN REDUCTION(&exscan_kind)
+#define REDUCE_SCATTER_BLOCK REDUCTION(&reduce_scatter_block_kind)
 #define REDUCE (OPERAND_PARAMETERS, int root, MPI_Comm comm), (OPERAND_ARGUMENTS, root, comm), \
-  (RU_REDUCE, OPERAND_FIELDS, .root = root, .comm = &comm)
-#define REDUCE_LOCAL (OPERAND_PARAMETERS), (OPERAND_ARGUMENTS), (RU_REDUCE_LOCAL, OPERAND_FIELDS)
+  (&reduce_kind, OPERAND_FIELDS, .root = root, .on.comm = &comm)
+#define REDUCE_LOCAL (OPERAND_PARAMETERS), (OPERAND_ARGUMENTS), (&reduce_local_kind, OPERAND_FIELDS)
 #define REDUCE_SCATTER (const void *send, void *receive, const COUNT counts[], MPI_Datatype type, \
   MPI_Op op, MPI_Comm comm), (send, receive, counts, type, op, comm), \
-  (RU_REDUCE_SCATTER, .send = {&send, .type = &type}, .receive = {&receive, .type = &type}, \
-   .shares = counts, .comm = &comm)
+  (&reduce_scatter_kind, .send = {&send, .type = &type}, .receive = {&receive, .type = &type}, \
+   .shares = counts, .on.comm = &comm)
 
 /* ---- Packing ---- */
 
@@ -116,40 +117,46 @@
 
 #define PACK (const ONE_PARAMETERS(send), void *receive, COUNT size, COUNT *position, \
   MPI_Comm comm), (ONE_ARGUMENTS(send), receive, size, position, comm), \
-  (RU_PACK, ONE_FIELDS(send), PACKED_FIELDS(receive), .comm = &comm)
+  (&pack_kind, ONE_FIELDS(send), PACKED_FIELDS(receive), .on.comm = &comm)
 #define UNPACK (const void *send, COUNT size, COUNT *position, ONE_PARAMETERS(receive), \
   MPI_Comm comm), (send, size, position, ONE_ARGUMENTS(receive), comm), \
-  (RU_UNPACK, PACKED_FIELDS(send), ONE_FIELDS(receive), .comm = &comm)
+  (&unpack_kind, PACKED_FIELDS(send), ONE_FIELDS(receive), .on.comm = &comm)
 #define PACK_EXTERNAL (const char *format, const ONE_PARAMETERS(send), void *receive, \
   POSITION size, POSITION *position), (format, ONE_ARGUMENTS(send), receive, size, position), \
-  (RU_PACK_EXTERNAL, ONE_FIELDS(send), PACKED_FIELDS(receive))
+  (&pack_external_kind, ONE_FIELDS(send), PACKED_FIELDS(receive))
 #define UNPACK_EXTERNAL (const char *format, const void *send, POSITION size, POSITION *position, \
   ONE_PARAMETERS(receive)), (format, send, size, position, ONE_ARGUMENTS(receive)), \
-  (RU_UNPACK_EXTERNAL, PACKED_FIELDS(send), ONE_FIELDS(receive))
+  (&unpack_external_kind, PACKED_FIELDS(send), ONE_FIELDS(receive))
 
 /* ---- Files ---- */
 
 #define READ (MPI_File file, ONE_PARAMETERS(receive)), (file, ONE_ARGUMENTS(receive)), \
-  (RU_READ, ONE_FIELDS(receive), .file = &file)
+  (&file_kind, ONE_FIELDS(receive), .on.file = &file)
 #define READ_AT (MPI_File file, MPI_Offset at, ONE_PARAMETERS(receive)), \
-  (file, at, ONE_ARGUMENTS(receive)), (RU_READ, ONE_FIELDS(receive), .file = &file)
+  (file, at, ONE_ARGUMENTS(receive)), (&file_kind, ONE_FIELDS(receive), .on.file = &file)
 #define WRITE (MPI_File file, const ONE_PARAMETERS(send)), (file, ONE_ARGUMENTS(send)), \
-  (RU_WRITE, ONE_FIELDS(send), .file = &file)
+  (&file_kind, ONE_FIELDS(send), .on.file = &file)
 #define WRITE_AT (MPI_File file, MPI_Offset at, const ONE_PARAMETERS(send)), \
-  (file, at, ONE_ARGUMENTS(send)), (RU_WRITE, ONE_FIELDS(send), .file = &file)
+  (file, at, ONE_ARGUMENTS(send)), (&file_kind, ONE_FIELDS(send), .on.file = &file)
+
+/* ---- Room for buffered sends ---- */
+
+#define ATTACH_FIELDS (&attach_kind, .receive = {&base, size, .type = &(MPI_Datatype){MPI_BYTE}})
+#define ATTACH (void *base, COUNT size), (base, size), ATTACH_FIELDS
+#define ATTACH_TO(Owner) (Owner owner, void *base, COUNT size), (owner, base, size), ATTACH_FIELDS
 
 /* ---- Calls that are not staged ---- */
 
 #define TARGET_PARAMETERS int rank, MPI_Aint at, COUNT count, MPI_Datatype type
 #define TARGET_ARGUMENTS rank, at, count, type
-#define ONE_SIDED(...) (RU_ONE_SIDED, __VA_ARGS__, .window = &window)
-#define ATOMIC(...) (RU_ONE_SIDED_ATOMIC, __VA_ARGS__, .window = &window)
+#define ONE_SIDED(...) (&one_sided_kind, __VA_ARGS__, .to = rank, .on.window = &window)
+#define ATOMIC(...) (&atomic_kind, __VA_ARGS__, .to = rank, .on.window = &window)
 
 #define WINDOW (void *base, MPI_Aint size, DISPLACEMENT unit, MPI_Info info, MPI_Comm comm, \
   MPI_Win *window), (base, size, unit, info, comm, window), \
-  (RU_ONE_SIDED, .unstaged = {size > 0 ? base : NULL}, .comm = &comm)
+  (&one_sided_kind, .unstaged = (void *[3]){size > 0 ? base : NULL}, .on.comm = &comm)
 #define ATTACH_TO_WINDOW (MPI_Win window, void *base, MPI_Aint size), (window, base, size), \
-  ONE_SIDED(.unstaged = {size > 0 ? base : NULL})
+  (&one_sided_kind, .unstaged = (void *[3]){size > 0 ? base : NULL}, .on.window = &window)
 #define PUT (const ONE_PARAMETERS(send), TARGET_PARAMETERS, MPI_Win window), \
   (ONE_ARGUMENTS(send), TARGET_ARGUMENTS, window), ONE_SIDED(ONE_FIELDS(send))
 #define GET (ONE_PARAMETERS(receive), TARGET_PARAMETERS, MPI_Win window), \
@@ -162,20 +169,16 @@
   ATOMIC(ONE_FIELDS(send), ONE_FIELDS(receive))
 #define FETCH_AND_OP (const void *send, void *receive, MPI_Datatype type, int rank, MPI_Aint at, \
   MPI_Op op, MPI_Win window), (send, receive, type, rank, at, op, window), \
-  ATOMIC(.unstaged = {send, receive})
+  ATOMIC(.unstaged = (void *[3]){(void *)send, receive})
 #define COMPARE_AND_SWAP (const void *send, const void *compared, void *receive, \
   MPI_Datatype type, int rank, MPI_Aint at, MPI_Win window), \
-  (send, compared, receive, type, rank, at, window), ATOMIC(.unstaged = {send, compared, receive})
+  (send, compared, receive, type, rank, at, window), \
+  ATOMIC(.unstaged = (void *[3]){(void *)send, (void *)compared, receive})
 
-#define ATTACH (void *base, COUNT size), (base, size), (RU_OTHER_UNSTAGED, .unstaged = {base})
-#define ATTACH_TO_COMM (MPI_Comm comm, void *base, COUNT size), (comm, base, size), \
-  (RU_OTHER_UNSTAGED, .unstaged = {base}, .comm = &comm)
-#define ATTACH_TO_SESSION (MPI_Session session, void *base, COUNT size), (session, base, size), \
-  (RU_OTHER_UNSTAGED, .unstaged = {base})
 #define PARTITIONED(qualifier) (qualifier void *base, int parts, MPI_Count count, \
   MPI_Datatype type, int rank, int tag, MPI_Comm comm), \
   (base, parts, count, type, rank, tag, comm), \
-  (RU_OTHER_UNSTAGED, .unstaged = {base}, .comm = &comm)
+  (&partitioned_kind, .unstaged = (void *[3]){(void *)base}, .to = rank, .on.comm = &comm)
 #define PARTITIONED_SEND PARTITIONED(const)
 #define PARTITIONED_RECEIVE PARTITIONED()
 
@@ -219,20 +222,13 @@
 #define GET_STATUS_SOME SOME_WITH(const)
 
 #define END_WITH(qualifier) (MPI_File file, qualifier void *buffer, MPI_Status *status), \
-  (file, buffer, status), (RU_END_SPLIT, .file = &file, .buffer = &buffer)
+  (file, buffer, status), (RU_END_SPLIT, .on.file = &file, .buffer = &buffer)
 #define READ_END END_WITH()
 #define WRITE_END END_WITH(const)
 
-#define BARRIER (MPI_Comm comm), (comm), (.action = RU_NO_REQUEST)
-#define PROBE (int from, int tag, MPI_Comm comm, MPI_Status *status), (from, tag, comm, status), \
-  (.action = RU_NO_REQUEST)
-#define IPROBE (int from, int tag, MPI_Comm comm, int *found, MPI_Status *status), \
-  (from, tag, comm, found, status), (.action = RU_NO_REQUEST)
-#define MATCHED_PROBE (int from, int tag, MPI_Comm comm, MPI_Message *message, MPI_Status *status), \
-  (from, tag, comm, message, status), (.action = RU_NO_REQUEST)
-#define MATCHED_IPROBE (int from, int tag, MPI_Comm comm, int *found, MPI_Message *message, \
-  MPI_Status *status), (from, tag, comm, found, message, status), (.action = RU_NO_REQUEST)
-#define FENCE (int hints, MPI_Win window), (hints, window), (.action = RU_NO_REQUEST)
+#define DETACH (void *base, COUNT *size), (base, size), (RU_DETACH, .buffer = base)
+#define DETACH_FROM(Owner) (Owner owner, void *base, COUNT *size), (owner, base, size), \
+  (RU_DETACH, .buffer = base)
 
 // clang-format on
 // NOLINTEND(bugprone-macro-parentheses)

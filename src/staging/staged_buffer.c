@@ -1,11 +1,13 @@
 #include "staging/staged_buffer.h"
 
+#include "staging/layer.h"
+
 #include <stdlib.h>
 #include <sys/param.h>
 
 enum { ALIGNMENT = 64 };
 
-/* ---- Laying out the pinned memory ---- */
+/* ---- Laying out the host memory ---- */
 
 static bool describe_block(ru_staged_block *block, const ru_buffer_use *use, int index,
                            ru_staging_error *error) {
@@ -21,14 +23,14 @@ static bool describe_block(ru_staged_block *block, const ru_buffer_use *use, int
   return block->layout != NULL;
 }
 
-/* A reduction has one block. There is room past its last element, whose padding MPI may write. */
+/* Such a buffer has one block. There is room past its last element, whose padding MPI may write. */
 static int64_t place_with_gaps(ru_staged_block *block) {
   const ru_layout *layout = block->layout;
   if (!layout)
     return 0;
   int64_t reach = (block->count - 1) * layout->extent;
   int64_t lowest = (layout->true_lower_bound + MIN(reach, 0)) & -(int64_t)ALIGNMENT;
-  block->pinned_offset = -lowest;
+  block->host_offset = -lowest;
   return layout->true_lower_bound + layout->true_extent + MAX(reach, 0) - lowest + ALIGNMENT;
 }
 
@@ -36,7 +38,7 @@ static int64_t place_packed(ru_staged_buffer *buffer) {
   int64_t bytes = 0;
   for (int i = 0; i < buffer->block_count; i++) {
     ru_staged_block *block = &buffer->blocks[i];
-    block->pinned_offset = bytes;
+    block->host_offset = bytes;
     bytes += block->layout ? block->count * block->layout->strips.bytes : 0;
   }
   return bytes;
@@ -45,7 +47,7 @@ static int64_t place_packed(ru_staged_buffer *buffer) {
 /* The displacements of MPI_Alltoallw are bytes in an int. A block that lies too far for that gets a
  * type that holds its displacement. */
 static bool displace_by_type(ru_staged_block *block, MPI_Datatype *type) {
-  MPI_Aint offset = block->pinned_offset;
+  MPI_Aint offset = block->host_offset;
   MPI_Datatype moved = MPI_DATATYPE_NULL;
   if (PMPI_Type_create_hindexed_block(1, 1, &offset, *type, &moved) != MPI_SUCCESS)
     return false;
@@ -65,7 +67,7 @@ static bool replace_offsets(ru_staged_buffer *buffer, const ru_buffer_parameters
     int64_t element_bytes = block->layout ? block->layout->strips.bytes : 0;
     if (element_bytes == 0 ||
         ru_set_number(buffer->offsets, given->offset_width, i,
-                      block->pinned_offset / (given->types ? 1 : element_bytes)))
+                      block->host_offset / (given->types ? 1 : element_bytes)))
       continue;
     if (!given->types || !displace_by_type(block, &buffer->types[i]))
       return ru_staging_fail(error, MPI_ERR_COUNT, "its blocks end to end are too long",
@@ -95,36 +97,47 @@ static bool replace_types(ru_staged_buffer *buffer, const ru_buffer_use *use,
   return true;
 }
 
-bool ru_stage_buffer(ru_staged_buffer *buffer, const ru_buffer_use *use, const int *neighbours,
-                     int64_t start, ru_copies *copies) {
-  ru_staging_error *error = &copies->error;
-  const ru_buffer_parameters *given = use->parameters;
+static bool describe_blocks(ru_staged_buffer *buffer, const ru_buffer_call *call,
+                            const ru_buffer_use *use, ru_staging_error *error) {
   buffer->blocks =
       use->blocks == 1 ? &buffer->only_block : calloc((size_t)use->blocks, sizeof *buffer->blocks);
-  if (!buffer->blocks)
-    return ru_staging_lacks_memory(error);
-  for (int i = 0; i < use->blocks; i++) {
-    ru_staged_block *block = &buffer->blocks[buffer->block_count++];
-    if (!describe_block(block, use, i, error))
-      return false;
-    block->address += (uintptr_t)start;
+  int *neighbours = use->is_by_neighbour ? ru_list_neighbours(call, use) : NULL;
+  bool described = buffer->blocks && (neighbours || !use->is_by_neighbour);
+  for (int i = 0; described && i < use->blocks; i++) {
+    described = describe_block(&buffer->blocks[buffer->block_count++], use, i, error);
     if (neighbours && neighbours[i] == MPI_PROC_NULL)
-      block->access = 0;
+      buffer->blocks[i].access = 0;
   }
-  int64_t bytes = buffer->keeps_gaps ? place_with_gaps(buffer->blocks) : place_packed(buffer);
-  buffer->pinned =
-      ru_copies_take_pinned(copies, buffer->device, bytes, use->access & RU_IS_WRITTEN);
-  if (!buffer->pinned.bytes)
-    return false;
-  uintptr_t address = (uintptr_t)buffer->pinned.bytes + (uintptr_t)buffer->blocks[0].pinned_offset;
-  ru_set_pointer(given->address, (void *)address); // NOLINT(performance-no-int-to-ptr)
-  return buffer->keeps_gaps || (replace_types(buffer, use, error) &&
-                                (!given->offsets || replace_offsets(buffer, given, error)));
+  free(neighbours);
+  return described || ru_staging_lacks_memory(error);
 }
 
-RU_NOT_INLINED void ru_staged_buffer_free(ru_staged_buffer *buffer) {
-  if (buffer->block_count == 0)
-    return;
+static bool take_host_memory(ru_staged_buffer *buffer, bool is_copied, ru_copies *copies) {
+  buffer->host = is_copied ? ru_pool_take_idle((size_t)buffer->bytes) : NULL;
+  if (!buffer->host && (!is_copied || ru_copies_enter(copies, &buffer->location.memory)))
+    buffer->host = ru_pool_take_new((size_t)buffer->bytes, is_copied ? &copies->visit : NULL);
+  return buffer->host || ru_staging_lacks_memory(&copies->error);
+}
+
+bool ru_stage_buffer(ru_staged_buffer *buffer, const ru_buffer_call *call, const ru_buffer_use *use,
+                     const ru_buffer_location *location, ru_copies *copies) {
+  const ru_buffer_parameters *given = use->parameters;
+  buffer->location = *location;
+  buffer->length = use->length;
+  buffer->keeps_gaps = use->keeps_type;
+  if (!describe_blocks(buffer, call, use, &copies->error))
+    return false;
+  buffer->bytes = buffer->keeps_gaps ? place_with_gaps(buffer->blocks) : place_packed(buffer);
+  if (!take_host_memory(buffer, use->access != 0, copies))
+    return false;
+  uintptr_t address = (uintptr_t)buffer->host->bytes + (uintptr_t)buffer->blocks[0].host_offset;
+  ru_set_pointer(given->address, (void *)address); // NOLINT(performance-no-int-to-ptr)
+  return buffer->keeps_gaps ||
+         (replace_types(buffer, use, &copies->error) &&
+          (!given->offsets || replace_offsets(buffer, given, &copies->error)));
+}
+
+void ru_staged_buffer_free(ru_staged_buffer *buffer) {
   for (int i = 0; i < buffer->block_count; i++) {
     ru_layout_release(buffer->blocks[i].layout);
     if (buffer->blocks[i].has_own_type)
@@ -132,46 +145,39 @@ RU_NOT_INLINED void ru_staged_buffer_free(ru_staged_buffer *buffer) {
   }
   if (buffer->blocks != &buffer->only_block)
     free(buffer->blocks);
-  ru_pinned_return(buffer->pinned);
+  ru_pool_return(buffer->host);
   free(buffer->offsets);
   free((void *)buffer->types);
 }
 
 /* ---- Copying ---- */
 
-typedef struct block_copy {
-  ru_copies *copies;
-  uintptr_t address;
-  char *pinned;
-  int64_t packed_end;
-  bool to_buffer;
-} block_copy;
+typedef struct clipped_copy {
+  ru_block_copy whole;
+  int64_t end;
+} clipped_copy;
 
-static bool copy_strip(void *context, ru_strip strip) {
-  const block_copy *copy = context;
-  return ru_copies_add(copy->copies, copy->address, copy->pinned, strip, copy->to_buffer);
+static bool copy_clipped(void *context, ru_strip strip) {
+  clipped_copy *copy = context;
+  if (copy->end == INT64_MAX)
+    return ru_copy_strip(&copy->whole, strip);
+  return ru_strip_clip(strip, copy->end, ru_copy_strip, &copy->whole);
 }
 
-static bool copy_received_part(void *context, ru_strip strip) {
-  return ru_strip_clip(strip, ((const block_copy *)context)->packed_end, copy_strip, context);
-}
-
-static bool copy_with_gaps(const ru_staged_buffer *buffer, const ru_staged_block *block,
-                           MPI_Count count, int64_t most_bytes, bool to_buffer, ru_copies *copies) {
+static bool copy_block(const ru_staged_buffer *buffer, const ru_staged_block *block,
+                       MPI_Count count, clipped_copy *copy) {
   const ru_layout *layout = block->layout;
-  bool is_short = most_bytes < count * layout->strips.bytes;
-  block_copy copy = {copies, block->address, buffer->pinned.bytes,
-                     is_short ? block->pinned_offset + most_bytes : 0, to_buffer};
+  copy->whole.address = block->address;
   for (size_t i = 0; i < layout->strips.count; i++) {
     ru_strip strip = layout->strips.at[i];
     if (buffer->keeps_gaps) {
       strip.packed = strip.offset;
       strip.packed_stride = strip.stride;
     }
-    strip.packed += block->pinned_offset;
+    strip.packed += block->host_offset;
     if (!ru_strip_repeat(strip, count, layout->extent,
-                         buffer->keeps_gaps ? layout->extent : layout->strips.bytes,
-                         is_short ? copy_received_part : copy_strip, &copy))
+                         buffer->keeps_gaps ? layout->extent : layout->strips.bytes, copy_clipped,
+                         copy))
       return false;
   }
   return true;
@@ -183,8 +189,8 @@ static bool continues(const ru_staged_block *first, MPI_Count count, const ru_st
          next->address == first->address + (uintptr_t)(count * first->layout->extent);
 }
 
-RU_NOT_INLINED static bool copy_blocks(const ru_staged_buffer *buffer, bool to_buffer,
-                                       int64_t most_bytes, ru_copies *copies) {
+static bool copy_blocks(const ru_staged_buffer *buffer, bool to_buffer, int64_t end,
+                        ru_copies *copies) {
   for (int i = 0; i < buffer->block_count;) {
     const ru_staged_block *block = &buffer->blocks[i++];
     if (!block->layout || !(block->access & (to_buffer ? RU_IS_WRITTEN : RU_IS_READ)))
@@ -192,22 +198,17 @@ RU_NOT_INLINED static bool copy_blocks(const ru_staged_buffer *buffer, bool to_b
     MPI_Count count = to_buffer ? block->written_count : block->count;
     while (i < buffer->block_count && continues(block, count, &buffer->blocks[i]))
       count += buffer->blocks[i++].count;
-    if (!ru_copies_use_device(copies, buffer->device))
-      return false;
-    bool has_gaps = block->layout->packed_type != MPI_DATATYPE_NULL;
-    if (has_gaps ? !copy_with_gaps(buffer, block, count, most_bytes, to_buffer, copies)
-                 : !ru_copies_add_bytes(
-                       copies, block->address, buffer->pinned.bytes + block->pinned_offset,
-                       MIN(count * block->layout->strips.bytes, most_bytes), to_buffer))
+    clipped_copy copy = {{copies, &buffer->location, 0, buffer->host->bytes, to_buffer}, end};
+    if (!copy_block(buffer, block, count, &copy))
       return false;
   }
   return true;
 }
 
-bool ru_copy_to_pinned(const ru_staged_buffer *buffer, ru_copies *copies) {
-  return buffer->block_count == 0 || copy_blocks(buffer, false, INT64_MAX, copies);
+bool ru_copy_to_host(const ru_staged_buffer *buffer, ru_copies *copies) {
+  return copy_blocks(buffer, false, INT64_MAX, copies);
 }
 
-bool ru_copy_from_pinned(const ru_staged_buffer *buffer, int64_t most_bytes, ru_copies *copies) {
-  return copy_blocks(buffer, true, most_bytes, copies);
+bool ru_copy_to_buffer(const ru_staged_buffer *buffer, int64_t end, ru_copies *copies) {
+  return copy_blocks(buffer, true, end, copies);
 }

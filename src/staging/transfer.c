@@ -1,9 +1,10 @@
 #include "staging/transfer.h"
 
-#include "staging/lock.h"
-
 #include <stdlib.h>
 #include <sys/param.h>
+
+/* A receive's host memory starts with these bytes until a message comes. */
+static const uint64_t nothing_yet = UINT64_C(0x9e3779b97f4a7c15);
 
 int ru_error_class(int code) {
   int error_class = code;
@@ -12,115 +13,21 @@ int ru_error_class(int code) {
   return error_class;
 }
 
-/* ---- Making and freeing ---- */
-
-/* Each step of a program needs about as many as the last, so finished ones are kept for good. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static ru_transfer *spares;
-
-RU_NOT_INLINED static void make_spares(void) {
-  enum { AT_ONCE = 256 };
-  ru_transfer *made = aligned_alloc(_Alignof(ru_transfer), AT_ONCE * sizeof *made);
-  for (int i = AT_ONCE - 1; made && i >= 0; i--) {
-    made[i].next = spares;
-    spares = &made[i];
-  }
-}
-
-static ru_transfer *take_spare(ru_copies *copies) {
-  ru_lock(&lock);
-  if (!spares)
-    make_spares();
-  ru_transfer *transfer = spares;
-  if (transfer) {
-    spares = transfer->next;
-    __builtin_prefetch(spares);
-  }
-  ru_unlock(&lock);
-  if (!transfer)
-    ru_staging_lacks_memory(&copies->error);
-  return transfer;
-}
-
-static void keep_as_spare(ru_transfer *transfer) {
-  ru_lock(&lock);
-  transfer->next = spares;
-  spares = transfer;
-  ru_unlock(&lock);
-}
-
-ru_transfer *ru_transfer_of_array(const ru_buffer_parameters *given, int64_t bytes, int device,
-                                  bool receives, ru_copies *copies) {
-  ru_pinned pinned = ru_copies_take_pinned(copies, device, bytes, receives);
-  ru_transfer *transfer = pinned.bytes ? take_spare(copies) : NULL;
-  if (!transfer) {
-    ru_pinned_return(pinned);
-    return NULL;
-  }
-  *transfer = (ru_transfer){.device = (short)device,
-                            .is_array = true,
-                            .receives = receives,
-                            .goes_by_status = true,
-                            .array = {(uintptr_t)ru_pointer_at(given->address), bytes, pinned}};
-  ru_set_pointer(given->address, pinned.bytes);
-  return transfer;
-}
-
-ru_transfer *ru_transfer_of_buffers(int send_device, int receive_device, ru_copies *copies) {
-  ru_staged_buffers *buffers = malloc(sizeof *buffers);
-  ru_transfer *transfer = buffers ? take_spare(copies) : NULL;
-  if (!transfer) {
-    free(buffers);
-    ru_staging_lacks_memory(&copies->error);
-    return NULL;
-  }
-  *buffers = (ru_staged_buffers){.send.device = send_device, .receive.device = receive_device};
-  *transfer = (ru_transfer){.device = (short)MAX(send_device, receive_device), .buffers = buffers};
-  return transfer;
-}
-
-RU_NOT_INLINED static void unpin_surplus(int device) {
-  ru_copies copies;
-  ru_copies_begin(&copies);
-  if (ru_copies_use_device(&copies, device))
-    ru_pinned_trim();
-  ru_copies_finish(&copies);
-}
-
-void ru_transfer_free(ru_transfer *transfer) {
-  if (!transfer)
-    return;
-  int device = transfer->device;
-  if (transfer->is_array) {
-    ru_pinned_return(transfer->array.pinned);
-  } else {
-    ru_staged_buffer_free(&transfer->buffers->send);
-    ru_staged_buffer_free(&transfer->buffers->receive);
-    free(transfer->buffers);
-  }
-  keep_as_spare(transfer);
-  if (ru_pinned_has_surplus())
-    unpin_surplus(device);
-}
-
-/* ---- Copying ---- */
-
-static bool copy_array(const ru_transfer *transfer, int64_t most_bytes, ru_copies *copies) {
-  const ru_staged_array *array = &transfer->array;
-  return ru_copies_use_device(copies, transfer->device) &&
-         ru_copies_add_bytes(copies, array->address, array->pinned.bytes,
-                             MIN(array->bytes, most_bytes), transfer->receives);
-}
-
-bool ru_transfer_load(const ru_transfer *transfer, ru_copies *copies) {
-  if (transfer->is_array)
-    return transfer->receives || copy_array(transfer, INT64_MAX, copies);
-  return ru_copy_to_pinned(&transfer->buffers->send, copies) &&
-         ru_copy_to_pinned(&transfer->buffers->receive, copies);
+bool ru_transfer_load(ru_transfer *transfer, ru_copies *copies) {
+  const ru_staged_buffer *receive = &transfer->receive;
+  if (receive->length == RU_LENGTH_FROM_STATUS)
+    memcpy(receive->host->bytes, &nothing_yet, sizeof nothing_yet);
+  if (!ru_copy_to_host(&transfer->send, copies) || !ru_copy_to_host(receive, copies))
+    return false;
+  /* Without memory to compare with, all of the buffer is delivered. */
+  if (receive->length == RU_LENGTH_FROM_CHANGES && ru_copies_finish(copies) &&
+      (transfer->before = malloc((size_t)receive->bytes)))
+    memcpy(transfer->before, receive->host->bytes, (size_t)receive->bytes);
+  return true;
 }
 
 /* MPI libraries keep a message's length in bytes, so this holds for a receive of any type. */
-static int64_t bytes_received(const MPI_Status *status) {
+static int64_t length_in_status(const MPI_Status *status) {
   int was_cancelled = 0;
   MPI_Count bytes = 0;
   PMPI_Test_cancelled(status, &was_cancelled);
@@ -129,18 +36,59 @@ static int64_t bytes_received(const MPI_Status *status) {
   return MAX(bytes, 0);
 }
 
+/* Whatever MPI has written beyond the last change is on the device already. */
+static int64_t length_of_changes(const ru_transfer *transfer) {
+  enum { STEP = 4096 };
+  const char *now = transfer->receive.host->bytes;
+  int64_t end = transfer->receive.bytes;
+  while (end >= STEP && memcmp(now + end - STEP, transfer->before + end - STEP, STEP) == 0)
+    end -= STEP;
+  while (end > 0 && now[end - 1] == transfer->before[end - 1])
+    end--;
+  return end;
+}
+
 void ru_transfer_deliver(ru_transfer *transfer, const MPI_Status *status, int code,
                          ru_copies *copies) {
-  bool was_active = transfer->is_active;
+  if (!transfer->is_active)
+    return;
   transfer->is_active = false;
-  if (!was_active || !transfer->receives)
+  int64_t end = code == MPI_SUCCESS ? INT64_MAX : 0;
+  if (transfer->before)
+    end = length_of_changes(transfer);
+  else if (transfer->receive.length == RU_LENGTH_FROM_STATUS &&
+           (code == MPI_SUCCESS || ru_error_class(code) == MPI_ERR_TRUNCATE))
+    end = length_in_status(status);
+  if (end > 0)
+    ru_copy_to_buffer(&transfer->receive, end, copies);
+}
+
+bool ru_transfer_has_begun(const ru_transfer *transfer) {
+  return transfer->receive.length == RU_LENGTH_FROM_STATUS &&
+         memcmp(transfer->receive.host->bytes, &nothing_yet, sizeof nothing_yet) != 0;
+}
+
+/* A program that no longer expects the message may have freed the buffer. */
+void ru_transfer_do_without_status(ru_transfer *transfer) {
+  ru_staged_buffer *receive = &transfer->receive;
+  if (receive->length != RU_LENGTH_FROM_STATUS)
     return;
-  if (code != MPI_SUCCESS &&
-      !(transfer->goes_by_status && ru_error_class(code) == MPI_ERR_TRUNCATE))
+  const ru_pointer_info *then = &receive->location.memory;
+  ru_pointer_info now = ru_device_locate((void *)then->start); // NOLINT(performance-no-int-to-ptr)
+  transfer->is_active = !ru_transfer_has_begun(transfer) && !receive->location.has_host_part &&
+                        now.kind == then->kind && now.bytes == then->bytes;
+  receive->length = RU_LENGTH_FROM_CHANGES;
+  receive->blocks[0].access |= RU_IS_READ;
+  ru_copies copies = {0};
+  transfer->is_active = transfer->is_active && ru_transfer_load(transfer, &copies);
+  transfer->is_active = ru_copies_finish(&copies) && transfer->is_active;
+}
+
+void ru_transfer_free(ru_transfer *transfer) {
+  if (!transfer)
     return;
-  int64_t most_bytes = transfer->goes_by_status ? bytes_received(status) : INT64_MAX;
-  if (transfer->is_array)
-    copy_array(transfer, most_bytes, copies);
-  else
-    ru_copy_from_pinned(&transfer->buffers->receive, most_bytes, copies);
+  ru_staged_buffer_free(&transfer->send);
+  ru_staged_buffer_free(&transfer->receive);
+  free(transfer->before);
+  free(transfer);
 }

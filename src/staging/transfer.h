@@ -3,50 +3,42 @@
 
 #include "staging/staged_buffer.h"
 
-/* The one buffer of a message of a predefined type. Most calls are such messages. */
-typedef struct ru_staged_array {
-  uintptr_t address;
-  int64_t bytes;
-  ru_pinned pinned;
-} ru_staged_array;
+#include <sys/queue.h>
 
-/* The buffers of any other call. */
-typedef struct ru_staged_buffers {
-  ru_staged_buffer send, receive;
-  int64_t position; /* MPI packs by this in place of the caller's; see ru_set_number */
-  void *callers_position;
-} ru_staged_buffers;
-
-/* It takes one cache line, so that thousands in flight do not push MPI's own requests out of the
- * cache. */
 typedef struct ru_transfer {
-  _Alignas(64) uint64_t key; /* in the table */
-  struct ru_transfer *next;
-  MPI_Comm comm; /* only for comparing, since the program may have freed it; or MPI_COMM_NULL */
-  short device;  /* of the array, or of one of the buffers */
-  bool is_array; /* which member of the union is in use */
-  bool receives, goes_by_status;
-  bool is_active; /* MPI has the pinned memory, and what it writes there is not yet on the device */
-  union {
-    ru_staged_array array;
-    ru_staged_buffers *buffers;
-  };
-} ru_transfer;
-_Static_assert(sizeof(ru_transfer) == 64, "a transfer must fit one cache line");
+  ru_staged_buffer send, receive;
+  char *before; /* the host memory as it was loaded, for a length that comes from changes */
+  bool is_persistent;
+  bool is_active; /* MPI has the host memory, and what it writes there is not yet on the device */
+  MPI_Comm comm;  /* or MPI_COMM_NULL; the program may have freed it */
+  MPI_Status status; /* in place of one that the caller ignores */
+  int64_t position;  /* MPI packs by this in place of the caller's; see ru_set_number */
+  void *callers_position;
 
-/* The first also puts pinned memory in place of the given buffer. Both give NULL on failure, which
- * is in `copies`. */
-ru_transfer *ru_transfer_of_array(const ru_buffer_parameters *given, int64_t bytes, int device,
-                                  bool receives, ru_copies *copies);
-ru_transfer *ru_transfer_of_buffers(int send_device, int receive_device, ru_copies *copies);
+  uint64_t key; /* in the table */
+  struct ru_transfer *next_in_table;
+  MPI_Request freed_request; /* once the program has freed it */
+  TAILQ_ENTRY(ru_transfer) among_freed;
+} ru_transfer;
+
+static inline bool ru_transfer_receives(const ru_transfer *transfer) {
+  return transfer->receive.block_count > 0;
+}
 
 /* Queues the copies of what MPI will read. */
-bool ru_transfer_load(const ru_transfer *transfer, ru_copies *copies);
+bool ru_transfer_load(ru_transfer *transfer, ru_copies *copies);
 
 /* Once MPI has finished with this code, queues the copies of what it has written. It does so only
  * once for each start. */
 void ru_transfer_deliver(ru_transfer *transfer, const MPI_Status *status, int code,
                          ru_copies *copies);
+
+/* For an active receive: whether MPI has written the first bytes of its message. */
+bool ru_transfer_has_begun(const ru_transfer *transfer);
+
+/* For one that has not, and that will have no status. Afterwards it can be delivered without, or it
+ * is inactive. */
+void ru_transfer_do_without_status(ru_transfer *transfer);
 
 /* Its copies must have finished. Accepts NULL. */
 void ru_transfer_free(ru_transfer *transfer);

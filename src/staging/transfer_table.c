@@ -1,8 +1,8 @@
 #include "staging/transfer_table.h"
 
 #include "staging/handle_hash.h"
-#include "staging/lock.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 enum { FIRST_BITS = 8 };
@@ -13,61 +13,28 @@ static ru_transfer **buckets = first_buckets;
 static int bits = FIRST_BITS;
 static atomic_size_t entries;
 
-/* A large table has left the cache by the time of the next call, and reading it at once would
- * double that call's cost. So the newest transfers wait here, and are inserted together. */
-enum { MOST_NEWEST = 16 };
-static ru_transfer *newest[MOST_NEWEST];
-static int newest_count;
-static ru_transfer *replaced; /* a list, to be freed once the lock is released */
-
-/* A handle is an int in some MPI libraries, and a pointer in others. */
-uint64_t ru_key_of_request(MPI_Request request) {
-  return (uint64_t)(uintptr_t)request;
-}
-
-uint64_t ru_key_of_file(MPI_File file) {
-  return (uint64_t)(uintptr_t)file ^ (UINT64_C(1) << 62);
-}
-
 bool ru_table_is_empty(void) {
   return entries == 0;
 }
 
-static ru_transfer **bucket_of(uint64_t key) {
-  return &buckets[ru_hash_of_handle(key, bits)];
-}
-
-static ru_transfer **link_to(uint64_t key) {
-  ru_transfer **link = bucket_of(key);
-  while (*link && (*link)->key != key)
-    link = &(*link)->next;
-  return link;
-}
-
 static void insert(ru_transfer *transfer) {
-  ru_transfer **link = link_to(transfer->key);
-  ru_transfer *finished = *link;
-  transfer->next = finished ? finished->next : NULL;
-  *link = transfer;
-  if (finished) {
-    finished->next = replaced;
-    replaced = finished;
-    ru_add_to_count(&entries, -1);
-  }
+  ru_transfer **bucket = &buckets[ru_hash_of_handle(transfer->key, bits)];
+  transfer->next_in_table = *bucket;
+  *bucket = transfer;
 }
 
 static ru_transfer *take(uint64_t key) {
-  ru_transfer **link = link_to(key);
+  ru_transfer **link = &buckets[ru_hash_of_handle(key, bits)];
+  while (*link && (*link)->key != key)
+    link = &(*link)->next_in_table;
   ru_transfer *found = *link;
-  if (found) {
-    *link = found->next;
-    ru_add_to_count(&entries, -1);
-  }
+  if (found)
+    *link = found->next_in_table;
   return found;
 }
 
 /* Without memory the lists only get longer. */
-RU_NOT_INLINED static void grow(void) {
+static void grow(void) {
   size_t old_count = (size_t)1 << bits;
   ru_transfer **old = buckets;
   ru_transfer **larger = calloc(2 * old_count, sizeof(ru_transfer *));
@@ -78,78 +45,29 @@ RU_NOT_INLINED static void grow(void) {
   for (size_t i = 0; i < old_count; i++)
     while (old[i]) {
       ru_transfer *moved = old[i];
-      old[i] = moved->next;
+      old[i] = moved->next_in_table;
       insert(moved);
     }
   if (old != first_buckets)
     free((void *)old);
 }
 
-static void insert_newest(void) {
-  if (entries > (size_t)1 << (bits - 1))
-    grow();
-  for (int i = 0; i < newest_count; i++)
-    __builtin_prefetch(*bucket_of(newest[i]->key));
-  for (int i = 0; i < newest_count; i++)
-    insert(newest[i]);
-  newest_count = 0;
-}
-
-static void put(ru_transfer *transfer, uint64_t key) {
-  if (newest_count == MOST_NEWEST)
-    insert_newest();
-  transfer->key = key;
-  newest[newest_count++] = transfer;
-  ru_add_to_count(&entries, 1);
-  __builtin_prefetch(bucket_of(key));
-}
-
-static void unlock_table(void) {
-  ru_transfer *finished = replaced;
-  replaced = NULL;
-  ru_unlock(&lock);
-  while (finished) {
-    ru_transfer *next = finished->next;
-    ru_transfer_free(finished);
-    finished = next;
-  }
-}
-
 void ru_table_put(ru_transfer *transfer, uint64_t key) {
-  ru_lock(&lock);
-  put(transfer, key);
-  unlock_table();
-}
-
-void ru_table_put_each(const MPI_Request *requests, int count, ru_transfer *const *transfers) {
-  ru_lock(&lock);
-  for (int i = 0; i < count; i++)
-    if (transfers[i])
-      put(transfers[i], ru_key_of_request(requests[i]));
-  unlock_table();
+  transfer->key = key;
+  pthread_mutex_lock(&lock);
+  ru_transfer *finished = take(key);
+  if (!finished && ++entries > (size_t)1 << bits)
+    grow();
+  insert(transfer);
+  pthread_mutex_unlock(&lock);
+  ru_transfer_free(finished);
 }
 
 ru_transfer *ru_table_take(uint64_t key) {
-  ru_lock(&lock);
-  insert_newest();
+  pthread_mutex_lock(&lock);
   ru_transfer *found = take(key);
-  unlock_table();
-  return found;
-}
-
-bool ru_table_take_each(const MPI_Request *requests, int count, ru_transfer **transfers) {
-  enum { AHEAD = 32 }; /* of the look-ups, buckets are fetched, and half as far, transfers */
-  bool found = false;
-  ru_lock(&lock);
-  insert_newest();
-  for (int i = 0; i < count; i++) {
-    if (count - i > AHEAD) {
-      __builtin_prefetch(bucket_of(ru_key_of_request(requests[i + AHEAD])));
-      __builtin_prefetch(*bucket_of(ru_key_of_request(requests[i + (AHEAD / 2)])));
-    }
-    transfers[i] = take(ru_key_of_request(requests[i]));
-    found = found || transfers[i];
-  }
-  unlock_table();
+  if (found)
+    entries--;
+  pthread_mutex_unlock(&lock);
   return found;
 }

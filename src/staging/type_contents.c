@@ -97,3 +97,19 @@ const int64_t *ru_take_addresses(ru_type_contents *contents, int64_t length) {
   return take(contents->large_counts.count ? &contents->large_counts : &contents->addresses,
               length);
 }
+
+bool ru_take_list(ru_type_contents *contents, ru_type_list *list) {
+  int made_by = contents->combiner;
+  list->has_one_length =
+      made_by == MPI_COMBINER_INDEXED_BLOCK || made_by == MPI_COMBINER_HINDEXED_BLOCK;
+  list->is_in_elements = made_by == MPI_COMBINER_INDEXED || made_by == MPI_COMBINER_INDEXED_BLOCK;
+  list->has_one_type = made_by != MPI_COMBINER_STRUCT;
+  if (list->has_one_type && !list->has_one_length && !list->is_in_elements &&
+      made_by != MPI_COMBINER_HINDEXED)
+    return false;
+  list->count = *ru_take_counts(contents, 1);
+  list->lengths = ru_take_counts(contents, list->has_one_length ? 1 : list->count);
+  list->offsets =
+      (list->is_in_elements ? ru_take_counts : ru_take_addresses)(contents, list->count);
+  return true;
+}

@@ -28,3 +28,14 @@ void ru_type_contents_free(ru_type_contents *contents);
 const int64_t *ru_take_integers(ru_type_contents *contents, int64_t length);
 const int64_t *ru_take_counts(ru_type_contents *contents, int64_t length);
 const int64_t *ru_take_addresses(ru_type_contents *contents, int64_t length);
+
+/* The blocks of a struct, or of one of the four indexed types. */
+typedef struct ru_type_list {
+  int64_t count;
+  const int64_t *lengths, *offsets;
+  bool has_one_length, has_one_type;
+  bool is_in_elements; /* the offsets are not in bytes */
+} ru_type_list;
+
+/* False for a type of another kind. */
+bool ru_take_list(ru_type_contents *contents, ru_type_list *list);

@@ -22,11 +22,12 @@ static int count_for_offload(const ru_devices *devices) {
 /* An offload runtime tells no identities, but the GPU runtime knows where its memory lies. */
 static void compare_by_allocating(ru_job *job, const ru_offload *offload, int ordinal) {
   void *memory = offload->allocator.allocate(1, NULL);
-  int found = memory ? ru_device_locate(memory).device : -1;
+  ru_pointer_info found = ru_device_locate(memory);
   if (memory)
     offload->allocator.release(memory, NULL);
   const ru_device *all = job->devices.at;
-  if (found < 0 || all[found].offload_index != all[ordinal].offload_index)
+  if (found.kind != RU_PLAIN_MEMORY ||
+      all[found.device].offload_index != all[ordinal].offload_index)
     ru_raise(&job->findings, RU_OFFLOAD_MISMATCH, RUNUP_SEVERITY_WARNING,
              ru_backend->advice[RU_ADVICE_GIVE_TILES],
              "%s was given its device %d, but the memory that it allocates there is not on the "

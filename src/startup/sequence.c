@@ -70,7 +70,7 @@ ru_check_input ru_job_check_input(ru_job *job) {
                               !job->has_host_ranks && job->comm.size == job->world_size,
                           .stages = job->stages,
                           .thread_level = job->thread_level,
-                          .has_device = job->placement.binding.ordinal >= 0,
+                          .device = job->placement.binding.ordinal,
                           .peers_hidden = job->placement.binding.peers_hidden,
                           .offload_allocator = job->offload_allocator,
                           .findings = &job->findings};

@@ -1,6 +1,5 @@
 /* What tests and the MPI shim may ask of the simulated GPU. Devices are runtime ordinals. Only
- * sim_open_context, sim_allocate and sim_launch make a context, and only the last runs queued work.
- */
+ * those that return a runtime error code can make a context, or run queued work. */
 #pragma once
 
 #include <stdbool.h>
@@ -61,8 +60,9 @@ typedef struct sim_allocation {
   int event; /* the position of its "allocate" event, which also identifies it */
 } sim_allocation;
 
-/* In the thread's context; returns a runtime error code. */
+/* In the thread's context. Both return a runtime error code, and the second waits for all work. */
 int sim_allocate(void **pointer, size_t size, sim_kind kind);
+int sim_free(void *pointer, int kinds);
 /* Finds the live allocation that holds `pointer`. `allocation` may be NULL. */
 bool sim_lookup(const void *pointer, sim_allocation *allocation);
 /* `kinds` is a sum of sim_kind values. */

@@ -1,26 +1,67 @@
 # Single cases, which cases/ has by name.
-runup_add_plain_program(cases cases/choice.c cases/freed.c cases/guest.c cases/main.c cases/memory.c
-  cases/types.c)
+runup_add_plain_program(cases cases/choice.c cases/errors.c cases/freed.c cases/guest.c cases/main.c
+  cases/memory.c cases/partial.c cases/streams.c cases/types.c)
 target_link_libraries(test_staging_cases PRIVATE runup Threads::Threads ${CMAKE_DL_LIBS})
 set(pair RANKS 2 ${staged})
 set(quiet REJECT "runup: (warning|error)" "leaked handle")
 
-foreach(case host-and-managed earlier-copies two-devices threads too-long steady-state idle-is-bounded
-    large-steady-state many-requests freed-sends freed-receives freed-then-probe freed-then-sent-on
-    freed-then-disconnect callback-waits bottom relative-addresses missing-neighbour
-    short-unpack interleaved face)
+set(cases host-memory offload-memory earlier-copies two-devices threads callback-waits attach
+  kernel-beside kernel-awaits-message
+  steady-state growing-size large-steady-state never-started many-requests
+  freed-sends freed-receives freed-then-probe freed-then-split freed-then-sent-on freed-then-disconnect
+  never-matched too-long short-gatherv short-unpack short-read
+  bottom relative-addresses host-part-nearby blocks-in-both missing-neighbour interleaved face strided-in-flight)
+if(RUNUP_TEST_MPI MATCHES "^openmpi")
+  # MPICH would keep its own lock after a jump, and may take no message once it is ending.
+  list(APPEND cases handler-jumps freed-then-finalize)
+else()
+  list(APPEND cases filled-before-init)
+endif()
+if(NOT RUNUP_TEST_MPI STREQUAL "openmpi4")
+  list(APPEND cases short-isendrecv session-in-a-thread)
+endif()
+if(NOT RUNUP_DEVICE STREQUAL "level-zero")
+  list(APPEND cases legacy-kernel capture capture-in-a-thread reset)
+endif()
+foreach(case IN LISTS cases)
   runup_add_job(NAME staging.${case} ${pair} ${quiet} COMMAND test_staging_cases ${case})
 endforeach()
-if(RUNUP_TEST_MPI MATCHES "^openmpi") # MPICH would keep its own lock
-  runup_add_job(NAME staging.handler-jumps ${pair} ${quiet} COMMAND test_staging_cases handler-jumps)
+
+# runup_add_staging_case(name case keyword...), for one that needs settings of its own.
+function(runup_add_staging_case name case)
+  runup_add_job(NAME staging.${name} ${pair} ${ARGN} COMMAND test_staging_cases ${case})
+endfunction()
+runup_add_staging_case(managed-memory managed-memory ${quiet} ENV SIM_MANAGED_IS_STALE=1)
+runup_add_staging_case(runs-out runs-out ${quiet} ENV SIM_PINNED_MIB=512)
+runup_add_staging_case(freed-in-threads freed-in-threads ${quiet} ENV RUNUP_DEVICE_MPI=off
+  RANK_ENV 0:SIM_FAIL=MemcpyAsync:sleep1)
+set(copy_fails EXPECT "error .staging-failed.[^\n]*could not copy")
+runup_add_staging_case(past-the-allocation past-the-allocation ${copy_fails})
+runup_add_staging_case(freed-copy-fails freed-copy-fails ${copy_fails})
+set(refused EXPECT "error .device-mpi-unstaged")
+if(RUNUP_DEVICE STREQUAL "cuda") # the others have no decoy, and so no trial without a claim
+  runup_add_staging_case(window.messages-fail put ${refused})
 endif()
-runup_add_job(NAME staging.freed-in-threads ${pair} ${quiet} ENV RUNUP_DEVICE_MPI=off
-  RANK_ENV 0:SIM_FAIL=MemcpyAsync:sleep1 COMMAND test_staging_cases freed-in-threads)
-runup_add_job(NAME staging.runs-out ${pair} ENV SIM_PINNED_MIB=3
-  EXPECT "error .staging-failed.[^\n]*pinned host memory has run out .4 MiB more" "MPI_Isend"
-  COMMAND test_staging_cases runs-out)
-runup_add_job(NAME staging.past-the-allocation ${pair}
-  EXPECT "error .staging-failed.[^\n]*could not copy" COMMAND test_staging_cases past-the-allocation)
+runup_add_staging_case(window.no-support put ${refused} SHIM ENV SHIM_CLAIM=no RUNUP_DECOY=off)
+if(RUNUP_DEVICE STREQUAL "cuda" AND RUNUP_TEST_FULL)
+  runup_add_staging_case(second-context second-context ${quiet} ENV SIM_CREATE_CONTEXTS=2)
+  runup_add_staging_case(reset.old-driver reset ${quiet} ENV SIM_FAIL=cuCtxGetId:801)
+elseif(RUNUP_DEVICE STREQUAL "hip")
+  runup_add_staging_case(capture.new-rocm capture ${quiet} ENV SIM_RUNTIME_VERSION=60200000)
+  runup_add_staging_case(host-memory.xnack host-memory ${quiet} ENV SIM_XNACK=1)
+  runup_add_job(NAME staging.absent.offload-memory RANKS 2 SIM SHIM ${quiet}
+    COMMAND test_staging_cases offload-in-the-check runup-init)
+elseif(RUNUP_DEVICE STREQUAL "level-zero")
+  runup_add_staging_case(no-copy-engine face ${quiet} ENV SIM_COPY_ENGINE=0)
+  runup_add_staging_case(shared-memory-faults managed-memory ${quiet} ENV SIM_SHARED_FAULTS=1)
+endif()
+
+runup_add_plain_program(throws programs/throws.cpp)
+runup_add_job(NAME staging.handler-throws ${pair} ${quiet} COMMAND test_staging_throws)
+if(NOT RUNUP_TEST_MPI STREQUAL "openmpi4")
+  runup_add_plain_program(sessions programs/sessions.c)
+  runup_add_job(NAME staging.sessions-alone ${pair} ${copy_fails} COMMAND test_staging_sessions)
+endif()
 
 set(all_staged "message: staged.allreduce: staged.iallreduce: staged.bcast: staged.pool: staged")
 if(RUNUP_TEST_MPI_CUDA AND RUNUP_TEST_MPI STREQUAL "openmpi5")
@@ -33,6 +74,18 @@ if(RUNUP_TEST_MPI_CUDA AND RUNUP_TEST_MPI STREQUAL "openmpi5")
   endforeach()
   runup_add_job(NAME staging.works-in-part.to-itself-from-any ${works_in_part} ENV RUNUP_CHECK_OPS=p2p
     COMMAND test_staging_cases to-itself-from-any)
+endif()
+
+set(aware ${pair} SHIM)
+set(each_memory "managed: direct.offload: direct.other device: staged.own device: direct")
+if(NOT RUNUP_DEVICE STREQUAL "level-zero")
+  string(APPEND each_memory
+    ".mapped: staged.after a reset: staged.after measuring: staged.after a check: direct")
+endif()
+if(RUNUP_TEST_FULL OR RUNUP_DEVICE STREQUAL "hip")
+  runup_add_job(NAME staging.plan.each-memory ${aware} ${quiet} ENV RUNUP_CHECK_OPS=p2p EXPECT "${each_memory}"
+    COMMAND test_staging_cases each-memory runup-init)
+  runup_add_staging_case(plan.one-query one-query ${quiet} SHIM)
 endif()
 
 if(NOT RUNUP_TEST_FULL)
@@ -48,10 +101,9 @@ endif()
 
 # What the check decides.
 set(each_kind COMMAND test_staging_cases each-kind)
-set(aware ${pair} SHIM)
 runup_add_job(NAME staging.plan.direct ${aware} ${quiet} ENV RUNUP_CHECK_POOL=all-routes
   EXPECT "message: direct.allreduce: direct.iallreduce: direct.bcast: direct.pool: direct" ${each_kind})
-runup_add_job(NAME staging.plan.one-query ${aware} ${quiet} COMMAND test_staging_cases one-query)
+runup_add_staging_case(plan.other-job other-job ${quiet} SHIM EXPECT "before: direct.after: staged")
 runup_add_job(NAME staging.plan.one-kind-fails ${aware} ${quiet} ENV SHIM_FAULT=flip,op=allreduce
   EXPECT "message: direct.allreduce: staged.iallreduce: direct.bcast: direct"
   "device-mpi-staged[^\n]*MPI_Allreduce[^\n]*wrong" ${each_kind})
@@ -102,7 +154,3 @@ runup_add_job(NAME staging.start.absent RANKS 2 SIM SHIM EXPECT "device MPI 1, s
 runup_add_job(NAME staging.start.behind-mpi RANKS 2 SIM PRELOAD ${MPI_C_LIBRARIES} runup_staging FAILS
   ENV RUNUP_DEVICE_MPI=require EXPECT "staging-failed[^\n]*loaded after MPI" "error .device-mpi-broken"
   REJECT "mpi-staged" ${each_kind} runup-init)
-if(NOT RUNUP_SANITIZE)
-  runup_add_job(NAME staging.never-matched ${pair} EXPECT "warning .staging-failed.[^\n]*freed the request"
-    COMMAND test_staging_cases never-matched)
-endif()

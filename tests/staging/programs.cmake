@@ -20,6 +20,7 @@ if(TARGET MPI::MPI_Fortran AND MPI_Fortran_HAVE_F08_MODULE)
     string(TOLOWER ${binding} name)
     runup_add_test_program(test_staging_${name} programs/ring.F90 LINK runup_sim MPI::MPI_Fortran
       DEFINE ${binding} "GPU_MALLOC='${gpu_prefix}Malloc'" "GPU_MEMCPY='${gpu_prefix}Memcpy'")
+    set_target_properties(test_staging_${name} PROPERTIES Fortran_MODULE_DIRECTORY ${name})
     runup_add_job(NAME staging.program.fortran.${name} ${ring} PRELOAD runup_staging COMMAND test_staging_${name})
   endforeach()
 endif()

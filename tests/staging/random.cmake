@@ -1,16 +1,17 @@
 # Drawn calls leave the same bytes in device memory as in host memory.
-runup_add_plain_program(random random/collectives.c random/completion.c random/local.c random/main.c
-  random/messages.c random/reductions.c random/types.c)
+runup_add_plain_program(random random/collectives.c random/completion.c random/failures.c
+  random/kernels.c random/local.c random/main.c random/messages.c random/reductions.c random/types.c)
 
 function(runup_add_random_jobs name)
   set(job ${staged} TIMEOUT 120 ${ARGN} REJECT "runup: (warning|error)"
     EXPECT "rank 0: 0 of 300 cases differ, after [1-9]")
   runup_add_job(NAME staging.random.${name} RANKS 2 ${job} COMMAND test_staging_random 1 300)
-  runup_add_job(NAME staging.random.${name}.two-nodes NODES A:2,B:1 ${job}
+  # The program itself pins 32 MiB.
+  runup_add_job(NAME staging.random.${name}.two-nodes NODES A:2,B:1 ${job} ENV SIM_PINNED_MIB=33 ${one_sided_over_tcp}
     COMMAND test_staging_random 1001 300)
 endfunction()
 
-runup_add_random_jobs(plain-mpi EXPECT "note .device-mpi-staged.[^\n]* in every call")
+runup_add_random_jobs(plain-mpi ENV SIM_MANAGED_IS_STALE=1 EXPECT "note .device-mpi-staged.[^\n]* in every call")
 if(RUNUP_TEST_MPI_CUDA AND RUNUP_TEST_MPI STREQUAL "openmpi5")
   set(cuda_on ENV OMPI_MCA_opal_cuda_support=1)
   runup_add_random_jobs(works-in-part ${cuda_on}

@@ -110,8 +110,6 @@ struct CUctx_st *sim_context_handle(int context);
 
 /* memory.c */
 int sim_register(void *pointer, size_t size);
-/* It waits for all queued work. */
-int sim_free(void *pointer, int kinds);
 void sim_free_device(int device);
 size_t sim_free_bytes(int device);
 

@@ -6,8 +6,18 @@
 
 #include <mpi.h>
 
+#if MPI_VERSION >= 4 || (defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION >= 5)
+#define HAS_MPI_4_CALLS 1
+#else
+#define HAS_MPI_4_CALLS 0
+#endif
+
 extern int rank, peer;
-extern const scenario choice_cases[], freed_cases[], guest_cases[], memory_cases[], type_cases[];
+extern const scenario choice_cases[], error_cases[], freed_cases[], guest_cases[], memory_cases[],
+    partial_cases[], stream_cases[], type_cases[];
+
+/* A case may set this, to look at its buffers after MPI_Finalize. */
+extern void (*after_finalize)(void);
 
 /* Device memory of so many ints, which count up from `first`. They may not have landed yet. */
 int *count_up(sim_kind kind, int count, int first);

@@ -62,6 +62,44 @@ static void each_kind(void) {
   print_ways();
 }
 
+static void send_from(const char *name, sim_kind kind) {
+  int *receive = ready_buffer(kind, -1);
+  exchange(ready_buffer(kind, rank), receive, COUNT, MPI_INT);
+  EXPECT(counts_up(receive, COUNT, peer));
+  note_way(name);
+}
+
+static void each_memory(void) {
+  int own = sim_current_device();
+  send_from("managed", SIM_MANAGED);
+  send_from("offload", SIM_OFFLOAD);
+  EXPECT(GPU(SetDevice)(3) == 0);
+  send_from("other device", SIM_PLAIN);
+  EXPECT(GPU(SetDevice)(own) == 0);
+  send_from("own device", SIM_PLAIN);
+#if !RUNUP_HAVE_LEVEL_ZERO
+  send_from("mapped", SIM_MAPPED);
+  EXPECT(GPU(DeviceReset)() == 0);
+  send_from("after a reset", SIM_PLAIN);
+  runup_speed speed = RUNUP_SPEED_INIT;
+  EXPECT(runup_measure(RUNUP_ROUTE_ON_NODE, &speed) == RUNUP_OK);
+  send_from("after measuring", SIM_PLAIN);
+  EXPECT(runup_check(NULL) == RUNUP_OK);
+  send_from("after a check", SIM_PLAIN);
+#endif
+  print_ways();
+}
+
+/* The other job could be on another node, and the check had no route between nodes. */
+static void after_joining_another_job(void) {
+  send_from("before", SIM_PLAIN);
+  MPI_Comm joined = MPI_COMM_NULL;
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  EXPECT(MPI_Comm_accept("", MPI_INFO_NULL, -7, MPI_COMM_WORLD, &joined) != MPI_SUCCESS);
+  send_from("after", SIM_PLAIN);
+  print_ways();
+}
+
 /* Open MPI 5 crashes on this by itself. */
 static void from_host_to_itself(void) {
   static int numbers[COUNT];
@@ -85,20 +123,24 @@ static void to_itself_from_any(void) {
   EXPECT(counts_up(receive, COUNT, 7));
 }
 
+/* These calls pass the shim by, which would bring them to staging again by their PMPI_ names. */
 static void one_query_for_each_buffer(void) {
   int *send = ready_buffer(SIM_PLAIN, rank);
   int *receive = ready_buffer(SIM_PLAIN, -1);
   int on_host[2] = {0};
   size_t before = sim_total(SIM_POINTER_QUERIES);
   MPI_Request requests[4];
-  MPI_Irecv(receive, COUNT, MPI_INT, peer, 0, MPI_COMM_WORLD, &requests[0]);
-  MPI_Irecv(&on_host[1], 1, MPI_INT, peer, 1, MPI_COMM_WORLD, &requests[1]);
-  MPI_Isend(send, COUNT, MPI_INT, peer, 0, MPI_COMM_WORLD, &requests[2]);
-  MPI_Isend(&on_host[0], 1, MPI_INT, peer, 1, MPI_COMM_WORLD, &requests[3]);
+  MPI_Recv_init(receive, COUNT, MPI_INT, peer, 0, MPI_COMM_WORLD, &requests[0]);
+  MPI_Recv_init(&on_host[1], 1, MPI_INT, peer, 1, MPI_COMM_WORLD, &requests[1]);
+  MPI_Send_init(send, COUNT, MPI_INT, peer, 0, MPI_COMM_WORLD, &requests[2]);
+  MPI_Send_init(&on_host[0], 1, MPI_INT, peer, 1, MPI_COMM_WORLD, &requests[3]);
   MPI_Waitall(4, requests, (MPI_Status[4]){0});
+  for (int i = 0; i < 4; i++)
+    MPI_Request_free(&requests[i]);
   MPI_Barrier(MPI_COMM_WORLD);
-  EXPECT(sim_total(SIM_POINTER_QUERIES) - before == 4);
-  EXPECT(queued_copies() == 0);
+  /* HIP needs two calls for the answer. */
+  EXPECT(sim_total(SIM_POINTER_QUERIES) - before == (RUNUP_HAVE_HIP ? 8 : 4));
+  EXPECT(queued_copies() == 0 && sim_count("register", SIM_ANY_DEVICE) == 0);
 }
 
 static void window(void) {
@@ -132,6 +174,26 @@ static void one_sided_call(bool accumulates) {
   MPI_Win_free(&made);
 }
 
+static void put_from(sim_kind kind) {
+  int *cell = NULL;
+  MPI_Win made;
+  MPI_Win_allocate(64, 1, MPI_INFO_NULL, MPI_COMM_WORLD, (void *)&cell, &made);
+  MPI_Win_set_errhandler(made, MPI_ERRORS_RETURN);
+  MPI_Win_fence(0, made);
+  int *buffer = ready_buffer(kind, 5);
+  EXPECT(MPI_Put(buffer, 1, MPI_INT, MPI_PROC_NULL, 0, 1, MPI_INT, made) == MPI_SUCCESS);
+  int code = MPI_Put(buffer, 1, MPI_INT, peer, 0, 1, MPI_INT, made);
+  MPI_Win_fence(0, made);
+  EXPECT(kind == SIM_MANAGED ? code == MPI_SUCCESS && *cell == 5 : is_error(code, MPI_ERR_BUFFER));
+  MPI_Win_free(&made);
+}
+
+static void put_on_a_plain_mpi(void) {
+  put_from(SIM_PLAIN);
+  put_from(SIM_POOL);
+  put_from(SIM_MANAGED);
+}
+
 static void put_from_bottom(void) {
   one_sided_call(false);
 }
@@ -145,7 +207,10 @@ const scenario choice_cases[] = {{"message", message},
                                  {"from-host-to-itself", from_host_to_itself},
                                  {"one-query", one_query_for_each_buffer},
                                  {"to-itself-from-any", to_itself_from_any},
+                                 {"each-memory", each_memory},
+                                 {"other-job", after_joining_another_job},
                                  {"window", window},
+                                 {"put", put_on_a_plain_mpi},
                                  {"put-from-bottom", put_from_bottom},
                                  {"accumulate", accumulate},
                                  {0}};

@@ -21,9 +21,46 @@ static void send_late(int first) {
   MPI_Ssend(count_up(SIM_PLAIN, COUNT, first), COUNT, MPI_INT, peer, 0, MPI_COMM_WORLD);
 }
 
+/* Staging tests its requests by this name, and the program's definition comes first. */
+static atomic_int tests;
+
+int PMPI_Test(MPI_Request *request, int *flag, MPI_Status *status) {
+  __typeof__(&PMPI_Test) next = NULL;
+  *(void **)&next = dlsym(RTLD_NEXT, __func__);
+  tests++;
+  return next(request, flag, status);
+}
+
+static void expect_one_test_for_each(void) {
+  EXPECT(tests == 2);
+}
+
+/* One of the buffers is gone by the end. */
 static void never_matched(void) {
-  if (rank == 0)
-    post_and_free();
+  post_and_free();
+  gpu_free(post_and_free());
+  tests = 0;
+  after_finalize = expect_one_test_for_each;
+}
+
+static int *late_buffer;
+
+static void expect_late_message(void) {
+  EXPECT(counts_up(late_buffer, COUNT / 2, -3) &&
+         counts_up(late_buffer + (COUNT / 2), COUNT / 2, 3));
+}
+
+/* The message is short, and ends with zeros, as new host memory does. */
+static void matched_during_finalize(void) {
+  if (rank == 0) {
+    late_buffer = post_and_free();
+    after_finalize = expect_late_message;
+  }
+  MPI_Barrier(MPI_COMM_WORLD);
+  if (rank == 1) {
+    usleep(200000);
+    MPI_Ssend(count_up(SIM_PLAIN, COUNT / 2, -3), COUNT / 2, MPI_INT, peer, 0, MPI_COMM_WORLD);
+  }
 }
 
 static void known_from_a_probe(void) {
@@ -40,7 +77,25 @@ static void known_from_a_probe(void) {
   EXPECT(counts_up(buffer, COUNT, 200));
 }
 
-/* The library does not see MPI_Comm_split, so the send must deliver the receive before it reads. */
+/* The receive is there when the call returns, and is not written a second time. */
+static void known_from_a_new_communicator(void) {
+  for (int splits = 0; splits < 2; splits++) {
+    int *buffer = rank == 0 ? post_and_free() : NULL;
+    if (rank == 1)
+      send_late(100);
+    MPI_Comm made;
+    if (splits)
+      MPI_Comm_split(MPI_COMM_WORLD, 0, 0, &made);
+    else
+      MPI_Comm_dup(MPI_COMM_WORLD, &made);
+    EXPECT(rank == 1 || counts_up(buffer, COUNT, 100));
+    EXPECT(rank == 1 || GPU(Memset)(buffer, 0, sizeof(int)) == 0);
+    MPI_Barrier(made);
+    EXPECT(GPU(DeviceSynchronize)() == 0 && (rank == 1 || counts_up(buffer, 1, 0)));
+    MPI_Comm_free(&made);
+  }
+}
+
 static void sent_on(void) {
   int *buffer = rank == 0 ? post_and_free() : count_up(SIM_PLAIN, COUNT, -1);
   if (rank == 1)
@@ -108,6 +163,8 @@ static void many_receives(void) {
 }
 
 const scenario freed_cases[] = {{"never-matched", never_matched},
+                                {"freed-then-finalize", matched_during_finalize},
+                                {"freed-then-split", known_from_a_new_communicator},
                                 {"freed-then-probe", known_from_a_probe},
                                 {"freed-then-sent-on", sent_on},
                                 {"freed-in-threads", delivered_by_another_thread},

@@ -2,6 +2,7 @@
 #include "cases.h"
 
 int rank, peer;
+void (*after_finalize)(void);
 
 void expect_in_any_file(bool holds, const char *what, const char *file, int line) {
   expect_that(holds, what, file, line);
@@ -50,8 +51,9 @@ int main(int argc, char **argv) {
            runup_has(RUNUP_CAP_DEVICE_STAGING));
 
   int runs = 0;
-  const scenario *const lists[] = {choice_cases, freed_cases, guest_cases,
-                                   memory_cases, type_cases,  NULL};
+  const scenario *const lists[] = {choice_cases, error_cases,  freed_cases,
+                                   guest_cases,  memory_cases, partial_cases,
+                                   stream_cases, type_cases,   NULL};
   for (const scenario *const *list = lists; *list; list++)
     for (const scenario *each = *list; each->name; each++)
       if (same(each->name, argv[1]) && ++runs)
@@ -61,5 +63,7 @@ int main(int argc, char **argv) {
     runup_finalize();
   if (!same(start, "runup-init"))
     MPI_Finalize();
+  if (after_finalize)
+    after_finalize();
   return test_status();
 }

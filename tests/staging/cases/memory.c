@@ -1,6 +1,8 @@
 /* The pool of pinned memory. */
 #include "cases.h"
 
+#include <sys/resource.h>
+
 enum { MIB = 1 << 20, INTS_IN_MIB = MIB / sizeof(int) };
 
 static int times_pinned(void) {
@@ -20,21 +22,19 @@ static void steady_state(void) {
 }
 
 /* A size that grows at each step must not leave all the earlier ones pinned. */
-static void idle_memory_is_bounded(void) {
-  enum { LARGEST_MIB = 64, MOST_IDLE_MIB = 256 };
+static void growing_size(void) {
+  enum { LARGEST_MIB = 64 };
   char *buffer = gpu_allocate(SIM_PLAIN, (size_t)LARGEST_MIB * MIB);
-  for (int mib = 16; mib <= LARGEST_MIB; mib += 4) {
+  for (int mib = 1; mib <= LARGEST_MIB; mib++) {
     MPI_Request request;
     MPI_Irecv(buffer, mib * MIB, MPI_BYTE, peer, 0, MPI_COMM_WORLD, &request);
-    EXPECT(sim_pinned_bytes() <= (size_t)(MOST_IDLE_MIB + mib + mib / 8) * MIB);
+    EXPECT(sim_pinned_bytes() < (size_t)4 * mib * MIB);
     MPI_Cancel(&request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
   }
-  EXPECT(sim_pinned_bytes() <= (size_t)MOST_IDLE_MIB * MIB);
-  EXPECT(sim_count("unregister", SIM_ANY_DEVICE) > 0);
 }
 
-static void steady_state_above_the_limit(void) {
+static void large_steady_state(void) {
   enum { BYTES = 300 * MIB };
   char *buffer = gpu_allocate(SIM_PLAIN, BYTES);
   for (int step = 0; step < 5; step++) {
@@ -42,24 +42,53 @@ static void steady_state_above_the_limit(void) {
     MPI_Irecv(buffer, BYTES, MPI_BYTE, peer, 0, MPI_COMM_WORLD, &request);
     MPI_Cancel(&request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
-    EXPECT(step > 0 || sim_pinned_bytes() == 0);
   }
-  EXPECT(times_pinned() == 2);
+  EXPECT(times_pinned() == 1);
 }
 
-/* The job may pin 3 MiB. */
+static long resident_mib(void) {
+  struct rusage usage;
+  getrusage(RUSAGE_SELF, &usage);
+  return usage.ru_maxrss >> 10;
+}
+
+/* The job may pin 512 MiB. The simulated GPU pins without touching the pages. */
 static void runs_out(void) {
-  int *buffer = count_up(SIM_PLAIN, 4 * INTS_IN_MIB, rank);
-  int *receive = count_up(SIM_PLAIN, INTS_IN_MIB, -1);
-  MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
-  EXPECT(is_error(MPI_Isend(buffer, 4 * INTS_IN_MIB, MPI_INT, peer, 0, MPI_COMM_WORLD, &request),
-                  MPI_ERR_NO_MEM));
-  /* Nothing was sent, and idle memory of one size makes room for another. */
-  for (int count = INTS_IN_MIB * 3 / 4; count <= INTS_IN_MIB; count += INTS_IN_MIB / 4) {
-    EXPECT(exchange(buffer, receive, count, MPI_INT) == MPI_SUCCESS);
-    EXPECT(counts_up(receive, count, peer));
+  enum { RECEIVES = 40, COUNT = 32 * INTS_IN_MIB };
+  int *buffer = gpu_allocate(SIM_PLAIN, (size_t)RECEIVES * COUNT * sizeof(int));
+  int *send = count_up(SIM_PLAIN, RECEIVES, 7);
+  MPI_Request requests[RECEIVES];
+  long resident = resident_mib();
+  for (int i = 0; i < RECEIVES; i++)
+    MPI_Irecv(buffer + ((size_t)i * COUNT), COUNT, MPI_INT, peer, i, MPI_COMM_WORLD, &requests[i]);
+  for (int i = 0; i < RECEIVES; i++)
+    MPI_Send(send + i, 1, MPI_INT, peer, i, MPI_COMM_WORLD);
+  for (int i = 0; i < RECEIVES; i++) {
+    MPI_Wait(&requests[i], MPI_STATUS_IGNORE);
+    EXPECT(counts_up(buffer + ((size_t)i * COUNT), 1, 7 + i));
   }
+  EXPECT(resident_mib() - resident < 512);
+
+  /* Idle memory of a larger size is better than memory that is not pinned. */
+  size_t pageable = sim_total(SIM_PAGEABLE_COPIES);
+  exchange(send, buffer, RECEIVES, MPI_INT);
+  EXPECT(counts_up(buffer, RECEIVES, 7) && sim_total(SIM_PAGEABLE_COPIES) == pageable);
+}
+
+static void never_started(void) {
+  enum { REQUESTS = 100, COUNT = 64 * INTS_IN_MIB };
+  int *send = count_up(SIM_PLAIN, COUNT, rank);
+  MPI_Request requests[REQUESTS];
+  for (int i = 0; i < REQUESTS; i++)
+    MPI_Send_init(send, COUNT, MPI_INT, peer, 0, MPI_COMM_WORLD, &requests[i]);
+  EXPECT(sim_pinned_bytes() <= (size_t)1024 * MIB && queued_copies() == 0);
+  int *receive = gpu_allocate(SIM_PLAIN, COUNT * sizeof(int));
+  MPI_Start(&requests[REQUESTS - 1]);
+  MPI_Recv(receive, COUNT, MPI_INT, peer, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  MPI_Wait(&requests[REQUESTS - 1], MPI_STATUS_IGNORE);
+  EXPECT(counts_up(receive, COUNT, peer));
+  for (int i = 0; i < REQUESTS; i++)
+    MPI_Request_free(&requests[i]);
 }
 
 static void many_requests(void) {
@@ -97,9 +126,10 @@ static void freed_sends_return_their_memory(void) {
 }
 
 const scenario memory_cases[] = {{"steady-state", steady_state},
-                                 {"idle-is-bounded", idle_memory_is_bounded},
-                                 {"large-steady-state", steady_state_above_the_limit},
+                                 {"growing-size", growing_size},
+                                 {"large-steady-state", large_steady_state},
                                  {"runs-out", runs_out},
+                                 {"never-started", never_started},
                                  {"many-requests", many_requests},
                                  {"freed-sends", freed_sends_return_their_memory},
                                  {0}};

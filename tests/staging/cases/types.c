@@ -2,6 +2,7 @@
 #include "cases.h"
 
 #include <stdint.h>
+#include <sys/mman.h>
 
 enum { SIDE = 64 };
 
@@ -65,7 +66,7 @@ static void face_costs_its_size(void) {
   EXPECT(last_row[2] == last_row[1] - rank + peer && last_row[3] == last_row[1] + 2);
   EXPECT(queued_copies() == 2);
   EXPECT(sim_total(SIM_QUEUED_BYTES) == sizeof(int) * 2 * SIDE * SIDE);
-  EXPECT(sim_pinned_bytes() <= 512 << 10); /* one chunk for the send, and one for the receive */
+  EXPECT(sim_pinned_bytes() <= 256 << 10);
   MPI_Type_free(&face);
 }
 
@@ -82,6 +83,85 @@ static void host_variable_leads_to_the_device(void) {
   MPI_Type_free(&type);
 }
 
+/* A page of the host's, some 64 MiB from the device array. */
+static int *host_page_near(const int *array, int direction) {
+  for (intptr_t mib = 64;; mib++) {
+    char *wanted = (char *)array + (direction * (mib << 20));
+    if (mmap(wanted, 4096, PROT_READ | PROT_WRITE,
+             MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) == wanted)
+      return (int *)wanted;
+  }
+}
+
+/* Each way to name two variables, with the host's below and above, and first and second. */
+static void host_part_nearby(void) {
+  for (int way = 0; way < 16; way++) {
+    int *array = count_up(SIM_PLAIN, SIDE, rank);
+    int *header = host_page_near(array, way & 1 ? 1 : -1);
+    for (int i = 0; i < SIDE; i++)
+      header[i] = 100 + rank + i;
+    int *first = way & 2 ? array : header;
+    MPI_Aint distance = (char *)(way & 2 ? header : array) - (char *)first;
+    MPI_Datatype row;
+    MPI_Datatype type;
+    MPI_Type_contiguous(SIDE, MPI_INT, &row);
+    if (way / 4 == 0)
+      MPI_Type_create_struct(2, (int[]){SIDE, 1}, (MPI_Aint[]){0, distance},
+                             (MPI_Datatype[]){MPI_INT, row}, &type);
+    else if (way / 4 == 1)
+      MPI_Type_create_hindexed_block(2, 1, (MPI_Aint[]){0, distance}, row, &type);
+    else if (way / 4 == 2)
+      MPI_Type_create_hvector(2, 1, distance, row, &type);
+    else
+      MPI_Type_create_resized(row, 0, distance, &type);
+    MPI_Type_commit(&type);
+    MPI_Bcast(first, way / 4 == 3 ? 2 : 1, type, 1, MPI_COMM_WORLD);
+    EXPECT(GPU(DeviceSynchronize)() == 0);
+    EXPECT(counts_up(header, SIDE, 101) && counts_up(array, SIDE, 1));
+    MPI_Type_free(&type);
+    MPI_Type_free(&row);
+  }
+}
+
+/* The block for rank 0 is on the host, and that for rank 1 on the device. */
+static void blocks_in_both_memories(void) {
+  int *arrays[] = {count_up(SIM_PLAIN, 1, 10 + rank), count_up(SIM_PLAIN, 1, -1)};
+  int numbers[] = {rank, -1};
+  MPI_Datatype types[4];
+  for (int i = 0; i < 4; i++) {
+    MPI_Aint address = 0;
+    MPI_Get_address(i % 2 ? arrays[i / 2] : &numbers[i / 2], &address);
+    MPI_Type_create_hindexed_block(1, 1, &address, MPI_INT, &types[i]);
+    MPI_Type_commit(&types[i]);
+  }
+  const int ones[] = {1, 1};
+  const int zeros[] = {0, 0};
+  MPI_Alltoallw(MPI_BOTTOM, ones, zeros, types, MPI_BOTTOM, ones, zeros, types + 2, MPI_COMM_WORLD);
+  EXPECT(numbers[1] == 10 * rank && counts_up(arrays[1], 1, (10 * rank) + 1));
+  for (int i = 0; i < 4; i++)
+    MPI_Type_free(&types[i]);
+}
+
+/* Several messages share a pinned chunk, so that all but the first lie at an offset in it. */
+static void strided_messages_in_flight(void) {
+  enum { MESSAGES = 4, ROW = 2 * SIDE };
+  int *send = count_up(SIM_PLAIN, MESSAGES * ROW, 1000 * rank);
+  int *receive = count_up(SIM_PLAIN, MESSAGES * SIDE, -1000);
+  MPI_Datatype every_other;
+  MPI_Type_vector(SIDE, 1, 2, MPI_INT, &every_other);
+  MPI_Type_commit(&every_other);
+  MPI_Request requests[MESSAGES];
+  for (int i = 0; i < MESSAGES; i++)
+    MPI_Isend(send + (i * ROW), 1, every_other, peer, i, MPI_COMM_WORLD, &requests[i]);
+  for (int i = 0; i < MESSAGES; i++) {
+    MPI_Recv(receive + (i * SIDE), SIDE, MPI_INT, peer, i, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Wait(&requests[i], MPI_STATUS_IGNORE);
+  }
+  for (int i = 0; i < MESSAGES * SIDE; i++)
+    EXPECT(counts_up(receive + i, 1, (1000 * peer) + (2 * i)));
+  MPI_Type_free(&every_other);
+}
+
 /* At the grid's edge there is no ghost cell, and its displacement points outside the array. */
 static void missing_neighbour(void) {
   MPI_Comm line;
@@ -93,15 +173,6 @@ static void missing_neighbour(void) {
                          MPI_INT, line);
   EXPECT(counts_up(ghost, 1, peer));
   MPI_Comm_free(&line);
-}
-
-/* MPICH allows this. */
-static void unpack_too_little(void) {
-  int *buffer = count_up(SIM_PLAIN, 4, 0);
-  int position = 0;
-  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
-  MPI_Unpack((int[]){0, 1}, 2 * sizeof(int), &position, buffer, 4, MPI_INT, MPI_COMM_WORLD);
-  EXPECT(GPU(DeviceSynchronize)() == 0 && counts_up(buffer, 4, 0));
 }
 
 /* Rank 0 sends itself one row so many times that the next block starts past 2 GiB. */
@@ -128,6 +199,8 @@ const scenario type_cases[] = {{"bottom", bottom},
                                {"face", face_costs_its_size},
                                {"relative-addresses", host_variable_leads_to_the_device},
                                {"missing-neighbour", missing_neighbour},
-                               {"short-unpack", unpack_too_little},
+                               {"host-part-nearby", host_part_nearby},
+                               {"blocks-in-both", blocks_in_both_memories},
+                               {"strided-in-flight", strided_messages_in_flight},
                                {"past-2-gib", blocks_past_2_gib},
                                {0}};

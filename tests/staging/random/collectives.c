@@ -44,6 +44,8 @@ static void try_with_root(trial *each, MPI_Comm comm, int kind, message data, in
   /* In MPICH's gather and scatter, two groups of different sizes may choose different ways. */
   if (IS_MPICH && comm == two_groups && kind % 2 == 1)
     kind++;
+  if (!IS_MPICH && comm == two_groups && kind == 4 && each->type_count > 0)
+    kind--; /* Open MPI's MPI_Scatterv between groups miscounts some derived types */
   if (comm == two_groups)
     root = root % 2 != each->rank % 2 ? root / 2 : is_root ? MPI_ROOT : MPI_PROC_NULL;
   blocks out = lay_out_blocks(each, SEND, data, peers, weights);
@@ -51,9 +53,11 @@ static void try_with_root(trial *each, MPI_Comm comm, int kind, message data, in
   blocks *own = kind <= 2 ? &out : &in;
   if (in_place && is_root && kind > 0)
     own->start = MPI_IN_PLACE; // NOLINT(performance-no-int-to-ptr)
+  if (kind == 2 && draw(each, 2) && own_weight > 1)
+    own_weight--; /* the root allows more than comes */
   if (kind == 2 || kind == 4)
     own->count *= own_weight;
-  ready();
+  ready(each);
   if (kind == 0)
     ANY_FORM(each, Bcast, Ibcast, ONE(in), root, comm);
   else if (kind == 1)
@@ -75,7 +79,7 @@ static void try_among_all(trial *each, MPI_Comm comm, int kind, message data, in
   blocks in = lay_out_blocks(each, RECEIVE, data, peers, between);
   if (in_place)
     out.start = MPI_IN_PLACE; // NOLINT(performance-no-int-to-ptr)
-  ready();
+  ready(each);
   if (kind == 0)
     ANY_FORM(each, Allgather, Iallgather, ONE(out), ONE(in), comm);
   else if (kind == 1)
@@ -118,7 +122,7 @@ void try_neighbours(trial *each) {
   blocks in = lay_out_blocks(each, RECEIVE, data, each->size, ones);
   /* An old MPICH's MPI_Neighbor_alltoallw needs as many sources as destinations. */
   int kind = draw(each, IS_OLD_MPICH && comm == graph_of_ranks ? 4 : 5);
-  ready();
+  ready(each);
   if (kind == 0)
     ANY_FORM(each, Neighbor_allgather, Ineighbor_allgather, ONE(out), ONE(in), comm);
   else if (kind == 1)

@@ -48,7 +48,7 @@ static void finish_after_asking(trial *each, int count, MPI_Request *requests, M
       MPI_Request_get_status(requests[i], &done, MPI_STATUS_IGNORE);
   note_bytes(each);
   refill(each, RECEIVE);
-  ready();
+  ready(each);
   MPI_Waitall(count, requests, given);
 }
 
@@ -76,11 +76,14 @@ void finish(trial *each, int count, MPI_Request *requests, MPI_Status *statuses)
   finish_in(each, draw_own(each, WAYS), count, requests, statuses);
 }
 
-static void repeat_in(trial *each, int ways, int count, MPI_Request *requests) {
-  for (int round = draw(each, 3); round >= 0; round--) {
-    refill(each, SEND);
-    refill(each, RECEIVE);
-    ready();
+/* The first round may send what the buffers held when the requests were made. */
+static void repeat_in(trial *each, int ways, int rounds, int count, MPI_Request *requests) {
+  for (int round = 0; round < rounds; round++) {
+    if (round > 0 || (rounds > 1 && draw(each, 2))) {
+      refill(each, SEND);
+      refill(each, RECEIVE);
+      ready(each);
+    }
     if (draw_own(each, 2))
       MPI_Startall(count, requests);
     else
@@ -94,12 +97,12 @@ static void repeat_in(trial *each, int ways, int count, MPI_Request *requests) {
 }
 
 void repeat(trial *each, int count, MPI_Request *requests) {
-  repeat_in(each, WAYS, count, requests);
+  repeat_in(each, WAYS, 1 + draw(each, 3), count, requests);
 }
 
 void finish_form(trial *each, int form, MPI_Request *request) {
   if (form == 1)
     finish(each, 1, request, NULL);
   if (form == 2) /* MPICH can end a persistent collective only in the first two ways */
-    repeat_in(each, IS_MPICH ? 2 : WAYS, 1, request);
+    repeat_in(each, IS_MPICH ? 2 : WAYS, IS_OLD_MPICH ? 1 : 1 + draw(each, 3), 1, request);
 }

@@ -14,7 +14,7 @@ void try_packing(trial *each) {
   char *to = lay_out(each, draw(each, 2), data.type[RECEIVE], data.count[RECEIVE]);
   int position = draw(each, 8);
   MPI_Aint wide[2] = {position, position};
-  ready();
+  ready(each);
   if (is_external) {
     MPI_Pack_external("external32", from, data.count[SEND], MPI_INT, packed, room, &wide[0]);
     MPI_Unpack_external("external32", packed, room, &wide[1], to, data.count[RECEIVE], MPI_INT);
@@ -71,14 +71,16 @@ static void read_in_any_way(trial *each, MPI_Offset at, char *to, int count, MPI
   }
 }
 
-/* MPICH's file code takes the wrong bytes of such a type. */
-static bool starts_early(MPI_Datatype type) {
+/* MPICH's file code takes the wrong bytes of a type that starts early, or late and has no gaps. */
+static bool misleads_mpich(MPI_Datatype type) {
   MPI_Aint lower = 0;
   MPI_Aint first = 0;
   MPI_Aint length = 0;
+  int bytes = 0;
   MPI_Type_get_extent(type, &lower, &length);
   MPI_Type_get_true_extent(type, &first, &length);
-  return lower < 0 || first < 0;
+  MPI_Type_size(type, &bytes);
+  return lower < 0 || first < 0 || (first > 0 && length == bytes);
 }
 
 /* Each rank reads what the next has written. */
@@ -86,17 +88,27 @@ void try_file(trial *each) {
   each->is_drawing_for_file = true;
   message data = draw_message(each);
   each->is_drawing_for_file = false;
-  if (IS_MPICH && each->type_count > 0 && starts_early(each->types[0]))
+  if (IS_MPICH && each->type_count > 0 && misleads_mpich(each->types[0]))
     return;
   int bytes = 0;
   MPI_Type_size(data.type[SEND], &bytes);
   MPI_Offset share = (MPI_Offset)bytes * data.count[SEND];
   char *from = lay_out(each, SEND, data.type[SEND], data.count[SEND]);
-  char *to = lay_out(each, RECEIVE, data.type[RECEIVE], data.count[RECEIVE]);
+  /* The last rank's share ends the file. Only a plain blocking read may ask for more in every MPI.
+   */
+  int next = (each->rank + 1) % each->size;
+  bool is_short = draw(each, 4) == 0 && each->type_count == 0;
+  int spare = is_short && next == each->size - 1 ? 50 : 0;
+  char *to = lay_out_with_spare(each, RECEIVE, data.type[RECEIVE], data.count[RECEIVE], spare);
+  if (draw_own(each, 2))
+    ready(each);
   MPI_File_set_size(scratch_file, 0);
   MPI_Barrier(MPI_COMM_WORLD);
   write_in_any_way(each, share * each->rank, from, data.count[SEND], data.type[SEND]);
   MPI_Barrier(MPI_COMM_WORLD);
-  read_in_any_way(each, share * ((each->rank + 1) % each->size), to, data.count[RECEIVE],
-                  data.type[RECEIVE]);
+  if (is_short)
+    MPI_File_read_at(scratch_file, share * next, to, data.count[RECEIVE] + spare,
+                     data.type[RECEIVE], MPI_STATUS_IGNORE);
+  else
+    read_in_any_way(each, share * next, to, data.count[RECEIVE], data.type[RECEIVE]);
 }

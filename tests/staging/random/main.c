@@ -34,37 +34,56 @@ void tell(trial *each, const char *word) {
     fprintf(stderr, "rank %d:%s\n", each->rank, each->story);
 }
 
-static void fill(trial *each, char *start, size_t bytes) {
+/* Staging follows the copies of the buffer's own device, and MPI follows none. */
+static bool is_followed(const char *buffer) {
+  sim_allocation memory;
+  return sim_lookup(buffer, &memory) && (memory.kind & SIM_ON_DEVICE) &&
+         memory.device == sim_current_device();
+}
+
+void fill(trial *each, char *start, size_t bytes) {
   static uint32_t words[ARENA_BYTES / sizeof(uint32_t)];
+  end_kernel(each);
   uint32_t word = (uint32_t)draw_own(each, 1 << 30);
   for (size_t i = 0; i < (bytes + 3) / 4; i++)
     words[i] = word = word * 1664525U + 1013904223U;
   (void)GPU(Memcpy)(start, words, bytes, GPU(MemcpyDefault));
+  if (!is_followed(start))
+    (void)GPU(DeviceSynchronize)();
 }
 
 void refill(trial *each, int side) {
   fill(each, each->arena[side], each->used[side]);
 }
 
-char *lay_out(trial *each, int side, MPI_Datatype type, int count) {
+char *lay_out_with_spare(trial *each, int side, MPI_Datatype type, int count, int spare) {
   MPI_Aint first = 0;
   MPI_Aint span = 0;
   MPI_Aint extent = 0;
   MPI_Type_get_extent(type, &first, &extent);
   MPI_Type_get_true_extent(type, &first, &span);
   char *start = each->arena[side] + each->used[side];
-  size_t bytes = (size_t)(span + extent * count + 3L * MARGIN) / MARGIN * MARGIN;
+  size_t bytes = (size_t)(span + extent * (count + spare) + 3L * MARGIN) / MARGIN * MARGIN;
   each->used[side] += bytes;
   if (each->used[side] > ARENA_BYTES) {
     fprintf(stderr, "the arena is too small for%s\n", each->story);
     MPI_Abort(MPI_COMM_WORLD, 1);
   }
   fill(each, start, bytes);
+  size_t piece = each->used[side] - bytes;
+  if (side == RECEIVE)
+    mark_data(piece, bytes, piece + MARGIN - first, type, count);
   return start + MARGIN - first;
 }
 
-void ready(void) {
+char *lay_out(trial *each, int side, MPI_Datatype type, int count) {
+  return lay_out_with_spare(each, side, type, count, 0);
+}
+
+void ready(trial *each) {
+  end_kernel(each);
   (void)GPU(DeviceSynchronize)();
+  launch_kernel(each);
 }
 
 static size_t defined_bytes(const trial *each, int side) {
@@ -76,16 +95,17 @@ void note_number(trial *each, long long number) {
 }
 
 void note_bytes(trial *each) {
+  end_kernel(each);
   const long long *words = sim_backing(each->arena[RECEIVE]);
   for (size_t i = 0; i < defined_bytes(each, RECEIVE) / sizeof *words; i++)
     note_number(each, words[i]);
 }
 
 static trial run(uint64_t seed, char *send, char *receive) {
-  static void (*const cases[])(trial *) = {try_messages,        try_messages,   try_exchange,
-                                           try_unusual_receive, try_collective, try_collective,
-                                           try_collective,      try_neighbours, try_reduction,
-                                           try_reduction,       try_packing,    try_file};
+  static void (*const cases[])(trial *) = {
+      try_messages,   try_messages,   try_exchange,      try_unusual_receive, try_collective,
+      try_collective, try_collective, try_neighbours,    try_reduction,       try_reduction,
+      try_packing,    try_file,       try_freed_receive, try_failure};
   trial each = {.shared_draws = seed, .arena = {send, receive}, .compared = SIZE_MAX};
   MPI_Comm_rank(MPI_COMM_WORLD, &each.rank);
   MPI_Comm_size(MPI_COMM_WORLD, &each.size);
@@ -93,7 +113,8 @@ static trial run(uint64_t seed, char *send, char *receive) {
   snprintf(each.story, sizeof each.story, " seed %llu:", (unsigned long long)seed);
   cases[draw(&each, sizeof cases / sizeof *cases)](&each);
   free_types(&each);
-  ready();
+  end_kernel(&each);
+  (void)GPU(DeviceSynchronize)();
   MPI_Barrier(MPI_COMM_WORLD);
   return each;
 }
@@ -111,7 +132,8 @@ static bool are_alike(const trial *expected, const trial *got) {
     return false;
   }
   if (got->digest != expected->digest)
-    fprintf(stderr, "rank %d:%s: a status or an earlier byte differs\n", got->rank, got->story);
+    fprintf(stderr, "rank %d:%s: a status, an earlier byte or a wait differs\n", got->rank,
+            got->story);
   return got->digest == expected->digest;
 }
 
@@ -137,6 +159,24 @@ static void make_communicators(int rank, int size) {
   MPI_File_set_errhandler(scratch_file, MPI_ERRORS_ARE_FATAL);
 }
 
+enum { KINDS = 12 };
+
+/* Several are the same plain memory, so that calls with that alone stay common. */
+static void allocate_arenas(char *arenas[KINDS], char *on_host) {
+  static const sim_kind kinds[] = {SIM_PINNED, SIM_POOL,    SIM_MANAGED,
+                                   SIM_MAPPED, SIM_OFFLOAD, SIM_PLAIN};
+  int own = sim_current_device();
+  int count = 0;
+  arenas[count++] = on_host;
+  (void)GPU(SetDevice)(own ^ 1);
+  arenas[count++] = gpu_allocate(SIM_PLAIN, ARENA_BYTES);
+  (void)GPU(SetDevice)(own);
+  for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+    arenas[count++] = gpu_allocate(kinds[i], ARENA_BYTES);
+  for (; count < KINDS; count++)
+    arenas[count] = arenas[count - 1];
+}
+
 int main(int argc, char **argv) {
   static _Alignas(MARGIN) char on_host[4][ARENA_BYTES];
   static char buffered[ARENA_BYTES];
@@ -147,15 +187,9 @@ int main(int argc, char **argv) {
   MPI_Comm_size(MPI_COMM_WORLD, &size);
   make_communicators(rank, size);
   MPI_Buffer_attach(buffered, sizeof buffered);
-  enum { KINDS = 8 };
   char *arenas[2][KINDS];
-  for (int side = SEND; side <= RECEIVE; side++) {
-    arenas[side][0] = on_host[2 + side];
-    arenas[side][1] = gpu_allocate(SIM_POOL, ARENA_BYTES);
-    arenas[side][2] = gpu_allocate(SIM_PLAIN, ARENA_BYTES);
-    for (int kind = 3; kind < KINDS; kind++)
-      arenas[side][kind] = arenas[side][2];
-  }
+  for (int side = SEND; side <= RECEIVE; side++)
+    allocate_arenas(arenas[side], on_host[2 + side]);
 
   int failures = 0;
   uint64_t first = strtoull(argv[1], NULL, 10);

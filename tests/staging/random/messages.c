@@ -1,6 +1,8 @@
 /* Point-to-point, round a ring of a drawn step, which may be each rank by itself. */
 #include "trial.h"
 
+#include <limits.h>
+
 typedef struct ring {
   int to, from;
 } ring;
@@ -27,11 +29,13 @@ typedef struct buffers {
 } buffers;
 
 /* The receive may have room for more than comes. */
-static buffers draw_buffers(trial *each) {
+static buffers draw_buffers(trial *each, bool is_replaced) {
   buffers made = {draw_message(each), NULL, NULL};
-  made.data.count[RECEIVE] += draw(each, 3);
+  int spare = draw(each, 3);
   made.send = lay_out(each, SEND, made.data.type[SEND], made.data.count[SEND]);
-  made.receive = lay_out(each, RECEIVE, made.data.type[RECEIVE], made.data.count[RECEIVE]);
+  made.receive = lay_out_with_spare(each, RECEIVE, made.data.type[RECEIVE],
+                                    made.data.count[RECEIVE], is_replaced ? 0 : spare);
+  made.data.count[RECEIVE] += is_replaced ? 0 : spare;
   return made;
 }
 
@@ -60,8 +64,8 @@ void try_messages(trial *each) {
   MPI_Status statuses[MOST_REQUESTS];
   tell(each, is_persistent ? "persistent-messages" : "messages");
   for (int i = 0; i < count; i++)
-    all[i] = draw_buffers(each);
-  ready();
+    all[i] = draw_buffers(each, false);
+  ready(each);
   for (int i = 0; i < count; i++)
     if (is_persistent) {
       EITHER(each, MPI_Recv_init, IN(all[i]), peers.from, i, MPI_COMM_WORLD, &requests[i]);
@@ -88,15 +92,15 @@ void try_messages(trial *each) {
 
 void try_exchange(trial *each) {
   ring peers = draw_ring(each);
-  buffers one = draw_buffers(each);
-  MPI_Status status;
-  ready();
   int way = draw(each, 4);
+  buffers one = draw_buffers(each, way % 2);
+  MPI_Status status;
+  ready(each);
   tell(each, way % 2 ? "replace" : "sendrecv");
 #if MPI_VERSION >= 4
-  /* MPICH 4.0 has no case for a null peer in these two, and frees a derived type too early. Staging
-   * makes such a type for pairs. */
-  if (way >= 2 && each->type_count == 0 && !is_pair(one.data.type[SEND])) {
+  /* MPICH 4.0 has no case for a null peer in these two, and frees a derived type too early. It
+   * replaces pairs wrongly. */
+  if (way >= 2 && each->type_count == 0 && !(way == 3 && is_pair(one.data.type[SEND]))) {
     peers = (ring){(each->rank + 1) % each->size, (each->rank + each->size - 1) % each->size};
     MPI_Request request;
     if (way == 2)
@@ -117,44 +121,88 @@ void try_exchange(trial *each) {
   note_status(each, &status);
 }
 
-/* The program learns from a later message that the freed receive is done. */
-static void receive_with_freed_request(buffers one, ring peers) {
+/* Calls that return on no rank before all have made them. */
+static void synchronise_and_look(trial *each) {
+  static const char *const names[] = {"barrier", "dup",    "split", "create",
+                                      "grid",    "window", "file",  "sum"};
+  int way = draw(each, sizeof names / sizeof *names);
+  MPI_Comm made = MPI_COMM_NULL;
+  MPI_Group all;
+  MPI_Win window = MPI_WIN_NULL;
+  MPI_Comm_group(MPI_COMM_WORLD, &all);
+  tell(each, names[way]);
+  if (way == 0)
+    MPI_Barrier(MPI_COMM_WORLD);
+  else if (way == 1)
+    MPI_Comm_dup(MPI_COMM_WORLD, &made);
+  else if (way == 2)
+    MPI_Comm_split(MPI_COMM_WORLD, each->rank % 2, 0, &made);
+  else if (way == 3)
+    MPI_Comm_create(MPI_COMM_WORLD, all, &made);
+  else if (way == 4)
+    MPI_Cart_create(MPI_COMM_WORLD, 1, &each->size, &(int){0}, 0, &made);
+  else if (way == 5)
+    MPI_Win_allocate(1, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &(void *){NULL}, &window);
+  else if (way == 6)
+    MPI_File_set_view(scratch_file, 0, MPI_BYTE, MPI_BYTE, "native", MPI_INFO_NULL);
+  else
+    MPI_Allreduce(&way, &(int){0}, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
+  note_bytes(each);
+  refill(each, RECEIVE); /* a late delivery would overwrite this */
+  MPI_Group_free(&all);
+  if (made != MPI_COMM_NULL)
+    MPI_Comm_free(&made);
+  if (window != MPI_WIN_NULL)
+    MPI_Win_free(&window);
+}
+
+/* The end of MPI_Ssend shows that the receive is done only if the message is small. */
+void try_freed_receive(trial *each) {
+  enum { MOST_BYTES = 512 };
+  ring peers = draw_ring(each);
+  buffers one;
+  for (int bytes = INT_MAX; bytes > MOST_BYTES; bytes *= one.data.count[SEND]) {
+    free_types(each);
+    each->used[SEND] = each->used[RECEIVE] = 0;
+    one = draw_buffers(each, false);
+    MPI_Type_size(one.data.type[SEND], &bytes);
+  }
   MPI_Request request;
-  MPI_Irecv(IN(one), peers.from, 0, MPI_COMM_WORLD, &request);
+  bool is_persistent = draw_own(each, 2);
+  tell(each, "freed-receive");
+  ready(each);
+  (is_persistent ? MPI_Recv_init : MPI_Irecv)(IN(one), peers.from, 0, MPI_COMM_WORLD, &request);
+  if (is_persistent)
+    MPI_Start(&request);
   MPI_Request_free(&request);
   MPI_Barrier(MPI_COMM_WORLD);
   MPI_Ssend(OUT(one), peers.to, 0, MPI_COMM_WORLD);
-  MPI_Sendrecv(NULL, 0, MPI_INT, peers.to, 1, NULL, 0, MPI_INT, peers.from, 1, MPI_COMM_WORLD,
-               MPI_STATUS_IGNORE);
+  synchronise_and_look(each);
 }
 
 void try_unusual_receive(trial *each) {
-  static const char *const names[] = {"cancelled", "freed-receive", "freed-send", "matched",
-                                      "matched-later"};
+  static const char *const names[] = {"cancelled", "freed-send", "matched", "matched-later"};
   ring peers = draw_ring(each);
-  buffers one = draw_buffers(each);
+  buffers one = draw_buffers(each, false);
   MPI_Request requests[2] = {MPI_REQUEST_NULL, MPI_REQUEST_NULL};
   MPI_Message matched;
-  int way = draw(each, 5);
+  int way = draw(each, 4);
   tell(each, names[way]);
-  ready();
+  ready(each);
   if (way == 0) {
     MPI_Irecv(IN(one), MPI_ANY_SOURCE, 99, MPI_COMM_WORLD, &requests[0]);
     MPI_Cancel(&requests[0]);
   } else if (way == 1) {
-    receive_with_freed_request(one, peers);
-  } else if (way == 2) {
     MPI_Isend(OUT(one), peers.to, 0, MPI_COMM_WORLD, &requests[0]);
     MPI_Request_free(&requests[0]);
     EITHER(each, MPI_Recv, IN(one), peers.from, MPI_ANY_TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
   } else {
     MPI_Isend(OUT(one), peers.to, 0, MPI_COMM_WORLD, &requests[0]);
     MPI_Mprobe(peers.from, 0, MPI_COMM_WORLD, &matched, MPI_STATUS_IGNORE);
-    if (way == 3)
+    if (way == 2)
       EITHER(each, MPI_Mrecv, IN(one), &matched, MPI_STATUS_IGNORE);
     else
       EITHER(each, MPI_Imrecv, IN(one), &matched, &requests[1]);
   }
-  if (way != 1)
-    finish(each, 2, requests, NULL);
+  finish(each, 2, requests, NULL);
 }

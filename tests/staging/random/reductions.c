@@ -2,9 +2,10 @@
 #include "trial.h"
 
 /* The program's own operation gets elements of three ints with gaps, the first before the start.
- * MPICH crashes on that in place. */
-static const int places[] = {IS_MPICH ? 0 : -2, 1, IS_MPICH ? 5 : 3};
+ * MPICH crashes on that in place, and Open MPI in MPI_Ireduce and MPI_Reduce_init. */
 enum { PLACES = 3, EXTENT_IN_INTS = 6 };
+static const int from_before[PLACES] = {-2, 1, 3}, from_the_start[PLACES] = {0, 3, 5};
+static const int *places;
 
 // NOLINTNEXTLINE(readability-non-const-parameter): MPI's signature
 static void add_with_gaps(void *in, void *inout, int *count, MPI_Datatype *type) {
@@ -74,7 +75,10 @@ void try_reduction(trial *each) {
   int root = draw(each, each->size);
   MPI_Comm comm = kind < 2 && draw(each, 4) == 0 ? two_groups : MPI_COMM_WORLD;
   bool in_place = comm != two_groups && kind < 6 && draw(each, 2);
+  if (IS_OLD_MPICH && in_place)
+    root = 0; /* it crashes in a long MPI_Reduce to another */
   tell(each, comm == two_groups ? "between-groups" : in_place ? "in-place" : "reduction");
+  places = IS_MPICH || kind == 0 ? from_the_start : from_before;
   operands of = draw_operands(each);
   if (in_place && (kind != 0 || root == each->rank))
     of.send = MPI_IN_PLACE; // NOLINT(performance-no-int-to-ptr)
@@ -84,7 +88,7 @@ void try_reduction(trial *each) {
     root = root % 2 != each->rank % 2 ? root / 2 : root == each->rank ? MPI_ROOT : MPI_PROC_NULL;
   if (kind == 3 && each->rank == 0)
     each->compared = 0; /* its result is undefined */
-  ready();
+  ready(each);
   if (kind == 0)
     ANY_FORM(each, Reduce, Ireduce, OPERANDS(of), root, comm);
   else if (kind == 1)

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 enum { MOST_RANKS = 8, MOST_REQUESTS = 16, MOST_TYPES = 8, ARENA_BYTES = 16 << 20 };
 enum { SEND, RECEIVE };
@@ -19,6 +20,7 @@ typedef struct trial {
   MPI_Datatype types[MOST_TYPES];
   int type_count;
   bool is_drawing_for_file; /* MPICH's file code takes no pairs, empty blocks or large counts */
+  bool has_kernel;
   char story[256];
 } trial;
 
@@ -40,13 +42,22 @@ static inline bool is_pair(MPI_Datatype type) {
 message draw_message(trial *each);
 void free_types(trial *each);
 
-/* Room for so many elements between margins, all filled with drawn bytes. */
+/* Room for so many elements between margins, all filled with drawn bytes. The second has room for
+ * `spare` more, which MPI must leave alone. */
 char *lay_out(trial *each, int side, MPI_Datatype type, int count);
-/* New bytes in all that is laid out. They may not have landed yet when it returns. */
+char *lay_out_with_spare(trial *each, int side, MPI_Datatype type, int count, int spare);
+/* New bytes, here or in all that is laid out. They may not have landed yet when it returns. */
+void fill(trial *each, char *start, size_t bytes);
 void refill(trial *each, int side);
 
-/* Waits for those bytes, as a program must before a call that may go direct. */
-void ready(void);
+/* Waits for those bytes, as a program must before a call that may go direct. It may then launch a
+ * kernel, which changes every byte of the receive arena that is not MPI's to write. */
+void ready(trial *each);
+
+/* kernels.c. The first notes which bytes of a new piece of the receive arena belong to MPI. */
+void mark_data(size_t piece, size_t piece_bytes, size_t buffer, MPI_Datatype type, int count);
+void launch_kernel(trial *each);
+void end_kernel(trial *each);
 
 void note_number(trial *each, long long number);
 /* Reads the receive arena without waiting for the GPU, as a kernel on another stream would. */
@@ -63,6 +74,8 @@ extern MPI_File scratch_file;
 void try_messages(trial *each);
 void try_exchange(trial *each);
 void try_unusual_receive(trial *each);
+void try_freed_receive(trial *each);
+void try_failure(trial *each);
 void try_collective(trial *each);
 void try_neighbours(trial *each);
 void try_reduction(trial *each);
@@ -95,13 +108,16 @@ enum { IS_MPICH = 1, IS_OLD_MPICH = 1 };
 enum { IS_MPICH = 1, IS_OLD_MPICH = 0 };
 #endif
 
-enum { FORMS = IS_OLD_MPICH ? 2 : 3 }; /* its persistent collectives hang, or send old bytes */
+/* An old MPICH's persistent collectives hang or send old bytes. Its gather works once. */
+static inline int forms_of(const char *name) {
+  return IS_OLD_MPICH && strcmp(name, "Gather") != 0 ? 2 : 3;
+}
 
 /* Runs a collective in its blocking, nonblocking or persistent form. */
 #define ANY_FORM(each, name, nonblocking_name, ...)                                                \
   do {                                                                                             \
     MPI_Request request = MPI_REQUEST_NULL;                                                        \
-    int form = draw(each, FORMS);                                                                  \
+    int form = draw(each, forms_of(#name));                                                        \
     tell(each, form == 0 ? #name : form == 1 ? #nonblocking_name : #name "_init");                 \
     if (form == 0)                                                                                 \
       MPI_##name(__VA_ARGS__);                                                                     \

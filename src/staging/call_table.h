@@ -1,6 +1,6 @@
-/* Every MPI function that the layer stands in for. A row gives its name, the shape of its
- * parameters (shapes.h), and how it ends. wrappers.c includes this once for ordinary counts, and
- * again for large ones. The test staging.table-is-whole holds it against mpi.h. */
+/* The MPI functions with a buffer or a request. A row gives the name, the shape of the parameters
+ * (shapes.h), and how the call ends. wrappers.c includes this once for ordinary counts, and again
+ * for large ones. The test staging.table-is-whole holds it against mpi.h. */
 
 /* ---- Point-to-point ---- */
 CALL(Send, SEND, BLOCKING)
@@ -22,7 +22,7 @@ CALL(Mrecv, MATCHED_RECEIVE, WITH_STATUS)
 CALL(Imrecv, MATCHED_RECEIVE, NONBLOCKING)
 CALL(Sendrecv, SENDRECV, WITH_STATUS)
 CALL(Sendrecv_replace, REPLACE, WITH_STATUS)
-#if HAVE_MPI_4_CALLS
+#if RU_HAVE_MPI_4_CALLS
 CALL(Isendrecv, SENDRECV, NONBLOCKING)
 CALL(Isendrecv_replace, REPLACE, NONBLOCKING)
 #endif
@@ -97,17 +97,22 @@ CALL(Accumulate, ACCUMULATE, BLOCKING)
 CALL(Raccumulate, ACCUMULATE, NONBLOCKING)
 CALL(Get_accumulate, GET_ACCUMULATE, BLOCKING)
 CALL(Rget_accumulate, GET_ACCUMULATE, NONBLOCKING)
-CALL(Buffer_attach, ATTACH, BLOCKING)
-#if HAVE_MPI_4_1_CALLS
-CALL(Comm_attach_buffer, ATTACH_TO_COMM, BLOCKING)
-CALL(Session_attach_buffer, ATTACH_TO_SESSION, BLOCKING)
+
+/* ---- Room for buffered sends ---- */
+CALL(Buffer_attach, ATTACH, UNTIL_DETACH)
+REQUEST_CALL(Buffer_detach, DETACH)
+#if RU_HAVE_MPI_4_1_CALLS
+CALL(Comm_attach_buffer, ATTACH_TO(MPI_Comm), UNTIL_DETACH)
+CALL(Session_attach_buffer, ATTACH_TO(MPI_Session), UNTIL_DETACH)
+REQUEST_CALL(Comm_detach_buffer, DETACH_FROM(MPI_Comm))
+REQUEST_CALL(Session_detach_buffer, DETACH_FROM(MPI_Session))
 #endif
 
 #if !LARGE_COUNTS /* The rest have no form with large counts. */
 CALL(Win_attach, ATTACH_TO_WINDOW, BLOCKING)
 CALL(Fetch_and_op, FETCH_AND_OP, BLOCKING)
 CALL(Compare_and_swap, COMPARE_AND_SWAP, BLOCKING)
-#if HAVE_MPI_4_CALLS
+#if RU_HAVE_MPI_4_CALLS
 CALL(Psend_init, PARTITIONED_SEND, PERSISTENT_WITH_INFO)
 CALL(Precv_init, PARTITIONED_RECEIVE, PERSISTENT_WITH_INFO)
 #endif
@@ -124,7 +129,7 @@ REQUEST_CALL(Testall, TEST_ALL)
 REQUEST_CALL(Testany, TEST_ANY)
 REQUEST_CALL(Testsome, SOME)
 REQUEST_CALL(Request_get_status, GET_STATUS)
-#if HAVE_MPI_4_1_CALLS
+#if RU_HAVE_MPI_4_1_CALLS
 REQUEST_CALL(Request_get_status_all, GET_STATUS_ALL)
 REQUEST_CALL(Request_get_status_any, GET_STATUS_ANY)
 REQUEST_CALL(Request_get_status_some, GET_STATUS_SOME)
@@ -136,12 +141,4 @@ REQUEST_CALL(File_read_at_all_end, READ_END)
 REQUEST_CALL(File_write_all_end, WRITE_END)
 REQUEST_CALL(File_write_ordered_end, WRITE_END)
 REQUEST_CALL(File_write_at_all_end, WRITE_END)
-
-/* ---- Calls without a buffer, from which a program may learn that a freed receive is done ---- */
-REQUEST_CALL(Barrier, BARRIER)
-REQUEST_CALL(Probe, PROBE)
-REQUEST_CALL(Iprobe, IPROBE)
-REQUEST_CALL(Mprobe, MATCHED_PROBE)
-REQUEST_CALL(Improbe, MATCHED_IPROBE)
-REQUEST_CALL(Win_fence, FENCE)
 #endif

@@ -1,0 +1,109 @@
+#include "staging/messages.h"
+
+#include "api/staging.h"
+#include "base/system.h"
+#include "findings/log.h"
+#include "launcher/launcher.h"
+#include "staging/layer.h"
+
+#include <dlfcn.h>
+#include <stdatomic.h>
+#include <stdio.h>
+
+static int world_rank(void) {
+  int rank = ru_launch_read(ru_environ(), NULL).rank;
+  if (ru_has_world())
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  return rank > 0 ? rank : 0;
+}
+
+/* The ranks cannot agree on who prints. Each prints its own error, and one of a node a warning. */
+static bool should_print(ru_finding_id id, runup_severity severity) {
+  static atomic_bool has_printed[RU_FINDING_COUNT][RUNUP_SEVERITY_ERROR + 1];
+  if (has_printed[id][severity] || atomic_exchange(&has_printed[id][severity], true))
+    return false;
+  if (severity == RUNUP_SEVERITY_ERROR)
+    return true;
+  ru_launch launch = ru_launch_read(ru_environ(), NULL);
+  int notice = -1; /* it stays open, since the node's other ranks may come to this later */
+  return !ru_current_plan()->check.is_quiet &&
+         (severity != RUNUP_SEVERITY_NOTE || ru_speaks_for_many(world_rank(), launch.size)) &&
+         ru_is_first_on_node(ru_sibling_key(&launch), ru_finding_kinds[id].name, &notice);
+}
+
+static void print(ru_finding_id id, runup_severity severity, const char *call, const char *seen,
+                  const char *remedy) {
+  if (!should_print(id, severity))
+    return;
+  (void)fputs(ru_lone_message(id, severity, call, world_rank(), seen, remedy).text, stderr);
+  (void)fflush(stderr);
+  if (severity != RUNUP_SEVERITY_NOTE) /* the call that follows may end the job */
+    ru_wait_until_stderr_is_read();
+}
+
+int ru_report_staging_error(const char *call, const ru_staging_error *error) {
+  if (error->code == MPI_SUCCESS)
+    return MPI_SUCCESS;
+  char seen[RU_SENTENCES_SIZE];
+  RU_FORMAT(seen, "A device buffer could not be staged: %s (%s). The call fails with an MPI error.",
+            error->cause, error->detail);
+  bool is_too_large = error->code == MPI_ERR_NO_MEM || error->code == MPI_ERR_COUNT;
+  print(RU_STAGING_FAILED, RUNUP_SEVERITY_ERROR, call, seen,
+        is_too_large
+            ? "Keep fewer bytes in flight at once, give the job more host memory, or use an MPI "
+              "that carries device buffers."
+            : "Check that the buffer holds all that the count and the datatype describe, and that "
+              "no earlier kernel has failed.");
+  return error->code;
+}
+
+void ru_print_unstaged_call(const char *call, bool is_refused) {
+  print(RU_DEVICE_MPI_UNSTAGED, is_refused ? RUNUP_SEVERITY_ERROR : RUNUP_SEVERITY_WARNING, call,
+        is_refused
+            ? "This call cannot be staged, and the check has found that MPI cannot carry its "
+              "device memory. It fails with an MPI error."
+            : "This call cannot be staged, so MPI gets its device memory, which the check "
+              "has not proven to work.",
+        "Give this call host memory, or use an MPI that carries device buffers. "
+        "RUNUP_CHECK_OPS=one-sided tries windows at the start.");
+}
+
+void ru_print_untried_memory(const char *call, bool is_from_pool) {
+  if (is_from_pool)
+    print(RU_DEVICE_MPI_STAGED, RUNUP_SEVERITY_NOTE, call,
+          "Buffers from the GPU runtime's pool are staged through pinned host memory, since the "
+          "check has not tried such memory on every route.",
+          "RUNUP_CHECK_POOL=all-routes tries it. Some MPI libraries abort on that.");
+  else
+    print(RU_DEVICE_MPI_STAGED, RUNUP_SEVERITY_NOTE, call,
+          "Buffers that the check has not tried are staged through pinned host memory: those on "
+          "another device or in another context, those from after a reset of the device, and "
+          "those from the virtual memory calls.",
+          "Use plain memory of the rank's own device. RUNUP_DEVICE_MPI=assume stages nothing.");
+}
+
+/* ---- Behind MPI no function of this library is called, so only its loading can say so. ---- */
+
+static bool precedes_mpi;
+
+bool runup_staging_is_effective(void) {
+  return precedes_mpi;
+}
+
+/* The next PMPI_Send after this library is MPI's exactly if this library comes first. */
+__attribute__((constructor)) static void check_link_order(void) {
+  const void *next = dlsym(RTLD_NEXT, "PMPI_Send");
+  precedes_mpi = next && next != dlsym(RTLD_DEFAULT, "PMPI_Send");
+  /* `runup exec` loads the library privately, only to see that it can be loaded. */
+  if (precedes_mpi || !dlsym(dlopen(NULL, RTLD_LAZY), "runup_staging_pause"))
+    return;
+  ru_launch launch = ru_launch_read(ru_environ(), NULL);
+  int rank = launch.rank > 0 ? launch.rank : 0;
+  if (ru_speaks_for_many(rank, launch.size))
+    (void)fputs(ru_lone_message(RU_STAGING_FAILED, RUNUP_SEVERITY_WARNING, "load libraries", rank,
+                                "The staging library was loaded after MPI's, so it stages nothing.",
+                                "Link it into the program itself, ahead of MPI, or use `runup exec "
+                                "--staging`.")
+                    .text,
+                stderr);
+}

@@ -1,0 +1,32 @@
+/* How the layer stands in for a function of MPI's. */
+#pragma once
+
+#include "base/symbol.h"
+#include "staging/layer.h"
+
+#include <runup/runup.h>
+
+#ifdef OPEN_MPI
+#include <mpi-ext.h>
+#endif
+
+/* Open MPI 5 has these calls, although it does not claim version 4 for lack of large counts. */
+#if MPI_VERSION >= 4 || (defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION >= 5)
+#define RU_HAVE_MPI_4_CALLS 1
+#else
+#define RU_HAVE_MPI_4_CALLS 0
+#endif
+#define RU_HAVE_MPI_4_1_CALLS (MPI_VERSION * 10 + MPI_SUBVERSION >= 41)
+
+#define LIST(...) __VA_ARGS__
+
+/* Defines `symbol`. It evaluates `staged`, in which `next` is the following library's function of
+ * that name. Every function is needed under its PMPI_ name too, which Fortran bindings call. */
+#define EXPORT(symbol, parameters, arguments, staged)                                              \
+  RUNUP_API int symbol parameters {                                                                \
+    static __typeof__(symbol) *_Atomic known;                                                      \
+    __typeof__(symbol) *next = known;                                                              \
+    if (!next && !(known = RU_FIND_FUNCTION(next, RTLD_NEXT, #symbol)))                            \
+      return MPI_ERR_UNSUPPORTED_OPERATION;                                                        \
+    return ru_layer_is_paused() ? next arguments : (staged);                                       \
+  }

@@ -1,0 +1,77 @@
+/* Calls that fail. */
+#include "cases.h"
+
+#include <setjmp.h>
+
+static void too_long_a_message(void) {
+  int *buffer = count_up(SIM_PLAIN, 8, rank * 100);
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  if (rank == 0) {
+    MPI_Send(buffer, 8, MPI_INT, peer, 0, MPI_COMM_WORLD);
+    return;
+  }
+  EXPECT(is_error(MPI_Recv(buffer, 4, MPI_INT, peer, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE),
+                  MPI_ERR_TRUNCATE));
+  EXPECT(GPU(DeviceSynchronize)() == 0 && counts_up(buffer + 4, 4, 104));
+}
+
+static void past_the_allocation(void) {
+  int *buffer = count_up(SIM_PLAIN, 8, 0);
+  MPI_Datatype column;
+  MPI_Type_vector(4, 1, 2000, MPI_INT, &column);
+  MPI_Type_commit(&column);
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  EXPECT(MPI_Send(buffer, 9, MPI_INT, peer, 0, MPI_COMM_WORLD) != MPI_SUCCESS);
+  EXPECT(MPI_Send(buffer, 1, column, peer, 0, MPI_COMM_WORLD) != MPI_SUCCESS);
+  MPI_Type_free(&column);
+}
+
+/* The message is longer than the allocation. Rank 0 finds that before the sum, and must still take
+ * part in it. */
+static void freed_receive_cannot_be_copied(void) {
+  static const int too_many[9];
+  MPI_Request request;
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  if (rank == 0) {
+    MPI_Isend(too_many, 9, MPI_INT, rank, 0, MPI_COMM_WORLD, &request);
+    MPI_Request_free(&request);
+    MPI_Irecv(count_up(SIM_PLAIN, 8, 0), 9, MPI_INT, rank, 0, MPI_COMM_WORLD, &request);
+    MPI_Request_free(&request);
+  }
+  int sum = 1;
+  int code = MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+  EXPECT(sum == 2 && (code == MPI_SUCCESS) == (rank == 1));
+}
+
+static jmp_buf after_error;
+
+static void jump_out(MPI_Comm *comm, int *code, ...) {
+  (void)comm, (void)code;
+  longjmp(after_error, 1);
+}
+
+/* A call that MPI refuses leaves its buffer alone, and its host memory for the next. */
+static void handler_does_not_return(void) {
+  enum { COUNT = 1 << 18 };
+  static int *buffer;
+  static int round;
+  buffer = count_up(SIM_PLAIN, COUNT, 3);
+  MPI_Errhandler handler;
+  MPI_Comm_create_errhandler(jump_out, &handler);
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
+  MPI_Errhandler_free(&handler);
+  (void)setjmp(after_error);
+  MPI_Status status;
+  MPI_Status_set_elements(&status, MPI_INT, COUNT);
+  MPI_Status_set_cancelled(&status, 0);
+  if (round++ < 3)
+    MPI_Recv(buffer, COUNT, MPI_INT, 99, 0, MPI_COMM_WORLD, &status);
+  EXPECT(round == 4 && sim_count("register", SIM_ANY_DEVICE) == 1);
+  EXPECT(GPU(DeviceSynchronize)() == 0 && counts_up(buffer, COUNT, 3));
+}
+
+const scenario error_cases[] = {{"too-long", too_long_a_message},
+                                {"past-the-allocation", past_the_allocation},
+                                {"freed-copy-fails", freed_receive_cannot_be_copied},
+                                {"handler-jumps", handler_does_not_return},
+                                {0}};

@@ -1,0 +1,100 @@
+/* Calls that fill only the start of their buffer. */
+#include "cases.h"
+
+enum { COUNT = 3000, FILLED = 1000, REST = COUNT - FILLED };
+
+/* The first call leaves its numbers in the host memory that the second gets. */
+static void gather_less_than_allowed(void) {
+  for (int sent = 4; sent > 0; sent -= 3) {
+    int *all = count_up(SIM_PLAIN, 8, -100);
+    MPI_Gatherv(count_up(SIM_PLAIN, 4, 10 * rank), sent, MPI_INT, all, (int[]){4, 4}, (int[]){0, 4},
+                MPI_INT, 0, MPI_COMM_WORLD);
+    for (int from = 0; rank == 0 && from < 2; from++)
+      EXPECT(counts_up(all + (4 * from), sent, 10 * from) &&
+             counts_up(all + (4 * from) + sent, 4 - sent, -100 + (4 * from) + sent));
+  }
+}
+
+/* MPICH allows this. */
+static void unpack_too_little(void) {
+  int *buffer = count_up(SIM_PLAIN, 4, 0);
+  int position = 0;
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  MPI_Unpack((int[]){0, 1}, 2 * sizeof(int), &position, buffer, 4, MPI_INT, MPI_COMM_WORLD);
+  EXPECT(GPU(DeviceSynchronize)() == 0 && counts_up(buffer, 4, 0));
+}
+
+static size_t copies_at_launch;
+
+static bool staging_has_read(void *unused) {
+  (void)unused;
+  return sim_total(SIM_QUEUED_BYTES) >= copies_at_launch + (COUNT * sizeof(int));
+}
+
+static void write_the_rest(void *buffer) {
+  int *numbers = sim_backing(buffer);
+  for (int i = 0; i < REST; i++)
+    numbers[FILLED + i] = 7000 + i;
+}
+
+/* A kernel writes the rest of this buffer after staging has read it. */
+static int *buffer_with_a_kernel(void) {
+  int *buffer = count_up(SIM_PLAIN, COUNT, -9000);
+  GPU(Stream_t) stream = NULL;
+  EXPECT(GPU(DeviceSynchronize)() == 0);
+  EXPECT(GPU(StreamCreateWithFlags)(&stream, GPU(StreamNonBlocking)) == 0);
+  copies_at_launch = sim_total(SIM_QUEUED_BYTES);
+  EXPECT(sim_launch(stream, (sim_kernel){write_the_rest, staging_has_read, buffer, 0}) == 0);
+  return buffer;
+}
+
+static void expect_both_parts(const int *buffer, int first) {
+  EXPECT(counts_up(buffer, FILLED, first) && counts_up(buffer + FILLED, REST, 7000));
+}
+
+static void read_past_the_end(void) {
+#ifdef OPEN_MPI
+  enum { WAYS = 2 }; /* the third hangs on host memory too */
+#else
+  enum { WAYS = 3 };
+#endif
+  char path[256];
+  (void)snprintf(path, sizeof path, "%s/short-%d", getenv("TMPDIR"), rank);
+  MPI_File file;
+  MPI_File_open(MPI_COMM_SELF, path, MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE,
+                MPI_INFO_NULL, &file);
+  MPI_File_write_at(file, 0, count_up(SIM_PLAIN, FILLED, 5), FILLED, MPI_INT, MPI_STATUS_IGNORE);
+  for (int way = 0; way < WAYS; way++) {
+    int *buffer = buffer_with_a_kernel();
+    if (way == 0) {
+      MPI_File_read_at(file, 0, buffer, COUNT, MPI_INT, MPI_STATUS_IGNORE);
+    } else if (way == 1) {
+      MPI_File_read_at_all(file, 0, buffer, COUNT, MPI_INT, MPI_STATUS_IGNORE);
+    } else {
+      MPI_File_read_at_all_begin(file, 0, buffer, COUNT, MPI_INT);
+      MPI_File_read_at_all_end(file, buffer, MPI_STATUS_IGNORE);
+    }
+    expect_both_parts(buffer, 5);
+  }
+  MPI_File_close(&file);
+}
+
+#if HAS_MPI_4_CALLS
+static void short_nonblocking_exchange(void) {
+  int *send = count_up(SIM_PLAIN, FILLED, rank);
+  int *buffer = buffer_with_a_kernel();
+  MPI_Request request;
+  MPI_Isendrecv(send, FILLED, MPI_INT, peer, 0, buffer, COUNT, MPI_INT, peer, 0, MPI_COMM_WORLD,
+                &request);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  expect_both_parts(buffer, peer);
+}
+#endif
+
+const scenario partial_cases[] = {{"short-gatherv", gather_less_than_allowed},
+                                  {"short-unpack", unpack_too_little},
+                                  {"short-read", read_past_the_end},
+#if HAS_MPI_4_CALLS
+                                  {"short-isendrecv", short_nonblocking_exchange},
+#endif
+                                  {0}};
