@@ -30,8 +30,11 @@ static bool stage_buffer(ru_buffer_call *call, ru_transfer *transfer, const ru_b
   return true;
 }
 
-/* The status must say "no bytes" if MPI refuses the call without touching it. */
-static void provide_status(ru_buffer_call *call) {
+/* If MPI refuses the call, its answers must say "no bytes" and "no request". The code may not
+ * tell, since MPICH 5 reports success once the program's error handler has returned. */
+static void prepare_answers(ru_buffer_call *call) {
+  if (call->request)
+    *call->request = MPI_REQUEST_NULL;
   if (!call->status)
     return;
   if (*call->status == MPI_STATUS_IGNORE)
@@ -60,7 +63,7 @@ static bool stage(ru_buffer_call *call, const ru_buffer_use uses[2],
     return false;
   }
   call->transfer = transfer;
-  provide_status(call);
+  prepare_answers(call);
   _pthread_cleanup_push(&call->guard, ru_buffer_call_unwind, call);
   return true;
 }
@@ -115,6 +118,8 @@ static void finish(ru_buffer_call *call, int code) {
   ru_transfer *transfer = call->transfer;
   call->transfer = NULL;
   _pthread_cleanup_pop(&call->guard, false);
+  if (call->request && *call->request == MPI_REQUEST_NULL)
+    code = MPI_ERR_REQUEST;
   if (code == MPI_SUCCESS && call->form != RU_BLOCKING && !has_finished_at_once(call, transfer)) {
     ru_table_put(transfer, key_of_call(call));
     return;

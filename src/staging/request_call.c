@@ -102,18 +102,22 @@ static void deliver(const ru_request_call *call, int index, const MPI_Status *st
     ru_transfer_deliver(call->transfers[index], status, code, copies);
 }
 
-static void deliver_finished(ru_request_call *call, int code, ru_copies *copies) {
+/* A handle that MPI has freed has finished, whatever the call reports. */
+static void deliver_finished(const ru_request_call *call, int code, ru_copies *copies) {
   const MPI_Status *statuses = *call->statuses;
-  bool is_done = code != MPI_SUCCESS || !call->done || *call->done;
-  if (!has_status_for_each(call) && is_done)
-    deliver(call, call->action == RU_FINISH_ONE ? 0 : *call->indices, statuses, code, copies);
   bool errors_differ = ru_error_class(code) == MPI_ERR_IN_STATUS;
-  if (!has_status_for_each(call) || !is_done || (code != MPI_SUCCESS && !errors_differ))
-    return;
-  int finished = call->action == RU_FINISH_SOME ? *call->done : call->count;
-  for (int i = 0; finished != MPI_UNDEFINED && i < finished; i++)
-    deliver(call, call->action == RU_FINISH_SOME ? call->indices[i] : i, &statuses[i],
-            errors_differ ? statuses[i].MPI_ERROR : MPI_SUCCESS, copies);
+  bool is_done = !call->done || *call->done;
+  if (call->action == RU_FINISH_ANY)
+    deliver(call, call->indices ? *call->indices : -1, statuses, code, copies);
+  if (call->action == RU_FINISH_ONE &&
+      (is_done || code != MPI_SUCCESS || call->requests[0] == MPI_REQUEST_NULL))
+    deliver(call, 0, statuses, code, copies);
+  for (int i = 0; call->action == RU_FINISH_ALL && i < call->count; i++)
+    if (errors_differ || (is_done && code == MPI_SUCCESS) || call->requests[i] == MPI_REQUEST_NULL)
+      deliver(call, i, &statuses[i], errors_differ ? statuses[i].MPI_ERROR : MPI_SUCCESS, copies);
+  for (int i = 0; call->action == RU_FINISH_SOME && call->done && i < *call->done; i++)
+    deliver(call, call->indices[i], &statuses[i], errors_differ ? statuses[i].MPI_ERROR : code,
+            copies);
 }
 
 /* The keys are read again, since Open MPI may change a persistent request's handle at a start. */

@@ -1,6 +1,6 @@
 /* Driver calls that MPI libraries and UCX link, and that need only a fixed answer. They ignore
  * their arguments, so they are defined apart from cuda.h. */
-enum { SUCCESS = 0, INVALID_VALUE = 1, NOT_SUPPORTED = 801 };
+enum { SUCCESS = 0, NOT_SUPPORTED = 801 };
 
 #define ANSWER(call, result)                                                                       \
   int call(void);                                                                                  \
@@ -15,6 +15,7 @@ ANSWER(cuStreamDestroy_v2, SUCCESS)
 ANSWER(cuStreamSynchronize, SUCCESS)
 ANSWER(cuMemHostRegister_v2, SUCCESS)
 ANSWER(cuMemHostUnregister, SUCCESS)
+ANSWER(cuMemRelease, SUCCESS)
 ANSWER(cuPointerSetAttribute, SUCCESS)
 
 /* Intel MPI refuses a driver without these. */
@@ -22,9 +23,6 @@ ANSWER(cuDevicePrimaryCtxRelease, SUCCESS)
 ANSWER(cuMemsetD8_v2, NOT_SUPPORTED)
 ANSWER(cuModuleLoadFatBinary, NOT_SUPPORTED)
 ANSWER(cuOccupancyMaxPotentialBlockSize, NOT_SUPPORTED)
-
-/* No pointer comes from the virtual memory calls. */
-ANSWER(cuMemRetainAllocationHandle, INVALID_VALUE)
 
 ANSWER(cuIpcCloseMemHandle, NOT_SUPPORTED)
 ANSWER(cuIpcGetEventHandle, NOT_SUPPORTED)
@@ -34,9 +32,7 @@ ANSWER(cuMemAddressFree, NOT_SUPPORTED)
 ANSWER(cuMemAddressReserve, NOT_SUPPORTED)
 ANSWER(cuMemCreate, NOT_SUPPORTED)
 ANSWER(cuMemExportToShareableHandle, NOT_SUPPORTED)
-ANSWER(cuMemGetAccess, NOT_SUPPORTED)
 ANSWER(cuMemGetAllocationGranularity, NOT_SUPPORTED)
-ANSWER(cuMemGetAllocationPropertiesFromHandle, NOT_SUPPORTED)
 ANSWER(cuMemImportFromShareableHandle, NOT_SUPPORTED)
 ANSWER(cuMemPoolDestroy, NOT_SUPPORTED)
 ANSWER(cuMemPoolExportPointer, NOT_SUPPORTED)
@@ -45,7 +41,6 @@ ANSWER(cuMemPoolImportFromShareableHandle, NOT_SUPPORTED)
 ANSWER(cuMemPoolImportPointer, NOT_SUPPORTED)
 ANSWER(cuMemPoolSetAccess, NOT_SUPPORTED)
 ANSWER(cuMemRangeGetAttribute, NOT_SUPPORTED)
-ANSWER(cuMemRelease, NOT_SUPPORTED)
 ANSWER(cuMemSetAccess, NOT_SUPPORTED)
 ANSWER(cuMemMap, NOT_SUPPORTED)
 ANSWER(cuMemUnmap, NOT_SUPPORTED)

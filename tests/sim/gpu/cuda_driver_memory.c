@@ -116,6 +116,31 @@ CUresult cuMemPoolGetAccess(CUmemAccess_flags *flags, CUmemoryPool pool, CUmemLo
   return CUDA_SUCCESS;
 }
 
+/* Mapped memory's handle is its address. */
+CUresult cuMemRetainAllocationHandle(CUmemGenericAllocationHandle *handle, void *address) {
+  sim_allocation memory;
+  if (!sim_lookup(address, &memory) || memory.kind != SIM_MAPPED)
+    return CUDA_ERROR_INVALID_VALUE;
+  *handle = (CUdeviceptr)memory.base;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemGetAllocationPropertiesFromHandle(CUmemAllocationProp *properties,
+                                                CUmemGenericAllocationHandle handle) {
+  *properties = (CUmemAllocationProp){
+      .type = CU_MEM_ALLOCATION_TYPE_PINNED,
+      .location = {CU_MEM_LOCATION_TYPE_DEVICE, .id = sim_device_of(as_pointer(handle))}};
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemGetAccess(unsigned long long *flags, const CUmemLocation *location,
+                        CUdeviceptr address) {
+  bool own = location->type == CU_MEM_LOCATION_TYPE_DEVICE &&
+             location->id == sim_device_of(as_pointer(address));
+  *flags = own ? CU_MEM_ACCESS_FLAGS_PROT_READWRITE : CU_MEM_ACCESS_FLAGS_PROT_NONE;
+  return CUDA_SUCCESS;
+}
+
 CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream) {
   (void)stream;
   SIM_ENTER("cuMemcpyAsync");

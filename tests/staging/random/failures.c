@@ -32,15 +32,17 @@ static void finish_some(int way, MPI_Request *requests) {
     MPI_Testsome(RECEIVES, requests, &done, indices, statuses);
   else if (way == 4)
     MPI_Waitall(TOO_SHORT + 1, requests, statuses);
-  else
+  else if (way == 5)
     MPI_Wait(&requests[TOO_SHORT], statuses);
+  else
+    MPI_Testall(TOO_SHORT + 1, requests, &done, statuses);
 }
 
 /* The last message is sent only after the receive before it has failed. */
 static void truncate_one(trial *each) {
   int to = (each->rank + 1) % each->size;
   int from = (each->rank + each->size - 1) % each->size;
-  int way = draw_own(each, 6);
+  int way = draw_own(each, 7);
   char *send = lay_out(each, SEND, MPI_INT, RECEIVES * SENT);
   char *receives[RECEIVES];
   MPI_Request requests[RECEIVES];
@@ -83,7 +85,9 @@ static void refuse_one(trial *each) {
   char *buffer = lay_out(each, RECEIVE, data.type[RECEIVE], data.count[RECEIVE]);
   tell(each, "refused");
   ready(each);
-  call_with_a_bad_rank(draw(each, 4), buffer, data.count[RECEIVE], data.type[RECEIVE]);
+  /* MPICH 5 reports success once the handler has returned, so a broadcast seems to have worked. */
+  call_with_a_bad_rank(draw(each, IS_MPICH && !IS_OLD_MPICH ? 3 : 4), buffer, data.count[RECEIVE],
+                       data.type[RECEIVE]);
 }
 
 void try_failure(trial *each) {

@@ -71,16 +71,15 @@ static void read_in_any_way(trial *each, MPI_Offset at, char *to, int count, MPI
   }
 }
 
-/* MPICH's file code takes the wrong bytes of a type that starts early, or late and has no gaps. */
+/* MPICH's file code takes the wrong bytes of a type that starts early, and 4.0's of some that start
+ * late. */
 static bool misleads_mpich(MPI_Datatype type) {
   MPI_Aint lower = 0;
   MPI_Aint first = 0;
   MPI_Aint length = 0;
-  int bytes = 0;
   MPI_Type_get_extent(type, &lower, &length);
   MPI_Type_get_true_extent(type, &first, &length);
-  MPI_Type_size(type, &bytes);
-  return lower < 0 || first < 0 || (first > 0 && length == bytes);
+  return lower < 0 || first < 0 || (IS_OLD_MPICH && lower > 0);
 }
 
 /* Each rank reads what the next has written. */

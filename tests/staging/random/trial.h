@@ -108,16 +108,17 @@ enum { IS_MPICH = 1, IS_OLD_MPICH = 1 };
 enum { IS_MPICH = 1, IS_OLD_MPICH = 0 };
 #endif
 
-/* An old MPICH's persistent collectives hang or send old bytes. Its gather works once. */
-static inline int forms_of(const char *name) {
-  return IS_OLD_MPICH && strcmp(name, "Gather") != 0 ? 2 : 3;
+/* An old MPICH's persistent collectives hang or send old bytes. Its gather works once, with a
+ * predefined type. */
+static inline int forms_of(const trial *each, const char *name) {
+  return IS_OLD_MPICH && (strcmp(name, "Gather") != 0 || each->type_count > 0) ? 2 : 3;
 }
 
 /* Runs a collective in its blocking, nonblocking or persistent form. */
 #define ANY_FORM(each, name, nonblocking_name, ...)                                                \
   do {                                                                                             \
     MPI_Request request = MPI_REQUEST_NULL;                                                        \
-    int form = draw(each, forms_of(#name));                                                        \
+    int form = draw(each, forms_of(each, #name));                                                  \
     tell(each, form == 0 ? #name : form == 1 ? #nonblocking_name : #name "_init");                 \
     if (form == 0)                                                                                 \
       MPI_##name(__VA_ARGS__);                                                                     \

@@ -69,7 +69,7 @@ static MPI_Datatype draw_array(trial *each, MPI_Datatype part) {
     ranks *= grid[d];
   }
   MPI_Datatype made;
-  if (draw(each, 2) || (IS_OLD_MPICH && each->is_drawing_for_file)) { /* it misreads a darray */
+  if (draw(each, 2)) {
     tell(each, "subarray");
     MPI_Type_create_subarray(dimensions, sizes, lengths, starts, order, part, &made);
     return made;
