@@ -48,3 +48,18 @@ foreach(example IN LISTS examples)
       EXPECT "${checksum} device" COMMAND ${example})
   endif()
 endforeach()
+
+if(NOT RUNUP_HAVE_STAGING OR RUNUP_TEST_GPU_KOKKOS OR RUNUP_TEST_MPI STREQUAL "other")
+  return()
+endif()
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${sources}/halo_overlap.cu")
+file(READ "${sources}/halo_overlap.cu" example)
+string(REPLACE "<cuda_runtime.h>" "\"kernels_on_the_cpu.hpp\"" example "${example}")
+string(REGEX REPLACE "([a-z]+)<<<([^>]*)>>>" "launch(\\1, \\2)" example "${example}")
+string(REPLACE cuda ${gpu_prefix} example "${example}")
+file(CONFIGURE OUTPUT halo_overlap.cpp CONTENT "@example@" @ONLY)
+runup_add_test_program(halo_overlap "${CMAKE_CURRENT_BINARY_DIR}/halo_overlap.cpp"
+  LINK runup_sim runup_device_headers runup_dep::${RUNUP_DEVICE} MPI::MPI_C)
+target_include_directories(halo_overlap PRIVATE . $<TARGET_PROPERTY:runup,INTERFACE_INCLUDE_DIRECTORIES>)
+runup_add_job(NAME example.halo_overlap RANKS 4 SIM PRELOAD runup_staging
+  EXPECT "${checksum} 80 of 80 exchanges" "device-mpi-staged" COMMAND halo_overlap)

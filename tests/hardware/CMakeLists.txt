@@ -7,7 +7,7 @@ runup_add_test_program(driver_probe driver_probe.c LINK runup_objects)
 runup_add_test_program(verdict_probe verdict_probe.c LINK runup)
 if(RUNUP_HAVE_STAGING)
   runup_add_test_program(staging_probe staging_probe.c
-    LINK runup::staging runup_device_headers runup_dep::cuda MPI::MPI_C)
+    LINK runup::staging runup_device_headers runup_dep::cuda MPI::MPI_C ${CMAKE_DL_LIBS})
 endif()
 
 # On the simulated GPU these show only that the probes can pass, and can fail.
@@ -19,7 +19,8 @@ if(RUNUP_TEST_FULL)
   runup_add_job(NAME hardware.verdict-passes RANKS 2 SIM SHIM COMMAND verdict_probe works)
   runup_add_job(NAME hardware.verdict-fails RANKS 2 SIM SHIM FAILS EXPECT "FAILED \\| claim yes"
     COMMAND verdict_probe broken)
-  runup_add_job(NAME hardware.staging-passes RANKS 2 SIM EXPECT "in place +\\| ok" COMMAND staging_probe)
+  runup_add_job(NAME hardware.staging-passes RANKS 2 SIM ENV SIM_MANAGED_IS_STALE=1
+    EXPECT "kernel +\\| ok" "reset +\\| ok" COMMAND staging_probe)
   runup_add_job(NAME hardware.staging-fails RANKS 2 SIM SHIM FAILS EXPECT "in place +\\| FAILED"
     ENV RUNUP_DEVICE_MPI=assume SHIM_FAULT=flip,op=iallreduce COMMAND staging_probe)
   if(NOT RUNUP_SANITIZE) # a sanitized driver cannot be preloaded into the system's programs

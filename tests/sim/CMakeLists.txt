@@ -21,7 +21,8 @@ target_link_libraries(runup_sim PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 if(RUNUP_DEVICE STREQUAL "cuda")
   target_sources(runup_sim PRIVATE
     gpu/cuda_driver.c gpu/cuda_driver_answers.c gpu/cuda_driver_libgomp.c
-    gpu/cuda_driver_memory.c gpu/cuda_runtime.c gpu/kernels.c gpu/stream_calls.c)
+    gpu/cuda_driver_memory.c gpu/cuda_driver_modules.c gpu/cuda_runtime.c gpu/kernels.c
+    gpu/stream_calls.c)
   target_link_libraries(runup_sim PRIVATE runup_device_headers)
   runup_add_sim_library(runup_sim_nvml nvidia-ml gpu/nvml.c)
   set_target_properties(runup_sim_nvml PROPERTIES SOVERSION 1)

@@ -53,7 +53,11 @@ if(RUNUP_DEVICE STREQUAL "cuda" AND nvcc)
   add_custom_command(OUTPUT with_static_runtime DEPENDS programs/ring.cu runup_sim VERBATIM
     COMMAND "${nvcc}" -cudart static -DOMPI_SKIP_MPICXX ${includes} -o with_static_runtime "${folder}/ring.cu"
       -Xlinker $<TARGET_FILE:runup_sim> ${MPI_C_LIBRARIES})
-  add_custom_target(test_staging_static_runtime ALL DEPENDS with_static_runtime)
+  # The example runs with its kernels on the CPU, in ../example. This shows that it is CUDA.
+  set(example "${PROJECT_SOURCE_DIR}/docs/examples/halo_overlap.cu")
+  add_custom_command(OUTPUT halo_overlap.o DEPENDS "${example}" VERBATIM
+    COMMAND "${nvcc}" -c -DOMPI_SKIP_MPICXX ${includes} "${example}")
+  add_custom_target(test_staging_with_nvcc ALL DEPENDS with_static_runtime halo_overlap.o)
   runup_add_job(NAME staging.program.static-runtime ${ring} PRELOAD runup_staging
     COMMAND "${CMAKE_CURRENT_BINARY_DIR}/with_static_runtime")
 endif()

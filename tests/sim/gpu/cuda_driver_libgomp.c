@@ -28,10 +28,9 @@ int cuCtxCreate_v2(struct CUctx_st **context, unsigned flags, int device) {
 
 ANSWER(cuCtxDestroy_v2, SIM_OK)
 
-/* No kernel runs. */
+/* None of libgomp's kernels runs. */
 ANSWER(cuEventElapsedTime, NOT_SUPPORTED)
 ANSWER(cuFuncGetAttribute, NOT_SUPPORTED)
-ANSWER(cuLaunchKernel, NOT_SUPPORTED)
 ANSWER(cuLinkAddData, NOT_SUPPORTED)
 ANSWER(cuLinkComplete, NOT_SUPPORTED)
 ANSWER(cuLinkCreate, NOT_SUPPORTED)
@@ -40,10 +39,8 @@ ANSWER(cuMemAllocHost_v2, NOT_SUPPORTED)
 ANSWER(cuMemFreeHost, NOT_SUPPORTED)
 ANSWER(cuMemGetInfo_v2, NOT_SUPPORTED)
 ANSWER(cuMemHostGetDevicePointer_v2, NOT_SUPPORTED)
-ANSWER(cuModuleGetFunction, NOT_SUPPORTED)
 ANSWER(cuModuleGetGlobal_v2, NOT_SUPPORTED)
 ANSWER(cuModuleLoad, NOT_SUPPORTED)
-ANSWER(cuModuleLoadData, NOT_SUPPORTED)
 ANSWER(cuModuleUnload, NOT_SUPPORTED)
 
 ANSWER(cuCtxSynchronize, SIM_OK)

@@ -123,7 +123,6 @@ static void wait_for(sim_stream *stream, int context) {
   double began = 0;
   for (bool is_done = false; !is_done;) {
     pthread_mutex_lock(&lock);
-    let_kernels_run();
     if (stream)
       mark_needed(stream, NULL);
     else
