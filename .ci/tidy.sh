@@ -8,6 +8,14 @@ cd "$(dirname "$(readlink -f "$0")")/.."
 files=("${@:2}")
 ((${#files[@]})) || mapfile -t files < <(git ls-files '*.cpp' && git ls-files '*.c')
 
+# Clang refuses two options that only GCC has, so it reads copies of the databases without them.
+copies=$(mktemp -d)
+trap 'rm -r "$copies"' EXIT
+for database in "$build"/compile_commands.json "$build"/configurations/*/compile_commands.json; do
+  mkdir -p "$copies${database%/*}"
+  sed -E 's/ -(mmemset-strategy=[^ ]*|fno-fat-lto-objects)//g' "$database" >"$copies$database"
+done
+
 for file in "${files[@]}"; do
   # For a file that no configuration compiles, clang-tidy borrows a neighbour's flags.
   folder=$build
@@ -17,6 +25,6 @@ for file in "${files[@]}"; do
       break
     fi
   done
-  printf '%s\0' "-p=$folder" "$file"
+  printf '%s\0' "-p=$copies$folder" "$file"
 done | xargs -0 -n 2 -P "$(nproc)" clang-tidy --quiet --extra-arg=-Wno-unknown-warning-option 2>&1 |
   sed '/^[0-9]* warnings\? generated\.$/d'

@@ -99,6 +99,7 @@ bool ru_device_enter(const ru_pointer_info *memory, ru_device_visit *visit,
                      ru_device_error *error) {
   CUcontext context = NULL;
   CUresult code = find_context(memory, &context);
+  visit->device = memory->device;
   if (code == CUDA_SUCCESS)
     code = driver.push(context);
   if (code == CUDA_SUCCESS)

@@ -78,8 +78,12 @@ uint64_t ru_device_context_id(const ru_pointer_info *memory) {
 
 /* ---- Copies ---- */
 
+/* Streams of one priority share four hardware queues, where a copy would wait behind a kernel. */
 bool ru_device_create_stream(void **stream, ru_device_error *error) {
-  return CALL(hipStreamCreate, error, (hipStream_t *)stream);
+  int lowest = 0;
+  int highest = 0;
+  return CALL(hipDeviceGetStreamPriorityRange, error, &lowest, &highest) &&
+         CALL(hipStreamCreateWithPriority, error, (hipStream_t *)stream, hipStreamDefault, highest);
 }
 
 /* ROCm 5.6 to 6.0 copy the wrong rows of pinned memory unless they are told the direction. */

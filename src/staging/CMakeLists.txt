@@ -4,10 +4,23 @@ endif()
 
 runup_add_hook(staging "${CMAKE_CURRENT_SOURCE_DIR}/staging.map"
   buffer_call.c buffer_location.c buffer_use.c copies.c direct_calls.c flatten.c freed_requests.c
-  host_pool.c layer.c layout.c messages.c request_call.c staged_buffer.c strips.c transfer.c
-  transfer_table.c type_cache.c type_contents.c type_parts.c wrappers.c wrappers_without_buffers.c)
+  host_pool.c layer.c layout.c life_cycle.c messages.c request_call.c staged_buffer.c strips.c
+  transfer.c transfer_table.c type_cache.c type_contents.c type_parts.c wrappers.c
+  wrappers_without_buffers.c)
 target_compile_definitions(runup_staging PRIVATE RU_HOOK_STAGES)
 set_target_properties(runup_staging PROPERTIES C_VISIBILITY_PRESET hidden)
 # So that a wrapper can finish its call when the program's error handler throws.
-set_source_files_properties(wrappers.c PROPERTIES
-  COMPILE_OPTIONS $<$<C_COMPILER_ID:GNU,Clang,IntelLLVM,CrayClang>:-fexceptions>)
+target_compile_options(runup_staging PRIVATE $<$<C_COMPILER_ID:GNU,Clang,IntelLLVM,CrayClang>:-fexceptions>)
+
+# Every call on host memory passes through here too. Optimising across files, and clearing a call's
+# description without x86's string instruction, take a third off what staging_bench says it pays.
+include(CheckCCompilerFlag)
+include(CheckIPOSupported)
+check_ipo_supported(RESULT can_optimise_across_files LANGUAGES C)
+set_target_properties(runup_staging PROPERTIES INTERPROCEDURAL_OPTIMIZATION ${can_optimise_across_files})
+set(CMAKE_REQUIRED_QUIET ON)
+set(flag -mmemset-strategy=vector_loop:512:noalign,libcall:-1:noalign)
+check_c_compiler_flag(${flag} RUNUP_HAVE_MEMSET_STRATEGY)
+if(RUNUP_HAVE_MEMSET_STRATEGY)
+  target_compile_options(runup_staging PRIVATE ${flag})
+endif()

@@ -30,11 +30,8 @@ static bool stage_buffer(ru_buffer_call *call, ru_transfer *transfer, const ru_b
   return true;
 }
 
-/* If MPI refuses the call, its answers must say "no bytes" and "no request". The code may not
- * tell, since MPICH 5 reports success once the program's error handler has returned. */
-static void prepare_answers(ru_buffer_call *call) {
-  if (call->request)
-    *call->request = MPI_REQUEST_NULL;
+/* The status must say "no bytes" if MPI refuses the call without touching it. */
+static void provide_status(ru_buffer_call *call) {
   if (!call->status)
     return;
   if (*call->status == MPI_STATUS_IGNORE)
@@ -45,6 +42,8 @@ static void prepare_answers(ru_buffer_call *call) {
 static bool stage(ru_buffer_call *call, const ru_buffer_use uses[2],
                   const ru_buffer_location at[2]) {
   ru_copies copies = {0};
+  if (call->request)
+    *call->request = MPI_REQUEST_NULL; /* see finish */
   ru_transfer *transfer = calloc(1, sizeof *transfer);
   if (!transfer) {
     ru_staging_lacks_memory(&copies.error);
@@ -63,9 +62,26 @@ static bool stage(ru_buffer_call *call, const ru_buffer_use uses[2],
     return false;
   }
   call->transfer = transfer;
-  prepare_answers(call);
+  provide_status(call);
   _pthread_cleanup_push(&call->guard, ru_buffer_call_unwind, call);
   return true;
+}
+
+static bool begin_by_use(ru_buffer_call *call, ru_buffer_location at[2], const bool is_located[2]) {
+  ru_buffer_use uses[2];
+  ru_find_use(call, &uses[0], &uses[1]);
+  for (int side = 0; side < 2; side++)
+    if (!is_located[side] || uses[side].blocks == 0)
+      ru_locate_buffer(call, &uses[side], &at[side]);
+  /* Programs treat managed memory as the host's, where any collective leaves alone what it does not
+   * fill. */
+  if (at[1].memory.kind == RU_MANAGED_MEMORY && call->kind->is_collective && !call->kind->reduces)
+    uses[1].access |= RU_IS_READ;
+  if (call->kind->family != RU_UNSTAGED)
+    return ru_goes_direct(call, &at[0], &at[1]) || stage(call, uses, at);
+  bool is_admitted = ru_admit_unstaged(call, &at[0], &at[1]);
+  keep_error(call, is_admitted ? MPI_SUCCESS : MPI_ERR_BUFFER);
+  return is_admitted;
 }
 
 bool ru_buffer_call_begin(ru_buffer_call *call) {
@@ -74,15 +90,14 @@ bool ru_buffer_call_begin(ru_buffer_call *call) {
     call->own_error = ru_deliver_freed_receives();
   if (ru_current_plan()->check.is_assumed)
     return true;
-  ru_buffer_use uses[2];
-  ru_find_use(call, &uses[0], &uses[1]);
-  const ru_buffer_location at[2] = {ru_locate_buffer(call, &uses[0]),
-                                    ru_locate_buffer(call, &uses[1])};
-  if (call->kind->family != RU_UNSTAGED)
-    return ru_goes_direct(call, &at[0], &at[1]) || stage(call, uses, at);
-  bool is_admitted = ru_admit_unstaged(call, &at[0], &at[1]);
-  keep_error(call, is_admitted ? MPI_SUCCESS : MPI_ERR_BUFFER);
-  return is_admitted;
+  ru_buffer_location at[2];
+  const bool is_located[] = {ru_locate_array(&call->send, &at[0]),
+                             ru_locate_array(&call->receive, &at[1])};
+  /* Finding out which buffers this rank uses would be most of what a call on host memory pays. */
+  if (is_located[0] && is_located[1] && !ru_is_on_device(&at[0]) && !ru_is_on_device(&at[1]) &&
+      !call->unstaged)
+    return true;
+  return begin_by_use(call, at, is_located);
 }
 
 /* ---- After it ---- */
@@ -118,6 +133,7 @@ static void finish(ru_buffer_call *call, int code) {
   ru_transfer *transfer = call->transfer;
   call->transfer = NULL;
   _pthread_cleanup_pop(&call->guard, false);
+  /* MPICH 5 reports success for a refused call once the program's error handler has returned. */
   if (call->request && *call->request == MPI_REQUEST_NULL)
     code = MPI_ERR_REQUEST;
   if (code == MPI_SUCCESS && call->form != RU_BLOCKING && !has_finished_at_once(call, transfer)) {
@@ -142,8 +158,7 @@ int ru_buffer_call_end(ru_buffer_call *call, int code) {
   return ru_layer_result(code, call->own_error, call->on);
 }
 
-/* MPI's code is unknown. With this one, the status decides what is delivered. */
 void ru_buffer_call_unwind(void *call) {
   if (((ru_buffer_call *)call)->transfer)
-    finish(call, MPI_ERR_TRUNCATE);
+    finish(call, RU_UNKNOWN_CODE);
 }

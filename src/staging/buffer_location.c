@@ -6,11 +6,13 @@
 #include <stdlib.h>
 
 static void add_part(ru_buffer_location *buffer, uintptr_t address) {
-  if (ru_allocation_holds(&buffer->memory, address))
+  enum { PAGE_BITS = 12 };
+  if (ru_allocation_holds(&buffer->memory, address) ||
+      (buffer->host_part && buffer->host_part >> PAGE_BITS == address >> PAGE_BITS))
     return;
   ru_pointer_info found = ru_device_locate((void *)address); // NOLINT(performance-no-int-to-ptr)
   if (found.kind == RU_HOST_MEMORY)
-    buffer->has_host_part = true;
+    buffer->host_part = address;
   else if (ru_is_on_device(buffer))
     buffer->is_scattered = true;
   else
@@ -23,7 +25,7 @@ static void add_block(ru_buffer_location *buffer, const ru_buffer_use *use, int 
   bool is_derived = !ru_type_is_predefined(type);
   MPI_Aint lower_bound = 0;
   MPI_Aint extent = 0;
-  if (is_derived || use->parameters->offsets)
+  if (is_derived || use->blocks > 1 || use->parameters->offsets)
     PMPI_Type_get_extent(type, &lower_bound, &extent);
   uintptr_t address = ru_block_address(use, block, extent);
   buffer->has_data = true;
@@ -41,20 +43,32 @@ static void add_block(ru_buffer_location *buffer, const ru_buffer_use *use, int 
   ru_type_parts_release(parts);
 }
 
-/* Blocks of one type are one variable, so the first stands for all. The displacement for a
- * neighbour that is MPI_PROC_NULL may lead anywhere. */
-ru_buffer_location ru_locate_buffer(const ru_buffer_call *call, const ru_buffer_use *use) {
+/* Blocks with displacements may each be a variable of their own. The displacement for a neighbour
+ * that is MPI_PROC_NULL may lead anywhere. */
+void ru_locate_buffer(const ru_buffer_call *call, const ru_buffer_use *use,
+                      ru_buffer_location *buffer) {
   const ru_buffer_parameters *given = use->parameters;
-  ru_buffer_location buffer = {0};
+  *buffer = (ru_buffer_location){0};
   int *neighbours = use->is_by_neighbour && given->offsets ? ru_list_neighbours(call, use) : NULL;
-  for (int block = 0; block < use->blocks && (given->types || !buffer.has_data); block++)
+  int blocks = given->offsets || use->blocks <= 2 ? use->blocks : 1;
+  for (int block = 0; block < blocks; block++)
     if (ru_block_count(use, block) > 0 && ru_block_type(use, block) != MPI_DATATYPE_NULL &&
         !(neighbours && neighbours[block] == MPI_PROC_NULL))
-      add_block(&buffer, use, block);
+      add_block(buffer, use, block);
   free(neighbours);
-  if (ru_is_on_device(&buffer))
-    buffer.is_scattered |=
-        buffer.has_host_part ||
-        !ru_allocation_holds(&buffer.memory, (uintptr_t)ru_pointer_at(given->address));
-  return buffer;
+  if (ru_is_on_device(buffer))
+    buffer->is_scattered |=
+        buffer->host_part ||
+        !ru_allocation_holds(&buffer->memory, (uintptr_t)ru_pointer_at(given->address));
+}
+
+bool ru_locate_array(const ru_buffer_parameters *given, ru_buffer_location *buffer) {
+  *buffer = (ru_buffer_location){0};
+  if (!given->address || ru_is_in_place(given))
+    return true;
+  if (given->offsets || given->count <= 0 || !ru_type_is_known_as_predefined(*given->type))
+    return false;
+  buffer->memory = ru_device_locate(ru_pointer_at(given->address));
+  buffer->has_data = true;
+  return true;
 }

@@ -6,12 +6,17 @@
 
 typedef struct ru_buffer_location {
   ru_pointer_info memory; /* of its first part that is not on the host, if it has one */
+  uintptr_t host_part;    /* the address of one that is, or 0 */
   bool has_data, has_derived_type;
-  bool has_host_part;
   bool is_scattered; /* it has several allocations, or the pointer leads outside the only one */
 } ru_buffer_location;
 
-ru_buffer_location ru_locate_buffer(const ru_buffer_call *call, const ru_buffer_use *use);
+/* Locates a plain array of a predefined type, whether or not this rank uses it. False for any other
+ * buffer, and then it has made no query. */
+bool ru_locate_array(const ru_buffer_parameters *given, ru_buffer_location *buffer);
+
+void ru_locate_buffer(const ru_buffer_call *call, const ru_buffer_use *use,
+                      ru_buffer_location *buffer);
 
 static inline bool ru_is_on_device(const ru_buffer_location *buffer) {
   return buffer->memory.kind != RU_HOST_MEMORY;

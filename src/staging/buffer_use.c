@@ -5,6 +5,11 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+static void keep_predefined_type(ru_buffer_use *use) {
+  use->keeps_type = use->blocks > 0 && ru_block_type(use, 0) != MPI_DATATYPE_NULL &&
+                    ru_type_is_predefined(ru_block_type(use, 0));
+}
+
 static void use_in_message(const ru_buffer_call *call, ru_buffer_use *send,
                            ru_buffer_use *receive) {
   bool has_send = call->send.address || call->kind->replaces;
@@ -20,9 +25,8 @@ static void use_in_message(const ru_buffer_call *call, ru_buffer_use *send,
   /* MPICH 4.0 leaves the status of MPI_Isendrecv empty. It also frees a derived type too early,
    * such as the one that staging makes for a pair like MPI_SHORT_INT. */
   receive->length = RU_LENGTH_FROM_CHANGES;
-  for (ru_buffer_use *each = send; each; each = each == send ? receive : NULL)
-    each->keeps_type = each->blocks && ru_block_type(each, 0) != MPI_DATATYPE_NULL &&
-                       ru_type_is_predefined(ru_block_type(each, 0));
+  keep_predefined_type(send);
+  keep_predefined_type(receive);
 }
 
 /* ---- Collectives ---- */
@@ -174,17 +178,17 @@ static void use_in_packing(const ru_buffer_call *call, ru_buffer_use *packed, ru
     data->length = RU_LENGTH_FROM_CHANGES;
 }
 
-static ru_buffer_use unused(const ru_buffer_call *call, const ru_buffer_parameters *parameters,
-                            unsigned access) {
-  return (ru_buffer_use){
+static void set_unused(ru_buffer_use *use, const ru_buffer_call *call,
+                       const ru_buffer_parameters *parameters, unsigned access) {
+  *use = (ru_buffer_use){
       parameters,      call->count_width,   .count = parameters->count,       .access = access,
       .own_block = -1, .written_count = -1, .keeps_type = call->kind->reduces};
 }
 
 void ru_find_use(const ru_buffer_call *call, ru_buffer_use *send, ru_buffer_use *receive) {
   ru_call_family family = call->kind->family;
-  *send = unused(call, &call->send, RU_IS_READ);
-  *receive = unused(call, &call->receive, RU_IS_WRITTEN);
+  set_unused(send, call, &call->send, RU_IS_READ);
+  set_unused(receive, call, &call->receive, RU_IS_WRITTEN);
   if (call->on.comm && *call->on.comm == MPI_COMM_NULL)
     return; /* MPI will refuse the call */
   if (family == RU_MESSAGE) {

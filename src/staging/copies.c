@@ -111,8 +111,8 @@ bool ru_copy_strip(void *block_copy, ru_strip strip) {
   const ru_block_copy *copy = block_copy;
   uintptr_t first = copy->address + (uintptr_t)strip.offset;
   ru_pointer_info memory = memory_at(copy, first);
-  if (memory.kind == RU_HOST_MEMORY && !copy->location->has_host_part)
-    return fail(copy->copies, "the data runs past the end of its allocation");
+  if (memory.kind == RU_HOST_MEMORY && !copy->location->host_part)
+    return copy->may_run_past || fail(copy->copies, "the data runs past the end of its allocation");
   if (!fits_one_copy(&memory, first, strip)) {
     ru_strip rest = halve(&strip);
     return ru_copy_strip(block_copy, strip) && ru_copy_strip(block_copy, rest);
@@ -126,8 +126,10 @@ bool ru_copy_strip(void *block_copy, ru_strip strip) {
                       : (ru_device_rows){packed, given, packed_stride, stride, .to_device = false};
   rows.bytes = (size_t)strip.bytes;
   rows.count = (size_t)strip.rows;
-  if (memory.kind == RU_HOST_MEMORY)
-    return memcpy(rows.to, rows.from, rows.bytes) != NULL;
+  if (memory.kind == RU_HOST_MEMORY) {
+    memcpy(rows.to, rows.from, rows.bytes);
+    return true;
+  }
   if (!ru_copies_enter(copy->copies, &memory))
     return false;
   ru_device_error cause;

@@ -22,6 +22,7 @@ typedef struct ru_block_copy {
   uintptr_t address; /* from which a strip's offsets count */
   char *host;        /* the same for its packed ones */
   bool to_buffer;
+  bool may_run_past; /* what lies past the allocation is skipped, and is no error */
 } ru_block_copy;
 
 /* An ru_strip_fn, whose context is an ru_block_copy. */

@@ -58,7 +58,7 @@ static bool is_untried_mix(ru_call_family family, const ru_buffer_location *send
 /* Open MPI and UCX make their streams once, in the context of their first device transfer. */
 static unsigned proven_paths(const ru_layer_plan *plan, const ru_pointer_info *memory) {
   unsigned paths = plan->check.direct[memory->kind];
-  bool is_checked = paths && memory->device == plan->check.device &&
+  bool is_checked = paths && plan->context != 0 && memory->device == plan->check.device &&
                     ru_device_context_id(memory) == plan->context;
   return is_checked ? paths : 0;
 }

@@ -50,8 +50,6 @@ static int deliver_and_free(ru_transfer *transfer, int code) {
 /* Tests so many from the front of the list. Those that have not finished go to its end. */
 static int test(kept *list, int most) {
   int own_error = MPI_SUCCESS;
-  if (list->count == 0)
-    return own_error;
   lock(list);
   for (int left = list->count; left > 0 && most > 0; left--, most--) {
     ru_transfer *first = TAILQ_FIRST(&list->transfers);
@@ -73,12 +71,13 @@ static int test(kept *list, int most) {
 }
 
 int ru_deliver_freed_receives(void) {
-  return test(&receives, INT_MAX);
+  return receives.count > 0 ? test(&receives, INT_MAX) : MPI_SUCCESS;
 }
 
 /* A send only holds memory, so it is enough to test them faster than the program can free them. */
 void ru_reclaim_freed_sends(void) {
-  test(&sends, 2);
+  if (sends.count > 0)
+    test(&sends, 2);
 }
 
 static bool has_any(kept *list, bool (*matches)(const ru_transfer *, MPI_Comm), MPI_Comm comm) {
@@ -95,21 +94,40 @@ static bool may_be_on(const ru_transfer *transfer, MPI_Comm comm) {
   return transfer->comm == comm || transfer->comm == MPI_COMM_NULL;
 }
 
+/* Open MPI disconnects although a receive is unmatched. MPICH waits for it. */
 void ru_wait_for_freed_requests(MPI_Comm comm) {
-  for (; has_any(&sends, may_be_on, comm) || has_any(&receives, may_be_on, comm); sched_yield()) {
+#ifdef OPEN_MPI
+  const bool awaits_receives = false;
+#else
+  const bool awaits_receives = true;
+#endif
+  for (;
+       has_any(&sends, may_be_on, comm) || (awaits_receives && has_any(&receives, may_be_on, comm));
+       sched_yield()) {
     test(&sends, INT_MAX);
     test(&receives, INT_MAX);
   }
 }
 
-/* ---- The end of MPI ---- */
-
-static TAILQ_HEAD(, ru_transfer) released = TAILQ_HEAD_INITIALIZER(released);
-
 static bool is_arriving(const ru_transfer *transfer, MPI_Comm any) {
   (void)any;
   return ru_transfer_has_begun(transfer);
 }
+
+/* The wait has an end, since the sender may have stopped sending. */
+int ru_deliver_arriving_receives(void) {
+  const double longest_wait = 10;
+  double began = ru_now();
+  int error = test(&receives, INT_MAX);
+  while (!error && has_any(&receives, is_arriving, MPI_COMM_NULL) &&
+         ru_now() - began < longest_wait)
+    error = test(&receives, INT_MAX);
+  return error;
+}
+
+/* ---- The end of MPI ---- */
+
+static TAILQ_HEAD(, ru_transfer) released = TAILQ_HEAD_INITIALIZER(released);
 
 static void release(kept *list) {
   ru_transfer *each = NULL;
@@ -123,14 +141,9 @@ static void release(kept *list) {
   unlock(list);
 }
 
-/* A receive may never be matched, and cancelling it could hang a late sender. Only a message that
- * is partly here is awaited. */
+/* A receive may never be matched, and cancelling it could hang a late sender. */
 void ru_release_freed_requests(void) {
-  const double longest_wait = 10;
-  double began = ru_now();
-  do
-    test(&receives, INT_MAX);
-  while (has_any(&receives, is_arriving, MPI_COMM_NULL) && ru_now() - began < longest_wait);
+  ru_deliver_arriving_receives();
   release(&sends);
   release(&receives);
 }

@@ -10,6 +10,9 @@
 /* A buffer of class n has 2^n bytes. Small ones are pinned many at a time. */
 enum { SMALLEST_CLASS = 6, LARGEST_CLASS = 30, LEAST_CHUNK_BYTES = 256 << 10 };
 
+/* The last bytes of the limit are kept for small messages, which gain most from pinning. */
+enum { RESERVE = 64 << 20, LARGEST_SMALL = 1 << 20 };
+
 typedef struct chunk {
   struct chunk *next;
   size_t bytes;
@@ -20,7 +23,9 @@ typedef struct chunk {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static ru_host_buffer *idle[LARGEST_CLASS + 1];
 static chunk *chunks;
-static size_t room = (size_t)1 << LARGEST_CLASS; /* how much more may be pinned */
+static size_t room = ((size_t)1 << LARGEST_CLASS) + RESERVE; /* how much more may be pinned */
+static size_t refused =
+    SIZE_MAX; /* a failure is slow too, so only smaller chunks are tried again */
 
 /* One more than the largest if there is none. */
 static int class_of(size_t bytes) {
@@ -47,7 +52,7 @@ static void make_idle(ru_host_buffer *buffer) {
 static void pin_chunk(int size_class, const ru_device_visit *visit) {
   size_t bytes = MAX((size_t)1 << size_class, (size_t)LEAST_CHUNK_BYTES);
   size_t count = bytes >> size_class;
-  if (bytes > room)
+  if (bytes + (bytes > LARGEST_SMALL ? RESERVE : 0) > room || bytes >= refused)
     return;
   chunk *made = malloc(sizeof *made + (count * sizeof *made->buffers));
   char *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -56,12 +61,13 @@ static void pin_chunk(int size_class, const ru_device_visit *visit) {
     chunks = made;
     room -= bytes;
     while (count-- > 0) {
-      made->buffers[count] = (ru_host_buffer){memory + (count << size_class), size_class, NULL};
+      made->buffers[count] =
+          (ru_host_buffer){memory + (count << size_class), size_class, .next = NULL};
       make_idle(&made->buffers[count]);
     }
     return;
   }
-  room = bytes - 1; /* a failure is slow too, so only smaller chunks are tried from now on */
+  refused = bytes;
   if (memory != MAP_FAILED)
     munmap(memory, bytes);
   free(made);
@@ -84,20 +90,26 @@ ru_host_buffer *ru_pool_take_new(size_t bytes, const ru_device_visit *visit) {
     taken = take_idle(class_of(bytes), LARGEST_CLASS);
     pthread_mutex_unlock(&lock);
   }
-  /* Its record has the first bytes of ordinary memory. */
-  if (!taken && (taken = aligned_alloc(ALIGNMENT, ((bytes / ALIGNMENT) + 2) * ALIGNMENT)))
-    *taken = (ru_host_buffer){(char *)taken + ALIGNMENT, -1, NULL};
+  if (taken)
+    return taken;
+  /* Ordinary memory costs only the pages that are written. Its record has the first bytes. */
+  size_t mapped = bytes + (2 * (size_t)ALIGNMENT);
+  taken = mmap(NULL, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE,
+               -1, 0);
+  if (taken == MAP_FAILED)
+    return NULL;
+  *taken = (ru_host_buffer){(char *)taken + ALIGNMENT, -1, mapped, NULL};
   return taken;
 }
 
 void ru_pool_return(ru_host_buffer *buffer) {
-  if (!buffer || buffer->size_class < 0) {
-    free(buffer);
-    return;
+  if (buffer && buffer->size_class < 0) {
+    munmap(buffer, buffer->mapped);
+  } else if (buffer) {
+    pthread_mutex_lock(&lock);
+    make_idle(buffer);
+    pthread_mutex_unlock(&lock);
   }
-  pthread_mutex_lock(&lock);
-  make_idle(buffer);
-  pthread_mutex_unlock(&lock);
 }
 
 void ru_pool_pin_again(const ru_device_visit *visit) {

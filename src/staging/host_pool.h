@@ -7,13 +7,17 @@
 typedef struct ru_host_buffer {
   char *bytes;    /* aligned to 64, and at least as many */
   int size_class; /* -1 for ordinary memory */
+  size_t mapped;  /* the bytes of that */
   struct ru_host_buffer *next;
 } ru_host_buffer;
 
-/* The first takes idle memory of the right size. The second pins more if it has a visit and can.
- * Both give NULL if they fail, and the third accepts that. */
+/* NULL if none of the right size is idle. */
 ru_host_buffer *ru_pool_take_idle(size_t bytes);
+
+/* Pins more if it has a visit and can. NULL if even ordinary memory has run out. */
 ru_host_buffer *ru_pool_take_new(size_t bytes, const ru_device_visit *visit);
+
+/* Accepts NULL. */
 void ru_pool_return(ru_host_buffer *buffer);
 
 /* A reset of a device unpins what was pinned through it. */

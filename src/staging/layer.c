@@ -40,11 +40,9 @@ static void publish(ru_layer_plan plan) {
   current = kept ? kept : &stages_everything;
 }
 
-void runup_staging_set_plan(const ru_staging_plan *plan) {
-  MPI_Comm parent = MPI_COMM_NULL;
-  if (ru_has_world() && PMPI_Comm_get_parent(&parent) == MPI_SUCCESS && parent != MPI_COMM_NULL)
-    expects_other_job = true;
-  bool has_proof = plan->direct[RU_PLAIN_MEMORY] != 0;
+/* A rank without a GPU has the others' plan, and must make no context. */
+void ru_layer_set_plan(const ru_staging_plan *plan) {
+  bool has_proof = plan->device >= 0 && plan->direct[RU_PLAIN_MEMORY] != 0;
   ru_pointer_info checked = {RU_PLAIN_MEMORY, .device = plan->device};
   publish((ru_layer_plan){*plan, .context = has_proof ? ru_device_context_id(&checked) : 0});
 }

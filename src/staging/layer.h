@@ -9,12 +9,13 @@ bool ru_layer_is_paused(void);
 
 typedef struct ru_layer_plan {
   ru_staging_plan check;
-  uint64_t context; /* the id of the one in which the check has run */
-  const struct ru_layer_plan *earlier;
+  uint64_t context;                    /* the id of the one in which the check has run, or 0 */
+  const struct ru_layer_plan *earlier; /* so that leak checkers find it */
 } ru_layer_plan;
 
 /* Until a check has ended, it stages everything. It stays valid for good. */
 const ru_layer_plan *ru_current_plan(void);
+void ru_layer_set_plan(const ru_staging_plan *plan);
 
 /* From now on the program may talk to ranks that are not of its job. */
 void ru_layer_expect_other_job(void);

@@ -16,11 +16,6 @@ typedef struct part {
   MPI_Datatype type;
 } part;
 
-static void free_type(MPI_Datatype *type) {
-  if (*type != MPI_DATATYPE_NULL)
-    PMPI_Type_free(type);
-}
-
 /* The parts end to end. A count above INT_MAX becomes two members, the first of whole units. */
 static MPI_Datatype join_parts(const part *parts, int64_t count) {
   enum { UNIT = 1 << 30 };
@@ -53,9 +48,9 @@ static MPI_Datatype join_parts(const part *parts, int64_t count) {
         PMPI_Type_create_resized(joined, 0, offsets[members], &result) == MPI_SUCCESS)
       PMPI_Type_commit(&result);
     while (unit_count > 0)
-      free_type(&units[--unit_count]);
+      ru_type_free(&units[--unit_count]);
   }
-  free_type(&joined);
+  ru_type_free(&joined);
   free(lengths);
   free(offsets);
   free((void *)types);
@@ -203,10 +198,7 @@ ru_layout *ru_layout_acquire(MPI_Datatype type, ru_staging_error *error) {
 void ru_layout_release(ru_layout *layout) {
   if (!layout || --layout->references > 0)
     return;
-  int has_ended = 0;
-  PMPI_Finalized(&has_ended);
-  if (!has_ended)
-    free_type(&layout->packed_type);
+  ru_type_free(&layout->packed_type);
   free(layout->strips.at);
   free(layout);
 }

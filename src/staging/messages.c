@@ -79,7 +79,8 @@ void ru_print_untried_memory(const char *call, bool is_from_pool) {
           "Buffers that the check has not tried are staged through pinned host memory: those on "
           "another device or in another context, those from after a reset of the device, and "
           "those from the virtual memory calls.",
-          "Use plain memory of the rank's own device. RUNUP_DEVICE_MPI=assume stages nothing.");
+          "Use plain memory of the rank's own device, with a current driver. "
+          "RUNUP_DEVICE_MPI=assume stages nothing.");
 }
 
 /* ---- Behind MPI no function of this library is called, so only its loading can say so. ---- */

@@ -60,7 +60,7 @@ static void prepare_answers(ru_request_call *call) {
     *call->indices = MPI_UNDEFINED;
   for (int i = 0; call->action == RU_FINISH_ALL && i < call->count; i++)
     if (call->transfers[i]) {
-      call->transfers[i]->status.MPI_ERROR = (*call->statuses)[i].MPI_ERROR;
+      call->transfers[i]->callers_error_field = (*call->statuses)[i].MPI_ERROR;
       (*call->statuses)[i].MPI_ERROR = MPI_ERR_PENDING;
     }
 }
@@ -126,11 +126,13 @@ static void put_back_transfers(ru_request_call *call, int code) {
     ru_transfer *transfer = call->transfers[i];
     if (!transfer)
       continue;
-    if (call->action == RU_START && code == MPI_SUCCESS && !call->own_error)
+    /* A start that fails may have started some. If a receive was not, its status will be empty. */
+    if (call->action == RU_START && !call->own_error &&
+        (code == MPI_SUCCESS || transfer->receive.length == RU_LENGTH_FROM_STATUS))
       transfer->is_active = transfer->is_persistent;
     if (call->action == RU_FINISH_ALL && code == MPI_SUCCESS &&
         (*call->statuses)[i].MPI_ERROR == MPI_ERR_PENDING)
-      (*call->statuses)[i].MPI_ERROR = transfer->status.MPI_ERROR; /* the program's own value */
+      (*call->statuses)[i].MPI_ERROR = transfer->callers_error_field;
     if (call->requests[i] == MPI_REQUEST_NULL)
       ru_transfer_free(transfer);
     else
@@ -174,9 +176,8 @@ int ru_request_call_end(ru_request_call *call, int code) {
   return ru_layer_result(code, call->own_error ? call->own_error : call->late_error, call->on);
 }
 
-/* MPI's code is unknown. With these two, the statuses decide what is delivered. */
 void ru_request_call_unwind(void *context) {
   ru_request_call *call = context;
   if (call->transfers || call->split)
-    finish(call, has_status_for_each(call) ? MPI_ERR_IN_STATUS : MPI_ERR_TRUNCATE);
+    finish(call, has_status_for_each(call) ? MPI_ERR_IN_STATUS : RU_UNKNOWN_CODE);
 }

@@ -124,6 +124,7 @@ bool ru_stage_buffer(ru_staged_buffer *buffer, const ru_buffer_call *call, const
   const ru_buffer_parameters *given = use->parameters;
   buffer->location = *location;
   buffer->length = use->length;
+  buffer->may_be_short = use->length == RU_LENGTH_FROM_CHANGES && !call->kind->replaces;
   buffer->keeps_gaps = use->keeps_type;
   if (!describe_blocks(buffer, call, use, &copies->error))
     return false;
@@ -159,7 +160,7 @@ typedef struct clipped_copy {
 
 static bool copy_clipped(void *context, ru_strip strip) {
   clipped_copy *copy = context;
-  if (copy->end == INT64_MAX)
+  if (copy->end == INT64_MAX) /* a reduction's rows may run backwards, which clipping cannot take */
     return ru_copy_strip(&copy->whole, strip);
   return ru_strip_clip(strip, copy->end, ru_copy_strip, &copy->whole);
 }
@@ -191,6 +192,8 @@ static bool continues(const ru_staged_block *first, MPI_Count count, const ru_st
 
 static bool copy_blocks(const ru_staged_buffer *buffer, bool to_buffer, int64_t end,
                         ru_copies *copies) {
+  /* A program may allow more than its buffer holds, if it knows that less will come. */
+  bool may_run_past = !to_buffer && buffer->may_be_short;
   for (int i = 0; i < buffer->block_count;) {
     const ru_staged_block *block = &buffer->blocks[i++];
     if (!block->layout || !(block->access & (to_buffer ? RU_IS_WRITTEN : RU_IS_READ)))
@@ -198,7 +201,8 @@ static bool copy_blocks(const ru_staged_buffer *buffer, bool to_buffer, int64_t 
     MPI_Count count = to_buffer ? block->written_count : block->count;
     while (i < buffer->block_count && continues(block, count, &buffer->blocks[i]))
       count += buffer->blocks[i++].count;
-    clipped_copy copy = {{copies, &buffer->location, 0, buffer->host->bytes, to_buffer}, end};
+    clipped_copy copy = {
+        {copies, &buffer->location, 0, buffer->host->bytes, to_buffer, may_run_past}, end};
     if (!copy_block(buffer, block, count, &copy))
       return false;
   }

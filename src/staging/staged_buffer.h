@@ -18,7 +18,8 @@ typedef struct ru_staged_block {
 typedef struct ru_staged_buffer {
   ru_buffer_location location;
   ru_length_source length;
-  bool keeps_gaps; /* the host memory is laid out as the buffer is, and not packed */
+  bool may_be_short; /* it is loaded only to keep what MPI does not fill */
+  bool keeps_gaps;   /* the host memory is laid out as the buffer is, and not packed */
   ru_host_buffer *host;
   int64_t bytes; /* of that */
   int block_count;

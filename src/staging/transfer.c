@@ -68,16 +68,17 @@ bool ru_transfer_has_begun(const ru_transfer *transfer) {
          memcmp(transfer->receive.host->bytes, &nothing_yet, sizeof nothing_yet) != 0;
 }
 
-/* A program that no longer expects the message may have freed the buffer. */
 void ru_transfer_do_without_status(ru_transfer *transfer) {
   ru_staged_buffer *receive = &transfer->receive;
   if (receive->length != RU_LENGTH_FROM_STATUS)
     return;
+  /* A program that no longer expects the message may have freed the buffer. */
   const ru_pointer_info *then = &receive->location.memory;
   ru_pointer_info now = ru_device_locate((void *)then->start); // NOLINT(performance-no-int-to-ptr)
-  transfer->is_active = !ru_transfer_has_begun(transfer) && !receive->location.has_host_part &&
-                        now.kind == then->kind && now.bytes == then->bytes;
+  transfer->is_active =
+      !ru_transfer_has_begun(transfer) && now.kind == then->kind && now.bytes == then->bytes;
   receive->length = RU_LENGTH_FROM_CHANGES;
+  receive->may_be_short = true;
   receive->blocks[0].access |= RU_IS_READ;
   ru_copies copies = {0};
   transfer->is_active = transfer->is_active && ru_transfer_load(transfer, &copies);

@@ -14,6 +14,7 @@ typedef struct ru_transfer {
   MPI_Status status; /* in place of one that the caller ignores */
   int64_t position;  /* MPI packs by this in place of the caller's; see ru_set_number */
   void *callers_position;
+  int callers_error_field; /* of the status, which MPI_Waitall must leave alone if it succeeds */
 
   uint64_t key; /* in the table */
   struct ru_transfer *next_in_table;
@@ -28,6 +29,10 @@ static inline bool ru_transfer_receives(const ru_transfer *transfer) {
 /* Queues the copies of what MPI will read. */
 bool ru_transfer_load(ru_transfer *transfer, ru_copies *copies);
 
+/* For a call that an error handler has left. With this code the status decides what is delivered.
+ */
+enum { RU_UNKNOWN_CODE = MPI_ERR_TRUNCATE };
+
 /* Once MPI has finished with this code, queues the copies of what it has written. It does so only
  * once for each start. */
 void ru_transfer_deliver(ru_transfer *transfer, const MPI_Status *status, int code,
@@ -36,8 +41,8 @@ void ru_transfer_deliver(ru_transfer *transfer, const MPI_Status *status, int co
 /* For an active receive: whether MPI has written the first bytes of its message. */
 bool ru_transfer_has_begun(const ru_transfer *transfer);
 
-/* For one that has not, and that will have no status. Afterwards it can be delivered without, or it
- * is inactive. */
+/* Prepares an active receive to be delivered by its changes, since no status will come. It becomes
+ * inactive if that cannot be done. */
 void ru_transfer_do_without_status(ru_transfer *transfer);
 
 /* Its copies must have finished. Accepts NULL. */

@@ -4,6 +4,7 @@
 #include <stddef.h>
 
 static atomic_int keys[RU_CACHED_FACTS] = {MPI_KEYVAL_INVALID, MPI_KEYVAL_INVALID};
+static atomic_bool mpi_has_ended;
 
 void *ru_type_cache_get(ru_cached_fact fact, MPI_Datatype type) {
   void *value = NULL;
@@ -30,7 +31,15 @@ bool ru_type_cache_set(ru_cached_fact fact, MPI_Datatype type, void *value,
   return is_kept;
 }
 
-void ru_type_cache_forget_keys(void) {
+void ru_type_free(MPI_Datatype *type) {
+  int is_finalized = 0;
+  if (*type != MPI_DATATYPE_NULL && !mpi_has_ended &&
+      PMPI_Finalized(&is_finalized) == MPI_SUCCESS && !is_finalized)
+    PMPI_Type_free(type);
+}
+
+void ru_type_cache_set_ended(bool has_ended) {
+  mpi_has_ended = has_ended;
   for (int fact = 0; fact < RU_CACHED_FACTS; fact++)
     keys[fact] = MPI_KEYVAL_INVALID;
 }

@@ -13,5 +13,6 @@ void *ru_type_cache_get(ru_cached_fact fact, MPI_Datatype type);
 bool ru_type_cache_set(ru_cached_fact fact, MPI_Datatype type, void *value,
                        MPI_Type_delete_attr_function *forget);
 
-/* For the end of MPI, which a new session can start again. */
-void ru_type_cache_forget_keys(void);
+/* Frees a type, unless MPI has ended. MPI_Finalized does not tell of the end of a last session. */
+void ru_type_free(MPI_Datatype *type);
+void ru_type_cache_set_ended(bool has_ended);

@@ -1,5 +1,7 @@
 #include "staging/type_contents.h"
 
+#include "staging/handle_hash.h"
+
 #include <stdlib.h>
 
 typedef struct envelope {
@@ -29,9 +31,23 @@ static bool is_pair(int combiner) {
 #endif
 }
 
+/* Such a handle is never freed. On a hash collision the later one is kept. */
+enum { KNOWN_BITS = 10 };
+static _Atomic MPI_Datatype known[1 << KNOWN_BITS];
+
+bool ru_type_is_known_as_predefined(MPI_Datatype type) {
+  return type && known[ru_hash_of_handle((uintptr_t)type, KNOWN_BITS)] == type;
+}
+
 bool ru_type_is_predefined(MPI_Datatype type) {
+  if (ru_type_is_known_as_predefined(type))
+    return true;
   envelope sizes = envelope_of(type);
-  return sizes.types == 0 ? sizes.combiner != MPI_COMBINER_STRUCT : is_pair(sizes.combiner);
+  bool is_predefined =
+      sizes.types == 0 ? sizes.combiner != MPI_COMBINER_STRUCT : is_pair(sizes.combiner);
+  if (is_predefined)
+    known[ru_hash_of_handle((uintptr_t)type, KNOWN_BITS)] = type;
+  return is_predefined;
 }
 
 static ru_type_numbers make_numbers(MPI_Count count) {

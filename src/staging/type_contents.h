@@ -17,7 +17,9 @@ typedef struct ru_type_contents {
   int64_t type_count;
 } ru_type_contents;
 
+/* The second only remembers the answers of the first, and so takes any value, even no handle. */
 bool ru_type_is_predefined(MPI_Datatype type);
+bool ru_type_is_known_as_predefined(MPI_Datatype type);
 
 /* False if memory has run out. Free the contents either way. */
 bool ru_type_contents_read(MPI_Datatype type, ru_type_contents *contents);

@@ -1,12 +1,12 @@
 #include "staging/type_parts.h"
 
-#include "staging/strips.h"
 #include "staging/type_cache.h"
 #include "staging/type_contents.h"
 
 #include <stdlib.h>
 
-/* GPU runtimes map their memory in units of at least 2 MiB. */
+/* GPU runtimes map their memory in units of 2 MiB or more. So a region of 1 MiB whose first and
+ * last part are on the host has no device memory between them. */
 enum { PAGE_BYTES = 4096, REGION_BITS = 20 };
 
 static void add_offset(ru_type_parts *parts, int64_t offset) {
@@ -23,33 +23,32 @@ static void add_offset(ru_type_parts *parts, int64_t offset) {
 
 static void add_type(ru_type_parts *parts, MPI_Datatype type, int64_t offset);
 
-static MPI_Aint extent_of(MPI_Datatype type) {
+/* Any displacement may be the distance between two variables. So may the stride of a type that has
+ * two elements; with more, the variables would have to lie at equal distances. Returns false if the
+ * type is taken for one variable. */
+static bool add_members(ru_type_parts *parts, ru_type_contents *contents, int64_t offset) {
+  int made_by = contents->combiner;
+  MPI_Datatype element = contents->types[0];
   MPI_Aint lower_bound = 0;
   MPI_Aint extent = 0;
-  PMPI_Type_get_extent(type, &lower_bound, &extent);
-  return extent;
-}
-
-/* Displacements in elements stay within one array, unless they reach as far as addresses do. Equal
- * steps can join two variables, but hardly three. False if the type is one variable. */
-static bool add_members(ru_type_parts *parts, ru_type_contents *contents, int64_t offset,
-                        int64_t span) {
+  PMPI_Type_get_extent(element, &lower_bound, &extent);
   ru_type_list list;
   if (ru_take_list(contents, &list)) {
-    int64_t unit = list.is_in_elements ? extent_of(contents->types[0]) : 1;
-    if (list.is_in_elements && !ru_is_address(span))
-      return false;
     for (int64_t i = 0; i < list.count; i++)
       if (list.lengths[list.has_one_length ? 0 : i] > 0)
         add_type(parts, contents->types[list.has_one_type ? 0 : i],
-                 offset + (list.offsets[i] * unit));
+                 offset + (list.offsets[i] * (list.is_in_elements ? extent : 1)));
     return true;
   }
-  if (contents->combiner == MPI_COMBINER_SUBARRAY || contents->combiner == MPI_COMBINER_DARRAY)
+  if (made_by == MPI_COMBINER_SUBARRAY || made_by == MPI_COMBINER_DARRAY)
     return false;
-  add_type(parts, contents->types[0], offset);
-  if (contents->combiner == MPI_COMBINER_HVECTOR && ru_take_counts(contents, 2)[0] == 2)
-    add_type(parts, contents->types[0], offset + *ru_take_addresses(contents, 1));
+  add_type(parts, element, offset);
+  if (made_by == MPI_COMBINER_CONTIGUOUS && *ru_take_counts(contents, 1) == 2)
+    add_type(parts, element, offset + extent);
+  if (made_by == MPI_COMBINER_VECTOR && *ru_take_counts(contents, 2) == 2)
+    add_type(parts, element, offset + (*ru_take_counts(contents, 1) * extent));
+  if (made_by == MPI_COMBINER_HVECTOR && *ru_take_counts(contents, 2) == 2)
+    add_type(parts, element, offset + *ru_take_addresses(contents, 1));
   return true;
 }
 
@@ -59,7 +58,7 @@ static void add_type(ru_type_parts *parts, MPI_Datatype type, int64_t offset) {
   ru_type_contents contents = {0};
   PMPI_Type_get_true_extent(type, &first_byte, &span);
   bool has_members = span > PAGE_BYTES && ru_type_contents_read(type, &contents) &&
-                     contents.type_count > 0 && add_members(parts, &contents, offset, span);
+                     contents.type_count > 0 && add_members(parts, &contents, offset);
   ru_type_contents_free(&contents);
   if (!has_members && span > 0)
     add_offset(parts, offset + first_byte);

@@ -15,7 +15,7 @@ typedef struct ru_type_parts {
   bool is_cached;
 } ru_type_parts;
 
-/* If memory runs out, some offsets are missing or the first gives NULL, which the second accepts.
- */
+/* If memory runs out, it gives NULL or lacks some offsets. */
 ru_type_parts *ru_type_parts_acquire(MPI_Datatype type);
+/* Accepts NULL. */
 void ru_type_parts_release(ru_type_parts *parts);

@@ -30,3 +30,7 @@
       return MPI_ERR_UNSUPPORTED_OPERATION;                                                        \
     return ru_layer_is_paused() ? next arguments : (staged);                                       \
   }
+
+#define EXPORT_BOTH(name, parameters, arguments, staged)                                           \
+  EXPORT(MPI_##name, parameters, arguments, staged)                                                \
+  EXPORT(PMPI_##name, parameters, arguments, staged)

@@ -3,23 +3,17 @@
 #include "staging/wrapper.h"
 
 #include "staging/freed_requests.h"
-#include "staging/type_cache.h"
-
-#include <stdatomic.h>
-
-#define WRAP(name, parameters, arguments, staged)                                                  \
-  EXPORT(MPI_##name, parameters, arguments, staged)                                                \
-  EXPORT(PMPI_##name, parameters, arguments, staged)
 
 static int deliver(int code) {
   return ru_layer_result(code, ru_deliver_freed_receives(), (ru_error_target){0});
 }
 
-#define CALL(name, parameters, arguments) WRAP(name, parameters, arguments, deliver(next arguments))
+#define CALL(name, parameters, arguments)                                                          \
+  EXPORT_BOTH(name, parameters, arguments, deliver(next arguments))
 
 /* These reach the ranks of another job, by a route that the check may not have had. */
 #define JOINS(name, parameters, arguments)                                                         \
-  WRAP(name, parameters, arguments, (ru_layer_expect_other_job(), deliver(next arguments)))
+  EXPORT_BOTH(name, parameters, arguments, (ru_layer_expect_other_job(), deliver(next arguments)))
 
 // clang-format off
 CALL(Barrier, (MPI_Comm c), (c))
@@ -106,47 +100,12 @@ CALL(Comm_flush_buffer, (MPI_Comm c), (c))
 CALL(Session_flush_buffer, (MPI_Session s), (s))
 #endif
 
-WRAP(Comm_disconnect, (MPI_Comm *c), (c), (ru_wait_for_freed_requests(c ? *c : MPI_COMM_NULL), deliver(next(c))))
 // clang-format on
 
-/* ---- MPI ends with the last of its world and its sessions ---- */
-
-static atomic_int open_sessions;
-
-static void before_end(bool is_last) {
-  if (is_last)
-    ru_release_freed_requests();
+static int disconnect(int (*next)(MPI_Comm *), MPI_Comm *comm) {
+  ru_wait_for_freed_requests(comm ? *comm : MPI_COMM_NULL);
+  int code = next(comm);
+  return ru_layer_result(code, ru_deliver_arriving_receives(), (ru_error_target){0});
 }
 
-static int after_end(bool is_last, int code) {
-  if (!is_last)
-    return deliver(code);
-  ru_deliver_released_receives();
-  ru_type_cache_forget_keys();
-  return code;
-}
-
-static int finalize(int (*next)(void)) {
-  bool is_last = open_sessions == 0;
-  before_end(is_last);
-  return after_end(is_last, next());
-}
-
-WRAP(Finalize, (void), (), finalize(next))
-
-#if RU_HAVE_MPI_4_CALLS
-static int count_session(int code) {
-  open_sessions += code == MPI_SUCCESS;
-  return code;
-}
-
-static int finalize_session(int (*next)(MPI_Session *), MPI_Session *session) {
-  bool is_last = --open_sessions == 0 && !ru_has_world();
-  before_end(is_last);
-  return after_end(is_last, next(session));
-}
-
-WRAP(Session_init, (MPI_Info i, MPI_Errhandler e, MPI_Session *s), (i, e, s),
-     count_session(next(i, e, s)))
-WRAP(Session_finalize, (MPI_Session * s), (s), finalize_session(next, s))
-#endif
+EXPORT_BOTH(Comm_disconnect, (MPI_Comm * c), (c), disconnect(next, c))

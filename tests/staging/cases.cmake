@@ -6,14 +6,16 @@ set(pair RANKS 2 ${staged})
 set(quiet REJECT "runup: (warning|error)" "leaked handle")
 
 set(cases host-memory offload-memory earlier-copies two-devices threads callback-waits attach
-  kernel-beside kernel-awaits-message
-  steady-state growing-size large-steady-state never-started many-requests
+  kernel-beside many-kernels-beside kernel-awaits-message
+  steady-state growing-size large-steady-state never-started large-then-small many-requests
   freed-sends freed-receives freed-then-probe freed-then-split freed-then-sent-on freed-then-disconnect
-  never-matched too-long short-gatherv short-unpack short-read
-  bottom relative-addresses host-part-nearby blocks-in-both missing-neighbour interleaved face strided-in-flight)
+  freed-then-callback never-matched too-long short-gatherv short-on-managed short-unpack short-read
+  bottom relative-addresses host-part-nearby blocks-in-both displacements-in-both missing-neighbour
+  interleaved face strided-in-flight)
 if(RUNUP_TEST_MPI MATCHES "^openmpi")
-  # MPICH would keep its own lock after a jump, and may take no message once it is ending.
-  list(APPEND cases handler-jumps freed-then-finalize)
+  # MPICH would keep its own lock after a jump, may take no message once it is ending, and does not
+  # disconnect while a receive is unmatched.
+  list(APPEND cases handler-jumps freed-then-finalize never-matched-disconnect)
 else()
   list(APPEND cases filled-before-init)
 endif()
@@ -103,6 +105,10 @@ endif()
 set(each_kind COMMAND test_staging_cases each-kind)
 runup_add_job(NAME staging.plan.direct ${aware} ${quiet} ENV RUNUP_CHECK_POOL=all-routes
   EXPECT "message: direct.allreduce: direct.iallreduce: direct.bcast: direct.pool: direct" ${each_kind})
+runup_add_staging_case(plan.host-rank-makes-no-context no-context SHIM NODES A:3,B:1 RANK_ENV 2:RUNUP_GPU=off)
+if(RUNUP_DEVICE STREQUAL "cuda")
+  runup_add_staging_case(plan.old-driver message SHIM ENV SIM_FAIL=cuCtxGetId:801 EXPECT "message: staged")
+endif()
 runup_add_staging_case(plan.other-job other-job ${quiet} SHIM EXPECT "before: direct.after: staged")
 runup_add_job(NAME staging.plan.one-kind-fails ${aware} ${quiet} ENV SHIM_FAULT=flip,op=allreduce
   EXPECT "message: direct.allreduce: staged.iallreduce: direct.bcast: direct"

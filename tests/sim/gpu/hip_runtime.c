@@ -204,6 +204,20 @@ hipError_t hipMemcpyWithStream(void *to, const void *from, size_t size, hipMemcp
   return sim_result(error);
 }
 
+hipError_t hipDeviceGetStreamPriorityRange(int *lowest, int *highest) {
+  SIM_ENTER(__func__);
+  *lowest = 1;
+  *highest = -1;
+  return hipSuccess;
+}
+
+hipError_t hipStreamCreateWithPriority(hipStream_t *stream, unsigned flags, int priority) {
+  hipError_t error = hipStreamCreateWithFlags(stream, flags);
+  if (!error && priority != 0)
+    ((sim_stream *)*stream)->queue = 0;
+  return error;
+}
+
 hipError_t hipHostRegister(void *pointer, size_t size, unsigned flags) {
   (void)flags;
   SIM_ENTER(__func__);

@@ -21,6 +21,8 @@ int sim_create_stream(sim_stream **stream, sim_stream_kind kind) {
     if (++*stream == created + MOST_STREAMS)
       sim_die("too many", "streams");
   **stream = (sim_stream){kind, .context = sim_current_context()};
+  if (SIM_IS_HIP) /* the streams of the ordinary priority take four queues in turn */
+    (*stream)->queue = 1U << (*stream - created) % 4;
   pthread_mutex_unlock(&lock);
   sim_log("stream", sim_current_device());
   return SIM_OK;

@@ -29,6 +29,7 @@ typedef enum sim_stream_kind {
 typedef struct sim_stream {
   sim_stream_kind kind;
   int context;
+  unsigned queue;  /* the bit of a hardware queue that it shares with others, or 0 */
   bool is_awaited; /* only work.c uses this, under its lock */
 } sim_stream;
 

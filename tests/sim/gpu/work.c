@@ -34,24 +34,27 @@ static double now(void) {
 
 /* ---- What must run before what ---- */
 
-/* Marks `last` and the earlier work that it follows: that of its own stream, and across the legacy
- * stream and the blocking ones of a context. Without `last`, the stream's new work stands for it.
+/* Marks `last` and the earlier work that it follows: that of its own stream or hardware queue, and
+ * across the legacy stream and the blocking ones of a context. Without `last`, the stream's new
+ * work stands for it.
  */
 static void mark_needed(sim_stream *stream, work *last) {
   bool awaits_kind[SIM_NONBLOCKING + 1] = {[SIM_LEGACY] = stream->kind == SIM_LEGACY};
   work *each = NULL;
   bool is_earlier = !last;
+  unsigned queues = 0;
   TAILQ_FOREACH(each, &queue, order) {
     each->stream->is_awaited = each->stream == stream;
   }
   TAILQ_FOREACH_REVERSE(each, &queue, work_list, order) {
     sim_stream *own = each->stream;
     bool crosses = (own->kind == SIM_LEGACY && awaits_kind[SIM_BLOCKING]) ||
-                   (own->kind == SIM_BLOCKING && awaits_kind[SIM_LEGACY]);
+                   (own->kind == SIM_BLOCKING && awaits_kind[SIM_LEGACY]) || (own->queue & queues);
     is_earlier = is_earlier || each == last;
     each->is_needed = is_earlier && own->context == stream->context && (own->is_awaited || crosses);
     if (each->is_needed)
       own->is_awaited = awaits_kind[own->kind] = true;
+    queues |= each->is_needed ? own->queue : 0;
   }
 }
 

@@ -36,6 +36,10 @@ static void message(void) {
   print_ways();
 }
 
+static void host_rank_makes_no_context(void) {
+  EXPECT(sim_context_count() == (getenv("RUNUP_GPU") ? 0 : 1));
+}
+
 static void each_kind(void) {
   send_message();
   int *own = ready_buffer(SIM_PLAIN, rank);
@@ -207,6 +211,7 @@ const scenario choice_cases[] = {{"message", message},
                                  {"from-host-to-itself", from_host_to_itself},
                                  {"one-query", one_query_for_each_buffer},
                                  {"to-itself-from-any", to_itself_from_any},
+                                 {"no-context", host_rank_makes_no_context},
                                  {"each-memory", each_memory},
                                  {"other-job", after_joining_another_job},
                                  {"window", window},

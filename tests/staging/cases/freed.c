@@ -63,6 +63,30 @@ static void matched_during_finalize(void) {
   }
 }
 
+static int synchronise_and_look(MPI_Comm comm, int key, void *buffer, void *unused) {
+  (void)comm, (void)key, (void)unused;
+  MPI_Ssend(count_up(SIM_PLAIN, COUNT, 100), COUNT, MPI_INT, peer, 0, MPI_COMM_WORLD);
+  MPI_Barrier(MPI_COMM_WORLD);
+  EXPECT(counts_up(buffer, COUNT, 100));
+  return MPI_SUCCESS;
+}
+
+static void known_in_a_callback_of_finalize(void) {
+  int key = MPI_KEYVAL_INVALID;
+  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, synchronise_and_look, &key, NULL);
+  MPI_Comm_set_attr(MPI_COMM_SELF, key, post_and_free());
+  MPI_Comm_free_keyval(&key);
+}
+
+static void unmatched_at_a_disconnect(void) {
+  MPI_Comm comm;
+  MPI_Request request;
+  MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+  MPI_Irecv(count_up(SIM_PLAIN, COUNT, -1), COUNT, MPI_INT, peer, 0, comm, &request);
+  MPI_Request_free(&request);
+  EXPECT(MPI_Comm_disconnect(&comm) == MPI_SUCCESS && comm == MPI_COMM_NULL);
+}
+
 static void known_from_a_probe(void) {
   if (rank == 1) {
     send_late(100);
@@ -165,6 +189,8 @@ static void many_receives(void) {
 const scenario freed_cases[] = {{"never-matched", never_matched},
                                 {"freed-then-finalize", matched_during_finalize},
                                 {"freed-then-split", known_from_a_new_communicator},
+                                {"freed-then-callback", known_in_a_callback_of_finalize},
+                                {"never-matched-disconnect", unmatched_at_a_disconnect},
                                 {"freed-then-probe", known_from_a_probe},
                                 {"freed-then-sent-on", sent_on},
                                 {"freed-in-threads", delivered_by_another_thread},

@@ -91,6 +91,22 @@ static void never_started(void) {
     MPI_Request_free(&requests[i]);
 }
 
+static void small_after_large(void) {
+  enum { BYTES = 300 * MIB, LARGE = 3, SMALL = 20 };
+  char *buffer = gpu_allocate(SIM_PLAIN, BYTES);
+  MPI_Request requests[LARGE + SMALL];
+  size_t pageable = sim_total(SIM_PAGEABLE_COPIES);
+  for (int i = 0; i < LARGE + SMALL; i++)
+    MPI_Irecv(buffer + (i * 4096), i < LARGE ? 260 * MIB : 4096, MPI_BYTE, peer, i, MPI_COMM_WORLD,
+              &requests[i]);
+  for (int i = LARGE; i < LARGE + SMALL; i++)
+    MPI_Send(&rank, sizeof rank, MPI_BYTE, peer, i, MPI_COMM_WORLD);
+  for (int i = 0; i < LARGE; i++)
+    MPI_Cancel(&requests[i]);
+  MPI_Waitall(LARGE + SMALL, requests, (MPI_Status[LARGE + SMALL]){0});
+  EXPECT(queued_copies() == SMALL && sim_total(SIM_PAGEABLE_COPIES) == pageable);
+}
+
 static void many_requests(void) {
   enum { COUNT = 10000 };
   static MPI_Request requests[2 * COUNT];
@@ -129,6 +145,7 @@ const scenario memory_cases[] = {{"steady-state", steady_state},
                                  {"growing-size", growing_size},
                                  {"large-steady-state", large_steady_state},
                                  {"runs-out", runs_out},
+                                 {"large-then-small", small_after_large},
                                  {"never-started", never_started},
                                  {"many-requests", many_requests},
                                  {"freed-sends", freed_sends_return_their_memory},

@@ -15,6 +15,15 @@ static void gather_less_than_allowed(void) {
   }
 }
 
+static void managed_memory_gets_less(void) {
+  for (int sent = 4; sent > 0; sent -= 3) {
+    int *own = count_up(SIM_MANAGED, 4, -100);
+    MPI_Scatterv(count_up(SIM_MANAGED, 4, 10), (int[]){sent, sent}, (int[]){0, 0}, MPI_INT, own, 4,
+                 MPI_INT, 0, MPI_COMM_WORLD);
+    EXPECT(counts_up(own, sent, 10) && counts_up(own + sent, 4 - sent, -100 + sent));
+  }
+}
+
 /* MPICH allows this. */
 static void unpack_too_little(void) {
   int *buffer = count_up(SIM_PLAIN, 4, 0);
@@ -76,6 +85,9 @@ static void read_past_the_end(void) {
     }
     expect_both_parts(buffer, 5);
   }
+  int *just_enough = count_up(SIM_MANAGED, FILLED, -1);
+  EXPECT(MPI_File_read_at(file, 0, just_enough, COUNT, MPI_INT, MPI_STATUS_IGNORE) == MPI_SUCCESS);
+  EXPECT(counts_up(just_enough, FILLED, 5));
   MPI_File_close(&file);
 }
 
@@ -92,6 +104,7 @@ static void short_nonblocking_exchange(void) {
 #endif
 
 const scenario partial_cases[] = {{"short-gatherv", gather_less_than_allowed},
+                                  {"short-on-managed", managed_memory_gets_less},
                                   {"short-unpack", unpack_too_little},
                                   {"short-read", read_past_the_end},
 #if HAS_MPI_4_CALLS

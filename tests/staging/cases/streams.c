@@ -58,6 +58,14 @@ static void kernel_beside(void) {
   }
 }
 
+static void many_kernels_beside(void) {
+  buffers own = ready_buffers();
+  for (int i = 0; i < 4; i++)
+    EXPECT(sim_launch(stream_of_kind(1), (sim_kernel){0}) == 0);
+  exchange_and_compare(&own);
+  EXPECT(sim_total(SIM_WAITS_FOR_KERNELS) == 0);
+}
+
 static bool message_is_there(void *receive) {
   return counts_up(receive, COUNT, peer);
 }
@@ -148,6 +156,7 @@ static void second_context(void) {
 #endif
 
 const scenario stream_cases[] = {{"kernel-beside", kernel_beside},
+                                 {"many-kernels-beside", many_kernels_beside},
                                  {"kernel-awaits-message", kernel_awaits_the_message},
 #if !RUNUP_HAVE_LEVEL_ZERO
                                  {"legacy-kernel", follows_the_legacy_stream},

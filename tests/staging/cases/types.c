@@ -95,7 +95,7 @@ static int *host_page_near(const int *array, int direction) {
 
 /* Each way to name two variables, with the host's below and above, and first and second. */
 static void host_part_nearby(void) {
-  for (int way = 0; way < 16; way++) {
+  for (int way = 0; way < 28; way++) {
     int *array = count_up(SIM_PLAIN, SIDE, rank);
     int *header = host_page_near(array, way & 1 ? 1 : -1);
     for (int i = 0; i < SIDE; i++)
@@ -104,7 +104,10 @@ static void host_part_nearby(void) {
     MPI_Aint distance = (char *)(way & 2 ? header : array) - (char *)first;
     MPI_Datatype row;
     MPI_Datatype type;
+    MPI_Datatype far_apart;
     MPI_Type_contiguous(SIDE, MPI_INT, &row);
+    MPI_Type_create_resized(row, 0, distance, &far_apart);
+    int in_ints = (int)(distance / (MPI_Aint)sizeof(int));
     if (way / 4 == 0)
       MPI_Type_create_struct(2, (int[]){SIDE, 1}, (MPI_Aint[]){0, distance},
                              (MPI_Datatype[]){MPI_INT, row}, &type);
@@ -112,13 +115,20 @@ static void host_part_nearby(void) {
       MPI_Type_create_hindexed_block(2, 1, (MPI_Aint[]){0, distance}, row, &type);
     else if (way / 4 == 2)
       MPI_Type_create_hvector(2, 1, distance, row, &type);
+    else if (way / 4 == 3)
+      MPI_Type_dup(far_apart, &type);
+    else if (way / 4 == 4)
+      MPI_Type_contiguous(2, far_apart, &type);
+    else if (way / 4 == 5)
+      MPI_Type_vector(2, SIDE, in_ints, MPI_INT, &type);
     else
-      MPI_Type_create_resized(row, 0, distance, &type);
+      MPI_Type_indexed(2, (int[]){SIDE, SIDE}, (int[]){0, in_ints}, MPI_INT, &type);
     MPI_Type_commit(&type);
     MPI_Bcast(first, way / 4 == 3 ? 2 : 1, type, 1, MPI_COMM_WORLD);
     EXPECT(GPU(DeviceSynchronize)() == 0);
     EXPECT(counts_up(header, SIDE, 101) && counts_up(array, SIDE, 1));
     MPI_Type_free(&type);
+    MPI_Type_free(&far_apart);
     MPI_Type_free(&row);
   }
 }
@@ -140,6 +150,18 @@ static void blocks_in_both_memories(void) {
   EXPECT(numbers[1] == 10 * rank && counts_up(arrays[1], 1, (10 * rank) + 1));
   for (int i = 0; i < 4; i++)
     MPI_Type_free(&types[i]);
+}
+
+static void displacements_in_both_memories(void) {
+  for (int host_is_first = 0; host_is_first < 2; host_is_first++) {
+    int *array = count_up(SIM_PLAIN, 1, -1);
+    int *page = host_page_near(array, 1);
+    int *first = host_is_first ? page : array;
+    const int offsets[] = {0, (int)((host_is_first ? array : page) - first)};
+    MPI_Allgatherv(&(int){10 + rank}, 1, MPI_INT, first, (int[]){1, 1}, offsets, MPI_INT,
+                   MPI_COMM_WORLD);
+    EXPECT(counts_up(array, 1, 10 + host_is_first) && *page == 11 - host_is_first);
+  }
 }
 
 /* Several messages share a pinned chunk, so that all but the first lie at an offset in it. */
@@ -201,6 +223,7 @@ const scenario type_cases[] = {{"bottom", bottom},
                                {"missing-neighbour", missing_neighbour},
                                {"host-part-nearby", host_part_nearby},
                                {"blocks-in-both", blocks_in_both_memories},
+                               {"displacements-in-both", displacements_in_both_memories},
                                {"strided-in-flight", strided_messages_in_flight},
                                {"past-2-gib", blocks_past_2_gib},
                                {0}};

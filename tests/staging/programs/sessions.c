@@ -3,6 +3,7 @@
 
 #include <mpi.h>
 #include <stdio.h>
+#include <unistd.h>
 
 int main(void) {
   MPI_Session session;
@@ -24,6 +25,19 @@ int main(void) {
   }
   int got = *(const int *)sim_backing(receive);
   printf("rank %d got %d, with the codes %d and %d\n", rank, got, codes[0], codes[1]);
+  /* This request and its type's layout are still staging's when the session ends. */
+  MPI_Datatype spread;
+  MPI_Request freed;
+  MPI_Type_vector(2, 1, 2, MPI_INT, &spread);
+  MPI_Type_commit(&spread);
+  if (rank == 0) {
+    MPI_Issend(gpu_allocate(SIM_PLAIN, 3 * sizeof(int)), 1, spread, 1, 0, comm, &freed);
+    MPI_Request_free(&freed);
+  } else {
+    usleep(200000);
+    MPI_Recv((int[2]){0}, 2, MPI_INT, 0, 0, comm, MPI_STATUS_IGNORE);
+  }
+  MPI_Type_free(&spread);
   MPI_Comm_free(&comm);
   MPI_Group_free(&group);
   MPI_Session_finalize(&session);
