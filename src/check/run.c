@@ -250,6 +250,7 @@ static void check_memory(ru_run *run, runup_memory memory) {
                         run->config.deep ? DEEP_BLOCK_BYTES : BLOCK_BYTES, &error)) {
     side = ru_block_add_decoy(&block, in->settings->options.decoy == RUNUP_DECOY_ON);
     policy = choose_policy(run, memory, side);
+    run->plain_is_closed |= memory == RUNUP_MEMORY_PLAIN && side == RU_SIDE_CLOSED;
   } else if (memory == results->program_memory) {
     RU_FORMAT(run->allocation_error, "%s", error.text);
   }

@@ -32,6 +32,7 @@ typedef struct ru_run {
   ru_memory_kind kinds[RU_MEMORY_KINDS];                    /* as staging would see each */
   ru_suspicion suspicions[RU_MEMORY_KINDS], host_suspicion; /* of point-to-point failures */
   bool has_found_slow_node;
+  bool plain_is_closed;       /* the CPU faults on it */
   ru_block control;           /* host memory */
   bool burst_skipped;         /* for want of memory */
   char allocation_error[160]; /* this rank's, if it had one */

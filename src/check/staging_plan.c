@@ -34,12 +34,13 @@ static bool fails_by_size(const ru_outcome *outcomes) {
   return false;
 }
 
-/* A failure of a rank's messages to itself says nothing of those to others, if they work. An MPI
- * that cannot carry messages cannot carry one-sided calls either, unless those have passed. */
-static unsigned unable_paths(unsigned works, unsigned fails) {
-  if (works & RU_P2P_PATHS)
-    fails &= ~RU_PATH_BIT(SELF);
-  return fails | (fails & RU_P2P_PATHS ? RU_ONE_SIDED_PATHS & ~works : 0);
+/* An MPI that carries no message to another rank cannot carry one-sided calls either, unless those
+ * have passed. */
+static unsigned unable_paths(const ru_outcome *outcomes) {
+  unsigned works = paths_with(outcomes, RU_PATH_COUNT, RUNUP_WORKS);
+  unsigned fails = paths_with(outcomes, RU_PATH_COUNT, RUNUP_BROKEN);
+  bool carries_some = (works & RU_P2P_PATHS & ~RU_PATH_BIT(SELF)) || fails_by_size(outcomes);
+  return fails | ((fails & RU_P2P_PATHS) && !carries_some ? RU_ONE_SIDED_PATHS & ~works : 0);
 }
 
 /* The paths of one kind of memory. */
@@ -51,10 +52,9 @@ static verdicts judge_plain_memory(const ru_run *run, unsigned absent) {
   const ru_outcome *plain = run->results.outcomes[RUNUP_MEMORY_PLAIN];
   unsigned passed = paths_with(plain, RU_PATH_COUNT, RUNUP_WORKS) |
                     paths_with(run->for_staging, RU_ALL_PATH_COUNT, RUNUP_WORKS);
-  unsigned failed = paths_with(plain, RU_PATH_COUNT, RUNUP_BROKEN);
-  if (run->results.policies[RUNUP_MEMORY_PLAIN] == RU_UNSUPPORTED)
-    failed = RU_P2P_PATHS;
-  verdicts found = {.unable = unable_paths(passed, failed)};
+  verdicts found = {.unable = unable_paths(plain)};
+  if (run->results.policies[RUNUP_MEMORY_PLAIN] == RU_UNSUPPORTED && run->plain_is_closed)
+    found.unable = RU_P2P_PATHS | RU_ONE_SIDED_PATHS;
   /* The program may reach ranks outside the check, by a route that the check did not have. */
   bool may_use_absent = !run->session.in->is_whole_world && (absent & ~RU_PATH_BIT(SELF));
   if (!may_use_absent && !fails_by_size(plain) && passed) {
@@ -77,7 +77,7 @@ ru_staging_plan ru_plan_staging(const ru_run *run) {
     unsigned fails = paths_with(results->outcomes[memory], RU_PATH_COUNT, RUNUP_BROKEN);
     bool is_proven = ((passed | absent) & RU_P2P_PATHS) == RU_P2P_PATHS;
     failed[kind] |= fails;
-    plan.unable[kind] |= unable_paths(passed, fails);
+    plan.unable[kind] |= unable_paths(results->outcomes[memory]);
     pool_is_proven = pool_is_proven || (kind == RU_POOL_MEMORY && is_proven);
     /* Staging cannot tell the program's memory from plain memory, so both go by the worse result.
      */

@@ -140,6 +140,10 @@ runup_add_job(NAME staging.plan.beside-host-ranks ${pair} ${quiet} RANKS 4
 
 runup_add_job(NAME staging.window.untried ${aware} EXPECT "warning .device-mpi-unstaged" "window: passed on"
   REJECT "mpi-unstaged.*mpi-unstaged" COMMAND test_staging_cases window)
+runup_add_staging_case(window.cpu-can-reach-it window SHIM ENV SHIM_CLAIM=no SIM_HOST_SIDE=host-memory
+  EXPECT "window: passed on")
+runup_add_staging_case(window.small-messages-work window SHIM ENV SHIM_FAULT=zeros,op=p2p,min=1000000
+  EXPECT "window: passed on")
 runup_add_job(NAME staging.window.works ${aware} ${quiet} ENV RUNUP_CHECK_OPS=one-sided
   EXPECT "window: passed on" COMMAND test_staging_cases window)
 runup_add_job(NAME staging.window.broken ${aware} ENV RUNUP_CHECK_OPS=one-sided SHIM_FAULT=zeros,op=put
