@@ -43,7 +43,7 @@ static bool stage(ru_buffer_call *call, const ru_buffer_use uses[2],
                   const ru_buffer_location at[2]) {
   ru_copies copies = {0};
   if (call->request)
-    *call->request = MPI_REQUEST_NULL; /* see finish */
+    *call->request = MPI_REQUEST_NULL; /* it stays so if MPI refuses the call */
   ru_transfer *transfer = calloc(1, sizeof *transfer);
   if (!transfer) {
     ru_staging_lacks_memory(&copies.error);
@@ -117,7 +117,8 @@ static void advance_position(const ru_buffer_call *call, ru_transfer *transfer, 
  * could then be the first to wait for. So such a transfer ends here if it has bytes to deliver. */
 static bool has_finished_at_once(const ru_buffer_call *call, const ru_transfer *transfer) {
   int done = 0;
-  if (call->form == RU_NONBLOCKING && call->kind->is_collective && ru_transfer_receives(transfer))
+  if (call->form == RU_NONBLOCKING && !call->on.file && ru_transfer_receives(transfer) &&
+      transfer->receive.length != RU_LENGTH_FROM_STATUS)
     PMPI_Request_get_status(*call->request, &done, MPI_STATUS_IGNORE);
   return done != 0;
 }

@@ -78,7 +78,9 @@ static bool fits_one_copy(const ru_pointer_info *memory, uintptr_t first, ru_str
                          !can_be_pitch(strip.packed_stride, strip)))
     return false;
   uintptr_t last = first + (uintptr_t)(((strip.rows - 1) * strip.stride) + strip.bytes - 1);
-  return memory->kind == RU_HOST_MEMORY || ru_allocation_holds(memory, last);
+  if (memory->kind == RU_HOST_MEMORY) // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return ru_device_locate((void *)last).kind == RU_HOST_MEMORY;
+  return ru_allocation_holds(memory, last);
 }
 
 /* Leaves the first half, and returns the second. */
@@ -98,26 +100,20 @@ static ru_strip halve(ru_strip *strip) {
   return rest;
 }
 
-static ru_pointer_info memory_at(const ru_block_copy *copy, uintptr_t address) {
-  if (ru_allocation_holds(&copy->location->memory, address))
-    return copy->location->memory;
-  if (ru_allocation_holds(&copy->copies->memory, address))
-    return copy->copies->memory;
-  return ru_device_locate((void *)address); // NOLINT(performance-no-int-to-ptr)
-}
-
 /* One copy must stay within one allocation, so a strip is halved until its parts do. */
 bool ru_copy_strip(void *block_copy, ru_strip strip) {
   const ru_block_copy *copy = block_copy;
   uintptr_t first = copy->address + (uintptr_t)strip.offset;
-  ru_pointer_info memory = memory_at(copy, first);
+  char *given = (char *)first; // NOLINT(performance-no-int-to-ptr): MPI_BOTTOM is no pointer
+  ru_pointer_info memory = copy->location->memory;
+  if (!ru_allocation_holds(&memory, first))
+    memory = ru_device_locate(given);
   if (memory.kind == RU_HOST_MEMORY && !copy->location->host_part)
     return copy->may_run_past || fail(copy->copies, "the data runs past the end of its allocation");
   if (!fits_one_copy(&memory, first, strip)) {
     ru_strip rest = halve(&strip);
     return ru_copy_strip(block_copy, strip) && ru_copy_strip(block_copy, rest);
   }
-  char *given = (char *)first; // NOLINT(performance-no-int-to-ptr): MPI_BOTTOM is no pointer
   char *packed = copy->host + strip.packed;
   size_t stride = (size_t)strip.stride;
   size_t packed_stride = (size_t)strip.packed_stride;

@@ -24,8 +24,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static ru_host_buffer *idle[LARGEST_CLASS + 1];
 static chunk *chunks;
 static size_t room = ((size_t)1 << LARGEST_CLASS) + RESERVE; /* how much more may be pinned */
-static size_t refused =
-    SIZE_MAX; /* a failure is slow too, so only smaller chunks are tried again */
+static size_t refused = SIZE_MAX; /* failing is slow too, so only less is tried again */
 
 /* One more than the largest if there is none. */
 static int class_of(size_t bytes) {

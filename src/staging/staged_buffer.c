@@ -99,8 +99,7 @@ static bool replace_types(ru_staged_buffer *buffer, const ru_buffer_use *use,
 
 static bool describe_blocks(ru_staged_buffer *buffer, const ru_buffer_call *call,
                             const ru_buffer_use *use, ru_staging_error *error) {
-  buffer->blocks =
-      use->blocks == 1 ? &buffer->only_block : calloc((size_t)use->blocks, sizeof *buffer->blocks);
+  buffer->blocks = calloc((size_t)use->blocks, sizeof *buffer->blocks);
   int *neighbours = use->is_by_neighbour ? ru_list_neighbours(call, use) : NULL;
   bool described = buffer->blocks && (neighbours || !use->is_by_neighbour);
   for (int i = 0; described && i < use->blocks; i++) {
@@ -129,7 +128,7 @@ bool ru_stage_buffer(ru_staged_buffer *buffer, const ru_buffer_call *call, const
   if (!describe_blocks(buffer, call, use, &copies->error))
     return false;
   buffer->bytes = buffer->keeps_gaps ? place_with_gaps(buffer->blocks) : place_packed(buffer);
-  if (!take_host_memory(buffer, use->access != 0, copies))
+  if (!take_host_memory(buffer, call->kind->family != RU_ATTACH, copies))
     return false;
   uintptr_t address = (uintptr_t)buffer->host->bytes + (uintptr_t)buffer->blocks[0].host_offset;
   ru_set_pointer(given->address, (void *)address); // NOLINT(performance-no-int-to-ptr)
@@ -144,8 +143,7 @@ void ru_staged_buffer_free(ru_staged_buffer *buffer) {
     if (buffer->blocks[i].has_own_type)
       PMPI_Type_free(&buffer->types[i]);
   }
-  if (buffer->blocks != &buffer->only_block)
-    free(buffer->blocks);
+  free(buffer->blocks);
   ru_pool_return(buffer->host);
   free(buffer->offsets);
   free((void *)buffer->types);

@@ -23,7 +23,7 @@ typedef struct ru_staged_buffer {
   ru_host_buffer *host;
   int64_t bytes; /* of that */
   int block_count;
-  ru_staged_block *blocks, only_block;
+  ru_staged_block *blocks;
   void *offsets; /* MPI may read these two arrays until the call completes */
   MPI_Datatype *types;
 } ru_staged_buffer;
@@ -33,7 +33,8 @@ bool ru_stage_buffer(ru_staged_buffer *buffer, const ru_buffer_call *call, const
                      const ru_buffer_location *location, ru_copies *copies);
 void ru_staged_buffer_free(ru_staged_buffer *buffer);
 
-/* The first copies what MPI will read. The second copies back what it has written, which lies in
- * the first `end` bytes of the host memory. */
+/* Copies what MPI will read. */
 bool ru_copy_to_host(const ru_staged_buffer *buffer, ru_copies *copies);
+
+/* Copies back what MPI has written, which lies in the first `end` bytes of the host memory. */
 bool ru_copy_to_buffer(const ru_staged_buffer *buffer, int64_t end, ru_copies *copies);

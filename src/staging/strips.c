@@ -45,8 +45,7 @@ bool ru_strip_clip(ru_strip strip, int64_t packed_bytes, ru_strip_fn each, void 
 static bool extends(ru_strip *last, ru_strip next) {
   int64_t distance = next.offset - last->offset;
   int64_t packed_distance = next.packed - last->packed;
-  if (next.rows > 1 || ru_is_address(next.offset) || ru_is_address(last->offset) ||
-      packed_distance < 0)
+  if (next.rows > 1 || packed_distance < 0)
     return false;
   if (last->rows == 1 && distance == last->bytes && packed_distance == last->bytes)
     last->bytes += next.bytes;

@@ -13,12 +13,6 @@ typedef struct ru_strip {
   int64_t stride, packed_stride; /* from row to row; meaningless for a single one */
 } ru_strip;
 
-/* An offset this large is taken for an address, or the distance between two. What lies beside it
- * may be another kind of memory. */
-static inline bool ru_is_address(int64_t offset) {
-  return offset > UINT32_MAX || offset < -(int64_t)UINT32_MAX;
-}
-
 typedef bool (*ru_strip_fn)(void *context, ru_strip strip);
 
 /* Calls `each` with as few strips as cover `times` copies of this one. It stops if that fails. */

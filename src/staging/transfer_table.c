@@ -2,72 +2,38 @@
 
 #include "staging/handle_hash.h"
 
-#include <stdatomic.h>
-#include <stdlib.h>
-
-enum { FIRST_BITS = 8 };
+/* Even with 100,000 requests in flight, a bucket's list is short. */
+enum { BITS = 14 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static ru_transfer *first_buckets[1 << FIRST_BITS];
-static ru_transfer **buckets = first_buckets;
-static int bits = FIRST_BITS;
+static ru_transfer *buckets[1 << BITS];
 static atomic_size_t entries;
 
 bool ru_table_is_empty(void) {
   return entries == 0;
 }
 
-static void insert(ru_transfer *transfer) {
-  ru_transfer **bucket = &buckets[ru_hash_of_handle(transfer->key, bits)];
-  transfer->next_in_table = *bucket;
-  *bucket = transfer;
-}
-
-static ru_transfer *take(uint64_t key) {
-  ru_transfer **link = &buckets[ru_hash_of_handle(key, bits)];
+/* Puts `transfer`, which may be NULL, in place of what has this key, and returns that. */
+static ru_transfer *exchange(uint64_t key, ru_transfer *transfer) {
+  ru_transfer **link = &buckets[ru_hash_of_handle(key, BITS)];
+  pthread_mutex_lock(&lock);
   while (*link && (*link)->key != key)
     link = &(*link)->next_in_table;
   ru_transfer *found = *link;
-  if (found)
-    *link = found->next_in_table;
+  ru_transfer *rest = found ? found->next_in_table : NULL;
+  if (transfer)
+    transfer->next_in_table = rest;
+  *link = transfer ? transfer : rest;
+  entries += (size_t)(transfer != NULL) - (found != NULL);
+  pthread_mutex_unlock(&lock);
   return found;
-}
-
-/* Without memory the lists only get longer. */
-static void grow(void) {
-  size_t old_count = (size_t)1 << bits;
-  ru_transfer **old = buckets;
-  ru_transfer **larger = calloc(2 * old_count, sizeof(ru_transfer *));
-  if (!larger)
-    return;
-  buckets = larger;
-  bits++;
-  for (size_t i = 0; i < old_count; i++)
-    while (old[i]) {
-      ru_transfer *moved = old[i];
-      old[i] = moved->next_in_table;
-      insert(moved);
-    }
-  if (old != first_buckets)
-    free((void *)old);
 }
 
 void ru_table_put(ru_transfer *transfer, uint64_t key) {
   transfer->key = key;
-  pthread_mutex_lock(&lock);
-  ru_transfer *finished = take(key);
-  if (!finished && ++entries > (size_t)1 << bits)
-    grow();
-  insert(transfer);
-  pthread_mutex_unlock(&lock);
-  ru_transfer_free(finished);
+  ru_transfer_free(exchange(key, transfer));
 }
 
 ru_transfer *ru_table_take(uint64_t key) {
-  pthread_mutex_lock(&lock);
-  ru_transfer *found = take(key);
-  if (found)
-    entries--;
-  pthread_mutex_unlock(&lock);
-  return found;
+  return exchange(key, NULL);
 }
