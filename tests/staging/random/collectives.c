@@ -44,6 +44,8 @@ static void try_with_root(trial *each, MPI_Comm comm, int kind, message data, in
   /* In MPICH's gather and scatter, two groups of different sizes may choose different ways. */
   if (IS_MPICH && comm == two_groups && kind % 2 == 1)
     kind++;
+  if (IS_MPICH && !IS_OLD_MPICH && comm == two_groups && kind == 0 && each->type_count > 0)
+    kind = 2; /* MPICH 5's MPI_Ibcast between groups misplaces a type that starts early */
   if (!IS_MPICH && comm == two_groups && kind == 4 && each->type_count > 0)
     kind--; /* Open MPI's MPI_Scatterv between groups miscounts some derived types */
   if (comm == two_groups)
