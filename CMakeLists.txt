@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22...3.31)
-project(runup VERSION 0.1.0 LANGUAGES C
+project(runup VERSION 0.2.0 LANGUAGES C
   DESCRIPTION "Starts the GPU, MPI and Kokkos, binds each rank, and proves device buffers")
 
 list(PREPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")

@@ -86,7 +86,7 @@ typedef struct ru_pointer_info {
   size_t bytes;    /* 0 if the runtime does not say */
 } ru_pointer_info;
 
-/* It makes no context. */
+/* It starts nothing and makes no context. Until the runtime has started, all is host memory. */
 ru_pointer_info ru_device_locate(const void *pointer);
 
 /* Tells the memory's context from all others, and from itself before a reset of the device. 0 if

@@ -2,6 +2,7 @@
  * driver answers for it, and copies it, in any context of the process. */
 #include "device/level_zero_calls.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 /* Shared memory may name no device. */
@@ -13,11 +14,20 @@ static int ordinal_of(ze_device_handle_t device, int otherwise) {
   return otherwise;
 }
 
+/* Starting the driver would fix its mask, which the program may be yet to set. */
+static bool has_started(void) {
+  static atomic_bool is_known;
+  uint32_t drivers = 0;
+  if (!is_known && zeDriverGet(&drivers, NULL) == ZE_RESULT_SUCCESS && drivers > 0)
+    is_known = true;
+  return is_known;
+}
+
 /* Nearly every node has one driver for its GPUs, and so asks one context. */
 ru_pointer_info ru_device_locate(const void *pointer) {
   const ru_ze_tile *tile = NULL;
   ze_context_handle_t asked = NULL;
-  for (int ordinal = 0; (tile = ru_ze_tile_at(ordinal)); ordinal++) {
+  for (int ordinal = 0; has_started() && (tile = ru_ze_tile_at(ordinal)); ordinal++) {
     if (tile->context == asked)
       continue;
     asked = tile->context;

@@ -1,7 +1,7 @@
 // The stencil of halo.c as a CUDA program that knows nothing of runup. It hands device memory to
 // MPI while a kernel updates the interior. With staging it runs on any MPI:
 //
-//   mpiexec -n 4 runup exec --staging -- ./halo_overlap
+//   mpiexec -n 4 runup stage -- ./halo_overlap
 #include <cstdio>
 #include <cuda_runtime.h>
 #include <mpi.h>

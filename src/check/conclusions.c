@@ -177,7 +177,7 @@ static void raise_broken(ru_run *run, const failures *on_device) {
   if (!tried)
     RU_APPEND(remedy, " RUNUP_DEVICE_MPI=require tries all the same.");
   if (ru_is_stageable(run, at.memory, at.path))
-    RU_APPEND(remedy, " `runup exec --staging` runs the program on this MPI, unless it makes "
+    RU_APPEND(remedy, " `runup stage` runs the program on this MPI, unless it makes "
                       "one-sided or partitioned calls.");
   raise_with_programs_remedy(run, RU_DEVICE_MPI_BROKEN, seen, remedy);
   if (suspicion_of(run, at))
@@ -250,6 +250,10 @@ static void explain_untried(ru_run *run, char seen[RU_SENTENCES_SIZE],
     if (results->policies[results->program_memory] != RU_NOT_ALLOCATED)
       ru_session_append_remedies(&run->session, RUNUP_MEMORY_PLAIN, RU_PATH_SELF, RU_CAUSE_NONE,
                                  remedy, capacity);
+  } else if (run->session.in->settings->hook_is_off) {
+    ru_append(seen, capacity, "`runup stage` or RUNUP_HOOK=off asks for that.");
+    ru_append(remedy, capacity, "This MPI carries device messages, so try the program without.");
+    return;
   } else if (!results->staging.direct[RU_PLAIN_MEMORY]) {
     ru_append(seen, capacity,
               "The check covered only some ranks, and not every route to the others.");

@@ -29,11 +29,16 @@ static unsigned ops_wanted(const ru_check_input *in, const ru_check_request *req
   return request->ops ? request->ops | RUNUP_OPS_P2P : RU_ALL_OPS;
 }
 
+/* A trial can kill a job, so by default there are only those of what programs commonly send. */
 static unsigned staging_ops_wanted(const ru_check_input *in) {
+  const ru_settings *settings = in->settings;
   if (!in->stages)
     return 0;
-  return (in->settings->check_ops_from_environment ? in->settings->options.check_ops : RU_ALL_OPS) &
-         ~(unsigned)RUNUP_OPS_ONE_SIDED;
+  if (settings->hook_is_off)
+    return RUNUP_OPS_P2P;
+  return settings->check_ops_from_environment
+             ? settings->options.check_ops & ~(unsigned)RUNUP_OPS_ONE_SIDED
+             : RUNUP_OPS_P2P | RUNUP_OPS_COLLECTIVES;
 }
 
 static runup_pool_check pool_check_wanted(const ru_check_input *in) {

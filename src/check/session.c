@@ -109,11 +109,10 @@ static void write_remedy(ru_session *session, ru_source source, int path, size_t
     ru_session_append_remedies(session, source.memory, path, cause, remedy, capacity - 250);
   ru_append(remedy, capacity, "%s%s", remedy[0] ? " " : "",
             setting_that_skips(session, source, path));
-  if (!source.on_host && ru_is_p2p(path) && RUNUP_HAVE_STAGING &&
-      !(source.memory == RUNUP_MEMORY_POOL && session->pool_is_extra))
-    ru_append(remedy, capacity,
-              " With that setting, %s copies messages and collectives through the host.",
-              session->in->stages ? "staging" : "`runup exec --staging`");
+  if (!source.on_host && RUNUP_HAVE_STAGING && ru_paths[path].ops != RUNUP_OPS_ONE_SIDED)
+    ru_append(
+        remedy, capacity,
+        " `runup stage` tries nothing, and copies messages and collectives through the host.");
   if (!source.on_host && session->in->settings->remedy[0])
     ru_append(remedy, capacity, " The program says: %s", session->in->settings->remedy);
   if (cause == RU_CAUSE_HANG)

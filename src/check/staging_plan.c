@@ -86,6 +86,8 @@ ru_staging_plan ru_plan_staging(const ru_run *run) {
   }
   unsigned direct =
       failed[RU_PLAIN_MEMORY] & RU_P2P_PATHS ? 0 : plain.direct & ~failed[RU_PLAIN_MEMORY];
+  if (run->session.in->settings->hook_is_off)
+    direct = 0;
   plan.direct[RU_PLAIN_MEMORY] = direct;
   if (pool_is_proven && !(failed[RU_POOL_MEMORY] & RU_P2P_PATHS))
     plan.direct[RU_POOL_MEMORY] = direct & ~failed[RU_POOL_MEMORY];

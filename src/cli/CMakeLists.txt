@@ -1,8 +1,8 @@
 # All but main, as a library that tests can link too.
 add_library(runup_commands STATIC
-  child_job.c compare.c doctor.c doctor_early_end.c doctor_text.c environment.c exec.c
+  become.c child_job.c compare.c doctor.c doctor_early_end.c doctor_text.c environment.c exec.c
   json_report.c node_map.c node_map_svg.c node_map_text.c plan.c preload.c report_file.c screen.c
-  settings.c slurm_binding.c triage.c triage_job.c unfinished_report.c variables.c)
+  settings.c slurm_binding.c stage.c triage.c triage_job.c unfinished_report.c variables.c)
 target_include_directories(runup_commands PRIVATE $<TARGET_PROPERTY:runup_base,INCLUDE_DIRECTORIES>)
 target_link_libraries(runup_commands PUBLIC runup_dep::jansson)
 
@@ -15,7 +15,7 @@ function(runup_add_command target file_name)
 endfunction()
 
 runup_add_command(runup_cli runup)
-if(RUNUP_HAVE_STAGING) # exec finds it through the run path
+if(RUNUP_HAVE_STAGING) # exec and stage find it through the run path
   add_dependencies(runup_cli runup_staging)
   set_property(TARGET runup_cli APPEND PROPERTY BUILD_RPATH $<TARGET_FILE_DIR:runup_staging>)
 endif()

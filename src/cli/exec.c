@@ -5,13 +5,11 @@
 #include "runtime/kokkos_variables.h"
 #include "vendor/masks.h"
 
-#include <errno.h>
 #include <runup/runup.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static const char help[] =
     "runup exec [--keep-peers] [--staging] -- PROGRAM [ARGUMENT...]\n"
@@ -20,26 +18,6 @@ static const char help[] =
     "  --keep-peers  Hide none, as transfers between a node's GPUs may need, and order them so\n"
     "                that the planned one is number \"local rank modulo count\".\n"
     "  --staging     Copy the device buffers that MPI cannot carry through host memory.";
-
-/* As env(1) has them, so that they stand out from the program's own. */
-enum { EXIT_NOT_PLACED = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
-
-/* Under OMP_PROC_BIND, the OpenMP runtime that Kokkos brings pins this process to one CPU as it
- * loads. The program must get the launcher's CPUs, so they are noted before any library starts. */
-static cpu_set_t launchers_cpus[8];
-static bool cpus_noted;
-
-static void note_cpus(void) {
-  cpus_noted = sched_getaffinity(0, sizeof launchers_cpus, launchers_cpus) == 0;
-}
-
-__attribute__((section(".preinit_array"),
-               used)) static void (*const before_libraries)(void) = note_cpus;
-
-static void restore_cpus(void) {
-  if (cpus_noted)
-    (void)sched_setaffinity(0, sizeof launchers_cpus, launchers_cpus);
-}
 
 /* The numbers in these variables count among the devices that runup saw, so the new mask would make
  * them wrong. */
@@ -150,7 +128,7 @@ static bool is_set(const char *name) {
 }
 
 static void fit_openmp_to_cores(void) {
-  cpu_set_t cpus[RU_COUNT(launchers_cpus)];
+  cpu_set_t cpus[CPU_SETS];
   if (!is_set("OMP_NUM_THREADS") && sched_getaffinity(0, sizeof cpus, cpus) == 0) {
     char count[16];
     RU_FORMAT(count, "%d", CPU_COUNT_S(sizeof cpus, cpus));
@@ -185,22 +163,11 @@ static bool place(bool keep_peers) {
   return placed;
 }
 
-static int become(char **program) {
-  execvp(program[0], program);
-  int cause = errno;
-  (void)fprintf(stderr, "runup: cannot run '%s': %s.\n", ru_printable(program[0]).text,
-                strerror(cause));
-  return cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
-}
-
 int exec_main(int argc, char **argv) {
   bool keep_peers = false;
   bool stages = false;
   int at = 1;
-  while (at < argc && *ru_trim(argv[at]).start == '-') {
-    ru_span word = ru_trim(argv[at++]);
-    if (ru_span_is(word, "--"))
-      break;
+  for (ru_span word; next_option(argc, argv, &at, &word);) {
     if (ru_span_is_one_of(word, "--help,-h")) {
       puts(help);
       return EXIT_SUCCESS;
@@ -216,6 +183,6 @@ int exec_main(int argc, char **argv) {
     return usage_error("a program must follow", argv[at - 1]);
   restore_cpus();
   if (!place(keep_peers) || (stages && !preload_staging()))
-    return EXIT_NOT_PLACED;
+    return EXIT_NOT_PREPARED;
   return become(argv + at);
 }

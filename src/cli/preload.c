@@ -14,7 +14,7 @@
 #define LIBRARY "librunup_staging.so"
 
 static bool refuse(const char *why) {
-  (void)fprintf(stderr, "runup: --staging cannot be used: %s.\n", ru_printable(why).text);
+  (void)fprintf(stderr, "runup: staging cannot be used: %s.\n", ru_printable(why).text);
   return false;
 }
 
@@ -39,6 +39,10 @@ bool preload_staging(void) {
     return refuse(dlerror());
   if (!realpath(origin, folder) || strpbrk(folder, ":;"))
     return refuse("the loader's variables cannot hold the name of the folder with " LIBRARY);
+  /* AddressSanitizer refuses to start unless it is the first library. Staging defines none of the
+   * functions that it must come first for. */
+  if (!put_first("ASAN_OPTIONS", "verify_asan_link_order=0"))
+    return false;
   /* A blank ends an entry of LD_PRELOAD, but not one of LD_LIBRARY_PATH. */
   if (strchr(folder, ' '))
     return put_first("LD_LIBRARY_PATH", folder) && put_first("LD_PRELOAD", LIBRARY);

@@ -214,7 +214,7 @@ static int conclude(triage *self) {
     print_wrapped(stderr, 0, "More could have been tried with higher --jobs and --seconds.");
   if (verdict >= CHECK_DIES && verdict < NOTHING_TRIED && RUNUP_HAVE_STAGING)
     print_wrapped(stderr, 0,
-                  "`runup exec --staging` runs a program that sends device buffers all the same, "
+                  "`runup stage` runs a program that sends device buffers all the same, "
                   "unless it makes one-sided or partitioned calls.");
   if (can_run)
     print_cure(self, changes);

@@ -4,10 +4,12 @@
  * Fortran bindings of every spelling end in MPI_Init or PMPI_Init, so those are all that is
  * wrapped. Each call goes on to the next library that has it, which keeps profilers working. */
 #include "api/hook.h"
+#include "api/staging.h"
 #include "base/symbol.h"
 #include "findings/log.h"
 #include "hook/late_mask.h"
 #include "launcher/launcher.h"
+#include "settings/settings.h"
 
 #include <link.h>
 #include <mpi.h>
@@ -124,17 +126,32 @@ static _Noreturn void end_job(void) {
   exit(EXIT_FAILURE);
 }
 
+/* Under RUNUP_HOOK=off. A plan without any verdict stages everything. */
+static int start_mpi_alone(const init_call *call) {
+  int result = pass_on(call);
+#ifdef RU_HOOK_STAGES
+  runup_staging_set_plan(
+      &(ru_staging_plan){.device = -1,
+                         .is_assumed = ru_setting_is(ru_environ(), "RUNUP_DEVICE_MPI", "assume"),
+                         .is_quiet = ru_setting_is(ru_environ(), "RUNUP_REPORT", "off")});
+#endif
+  return result;
+}
+
 static int run_sequence_around(init_call *call) {
   static atomic_bool has_looked;
   if (!atomic_exchange(&has_looked, true))
     look_for_other_mpi();
   if (atomic_exchange(&passes_through, true) || ru_comm_state_now() != RU_COMM_NOT_STARTED)
     return pass_on(call);
+  if (ru_setting_is(ru_environ(), "RUNUP_HOOK", "off"))
+    return start_mpi_alone(call);
 
   call->result = MPI_SUCCESS;
   runup_options options = RUNUP_OPTIONS_INIT;
   options.kokkos = RUNUP_KOKKOS_LEAVE;
-  options.check_pool = RUNUP_POOL_SELF; /* the program's allocator is unknown */
+  if (ru_is_gpu_build())
+    options.gpu = RUNUP_GPU_OPTIONAL; /* the program may not use one */
   options.remedy = "Turn off the program's use of GPU-aware MPI.";
   outcome = ru_init_for_hook(call->argc, call->argv, &options, start_programs_mpi, call);
   if (outcome.status != RUNUP_OK && call->result == MPI_SUCCESS)

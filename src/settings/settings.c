@@ -99,6 +99,8 @@ static bool parse(ru_settings *settings, const ru_setting *setting, const char *
     return parse_seconds(ru_trim(text), field_of(settings, setting));
   case RU_SETTING_DEVICE_COUNT:
     return parse_device_count(ru_trim(text), field_of(settings, setting));
+  case RU_SETTING_HOOK:
+    return parse_choice(setting, ru_trim(text), &(unsigned){0});
   case RU_SETTING_MAP:
     return ru_parse_ordinals(text, &settings->device_map);
   default:
@@ -139,7 +141,7 @@ static void read_setting(ru_settings *settings, const ru_setting *setting, ru_en
                          ru_findings *findings) {
   char remedy[160];
   RU_FORMAT(remedy, "%s takes: %s.", setting->about.name, setting->about.values);
-  bool field_is_valid = take_field(settings, setting);
+  bool field_is_valid = setting->type == RU_SETTING_HOOK || take_field(settings, setting);
   const char *text = ru_env_value(env, setting->about.name);
   if (text && !parse(settings, setting, text))
     ru_raise(findings, RU_BAD_SETTING, RUNUP_SEVERITY_ERROR, remedy,
@@ -205,6 +207,10 @@ static void fill_defaults(ru_settings *settings, bool gpu_build) {
   options->check_ops |= RUNUP_OPS_P2P;
 }
 
+bool ru_setting_is(ru_env env, const char *name, const char *word) {
+  return ru_span_is(ru_trim(ru_env_value(env, name)), word);
+}
+
 void ru_settings_read(ru_settings *settings, const runup_options *options, ru_env env,
                       bool gpu_build, ru_findings *findings) {
   memset(settings, 0, sizeof *settings);
@@ -220,6 +226,7 @@ void ru_settings_read(ru_settings *settings, const runup_options *options, ru_en
     read_setting(settings, ru_setting_at(i), env, findings);
   fill_defaults(settings, gpu_build);
   settings->check_ops_from_environment = ru_env_value(env, "RUNUP_CHECK_OPS") != NULL;
+  settings->hook_is_off = ru_setting_is(env, "RUNUP_HOOK", "off");
   ru_warn_of_unknown_settings(env, findings);
 }
 

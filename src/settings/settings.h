@@ -31,8 +31,12 @@ typedef struct ru_settings {
   ru_allocator allocator;
   bool program_requires_device_mpi; /* even if RUNUP_DEVICE_MPI overrides that */
   bool check_ops_from_environment;  /* then they also override those given to runup_check */
-  bool expects_no_gpu;              /* a missing GPU is not worth a warning */
+  bool hook_is_off;
+  bool expects_no_gpu; /* a missing GPU is not worth a warning */
 } ru_settings;
+
+/* For the hook, which reads a few variables without starting runup. */
+bool ru_setting_is(ru_env env, const char *name, const char *word);
 
 /* The caller's options (or NULL) under the environment. A bad value is raised, and leaves the
  * default in place. */

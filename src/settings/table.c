@@ -10,7 +10,8 @@
   }
 
 static const ru_setting table[] = {
-    {{"RUNUP_GPU", "require, optional, off", "require in a GPU build, else off",
+    {{"RUNUP_GPU", "require, optional, off",
+      "require in a GPU build, but optional in the hook; else off",
       "Whether trouble with a GPU is an error, or a warning after which the job uses the host. A "
       "rank with 'off' leaves the GPUs to the others."},
      STORED(gpu, CHOICE, PER_RANK, NULL, "require", "optional", "off")},
@@ -56,8 +57,7 @@ static const ru_setting table[] = {
     {{"RUNUP_TRACE", "off, on", "off",
       "Whether rank 0 announces each step and transfer, to find one in which MPI aborts."},
      STORED(trace, CHOICE, FROM_RANK_0, "off", "on")},
-    {{"RUNUP_CHECK_POOL", "off, self, all-routes",
-      "off, but self in the hook and all-routes in runup doctor",
+    {{"RUNUP_CHECK_POOL", "off, self, all-routes", "off, but all-routes in runup doctor",
       "The routes on which the check also tries memory from the GPU runtime's pool. Except in a "
       "deep check, this needs the decoy."},
      STORED(check_pool, CHOICE, PER_RANK, "off", "self", "all-routes")},
@@ -74,6 +74,13 @@ static const ru_setting table[] = {
     {{"RUNUP_NIC_BIND", "keep, near-device", "keep",
       "Whether MPI chooses a rank's network card, or is told of one near the rank's device."},
      STORED(nic_bind, CHOICE, PER_RANK, "keep", "near-device")},
+    {{"RUNUP_HOOK", "on, off", "on",
+      "Whether the hook or the staging library starts runup in MPI_Init. With 'off' the hook does "
+      "nothing, and staging copies every device buffer."},
+     RU_SETTING_HOOK,
+     RU_SETTING_PER_RANK,
+     0,
+     {"on", "off"}},
 };
 
 _Static_assert(sizeof(runup_order) == sizeof(unsigned), "choices are stored as unsigned");

@@ -10,7 +10,8 @@ typedef enum ru_setting_type {
   RU_SETTING_SECONDS,
   RU_SETTING_DEVICE_COUNT,
   RU_SETTING_MAP,
-  RU_SETTING_VARIABLE_NAME
+  RU_SETTING_VARIABLE_NAME,
+  RU_SETTING_HOOK /* it has no field, since it is for programs that do not call runup */
 } ru_setting_type;
 
 /* What happens when a rank's value differs from that of the first rank that does not abstain. */

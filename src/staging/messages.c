@@ -101,10 +101,10 @@ __attribute__((constructor)) static void check_link_order(void) {
   ru_launch launch = ru_launch_read(ru_environ(), NULL);
   int rank = launch.rank > 0 ? launch.rank : 0;
   if (ru_speaks_for_many(rank, launch.size))
-    (void)fputs(ru_lone_message(RU_STAGING_FAILED, RUNUP_SEVERITY_WARNING, "load libraries", rank,
-                                "The staging library was loaded after MPI's, so it stages nothing.",
-                                "Link it into the program itself, ahead of MPI, or use `runup exec "
-                                "--staging`.")
-                    .text,
-                stderr);
+    (void)fputs(
+        ru_lone_message(RU_STAGING_FAILED, RUNUP_SEVERITY_WARNING, "load libraries", rank,
+                        "The staging library was loaded after MPI's, so it stages nothing.",
+                        "Link it into the program itself, ahead of MPI, or use `runup stage`.")
+            .text,
+        stderr);
 }

@@ -23,7 +23,7 @@ runup_add_job(NAME check.pool.doctor-under-cray RANKS 2 SIM SHIM PRELOAD runup_s
   EXPECT "pool +self +works" COMMAND runup_cli doctor --verbose)
 if(TARGET runup_hook)
   runup_add_job(NAME check.pool.hook RANKS 2 ${pool_fails} PRELOAD runup_hook EXPECT "${advice}"
-    COMMAND test_print_ranks)
-  runup_add_job(NAME check.pool.hook-keeps-off-ipc RANKS 2 SIM SHIM PRELOAD runup_hook
-    ENV SHIM_FAULT=abort,kind=pool,route=on-node REJECT "runup" COMMAND test_print_ranks)
+    ENV RUNUP_CHECK_POOL=self COMMAND test_print_ranks)
+  runup_add_job(NAME check.pool.hook-tries-none RANKS 2 SIM SHIM PRELOAD runup_hook
+    ENV SHIM_FAULT=abort,kind=pool REJECT "runup" COMMAND test_print_ranks)
 endif()

@@ -61,5 +61,5 @@ file(CONFIGURE OUTPUT halo_overlap.cpp CONTENT "@example@" @ONLY)
 runup_add_test_program(halo_overlap "${CMAKE_CURRENT_BINARY_DIR}/halo_overlap.cpp"
   LINK runup_sim runup_device_headers runup_dep::${RUNUP_DEVICE} MPI::MPI_C)
 target_include_directories(halo_overlap PRIVATE . $<TARGET_PROPERTY:runup,INTERFACE_INCLUDE_DIRECTORIES>)
-runup_add_job(NAME example.halo_overlap RANKS 4 SIM PRELOAD runup_staging
-  EXPECT "${checksum} 80 of 80 exchanges" "device-mpi-staged" COMMAND halo_overlap)
+runup_add_job(NAME example.halo_overlap RANKS 4 SIM EXPECT "${checksum} 80 of 80 exchanges"
+  COMMAND runup_cli stage -- $<TARGET_FILE:halo_overlap>)

@@ -76,10 +76,12 @@ runup_add_job(NAME hook.required-and-broken ${hooked} FAILS
   ENV SHIM_FAULT=zeros,op=p2p RUNUP_DEVICE_MPI=require
   EXPECT "error .device-mpi-broken" REJECT "contexts" "broken.*mpi-broken" COMMAND test_unchanged)
 runup_add_job(NAME hook.one-rank-without-gpu ${hooked} FAILS
-  ENV SIM_DEVICES_RANK1=0 RUNUP_REPORT=off
+  ENV SIM_DEVICES_RANK1=0 RUNUP_REPORT=off RUNUP_GPU=require
   EXPECT "error .no-device.*rank 1" REJECT "contexts" "no-device.*no-device" COMMAND test_unchanged)
-runup_add_job(NAME hook.optional-gpu ${hooked} ENV SIM_DEVICES=0 RUNUP_GPU=optional
+runup_add_job(NAME hook.off ${hooked} ENV RUNUP_HOOK=off REJECT "runup:"
   EXPECT "rank 1: device -1, contexts 0, KOKKOS_DEVICE_ID unset" COMMAND test_unchanged)
+runup_add_job(NAME hook.optional-gpu ${hooked} ENV SIM_DEVICES=0
+  EXPECT "warning .no-device" "rank 1: device -1, contexts 0, KOKKOS_DEVICE_ID unset" COMMAND test_unchanged)
 
 runup_add_job(NAME hook.runup-init-after-mpi-init ${hooked} ENV SIM_DEVICES=1
   EXPECT "device-shared" REJECT "device-shared.*device-shared" COMMAND test_hook_with_runup own-mpi)

@@ -102,15 +102,16 @@ elseif(NOT RUNUP_SANITIZE)
 endif()
 
 # What the check decides.
+set(all_trials RUNUP_CHECK_OPS=collectives,nonblocking-collectives)
 set(each_kind COMMAND test_staging_cases each-kind)
-runup_add_job(NAME staging.plan.direct ${aware} ${quiet} ENV RUNUP_CHECK_POOL=all-routes
+runup_add_job(NAME staging.plan.direct ${aware} ${quiet} ENV RUNUP_CHECK_POOL=all-routes ${all_trials}
   EXPECT "message: direct.allreduce: direct.iallreduce: direct.bcast: direct.pool: direct" ${each_kind})
 runup_add_staging_case(plan.host-rank-makes-no-context no-context SHIM NODES A:3,B:1 RANK_ENV 2:RUNUP_GPU=off)
 if(RUNUP_DEVICE STREQUAL "cuda")
   runup_add_staging_case(plan.old-driver message SHIM ENV SIM_FAIL=cuCtxGetId:801 EXPECT "message: staged")
 endif()
 runup_add_staging_case(plan.other-job other-job ${quiet} SHIM EXPECT "before: direct.after: staged")
-runup_add_job(NAME staging.plan.one-kind-fails ${aware} ${quiet} ENV SHIM_FAULT=flip,op=allreduce
+runup_add_job(NAME staging.plan.one-kind-fails ${aware} ${quiet} ENV SHIM_FAULT=flip,op=allreduce ${all_trials}
   EXPECT "message: direct.allreduce: staged.iallreduce: direct.bcast: direct"
   "device-mpi-staged[^\n]*MPI_Allreduce[^\n]*wrong" ${each_kind})
 runup_add_job(NAME staging.plan.large-messages-fail ${aware} ${quiet} ENV SHIM_FAULT=zeros,op=p2p,min=1000000
@@ -126,7 +127,11 @@ if(RUNUP_DEVICE STREQUAL "cuda")
     EXPECT "message: direct.*pool: staged" "any call with pool memory" ${each_kind})
 endif()
 runup_add_job(NAME staging.plan.crash-points-to-staging RANKS 2 SIM SHIM PRELOAD runup_hook FAILS
-  ENV SHIM_FAULT=segfault EXPECT "device-mpi-crash.*exec --staging" ${each_kind})
+  ENV SHIM_FAULT=segfault EXPECT "device-mpi-crash.*runup stage" ${each_kind})
+runup_add_staging_case(plan.few-trials message SHIM ${quiet} EXPECT "message: direct"
+  ENV SHIM_FAULT=abort,op=iallreduce+ireduce+ibcast SHIM_FAULT2=abort,kind=pool)
+runup_add_job(NAME staging.plan.hook-off ${aware} ${quiet} ENV RUNUP_HOOK=off
+  EXPECT "${all_staged}" "device MPI 1, staging 1" ${each_kind} runup-init)
 runup_add_job(NAME staging.plan.off-passes-a-crash ${aware} ${quiet} ENV SHIM_FAULT=segfault RUNUP_DEVICE_MPI=off
   EXPECT "${all_staged}" ${each_kind})
 runup_add_job(NAME staging.plan.assume ${aware} REJECT "runup:" ENV RUNUP_DEVICE_MPI=assume

@@ -14,7 +14,7 @@ endfunction()
 runup_add_random_jobs(plain-mpi ENV SIM_MANAGED_IS_STALE=1 EXPECT "note .device-mpi-staged.[^\n]* in every call")
 if(RUNUP_TEST_MPI_CUDA AND RUNUP_TEST_MPI STREQUAL "openmpi5")
   set(cuda_on ENV OMPI_MCA_opal_cuda_support=1)
-  runup_add_random_jobs(works-in-part ${cuda_on}
+  runup_add_random_jobs(works-in-part ${cuda_on} RUNUP_CHECK_OPS=collectives,nonblocking-collectives
     EXPECT "device-mpi-staged[^\n]*nonblocking reductions" REJECT "point-to-point|every call|MPI_Allreduce,")
   runup_add_random_jobs(without-cuda-collectives ${cuda_on} "OMPI_MCA_coll=^cuda"
     EXPECT "device-mpi-staged[^\n]*MPI_Allreduce," "leaves out Open MPI's cuda component")

@@ -44,7 +44,7 @@ if(RUNUP_TEST_MPI_CUDA AND RUNUP_TEST_MPI STREQUAL "openmpi5")
 endif()
 
 runup_add_job(NAME triage.crash ${job} SHIM ENV SHIM_FAULT=segfault,route=on-node
-  EXPECT "the job dies" "exec --staging" "status 0, cure <export RUNUP_DEVICE_MPI='off'>\nFit to run"
+  EXPECT "the job dies" "runup[ \n]+stage" "status 0, cure <export RUNUP_DEVICE_MPI='off'>\nFit to run"
   COMMAND ${cure} ${line})
 runup_add_job(NAME triage.hang ${job} SHIM ENV SHIM_FAULT=hang,route=on-node RUNUP_TIMEOUT=5
   EXPECT "the job hangs" "status 0, cure <export RUNUP_DEVICE_MPI='off'>" "\nFit to run" COMMAND ${cure} ${line})

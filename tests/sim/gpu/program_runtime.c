@@ -2,6 +2,9 @@
 
 #include "streams.h"
 
+#include <dlfcn.h>
+#include <pthread.h>
+
 int sim_driver_error(void) {
   return SIM_OK;
 }
@@ -24,7 +27,17 @@ int simGetDeviceCount(int *count) {
   return SIM_OK;
 }
 
+/* A SYCL runtime starts Level Zero through the loader, if the process has one. */
+static void start_loader(void) {
+  int (*init)(unsigned) = NULL;
+  *(void **)&init = dlsym(RTLD_DEFAULT, "zeInit");
+  if (init)
+    init(0);
+}
+
 int simMalloc(void **pointer, size_t size) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, start_loader);
   SIM_ENTER(__func__);
   return sim_allocate(pointer, size, SIM_PLAIN);
 }
