@@ -54,8 +54,10 @@ static operands draw_operands(trial *each) {
 
 static void reduce_and_scatter(trial *each, operands of, bool in_blocks, bool in_place) {
   int shares[MOST_RANKS] = {0};
+  /* In place, MPICH 4.0 aborts if a long share overlaps the place that it moves to. */
+  bool are_equal = in_blocks || (IS_OLD_MPICH && in_place);
   for (int rank = 0; rank < each->size; rank++)
-    shares[rank] = in_blocks ? of.count : draw(each, of.count + 1);
+    shares[rank] = are_equal ? of.count : draw(each, of.count + 1);
   MPI_Aint lower = 0;
   MPI_Aint extent = 0;
   MPI_Type_get_extent(of.type, &lower, &extent);
