@@ -55,6 +55,8 @@ add_mpich() {
   add_mpi_programs plain -DMPI_C_COMPILER=/usr/bin/mpicc.mpich
   add "$contents/plain" bin /usr/bin/{mpiexec.hydra,hydra_pmi_proxy}
   mv "$contents"/plain/bin/{mpiexec.hydra,mpiexec}
+  # Every machine has an unwinder of its own, and Debian's would need a newer C library.
+  rm -r "$contents"/plain/{lib/libgcc_s.so.1,licences/libgcc-s1}
 }
 
 # UCX's modules for networks, and UCC's, are left out: they are large, and the jobs have one node.
