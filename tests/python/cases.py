@@ -1,6 +1,7 @@
 """cases.py CASE [ARGUMENT]: runs the function of that name on each rank."""
 
 import atexit
+import contextlib
 import ctypes
 import dataclasses
 import itertools
@@ -222,6 +223,14 @@ def one_rank_exits(order):
 def all_ranks_recover(order):
     with expect.assertRaises(ValueError), start_in_order(order):
         raise ValueError("all ranks")
+
+
+def one_rank_recovers(order):
+    with contextlib.suppress(ValueError), start_in_order(order) as job:
+        if job.rank == 1:
+            raise ValueError("rank 1 alone")
+    with runup.init(device_mpi="off") as job:
+        assert len(job.gather_ranks()) == (2 if job.rank == 0 else 0)
 
 
 def never_closed():

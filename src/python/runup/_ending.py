@@ -16,6 +16,7 @@ from ._library import answers_lock, library
 @dataclass
 class Process:
     inits: int = 0  # that no finalize has matched yet
+    abandoned: int = 0  # those of them whose block an exception has left
     pid: int = 0  # a forked child inherits the count, but is no rank
     exit_status: int = 0
 
@@ -36,6 +37,13 @@ def finalize() -> int:
     with answers_lock:
         process.inits -= 1
         return int(library().runup_finalize())
+
+
+def finalize_abandoned() -> None:
+    """The other ranks have closed those jobs, and will start anew in their next init."""
+    while process.abandoned:
+        process.abandoned -= 1
+        finalize()
 
 
 def note_exit(error: Optional[BaseException]) -> None:

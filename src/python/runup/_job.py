@@ -43,6 +43,7 @@ def init(*, comm: Any = None, **options: Unpack[Options]) -> Job:
     struct = fill(OptionsStruct, options)
     _mpi.refuse_other_mpi()
     handle = None if comm is None else _mpi.handle_in(comm).value
+    _ending.finalize_abandoned()
     mpi_had_started = _mpi.has_started()
     _options_in_use.append(struct)
     if comm is None:
@@ -81,6 +82,8 @@ class Job:
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         # The exception may be this rank's alone, and finalize would then wait for ever.
         if error is not None and self.size > 1:
+            if not self._closed and not self._started_mpi:
+                _ending.process.abandoned += 1
             self._closed = True
             _ending.note_exit(error)
         self.close()
