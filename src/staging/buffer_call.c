@@ -56,7 +56,7 @@ static bool stage(ru_buffer_call *call, const ru_buffer_use uses[2],
     if (transfer->is_active || call->kind->is_collective)
       ru_transfer_load(transfer, &copies);
   }
-  if (!ru_copies_finish(&copies)) {
+  if (!ru_copies_finish(&copies) || !transfer) {
     keep_error(call, ru_report_staging_error(call->name, &copies.error));
     ru_transfer_free(transfer);
     return false;
@@ -117,17 +117,17 @@ static void advance_position(const ru_buffer_call *call, ru_transfer *transfer, 
  * could then be the first to wait for. So such a transfer ends here if it has bytes to deliver. */
 static bool has_finished_at_once(const ru_buffer_call *call, const ru_transfer *transfer) {
   int done = 0;
-  if (call->form == RU_NONBLOCKING && !call->on.file && ru_transfer_receives(transfer) &&
-      transfer->receive.length != RU_LENGTH_FROM_STATUS)
+  if (call->request && !transfer->is_persistent && !call->on.file &&
+      ru_transfer_receives(transfer) && transfer->receive.length != RU_LENGTH_FROM_STATUS)
     PMPI_Request_get_status(*call->request, &done, MPI_STATUS_IGNORE);
   return done != 0;
 }
 
 static uint64_t key_of_call(const ru_buffer_call *call) {
-  if (call->form == RU_UNTIL_DETACH)
-    return ru_key_of_attached(ru_pointer_at(call->receive.address));
+  if (call->request)
+    return ru_key_of_request(*call->request);
   return call->form == RU_SPLIT ? ru_key_of_file(*call->on.file)
-                                : ru_key_of_request(*call->request);
+                                : ru_key_of_attached(ru_pointer_at(call->receive.address));
 }
 
 static void finish(ru_buffer_call *call, int code) {

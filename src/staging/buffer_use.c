@@ -41,6 +41,7 @@ typedef struct group {
 static group group_of(const ru_buffer_call *call) {
   group own = {0};
   int is_inter = 0;
+  // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every collective has a communicator
   PMPI_Comm_test_inter(*call->on.comm, &is_inter);
   PMPI_Comm_rank(*call->on.comm, &own.rank);
   PMPI_Comm_size(*call->on.comm, &own.size);
@@ -150,6 +151,7 @@ int *ru_list_neighbours(const ru_buffer_call *call, const ru_buffer_use *use) {
 
 static void use_among_neighbours(const ru_buffer_call *call, ru_buffer_use *send,
                                  ru_buffer_use *receive) {
+  // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every collective has a communicator
   count_neighbours(*call->on.comm, &receive->blocks, &send->blocks);
   receive->is_by_neighbour = true;
   send->is_by_neighbour = call->kind->family == RU_NEIGHBOR_ALLTOALL;

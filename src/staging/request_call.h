@@ -6,4 +6,4 @@
 /* As those of buffer_call.h. */
 bool ru_request_call_begin(ru_request_call *call);
 int ru_request_call_end(ru_request_call *call, int code);
-void ru_request_call_unwind(void *call);
+void ru_request_call_unwind(void *context);

@@ -26,7 +26,9 @@
   RUNUP_API int symbol parameters {                                                                \
     static __typeof__(symbol) *_Atomic known;                                                      \
     __typeof__(symbol) *next = known;                                                              \
-    if (!next && !(known = RU_FIND_FUNCTION(next, RTLD_NEXT, #symbol)))                            \
+    if (!next)                                                                                     \
+      known = RU_FIND_FUNCTION(next, RTLD_NEXT, #symbol);                                          \
+    if (!next)                                                                                     \
       return MPI_ERR_UNSUPPORTED_OPERATION;                                                        \
     return ru_layer_is_paused() ? next arguments : (staged);                                       \
   }

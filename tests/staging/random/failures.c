@@ -43,8 +43,8 @@ static void truncate_one(trial *each) {
   int to = (each->rank + 1) % each->size;
   int from = (each->rank + each->size - 1) % each->size;
   int way = draw_own(each, 7);
-  char *send = lay_out(each, SEND, MPI_INT, RECEIVES * SENT);
-  char *receives[RECEIVES];
+  int *send = (int *)lay_out(each, SEND, MPI_INT, RECEIVES * SENT);
+  void *receives[RECEIVES];
   MPI_Request requests[RECEIVES];
   for (int i = 0; i < RECEIVES; i++)
     receives[i] = lay_out(each, RECEIVE, MPI_INT, SENT);
@@ -55,7 +55,7 @@ static void truncate_one(trial *each) {
               &requests[i]);
   for (int i = 0; i < RECEIVES; i++) {
     MPI_Barrier(MPI_COMM_WORLD);
-    MPI_Send(send + (sizeof(int) * SENT * i), SENT, MPI_INT, to, i, MPI_COMM_WORLD);
+    MPI_Send(send + ((size_t)SENT * i), SENT, MPI_INT, to, i, MPI_COMM_WORLD);
     while (i == TOO_SHORT && errors == 0)
       finish_some(way, requests);
   }
