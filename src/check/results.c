@@ -3,7 +3,7 @@
 #include <sys/param.h>
 
 #define P2P(name, route)                                                                           \
-  { name, "p2p", RUNUP_OP_P2P, RUNUP_ROUTE_##route, RUNUP_OPS_P2P, RUNUP_CAP_DEVICE_MPI }
+  { name, "p2p", RUNUP_OP_P2P, RUNUP_ROUTE_##route, RUNUP_OPS_P2P, RUNUP_CAP_DEVICE_MPI, false }
 #define GROUP(name, operation, operation_name, kind, is_bounded)                                   \
   {                                                                                                \
     name, operation_name, RUNUP_OP_##operation, RUNUP_ROUTE_GROUP, RUNUP_OPS_##kind,               \

@@ -28,7 +28,7 @@ expect "$(printf '%s\n' --help --version "$commands" | sort | xargs)" ""
 for command in $commands; do
   file=$(grep -l "^int ${command}_main(" "$cli"/*.c)
   flags=$(grep -oP '\{"\K[a-z-]{2,}(?=", \w+_argument)|\(word, "--\K[a-z-]+' "$file" | sed 's/^/--/')
-  separator=$("$runup" --help | grep "^  runup $command .* -- " >/dev/null && echo --)
+  separator=$("$runup" --help | grep -E "^  runup $command( .*)? -- " >/dev/null && echo --)
   expect "$(printf '%s\n' --help "$flags" "$separator" | sort -u | xargs)" "$command" -
 done
 
