@@ -49,7 +49,8 @@ foreach(example IN LISTS examples)
   endif()
 endforeach()
 
-if(NOT RUNUP_HAVE_STAGING OR RUNUP_TEST_GPU_KOKKOS OR RUNUP_TEST_MPI STREQUAL "other")
+# A sanitized command does not find the staging library.
+if(NOT RUNUP_HAVE_STAGING OR RUNUP_SANITIZE OR RUNUP_TEST_GPU_KOKKOS OR RUNUP_TEST_MPI STREQUAL "other")
   return()
 endif()
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${sources}/halo_overlap.cu")

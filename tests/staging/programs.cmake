@@ -7,26 +7,14 @@ runup_add_job(NAME staging.program.dies-without RANKS 2 SIM FAILS REJECT "got" C
 runup_add_plain_program(linked programs/ring.c)
 target_link_libraries(test_staging_linked PRIVATE runup::staging)
 runup_add_job(NAME staging.program.linked ${ring} COMMAND test_staging_linked)
-runup_add_job(NAME staging.program.exec ${ring}
-  COMMAND runup_cli exec --staging -- $<TARGET_FILE:test_staging_ring>)
 
-# `runup stage` leaves all else to the program.
+# With RUNUP_HOOK=off, all but staging is left to the program.
 runup_add_plain_program(own_device programs/own_device.c)
 set(own_device $<TARGET_FILE:test_staging_own_device>)
-set(stage COMMAND runup_cli stage -- ${own_device})
 set(untouched RANKS 2 SIM REJECT "runup:|started early")
 set(own_devices EXPECT "rank 0: sum 300, device 0" "rank 1: sum 300, device 1")
-string(TOUPPER "${RUNUP_DEVICE}_VISIBLE_DEVICES" mask)
-string(REPLACE LEVEL-ZERO CUDA mask ${mask}) # which jobs.cmake replaces
-runup_add_job(NAME staging.stage.local-rank ${untouched} ${own_devices} ${stage} local-rank)
-runup_add_job(NAME staging.stage.late-mask ${untouched} ${own_devices} ${stage} mask ${mask})
-runup_add_job(NAME staging.stage.no-choice ${untouched} EXPECT "rank 1: sum 300, device 0" ${stage} none)
-runup_add_job(NAME staging.stage.no-gpu ${untouched} ENV SIM_DEVICES=0 EXPECT "rank 1: sum 300" ${stage} host)
 runup_add_job(NAME staging.stage.preloaded ${untouched} ${own_devices} PRELOAD runup_staging ENV "RUNUP_HOOK= Off"
   COMMAND ${own_device} local-rank)
-runup_add_job(NAME staging.stage.one-program-of-two ${untouched} RANK_ENV 0:STAGED=yes
-  EXPECT "rank 0: sum 300, device 0" "rank 1: sum 300, device -1" COMMAND sh -c
-  "[ -z \"$STAGED\" ] || exec \"$0\" stage \"$1\" none\n exec \"$1\" host" $<TARGET_FILE:runup_cli> ${own_device})
 if(RUNUP_TEST_FULL)
   runup_add_job(NAME staging.program.no-gpu RANKS 2 ${staged} ENV SIM_DEVICES=0
     EXPECT "warning .no-device" "rank 1: sum 300" COMMAND ${own_device} host)
@@ -34,14 +22,9 @@ if(RUNUP_TEST_FULL)
     FAILS EXPECT "error .no-device" REJECT sum COMMAND ${own_device} host)
   runup_add_job(NAME staging.stage.bad-setting RANKS 2 ${staged} ENV RUNUP_HOOK=no FAILS
     EXPECT "error .bad-setting.[^\n]*RUNUP_HOOK" COMMAND ${own_device} host)
-  runup_add_job(NAME staging.stage.needs-a-program NO_LAUNCHER FAILS STATUS 2 COMMAND runup_cli stage --)
-  runup_add_job(NAME staging.stage.program-is-missing NO_LAUNCHER FAILS STATUS 127 COMMAND runup_cli stage no-such-program)
 endif()
-if(RUNUP_TEST_FULL AND NOT RUNUP_SANITIZE AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
-  runup_add_plain_program(sanitized programs/ring.c)
-  target_link_options(test_staging_sanitized PRIVATE -fsanitize=address)
-  runup_add_job(NAME staging.program.sanitized ${ring}
-    COMMAND runup_cli exec --staging -- $<TARGET_FILE:test_staging_sanitized>)
+if(NOT RUNUP_SANITIZE) # a sanitizer's dlopen ignores the run path, by which the command finds the library
+  include(commands.cmake)
 endif()
 
 if(RUNUP_HAVE_FORTRAN)
