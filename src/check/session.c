@@ -130,6 +130,19 @@ static bool await_peers(const ru_session *session, int path, ru_link link) {
   return ru_all(link.comm, true);
 }
 
+/* These two are functions so that their long messages can share one place on the stack. */
+static void explain_crash(const ru_session *session, ru_finding_id id, const char *seen,
+                          const char *remedy) {
+  ru_long_text message = fatal(session, id, seen, remedy);
+  ru_crash_guard_set_mpi_message(message.text);
+}
+
+static void explain_hang(const ru_session *session, ru_finding_id id, const char *seen,
+                         const char *remedy) {
+  ru_long_text message = fatal(session, id, seen, remedy);
+  ru_watchdog_arm(session->in->settings->options.timeout, message.text);
+}
+
 void ru_session_guard(ru_session *session, const ru_block *block, int path, ru_link link,
                       size_t bytes) {
   const ru_check_input *in = session->in;
@@ -146,8 +159,7 @@ void ru_session_guard(ru_session *session, const ru_block *block, int path, ru_l
   RU_FORMAT(seen, "%s %s crashed or quit in a transfer (%s).%s", in->mpi->name, in->mpi->version,
             transfer.text, blame);
   write_remedy(session, source, path, bytes, RU_CAUSE_CRASH, remedy);
-  ru_crash_guard_set_mpi_message(
-      fatal(session, source.on_host ? RU_HOST_MPI_BROKEN : RU_DEVICE_MPI_CRASH, seen, remedy).text);
+  explain_crash(session, source.on_host ? RU_HOST_MPI_BROKEN : RU_DEVICE_MPI_CRASH, seen, remedy);
   ru_crash_guard_cover(block->allocation, block->bytes);
   if (!peers_are_ready)
     return;
@@ -156,9 +168,7 @@ void ru_session_guard(ru_session *session, const ru_block *block, int path, ru_l
   RU_FORMAT(seen, "%s %s did not finish a transfer in %g s (%s).%s The job is being ended.",
             in->mpi->name, in->mpi->version, timeout, transfer.text, blame);
   write_remedy(session, source, path, bytes, RU_CAUSE_HANG, remedy);
-  ru_watchdog_arm(
-      timeout,
-      fatal(session, source.on_host ? RU_HOST_MPI_BROKEN : RU_DEVICE_MPI_HANG, seen, remedy).text);
+  explain_hang(session, source.on_host ? RU_HOST_MPI_BROKEN : RU_DEVICE_MPI_HANG, seen, remedy);
 }
 
 ru_outcome ru_session_agree(ru_session *session, ru_outcome own) {
