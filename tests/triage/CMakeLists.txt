@@ -54,7 +54,7 @@ endif()
 
 runup_add_job(NAME triage.healthy ${job} SHIM EXPECT "work as it is" "status 0, cure <>" REJECT "Job 2"
   COMMAND ${cure} ${line})
-runup_add_job(NAME triage.no-cure ${job} EXPECT "No variable was seen.*--with-cuda.*--staging" "status 0, cure <>"
+runup_add_job(NAME triage.no-cure ${job} EXPECT "No variable was seen.*--with-cuda.*runup stage" "status 0, cure <>"
   COMMAND ${cure} ${line})
 runup_add_job(NAME triage.no-cure-but-required ${job} ENV RUNUP_DEVICE_MPI=require EXPECT "status 1, cure <>"
   COMMAND ${cure} ${line})
