@@ -119,7 +119,8 @@ static void survive(long first, long count) {
     runup_status status = check_under(&made);
     /* Between busy nodes, MPICH 4.0's fence now and then returns before a long put has landed. The
      * check rightly reports that, but it is not the fault of this mix. */
-    for (int again = 0; again < 2 && finding_named("host-mpi-broken"); again++)
+    int repeats = made.operation == RUNUP_OP_P2P ? 0 : 2; /* only the others try a put */
+    while (repeats-- > 0 && finding_named("host-mpi-broken"))
       status = check_under(&made);
     EXPECT(status == RUNUP_OK);
     EXPECT(ranks_agree(status));
