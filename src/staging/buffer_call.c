@@ -75,8 +75,9 @@ static bool begin_by_use(ru_buffer_call *call, ru_buffer_location at[2], const b
       ru_locate_buffer(call, &uses[side], &at[side]);
   /* Programs treat managed memory as the host's, where any collective leaves alone what it does not
    * fill. */
-  if (at[1].memory.kind == RU_MANAGED_MEMORY && call->kind->is_collective && !call->kind->reduces)
-    uses[1].access |= RU_IS_READ;
+  if (at[1].memory.kind == RU_MANAGED_MEMORY && call->kind->is_collective && !call->kind->reduces &&
+      uses[1].access == RU_IS_WRITTEN)
+    ru_allow_short_blocks(&uses[1]);
   if (call->kind->family != RU_UNSTAGED)
     return ru_goes_direct(call, &at[0], &at[1]) || stage(call, uses, at);
   bool is_admitted = ru_admit_unstaged(call, &at[0], &at[1]);

@@ -23,10 +23,7 @@ static void add_part(ru_buffer_location *buffer, uintptr_t address) {
 static void add_block(ru_buffer_location *buffer, const ru_buffer_use *use, int block) {
   MPI_Datatype type = ru_block_type(use, block);
   bool is_derived = !ru_type_is_predefined(type);
-  MPI_Aint lower_bound = 0;
-  MPI_Aint extent = 0;
-  if (is_derived || use->blocks > 1 || use->parameters->offsets)
-    PMPI_Type_get_extent(type, &lower_bound, &extent);
+  int64_t extent = ru_type_extent(type);
   uintptr_t address = ru_block_address(use, block, extent);
   buffer->has_data = true;
   buffer->has_derived_type |= is_derived || use->parameters->types;
@@ -35,11 +32,10 @@ static void add_block(ru_buffer_location *buffer, const ru_buffer_use *use, int 
     return;
   }
   ru_type_parts *parts = ru_type_parts_acquire(type);
-  for (size_t i = 0; parts && i < parts->count; i++) {
-    add_part(buffer, address + (uintptr_t)parts->offsets[i]);
-    if (ru_block_count(use, block) == 2) /* the extent may be the distance between two variables */
-      add_part(buffer, address + (uintptr_t)(parts->offsets[i] + extent));
-  }
+  for (int64_t each = 0; parts && each < ru_variables_in_row(ru_block_count(use, block), extent);
+       each++)
+    for (size_t i = 0; i < parts->count; i++)
+      add_part(buffer, address + (uintptr_t)(parts->offsets[i] + (each * extent)));
   ru_type_parts_release(parts);
 }
 
@@ -50,7 +46,11 @@ void ru_locate_buffer(const ru_buffer_call *call, const ru_buffer_use *use,
   const ru_buffer_parameters *given = use->parameters;
   *buffer = (ru_buffer_location){0};
   int *neighbours = use->is_by_neighbour && given->offsets ? ru_list_neighbours(call, use) : NULL;
-  int blocks = given->offsets || use->blocks <= 2 ? use->blocks : 1;
+  int64_t blocks = use->blocks;
+  if (blocks > 2 && !given->offsets && *given->type != MPI_DATATYPE_NULL)
+    blocks = ru_type_is_predefined(*given->type)
+                 ? 1
+                 : ru_variables_in_row(blocks, use->count * ru_type_extent(*given->type));
   for (int block = 0; block < blocks; block++)
     if (ru_block_count(use, block) > 0 && ru_block_type(use, block) != MPI_DATATYPE_NULL &&
         !(neighbours && neighbours[block] == MPI_PROC_NULL))

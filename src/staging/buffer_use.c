@@ -24,7 +24,7 @@ static void use_in_message(const ru_buffer_call *call, ru_buffer_use *send,
     return;
   /* MPICH 4.0 leaves the status of MPI_Isendrecv empty. It also frees a derived type too early,
    * such as the one that staging makes for a pair like MPI_SHORT_INT. */
-  receive->length = RU_LENGTH_FROM_CHANGES;
+  ru_allow_short_blocks(receive);
   keep_predefined_type(send);
   keep_predefined_type(receive);
 }
@@ -72,8 +72,8 @@ static void use_in_movement(const ru_buffer_call *call, ru_buffer_use *send,
     break;
   case RU_GATHER:
     use_with_root(own, receive, send);
-    /* Programs let MPI_Gatherv allow more than a rank sends, and every MPI accepts that. */
-    receive->access |= call->receive.counts ? RU_IS_READ : 0;
+    if (call->receive.counts) /* every MPI lets MPI_Gatherv allow more than a rank sends */
+      ru_allow_short_blocks(receive);
     break;
   case RU_SCATTER:
     use_with_root(own, send, receive);
@@ -176,8 +176,9 @@ static void use_in_packing(const ru_buffer_call *call, ru_buffer_use *packed, ru
   packed->count =
       MIN(room, (size * (call->kind->is_external ? MOST_EXTERNAL_GROWTH : 1)) + HEADER_BYTES);
   packed->blocks = data->blocks = packed->start >= 0;
-  if (room < size) /* MPICH then unpacks only the start, and reports no error */
-    data->length = RU_LENGTH_FROM_CHANGES;
+  if (room < size &&
+      data->access == RU_IS_WRITTEN) /* MPICH then unpacks the start, with no error */
+    ru_allow_short_blocks(data);
 }
 
 static void set_unused(ru_buffer_use *use, const ru_buffer_call *call,
@@ -206,8 +207,6 @@ void ru_find_use(const ru_buffer_call *call, ru_buffer_use *send, ru_buffer_use 
     receive->blocks = call->receive.address != NULL;
     receive->access = family == RU_ATTACH ? 0 : RU_IS_READ | RU_IS_WRITTEN;
     if (family == RU_FILE) /* a read may stop at the file's end, and not every status says so */
-      receive->length = RU_LENGTH_FROM_CHANGES;
+      ru_allow_short_blocks(receive);
   }
-  if (receive->length == RU_LENGTH_FROM_CHANGES)
-    receive->access |= RU_IS_READ;
 }

@@ -35,6 +35,12 @@ void ru_find_use(const ru_buffer_call *call, ru_buffer_use *send, ru_buffer_use 
 /* The neighbour of each block, for the caller to free. NULL if memory has run out. */
 int *ru_list_neighbours(const ru_buffer_call *call, const ru_buffer_use *use);
 
+/* For a receive buffer whose blocks MPI may fill only in part, with no status to say how far. */
+static inline void ru_allow_short_blocks(ru_buffer_use *use) {
+  use->length = RU_LENGTH_FROM_CHANGES;
+  use->access |= RU_IS_READ;
+}
+
 static inline MPI_Count ru_block_count(const ru_buffer_use *use, int block) {
   const void *counts = use->parameters->counts;
   return counts ? ru_number_at(counts, (size_t)use->count_width, block) : use->count;

@@ -22,9 +22,7 @@ static bool add_blocks(ru_strips *strips, const ru_strips *element, int64_t exte
 
 static bool add_vector(ru_type_contents *contents, const ru_layout *element, ru_strips *strips) {
   const int64_t *shape = ru_take_counts(contents, 2);
-  int64_t stride = contents->combiner == MPI_COMBINER_VECTOR
-                       ? *ru_take_counts(contents, 1) * element->extent
-                       : *ru_take_addresses(contents, 1);
+  int64_t stride = ru_take_stride(contents, element->extent);
   return add_blocks(strips, &element->strips, element->extent, 0, shape[0], shape[1], stride);
 }
 

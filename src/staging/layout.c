@@ -139,9 +139,8 @@ static ru_layout *describe(MPI_Datatype type, ru_staging_error *error) {
     return NULL;
   }
   *layout = (ru_layout){.type = type, .packed_type = MPI_DATATYPE_NULL, .references = 1};
-  MPI_Aint lower_bound = 0;
   MPI_Count bytes = 0;
-  PMPI_Type_get_extent(type, &lower_bound, &layout->extent);
+  layout->extent = ru_type_extent(type);
   PMPI_Type_get_true_extent(type, &layout->true_lower_bound, &layout->true_extent);
   PMPI_Type_size_x(type, &bytes);
   ru_type_contents contents = {0};

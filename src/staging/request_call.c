@@ -118,6 +118,10 @@ static void deliver_finished(const ru_request_call *call, int code, ru_copies *c
   for (int i = 0; call->action == RU_FINISH_SOME && call->done && i < *call->done; i++)
     deliver(call, call->indices[i], &statuses[i], errors_differ ? statuses[i].MPI_ERROR : code,
             copies);
+  /* Open MPI's MPI_Waitany reports one truncated receive, and frees the others without a word. */
+  for (int i = 0; call->action == RU_FINISH_ANY && code != MPI_SUCCESS && i < call->count; i++)
+    if (call->requests[i] == MPI_REQUEST_NULL)
+      deliver(call, i, NULL, MPI_ERR_TRUNCATE, copies);
 }
 
 /* The keys are read again, since Open MPI may change a persistent request's handle at a start. */

@@ -145,6 +145,7 @@ void ru_staged_buffer_free(ru_staged_buffer *buffer) {
   }
   free(buffer->blocks);
   ru_pool_return(buffer->host);
+  free(buffer->before);
   free(buffer->offsets);
   free((void *)buffer->types);
 }
@@ -188,6 +189,20 @@ static bool continues(const ru_staged_block *first, MPI_Count count, const ru_st
          next->address == first->address + (uintptr_t)(count * first->layout->extent);
 }
 
+/* Whatever MPI has written beyond a block's last change is on the device already. */
+static int64_t end_of_changes(const ru_staged_buffer *buffer, int block) {
+  enum { STEP = 4096 };
+  const char *now = buffer->host->bytes;
+  int64_t start = block > 0 ? buffer->blocks[block].host_offset : 0;
+  int64_t end =
+      block + 1 < buffer->block_count ? buffer->blocks[block + 1].host_offset : buffer->bytes;
+  while (end - STEP >= start && memcmp(now + end - STEP, buffer->before + end - STEP, STEP) == 0)
+    end -= STEP;
+  while (end > start && now[end - 1] == buffer->before[end - 1])
+    end--;
+  return end;
+}
+
 static bool copy_blocks(const ru_staged_buffer *buffer, bool to_buffer, int64_t end,
                         ru_copies *copies) {
   /* A program may allow more than its buffer holds, if it knows that less will come. */
@@ -197,8 +212,11 @@ static bool copy_blocks(const ru_staged_buffer *buffer, bool to_buffer, int64_t 
     if (!block->layout || !(block->access & (to_buffer ? RU_IS_WRITTEN : RU_IS_READ)))
       continue;
     MPI_Count count = to_buffer ? block->written_count : block->count;
-    while (i < buffer->block_count && continues(block, count, &buffer->blocks[i]))
-      count += buffer->blocks[i++].count;
+    if (to_buffer && buffer->before)
+      end = end_of_changes(buffer, i - 1);
+    else
+      while (i < buffer->block_count && continues(block, count, &buffer->blocks[i]))
+        count += buffer->blocks[i++].count;
     clipped_copy copy = {
         {copies, &buffer->location, 0, buffer->host->bytes, to_buffer, may_run_past}, end};
     if (!copy_block(buffer, block, count, &copy))

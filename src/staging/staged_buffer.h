@@ -22,6 +22,7 @@ typedef struct ru_staged_buffer {
   bool keeps_gaps;   /* the host memory is laid out as the buffer is, and not packed */
   ru_host_buffer *host;
   int64_t bytes; /* of that */
+  char *before;  /* that memory as it was loaded, if the length comes from changes */
   int block_count;
   ru_staged_block *blocks;
   void *offsets; /* MPI may read these two arrays until the call completes */
@@ -36,5 +37,6 @@ void ru_staged_buffer_free(ru_staged_buffer *buffer);
 /* Copies what MPI will read. */
 bool ru_copy_to_host(const ru_staged_buffer *buffer, ru_copies *copies);
 
-/* Copies back what MPI has written, which lies in the first `end` bytes of the host memory. */
+/* Copies back what MPI has written, which lies in the first `end` bytes of the host memory. If the
+ * buffer has `before`, each block's changes tell that instead. */
 bool ru_copy_to_buffer(const ru_staged_buffer *buffer, int64_t end, ru_copies *copies);

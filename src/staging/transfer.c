@@ -14,15 +14,15 @@ int ru_error_class(int code) {
 }
 
 bool ru_transfer_load(ru_transfer *transfer, ru_copies *copies) {
-  const ru_staged_buffer *receive = &transfer->receive;
+  ru_staged_buffer *receive = &transfer->receive;
   if (receive->length == RU_LENGTH_FROM_STATUS)
     memcpy(receive->host->bytes, &nothing_yet, sizeof nothing_yet);
   if (!ru_copy_to_host(&transfer->send, copies) || !ru_copy_to_host(receive, copies))
     return false;
   /* Without memory to compare with, all of the buffer is delivered. */
   if (receive->length == RU_LENGTH_FROM_CHANGES && ru_copies_finish(copies) &&
-      (transfer->before = malloc((size_t)receive->bytes)))
-    memcpy(transfer->before, receive->host->bytes, (size_t)receive->bytes);
+      (receive->before || (receive->before = malloc((size_t)receive->bytes))))
+    memcpy(receive->before, receive->host->bytes, (size_t)receive->bytes);
   return true;
 }
 
@@ -36,29 +36,15 @@ static int64_t length_in_status(const MPI_Status *status) {
   return MAX(bytes, 0);
 }
 
-/* Whatever MPI has written beyond the last change is on the device already. */
-static int64_t length_of_changes(const ru_transfer *transfer) {
-  enum { STEP = 4096 };
-  const char *now = transfer->receive.host->bytes;
-  int64_t end = transfer->receive.bytes;
-  while (end >= STEP && memcmp(now + end - STEP, transfer->before + end - STEP, STEP) == 0)
-    end -= STEP;
-  while (end > 0 && now[end - 1] == transfer->before[end - 1])
-    end--;
-  return end;
-}
-
 void ru_transfer_deliver(ru_transfer *transfer, const MPI_Status *status, int code,
                          ru_copies *copies) {
   if (!transfer->is_active)
     return;
   transfer->is_active = false;
-  int64_t end = code == MPI_SUCCESS ? INT64_MAX : 0;
-  if (transfer->before)
-    end = length_of_changes(transfer);
-  else if (transfer->receive.length == RU_LENGTH_FROM_STATUS &&
-           (code == MPI_SUCCESS || ru_error_class(code) == MPI_ERR_TRUNCATE))
-    end = length_in_status(status);
+  int64_t end = code == MPI_SUCCESS || transfer->receive.before ? INT64_MAX : 0;
+  if (transfer->receive.length == RU_LENGTH_FROM_STATUS &&
+      (code == MPI_SUCCESS || ru_error_class(code) == MPI_ERR_TRUNCATE))
+    end = status ? length_in_status(status) : ru_transfer_has_begun(transfer) * INT64_MAX;
   if (end > 0)
     ru_copy_to_buffer(&transfer->receive, end, copies);
 }
@@ -90,6 +76,5 @@ void ru_transfer_free(ru_transfer *transfer) {
     return;
   ru_staged_buffer_free(&transfer->send);
   ru_staged_buffer_free(&transfer->receive);
-  free(transfer->before);
   free(transfer);
 }

@@ -7,7 +7,6 @@
 
 typedef struct ru_transfer {
   ru_staged_buffer send, receive;
-  char *before; /* the host memory as it was loaded, for a length that comes from changes */
   bool is_persistent;
   bool is_active; /* MPI has the host memory, and what it writes there is not yet on the device */
   MPI_Comm comm;  /* or MPI_COMM_NULL; the program may have freed it */
@@ -29,12 +28,11 @@ static inline bool ru_transfer_receives(const ru_transfer *transfer) {
 /* Queues the copies of what MPI will read. */
 bool ru_transfer_load(ru_transfer *transfer, ru_copies *copies);
 
-/* For a call that an error handler has left. With this code the status decides what is delivered.
- */
+/* For a call that an error handler has left. The status then decides what is delivered. */
 enum { RU_UNKNOWN_CODE = MPI_ERR_TRUNCATE };
 
 /* Once MPI has finished with this code, queues the copies of what it has written. It does so only
- * once for each start. */
+ * once for each start. Without a status, a message that has begun counts as filling its buffer. */
 void ru_transfer_deliver(ru_transfer *transfer, const MPI_Status *status, int code,
                          ru_copies *copies);
 

@@ -50,6 +50,13 @@ bool ru_type_is_predefined(MPI_Datatype type) {
   return is_predefined;
 }
 
+int64_t ru_type_extent(MPI_Datatype type) {
+  MPI_Aint lower_bound = 0;
+  MPI_Aint extent = 0;
+  PMPI_Type_get_extent(type, &lower_bound, &extent);
+  return extent;
+}
+
 static ru_type_numbers make_numbers(MPI_Count count) {
   return (ru_type_numbers){calloc((size_t)count + 1, sizeof(int64_t)), count, 0};
 }
@@ -109,9 +116,14 @@ const int64_t *ru_take_counts(ru_type_contents *contents, int64_t length) {
   return take(contents->large_counts.count ? &contents->large_counts : &contents->integers, length);
 }
 
-const int64_t *ru_take_addresses(ru_type_contents *contents, int64_t length) {
+static const int64_t *take_addresses(ru_type_contents *contents, int64_t length) {
   return take(contents->large_counts.count ? &contents->large_counts : &contents->addresses,
               length);
+}
+
+int64_t ru_take_stride(ru_type_contents *contents, int64_t extent) {
+  return contents->combiner == MPI_COMBINER_VECTOR ? *ru_take_counts(contents, 1) * extent
+                                                   : *take_addresses(contents, 1);
 }
 
 bool ru_take_list(ru_type_contents *contents, ru_type_list *list) {
@@ -125,7 +137,6 @@ bool ru_take_list(ru_type_contents *contents, ru_type_list *list) {
     return false;
   list->count = *ru_take_counts(contents, 1);
   list->lengths = ru_take_counts(contents, list->has_one_length ? 1 : list->count);
-  list->offsets =
-      (list->is_in_elements ? ru_take_counts : ru_take_addresses)(contents, list->count);
+  list->offsets = (list->is_in_elements ? ru_take_counts : take_addresses)(contents, list->count);
   return true;
 }

@@ -21,15 +21,19 @@ typedef struct ru_type_contents {
 bool ru_type_is_predefined(MPI_Datatype type);
 bool ru_type_is_known_as_predefined(MPI_Datatype type);
 
+int64_t ru_type_extent(MPI_Datatype type);
+
 /* False if memory has run out. Free the contents either way. */
 bool ru_type_contents_read(MPI_Datatype type, ru_type_contents *contents);
 void ru_type_contents_free(ru_type_contents *contents);
 
-/* Each gives the next array among the constructor's parameters. Counts and addresses are those that
- * its large-count form has as MPI_Count, and integers those that stay int. */
+/* Each gives the next array among the constructor's parameters. Counts are those that its
+ * large-count form has as MPI_Count, and integers those that stay int. */
 const int64_t *ru_take_integers(ru_type_contents *contents, int64_t length);
 const int64_t *ru_take_counts(ru_type_contents *contents, int64_t length);
-const int64_t *ru_take_addresses(ru_type_contents *contents, int64_t length);
+
+/* A vector's stride in bytes, which follows its two counts. `extent` is that of its elements. */
+int64_t ru_take_stride(ru_type_contents *contents, int64_t extent);
 
 /* The blocks of a struct, or of one of the four indexed types. */
 typedef struct ru_type_list {

@@ -23,32 +23,36 @@ static void add_offset(ru_type_parts *parts, int64_t offset) {
 
 static void add_type(ru_type_parts *parts, MPI_Datatype type, int64_t offset);
 
-/* Any displacement may be the distance between two variables. So may the stride of a type that has
- * two elements; with more, the variables would have to lie at equal distances. Returns false if the
- * type is taken for one variable. */
+static void add_row(ru_type_parts *parts, MPI_Datatype element, int64_t offset, int64_t count) {
+  int64_t extent = ru_type_extent(element);
+  for (int64_t i = 0; i < ru_variables_in_row(count, extent); i++)
+    add_type(parts, element, offset + (i * extent));
+}
+
+/* Any displacement, stride or extent may be the distance between two variables. Returns false if
+ * the type is taken for one variable. */
 static bool add_members(ru_type_parts *parts, ru_type_contents *contents, int64_t offset) {
   int made_by = contents->combiner;
   MPI_Datatype element = contents->types[0];
-  MPI_Aint lower_bound = 0;
-  MPI_Aint extent = 0;
-  PMPI_Type_get_extent(element, &lower_bound, &extent);
   ru_type_list list;
   if (ru_take_list(contents, &list)) {
-    for (int64_t i = 0; i < list.count; i++)
-      if (list.lengths[list.has_one_length ? 0 : i] > 0)
-        add_type(parts, contents->types[list.has_one_type ? 0 : i],
-                 offset + (list.offsets[i] * (list.is_in_elements ? extent : 1)));
-    return true;
-  }
-  if (made_by == MPI_COMBINER_SUBARRAY || made_by == MPI_COMBINER_DARRAY)
+    for (int64_t i = 0; i < list.count; i++) {
+      element = contents->types[list.has_one_type ? 0 : i];
+      add_row(parts, element,
+              offset + (list.offsets[i] * (list.is_in_elements ? ru_type_extent(element) : 1)),
+              list.lengths[list.has_one_length ? 0 : i]);
+    }
+  } else if (made_by == MPI_COMBINER_VECTOR || made_by == MPI_COMBINER_HVECTOR) {
+    const int64_t *shape = ru_take_counts(contents, 2);
+    int64_t stride = ru_take_stride(contents, ru_type_extent(element));
+    for (int64_t i = 0; i < ru_variables_in_row(shape[0], stride); i++)
+      add_row(parts, element, offset + (i * stride), shape[1]);
+  } else if (made_by != MPI_COMBINER_SUBARRAY && made_by != MPI_COMBINER_DARRAY) {
+    add_row(parts, element, offset,
+            made_by == MPI_COMBINER_CONTIGUOUS ? *ru_take_counts(contents, 1) : 1);
+  } else {
     return false;
-  add_type(parts, element, offset);
-  if (made_by == MPI_COMBINER_CONTIGUOUS && *ru_take_counts(contents, 1) == 2)
-    add_type(parts, element, offset + extent);
-  if (made_by == MPI_COMBINER_VECTOR && *ru_take_counts(contents, 2) == 2)
-    add_type(parts, element, offset + (*ru_take_counts(contents, 1) * extent));
-  if (made_by == MPI_COMBINER_HVECTOR && *ru_take_counts(contents, 2) == 2)
-    add_type(parts, element, offset + *ru_take_addresses(contents, 1));
+  }
   return true;
 }
 

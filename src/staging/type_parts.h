@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 /* Every variable that the type covers has a byte at one of these offsets, or lies between two that
  * are too close for another kind of memory. */
@@ -14,6 +15,13 @@ typedef struct ru_type_parts {
   size_t count, capacity;
   bool is_cached;
 } ru_type_parts;
+
+/* How many of these elements may each be a variable of their own. A long row is taken for one
+ * array, since a query for each element would slow every strided message in host memory. */
+static inline int64_t ru_variables_in_row(int64_t count, int64_t stride) {
+  enum { MOST_VARIABLES = 16, LEAST_DISTANCE = 1 << 20 };
+  return count == 2 || (count <= MOST_VARIABLES && llabs(stride) >= LEAST_DISTANCE) ? count : 1;
+}
 
 /* If memory runs out, it gives NULL or lacks some offsets. */
 ru_type_parts *ru_type_parts_acquire(MPI_Datatype type);

@@ -100,6 +100,15 @@ CALL(Comm_flush_buffer, (MPI_Comm c), (c))
 CALL(Session_flush_buffer, (MPI_Session s), (s))
 #endif
 
+/* These are for programs that outlive a rank's failure. They have no standard names yet. */
+#if defined(OMPI_HAVE_MPI_EXT_FTMPI) || defined(MPIX_ERR_REVOKED)
+#define EXTENSION(name, parameters, arguments)                                                     \
+  EXPORT(MPIX_##name, parameters, arguments, deliver(next arguments))                              \
+  EXPORT(PMPIX_##name, parameters, arguments, deliver(next arguments))
+EXTENSION(Comm_agree, (MPI_Comm c, int *f), (c, f))
+EXTENSION(Comm_shrink, (MPI_Comm c, MPI_Comm *m), (c, m))
+#endif
+
 // clang-format on
 
 static int disconnect(int (*next)(MPI_Comm *), MPI_Comm *comm) {

@@ -10,17 +10,20 @@ set(cases host-memory offload-memory earlier-copies two-devices threads callback
   steady-state growing-size large-steady-state never-started large-then-small many-requests
   freed-sends freed-receives freed-then-probe freed-then-split freed-then-sent-on freed-then-disconnect
   freed-then-callback never-matched too-long short-gatherv short-on-managed short-unpack short-read
-  bottom relative-addresses host-part-nearby blocks-in-both displacements-in-both missing-neighbour
-  interleaved face strided-in-flight)
+  short-beside-kernel bottom relative-addresses host-part-nearby three-in-a-row blocks-in-both
+  displacements-in-both missing-neighbour interleaved face strided-in-flight)
 if(RUNUP_TEST_MPI MATCHES "^openmpi")
-  # MPICH would keep its own lock after a jump, may take no message once it is ending, and does not
-  # disconnect while a receive is unmatched.
-  list(APPEND cases handler-jumps freed-then-finalize never-matched-disconnect)
+  # MPICH would keep its own lock after a jump, may take no message once it is ending, does not
+  # disconnect while a receive is unmatched, and may drop a message that is too long.
+  list(APPEND cases handler-jumps freed-then-finalize never-matched-disconnect two-too-long)
 else()
   list(APPEND cases filled-before-init)
 endif()
 if(NOT RUNUP_TEST_MPI STREQUAL "openmpi4")
   list(APPEND cases short-isendrecv session-in-a-thread)
+endif()
+if(RUNUP_TEST_MPI STREQUAL "openmpi5") # MPICH aborts in MPIX_Comm_agree
+  list(APPEND cases freed-then-agree)
 endif()
 if(NOT RUNUP_DEVICE STREQUAL "level-zero")
   list(APPEND cases legacy-kernel capture capture-in-a-thread reset)

@@ -15,6 +15,22 @@ static void too_long_a_message(void) {
   EXPECT(GPU(DeviceSynchronize)() == 0 && counts_up(buffer + 4, 4, 104));
 }
 
+/* MPI_Waitany may free the second request too, and report only the first. */
+static void two_messages_are_too_long(void) {
+  int *buffer = count_up(SIM_PLAIN, 16, rank * 100);
+  MPI_Request requests[2];
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  for (int i = 0; rank == 1 && i < 2; i++)
+    MPI_Irecv(buffer + (8 * i), 4, MPI_INT, peer, i, MPI_COMM_WORLD, &requests[i]);
+  for (int i = 0; rank == 0 && i < 2; i++)
+    MPI_Ssend(buffer + (8 * i), 8, MPI_INT, peer, i, MPI_COMM_WORLD);
+  MPI_Barrier(MPI_COMM_WORLD);
+  for (int i = 0, index = 0; rank == 1 && i < 2; i++)
+    MPI_Waitany(2, requests, &index, MPI_STATUS_IGNORE);
+  for (int at = 0; rank == 1 && at < 16; at += 8)
+    EXPECT(counts_up(buffer + at, 4, at) && counts_up(buffer + at + 4, 4, 104 + at));
+}
+
 static void past_the_allocation(void) {
   int *buffer = count_up(SIM_PLAIN, 8, 0);
   MPI_Datatype column;
@@ -71,6 +87,7 @@ static void handler_does_not_return(void) {
 }
 
 const scenario error_cases[] = {{"too-long", too_long_a_message},
+                                {"two-too-long", two_messages_are_too_long},
                                 {"past-the-allocation", past_the_allocation},
                                 {"freed-copy-fails", freed_receive_cannot_be_copied},
                                 {"handler-jumps", handler_does_not_return},

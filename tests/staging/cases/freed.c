@@ -4,6 +4,9 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <unistd.h>
+#ifdef OPEN_MPI
+#include <mpi-ext.h>
+#endif
 
 enum { COUNT = 8, LARGE_COUNT = 1 << 18 };
 
@@ -120,6 +123,16 @@ static void known_from_a_new_communicator(void) {
   }
 }
 
+#ifdef OMPI_HAVE_MPI_EXT_FTMPI
+static void known_from_an_agreement(void) {
+  int *buffer = rank == 0 ? post_and_free() : NULL;
+  if (rank == 1)
+    send_late(100);
+  MPIX_Comm_agree(MPI_COMM_WORLD, &(int){1});
+  EXPECT(rank == 1 || counts_up(buffer, COUNT, 100));
+}
+#endif
+
 static void sent_on(void) {
   int *buffer = rank == 0 ? post_and_free() : count_up(SIM_PLAIN, COUNT, -1);
   if (rank == 1)
@@ -192,6 +205,10 @@ const scenario freed_cases[] = {{"never-matched", never_matched},
                                 {"freed-then-callback", known_in_a_callback_of_finalize},
                                 {"never-matched-disconnect", unmatched_at_a_disconnect},
                                 {"freed-then-probe", known_from_a_probe},
+
+#ifdef OMPI_HAVE_MPI_EXT_FTMPI
+                                {"freed-then-agree", known_from_an_agreement},
+#endif
                                 {"freed-then-sent-on", sent_on},
                                 {"freed-in-threads", delivered_by_another_thread},
                                 {"freed-then-disconnect", disconnect},

@@ -47,8 +47,8 @@ static void write_the_rest(void *buffer) {
 }
 
 /* A kernel writes the rest of this buffer after staging has read it. */
-static int *buffer_with_a_kernel(void) {
-  int *buffer = count_up(SIM_PLAIN, COUNT, -9000);
+static int *buffer_with_a_kernel(sim_kind kind) {
+  int *buffer = count_up(kind, COUNT, -9000);
   GPU(Stream_t) stream = NULL;
   EXPECT(GPU(DeviceSynchronize)() == 0);
   EXPECT(GPU(StreamCreateWithFlags)(&stream, GPU(StreamNonBlocking)) == 0);
@@ -59,6 +59,23 @@ static int *buffer_with_a_kernel(void) {
 
 static void expect_both_parts(const int *buffer, int first) {
   EXPECT(counts_up(buffer, FILLED, first) && counts_up(buffer + FILLED, REST, 7000));
+}
+
+static void short_collectives_beside_a_kernel(void) {
+  enum { HALF = FILLED / 2 };
+  int numbers[FILLED];
+  for (int i = 0; i < FILLED; i++)
+    numbers[i] = i;
+  /* The first block is the short one, and lies behind the other. */
+  int *all = rank == 0 ? buffer_with_a_kernel(SIM_PLAIN) : NULL;
+  MPI_Gatherv(numbers + (peer * HALF), HALF, MPI_INT, all, (int[]){COUNT - HALF, HALF},
+              (int[]){HALF, 0}, MPI_INT, 0, MPI_COMM_WORLD);
+  if (rank == 0)
+    expect_both_parts(all, 0);
+  int *own = buffer_with_a_kernel(SIM_MANAGED);
+  MPI_Scatterv(numbers, (int[]){FILLED, FILLED}, (int[]){0, 0}, MPI_INT, own, COUNT, MPI_INT, 0,
+               MPI_COMM_WORLD);
+  expect_both_parts(own, 0);
 }
 
 static void read_past_the_end(void) {
@@ -74,7 +91,7 @@ static void read_past_the_end(void) {
                 MPI_INFO_NULL, &file);
   MPI_File_write_at(file, 0, count_up(SIM_PLAIN, FILLED, 5), FILLED, MPI_INT, MPI_STATUS_IGNORE);
   for (int way = 0; way < WAYS; way++) {
-    int *buffer = buffer_with_a_kernel();
+    int *buffer = buffer_with_a_kernel(SIM_PLAIN);
     if (way == 0) {
       MPI_File_read_at(file, 0, buffer, COUNT, MPI_INT, MPI_STATUS_IGNORE);
     } else if (way == 1) {
@@ -94,7 +111,7 @@ static void read_past_the_end(void) {
 #if HAS_MPI_4_CALLS
 static void short_nonblocking_exchange(void) {
   int *send = count_up(SIM_PLAIN, FILLED, rank);
-  int *buffer = buffer_with_a_kernel();
+  int *buffer = buffer_with_a_kernel(SIM_PLAIN);
   MPI_Request request;
   MPI_Isendrecv(send, FILLED, MPI_INT, peer, 0, buffer, COUNT, MPI_INT, peer, 0, MPI_COMM_WORLD,
                 &request);
@@ -105,6 +122,7 @@ static void short_nonblocking_exchange(void) {
 
 const scenario partial_cases[] = {{"short-gatherv", gather_less_than_allowed},
                                   {"short-on-managed", managed_memory_gets_less},
+                                  {"short-beside-kernel", short_collectives_beside_a_kernel},
                                   {"short-unpack", unpack_too_little},
                                   {"short-read", read_past_the_end},
 #if HAS_MPI_4_CALLS

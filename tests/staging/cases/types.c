@@ -133,6 +133,33 @@ static void host_part_nearby(void) {
   }
 }
 
+/* Each way to name three variables by one stride. Only the middle one is on the device. */
+static void three_variables_in_a_row(void) {
+  int *array = count_up(SIM_PLAIN, 1, 0);
+  int *first = NULL;
+  int *last = NULL;
+  do { /* each try takes the nearest free pages */
+    first = host_page_near(array, -1);
+    last = array + (array - first);
+  } while (mmap(last, 4096, PROT_READ | PROT_WRITE,
+                MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) != last);
+  MPI_Aint distance = (char *)array - (char *)first;
+  MPI_Datatype types[5];
+  MPI_Type_create_resized(MPI_INT, 0, distance, &types[0]);
+  MPI_Type_create_hvector(3, 1, distance, MPI_INT, &types[1]);
+  MPI_Type_contiguous(3, types[0], &types[2]);
+  MPI_Type_vector(1, 3, 3, types[0], &types[3]);
+  MPI_Type_indexed(1, (int[]){3}, (int[]){0}, types[0], &types[4]);
+  for (int way = 0; way < 5; way++) {
+    int numbers[] = {way + 1, way + 2, way + 3};
+    MPI_Type_commit(&types[way]);
+    MPI_Sendrecv(numbers, 3, MPI_INT, peer, 0, first, way == 0 ? 3 : 1, types[way], peer, 0,
+                 MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    EXPECT(*first == way + 1 && counts_up(array, 1, way + 2) && *last == way + 3);
+    MPI_Type_free(&types[way]);
+  }
+}
+
 /* The block for rank 0 is on the host, and that for rank 1 on the device. */
 static void blocks_in_both_memories(void) {
   int *arrays[] = {count_up(SIM_PLAIN, 1, 10 + rank), count_up(SIM_PLAIN, 1, -1)};
@@ -222,6 +249,7 @@ const scenario type_cases[] = {{"bottom", bottom},
                                {"relative-addresses", host_variable_leads_to_the_device},
                                {"missing-neighbour", missing_neighbour},
                                {"host-part-nearby", host_part_nearby},
+                               {"three-in-a-row", three_variables_in_a_row},
                                {"blocks-in-both", blocks_in_both_memories},
                                {"displacements-in-both", displacements_in_both_memories},
                                {"strided-in-flight", strided_messages_in_flight},
