@@ -16,7 +16,9 @@ cmake -S . -B $build --log-level=WARNING -DCMAKE_BUILD_TYPE=Debug -DRUNUP_BACKEN
   -DRUNUP_WITH_MPI=ON -DMPI_C_COMPILER=mpicc.mpich -DRUNUP_WITH_KOKKOS=OFF \
   -DRUNUP_WITH_FORTRAN=OFF -DRUNUP_BUILD_TESTS=OFF -DRUNUP_BUILD_TOOLS=OFF >/dev/null
 cmake --build $build --target runup --parallel "$(nproc)" >/dev/null
-abidw --headers-dir include/runup --drop-private-types --exported-interfaces-only \
+# These functions are only for the tools that are installed with the library.
+printf '[suppress_function]\nname_regexp = ^runup_tool_\ndrop = yes\nsymbol_name_regexp = ^runup_tool_\n' >$build/private.ini
+abidw --suppressions $build/private.ini --headers-dir include/runup --drop-private-types --exported-interfaces-only \
   --drop-undefined-syms --no-architecture --no-corpus-path --no-comp-dir-path --no-elf-needed \
   --no-show-locs --no-parameter-names --short-locs --type-id-style hash \
   --out-file $build/runup.abi $build/src/librunup.so

@@ -23,7 +23,13 @@ if(NOT RUNUP_DEVICE STREQUAL "host")
 endif()
 
 if(RUNUP_HAVE_MPI)
-  target_sources(runup_objects PRIVATE comm/mpi.c comm/mpi_clash.c comm/mpi_messages.c comm/mpi_transfer.c)
+  set(mpi_callers comm/mpi.c comm/mpi_messages.c comm/mpi_transfer.c)
+  target_sources(runup_objects PRIVATE ${mpi_callers} comm/mpi_clash.c)
+  # For the hook and staging, in place of those files and of the functions of runup_mpi.h.
+  add_library(runup_hidden_calls OBJECT EXCLUDE_FROM_ALL ${mpi_callers})
+  target_compile_definitions(runup_hidden_calls PRIVATE RU_HIDES_FROM_TOOLS)
+  target_link_libraries(runup_hidden_calls PRIVATE runup_base MPI::MPI_C)
+  set_target_properties(runup_hidden_calls PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
   # For the message about another MPI. A compiler that brings MPI along lists no library.
   set(mpi_library ${MPI_C_LIBRARIES} ${MPI_CXX_LIBRARIES})
   list(FILTER mpi_library INCLUDE REGEX "/libmpi(ch|_abi)?[.][^/]*$")
@@ -60,10 +66,12 @@ target_sources(runup_objects PRIVATE offload/offload.c
   $<$<BOOL:${RUNUP_HAVE_OPENACC}>:${CMAKE_CURRENT_SOURCE_DIR}/offload/openacc.c>
   $<$<BOOL:${RUNUP_HAVE_OPENMP}>:${CMAKE_CURRENT_SOURCE_DIR}/offload/openmp.c>)
 
-# Gives a target a hidden copy of the library that has no Kokkos, in static builds too.
+# runup_embed_without_kokkos(target [file...]) gives a target a hidden copy of the library that has no
+# Kokkos, in static builds too. It also leaves out the files that are named, without their endings.
 function(runup_embed_without_kokkos target)
+  string(JOIN | left_out runtime/kokkos runtime/no_kokkos ${ARGN})
   target_sources(${target} PRIVATE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/runtime/no_kokkos.c"
-    "$<FILTER:$<TARGET_OBJECTS:runup_objects>,EXCLUDE,/runtime/(no_)?kokkos[.][^/]*$>")
+    "$<FILTER:$<TARGET_OBJECTS:runup_objects>,EXCLUDE,/(${left_out})[.][^/]*$>")
   add_dependencies(${target} runup_objects)
   get_target_property(libraries runup_objects LINK_LIBRARIES)
   list(FILTER libraries EXCLUDE REGEX "Kokkos::")

@@ -10,7 +10,8 @@ add_library(runup_base OBJECT
   base/call.c base/cpus.c base/env.c base/error.c base/notice.c base/sized.c base/stack.c
   base/symbol.c base/system.c base/text.c)
 add_library(runup_objects OBJECT
-  api/buffer.c api/check_and_measure.c api/lifecycle.c api/plan.c api/queries.c api/report.c
+  api/buffer.c api/check_and_measure.c api/lifecycle.c api/own_tools.c api/plan.c api/queries.c
+  api/report.c
   check/block.c check/check.c check/conclusions.c check/config.c check/decoy.c check/evidence.c
   check/host_remedy.c check/mpi_library.c check/pattern.c check/policy.c check/remedy.c
   check/results.c check/routes.c check/run.c check/session.c check/sick_nodes.c check/speed.c

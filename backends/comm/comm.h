@@ -68,6 +68,7 @@ ru_comm ru_comm_open(const int *parent, ru_abort_policy policy, ru_comm_errors *
 /* Frees what ru_comm_open made; MPI may have ended already. */
 void ru_comm_close(ru_comm *job);
 void ru_comm_end(void);
+void ru_comm_abort(int status);
 
 /* ---- runup's own messages, in host memory. All these calls are collective. ----
  * After the first failure, each acts as if this rank were alone. */
@@ -82,6 +83,9 @@ ru_comm ru_comm_split(ru_comm comm, int colour);
 /* The ranks that MPI believes to share memory with this one. */
 ru_comm ru_comm_split_shared(ru_comm comm);
 void ru_comm_free(ru_comm *comm);
+/* Makes MPI_Finalize wait for these ranks, which it does not under every launcher. Call it at most
+ * once in a process. */
+void ru_comm_add_final_barrier(ru_comm comm);
 /* Gives it the error handler of the job's parent, which the program expects. */
 void ru_comm_restore_handler(ru_comm comm);
 

@@ -34,10 +34,11 @@ static bool exchange_by(MPI_Comm job, int to, int from, double deadline) {
   MPI_Request requests[2];
   MPI_Status statuses[2];
   int done = 0;
-  if (MPI_Irecv(NULL, 0, MPI_CHAR, from, FAILURE_TAG, job, &requests[0]) != MPI_SUCCESS ||
-      MPI_Isend(NULL, 0, MPI_CHAR, to, FAILURE_TAG, job, &requests[1]) != MPI_SUCCESS)
+  if (RU_NAME(MPI_Irecv)(NULL, 0, MPI_CHAR, from, FAILURE_TAG, job, &requests[0]) != MPI_SUCCESS ||
+      RU_NAME(MPI_Isend)(NULL, 0, MPI_CHAR, to, FAILURE_TAG, job, &requests[1]) != MPI_SUCCESS)
     return false;
-  while (MPI_Testall(2, requests, &done, statuses) == MPI_SUCCESS && !done && ru_now() < deadline)
+  while (RU_NAME(MPI_Testall)(2, requests, &done, statuses) == MPI_SUCCESS && !done &&
+         ru_now() < deadline)
     usleep(1000);
   return done;
 }
@@ -48,7 +49,8 @@ static bool all_ranks_have_failed(MPI_Comm job, double seconds) {
   double deadline = ru_now() + seconds;
   int rank = 0;
   int size = 0;
-  bool all = MPI_Comm_rank(job, &rank) == MPI_SUCCESS && MPI_Comm_size(job, &size) == MPI_SUCCESS;
+  bool all = RU_NAME(MPI_Comm_rank)(job, &rank) == MPI_SUCCESS &&
+             RU_NAME(MPI_Comm_size)(job, &size) == MPI_SUCCESS;
   for (int step = 1; all && step < size; step *= 2)
     all = exchange_by(job, (rank + step) % size, (rank + size - step) % size, deadline);
   return all;
@@ -62,7 +64,7 @@ bool ru_follow_abort_policy(const ru_comm_errors *errors, bool succeeded) {
   if (all_ranks_have_failed(job, policy->seconds))
     return false;
   policy->print_message(policy->context, errors->failure);
-  MPI_Abort(job, EXIT_FAILURE);
+  RU_NAME(MPI_Abort)(job, EXIT_FAILURE);
   _exit(EXIT_FAILURE);
 }
 
@@ -72,7 +74,7 @@ bool ru_mpi_succeeded(const char *call, int code, char error[RU_COMM_ERROR_SIZE]
   char text[MPI_MAX_ERROR_STRING] = "";
   int length = 0;
   if (ru_comm_state_now() == RU_COMM_RUNNING)
-    MPI_Error_string(code, text, &length);
+    RU_NAME(MPI_Error_string)(code, text, &length);
   ru_format(error, RU_COMM_ERROR_SIZE, "%s: error %d, %.*s", call, code, (int)strcspn(text, "\n"),
             text);
   return false;
@@ -81,8 +83,8 @@ bool ru_mpi_succeeded(const char *call, int code, char error[RU_COMM_ERROR_SIZE]
 ru_comm_state ru_comm_state_now(void) {
   int started = 0;
   int ended = 0;
-  MPI_Initialized(&started);
-  MPI_Finalized(&ended);
+  RU_NAME(MPI_Initialized)(&started);
+  RU_NAME(MPI_Finalized)(&ended);
   if (ended)
     return RU_COMM_ENDED;
   return started ? RU_COMM_RUNNING : RU_COMM_NOT_STARTED;
@@ -92,7 +94,7 @@ void ru_comm_library_text(char *text, size_t capacity) {
   /* A library that is swapped in may write more than this header allows; MPICH's limit is 8192. */
   static char whole[MPI_MAX_LIBRARY_VERSION_STRING + 8192];
   int length = 0;
-  MPI_Get_library_version(whole, &length);
+  RU_NAME(MPI_Get_library_version)(whole, &length);
   ru_format(text, capacity, "%s", whole);
 }
 
@@ -105,7 +107,7 @@ bool ru_comm_start(int *argc, char ***argv, runup_thread_level wanted,
 
 runup_thread_level ru_comm_thread_level(void) {
   int granted = MPI_THREAD_SINGLE;
-  MPI_Query_thread(&granted);
+  RU_NAME(MPI_Query_thread)(&granted);
   runup_thread_level level = RUNUP_THREAD_MULTIPLE;
   while (level > RUNUP_THREAD_SINGLE && thread_levels[level] > granted)
     level--;
@@ -114,10 +116,14 @@ runup_thread_level ru_comm_thread_level(void) {
 
 bool ru_comm_was_spawned(void) {
   MPI_Comm parent = MPI_COMM_NULL;
-  return MPI_Comm_get_parent(&parent) == MPI_SUCCESS && parent != MPI_COMM_NULL;
+  return RU_NAME(MPI_Comm_get_parent)(&parent) == MPI_SUCCESS && parent != MPI_COMM_NULL;
 }
 
 void ru_comm_end(void) {
   if (ru_comm_state_now() == RU_COMM_RUNNING)
-    MPI_Finalize();
+    RU_NAME(MPI_Finalize)();
+}
+
+void ru_comm_abort(int status) {
+  RU_NAME(MPI_Abort)(MPI_COMM_WORLD, status);
 }

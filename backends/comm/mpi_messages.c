@@ -40,7 +40,8 @@ static void duplicate(void *arguments) {
   MPI_Request request = MPI_REQUEST_NULL;
   if (CALL(call->errors, MPI_Comm_idup, call->comm, &call->made, &request))
     ru_follow_abort_policy(call->errors,
-                           ru_mpi_succeeded("MPI_Comm_idup", MPI_Wait(&request, MPI_STATUS_IGNORE),
+                           ru_mpi_succeeded("MPI_Comm_idup",
+                                            RU_NAME(MPI_Wait)(&request, MPI_STATUS_IGNORE),
                                             call->errors->failure));
 }
 
@@ -90,7 +91,7 @@ void ru_comm_close(ru_comm *job) {
   if (job->size > 0 && ru_comm_state_now() == RU_COMM_RUNNING) {
     MPI_Errhandler handler = RU_FROM_INT(Errhandler, job->errors->parent_error_handler);
     if (handler != MPI_ERRHANDLER_NULL)
-      MPI_Errhandler_free(&handler);
+      RU_NAME(MPI_Errhandler_free)(&handler);
   }
   ru_comm_free(job);
 }
@@ -104,11 +105,28 @@ ru_comm ru_comm_split_shared(ru_comm comm) {
   return wrap(make_comm(split_shared, ru_mpi_comm(comm), 0, comm.errors), comm.errors);
 }
 
+static MPI_Comm final_ranks;
+
+static int enter_final_barrier(MPI_Comm self, int key, void *value, void *unused) {
+  (void)self, (void)key, (void)value, (void)unused;
+  RU_NAME(MPI_Barrier)(final_ranks);
+  return RU_NAME(MPI_Comm_free)(&final_ranks);
+}
+
+void ru_comm_add_final_barrier(ru_comm comm) {
+  int key = MPI_KEYVAL_INVALID;
+  final_ranks = make_comm(split, ru_mpi_comm(comm), 0, comm.errors);
+  (void)(CALL(comm.errors, MPI_Comm_create_keyval, MPI_COMM_NULL_COPY_FN, enter_final_barrier, &key,
+              NULL) &&
+         CALL(comm.errors, MPI_Comm_set_attr, MPI_COMM_SELF, key, NULL) &&
+         CALL(comm.errors, MPI_Comm_free_keyval, &key));
+}
+
 void ru_comm_free(ru_comm *comm) {
   if (comm->size > 0 && ru_comm_state_now() == RU_COMM_RUNNING) {
     MPI_Comm handle = ru_mpi_comm(*comm);
     if (handle != MPI_COMM_NULL)
-      MPI_Comm_free(&handle);
+      RU_NAME(MPI_Comm_free)(&handle);
   }
   *comm = (ru_comm){0};
 }
@@ -159,9 +177,9 @@ void ru_comm_merge(ru_comm comm, void *record, size_t bytes, ru_merge_fn merge) 
          CALL(comm.errors, MPI_Allreduce, MPI_IN_PLACE, record, 1, type, operation,
               ru_mpi_comm(comm)));
   if (operation != MPI_OP_NULL)
-    MPI_Op_free(&operation);
+    RU_NAME(MPI_Op_free)(&operation);
   if (type != MPI_DATATYPE_NULL)
-    MPI_Type_free(&type);
+    RU_NAME(MPI_Type_free)(&type);
 }
 
 void ru_comm_broadcast(ru_comm comm, int root, void *record, size_t bytes) {
@@ -222,8 +240,9 @@ bool ru_comm_await_peers(ru_link link, double seconds) {
     while (CALL(errors, MPI_Test, &requests[i], &done, MPI_STATUS_IGNORE) && !done &&
            ru_now() < deadline)
       continue;
+    /* A freed request still takes the message that it was posted for. */
     if (!done && requests[i] != MPI_REQUEST_NULL)
-      MPI_Request_free(&requests[i]); /* it still takes the message that it was posted for */
+      (void)RU_NAME(MPI_Request_free)(&requests[i]);
     all_done = all_done && done;
   }
   return all_done;

@@ -2,6 +2,7 @@
 #include "comm/mpi_comm.h"
 
 #include "base/stack.h"
+#include "base/system.h"
 #include "base/text.h"
 
 #include <stdlib.h>
@@ -140,18 +141,32 @@ static bool start_collective(ru_operation operation, ru_comm ranks, ru_message m
   }
 }
 
-/* A rank whose nonblocking call is refused posts it again on host memory. Otherwise its next one
- * would match this one on the other ranks, with another size. */
+static bool finishes_within(MPI_Request *request, double seconds, char *error) {
+  int done = 0;
+  for (double deadline = ru_now() + seconds; !done && ru_now() < deadline;)
+    done = !RU_MPI(MPI_Test, error, request, &done, MPI_STATUS_IGNORE) || done;
+  return done;
+}
+
+/* A rank whose call is refused makes it again on host memory, since the others are waiting in it.
+ * But a blocking call may fail after it has done its part. A barrier behind it shows that: it ends
+ * only if the others have left the call. */
 static bool run_collective(ru_operation operation, ru_comm ranks, ru_message message, char *error) {
   MPI_Request request = MPI_REQUEST_NULL;
   char *host_memory = NULL;
   bool nonblocking = operation == RUNUP_OP_IALLREDUCE || operation == RUNUP_OP_IREDUCE ||
                      operation == RUNUP_OP_IBCAST || operation == RU_OP_IALLTOALL;
-  if (!start_collective(operation, ranks, message, &request, error)) {
-    host_memory = nonblocking ? calloc(2, message.bytes) : NULL;
+  bool has_failed = !start_collective(operation, ranks, message, &request, error);
+  if (nonblocking ? has_failed : !RU_MPI(MPI_Ibarrier, error, ru_mpi_comm(ranks), &request))
+    request = MPI_REQUEST_NULL;
+  if (has_failed &&
+      (nonblocking || !finishes_within(&request, ranks.errors->abort_policy.seconds, error))) {
+    host_memory = calloc(2, message.bytes);
+    bool is_in_place = message.send == message.receive;
     if (!host_memory ||
         !start_collective(operation, ranks,
-                          (ru_message){host_memory, host_memory + message.bytes, message.bytes},
+                          (ru_message){host_memory, host_memory + (is_in_place ? 0 : message.bytes),
+                                       message.bytes},
                           &request, error))
       request = MPI_REQUEST_NULL;
   }

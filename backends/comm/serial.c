@@ -48,6 +48,10 @@ void ru_comm_close(ru_comm *job) {
 
 void ru_comm_end(void) {}
 
+void ru_comm_abort(int status) {}
+
+void ru_comm_add_final_barrier(ru_comm comm) {}
+
 ru_comm ru_comm_split(ru_comm comm, int colour) {
   return colour < 0 ? (ru_comm){0} : comm;
 }

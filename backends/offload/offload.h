@@ -18,6 +18,9 @@ typedef struct ru_offload {
 
 extern const ru_offload ru_openacc, ru_openmp;
 
+/* Whether this copy of runup has selected a device for OpenACC. */
+bool ru_openacc_has_device(void);
+
 /* Those of this build, ending with NULL. */
 extern const ru_offload *const ru_offloads[];
 

@@ -2,6 +2,8 @@
  * that it has named itself. */
 #include "offload/offload.h"
 
+#include <stdatomic.h>
+
 __attribute__((weak)) int acc_get_device_type(void);
 __attribute__((weak)) int acc_on_device(int type);
 __attribute__((weak)) int acc_get_num_devices(int type);
@@ -27,7 +29,14 @@ static int count_devices(void) {
   return is_host(type) ? 0 : RU_PROGRAM_FUNCTION(acc_get_num_devices)(type);
 }
 
+static atomic_bool has_device;
+
+bool ru_openacc_has_device(void) {
+  return has_device;
+}
+
 static void select_device(int ordinal) {
+  has_device = true;
   RU_PROGRAM_FUNCTION(acc_set_device_num)(ordinal, device_type());
 }
 

@@ -142,17 +142,9 @@ static void check_route(ru_run *run, ru_block *block, int path) {
   trace_result(run, block->source.memory, path);
 }
 
-static void form_bounded_groups(ru_run *run) {
-  const ru_check_input *in = run->session.in;
-  if (run->session.bounded_comm.size == 0)
-    run->session.bounded_comm = ru_comm_split(in->gpu_ranks, ru_bounded_colour(in->node));
-}
-
 static void check_other_operations(ru_run *run, ru_block *block) {
   const ru_check_input *in = run->session.in;
   runup_memory memory = block->source.memory;
-  if (run->config.ops & (RUNUP_OPS_COLLECTIVES | RUNUP_OPS_ONE_SIDED))
-    form_bounded_groups(run);
   for (int path = 0; path < RU_PATH_COUNT && !ru_comm_failure(in->job); path++) {
     ru_operation operation = ru_paths[path].operation;
     bool moves_nothing =
@@ -179,7 +171,6 @@ static void check_for_staging(ru_run *run, ru_block *block) {
   const ru_check_input *in = run->session.in;
   const ru_outcome *known = run->results.outcomes[RUNUP_MEMORY_PLAIN];
   bool failed_before = run->session.failed_here;
-  form_bounded_groups(run);
   for (int path = 0; path < RU_ALL_PATH_COUNT && !ru_comm_failure(in->job); path++) {
     if (ru_is_p2p(path) || !(ru_paths[path].ops & run->config.staging_ops) ||
         (path < RU_PATH_COUNT && known[path].verdict != RUNUP_UNTESTED) ||

@@ -29,7 +29,8 @@ void ru_session_begin(ru_session *session, const ru_check_input *in,
 void ru_session_end(ru_session *session) {
   ru_watchdog_disarm();
   ru_crash_guard_end();
-  ru_comm_free(&session->bounded_comm);
+  for (int i = 0; i < RU_COUNT(session->groups); i++)
+    ru_comm_free(&session->groups[i]);
 }
 
 void ru_session_append_remedies(ru_session *session, runup_memory memory, int path, ru_cause cause,

@@ -10,14 +10,16 @@ typedef struct ru_session {
   const ru_check_input *in;
   const ru_check_results *results; /* so far */
   ru_evidence evidence;
-  ru_comm bounded_comm; /* of size 0 unless an operation needs it */
-  char *scratch;        /* host memory for the largest region; the caller lends it */
-  uint32_t salt;        /* counts the transfers, alike on all ranks */
-  bool some_works;      /* some point-to-point transfer of plain memory has worked */
-  bool failed_here;     /* this rank has seen one fail */
-  bool is_reversed;     /* messages go round the rings the other way */
-  bool keeps_memory;    /* freeing device memory that MPI has seen could corrupt later messages */
-  bool pool_is_extra;   /* pool memory is tried only because RUNUP_CHECK_POOL asks */
+  /* For trials of collectives and windows alone: all ranks, and bounded groups. Each has size 0
+   * until a trial needs it. */
+  ru_comm groups[2];
+  char *scratch;      /* host memory for the largest region; the caller lends it */
+  uint32_t salt;      /* counts the transfers, alike on all ranks */
+  bool some_works;    /* some point-to-point transfer of plain memory has worked */
+  bool failed_here;   /* this rank has seen one fail */
+  bool is_reversed;   /* messages go round the rings the other way */
+  bool keeps_memory;  /* freeing device memory that MPI has seen could corrupt later messages */
+  bool pool_is_extra; /* pool memory is tried only because RUNUP_CHECK_POOL asks */
   struct {
     bool failed;
     double seconds; /* of the quickest */

@@ -114,12 +114,13 @@ static bool link_of(const ru_session *session, int path, int round, ru_link *lin
       *link = (ru_link){link->comm, link->from, link->to};
     return exists;
   }
-  ru_comm comm = ru_paths[path].is_bounded ? session->bounded_comm : in->gpu_ranks;
+  ru_comm comm = session->groups[ru_paths[path].is_bounded];
   *link = (ru_link){comm, (comm.rank + 1) % comm.size, (comm.rank + comm.size - 1) % comm.size};
   return round == 0;
 }
 
-static void transfer(ru_session *session, ru_block *block, int path, ru_shape shape, ru_link link,
+/* False if MPI has returned an error. */
+static bool transfer(ru_session *session, ru_block *block, int path, ru_shape shape, ru_link link,
                      ru_outcome *outcome) {
   ru_operation operation = ru_paths[path].operation;
   if (is_divided_among_ranks(operation))
@@ -130,22 +131,41 @@ static void transfer(ru_session *session, ru_block *block, int path, ru_shape sh
   ru_session_guard(session, block, path, link, shape.bytes);
   bool has_window = ru_paths[path].ops == RUNUP_OPS_ONE_SIDED && !block->source.on_host;
   each.began = ru_now();
-  if (!ru_comm_transfer(operation, link, message, has_window ? inspect_in_window : inspect, &each,
-                        error))
+  bool succeeded = ru_comm_transfer(operation, link, message,
+                                    has_window ? inspect_in_window : inspect, &each, error);
+  if (!succeeded)
     note_failure(&each, RU_CAUSE_MPI_ERROR, error);
   if (ru_decoy_was_touched(&block->decoy))
     note_failure(&each, RU_CAUSE_CPU_TOUCH, "");
+  return succeeded;
+}
+
+/* Collective. A call that has failed on only some ranks may have left messages in its communicator.
+ * So that is neither used again nor freed, which would let a later one receive them. */
+static bool group_can_go_on(ru_session *session, ru_comm *group, bool succeeded) {
+  if (!ru_session_max(session, !succeeded))
+    return true;
+  if (ru_session_max(session, succeeded))
+    *group = (ru_comm){0};
+  return false;
 }
 
 ru_outcome ru_try_shapes(ru_session *session, ru_block *block, int path, const ru_shape *shapes) {
   ru_outcome outcome = {.verdict = RUNUP_WORKS};
   session->latest.seconds = 0;
-  /* A rank that has seen a failure goes on all the same, since its peers expect it to. */
-  for (; shapes->bytes > 0; shapes++, session->salt++) {
+  bool is_bounded = ru_paths[path].is_bounded;
+  ru_comm *group = ru_has_peers(path) ? NULL : &session->groups[is_bounded];
+  if (group && group->size == 0)
+    *group = ru_comm_split(session->in->gpu_ranks,
+                           is_bounded ? ru_bounded_colour(session->in->node) : 0);
+  /* A rank whose message has failed goes on all the same, since its peers expect it to. */
+  for (bool goes_on = true; goes_on && shapes->bytes > 0; shapes++, session->salt++) {
     ru_link link;
+    bool succeeded = true;
     ru_session_announce(session, block->source, path, shapes->bytes);
     for (int round = 0; link_of(session, path, round, &link); round++)
-      transfer(session, block, path, *shapes, link, &outcome);
+      succeeded = transfer(session, block, path, *shapes, link, &outcome);
+    goes_on = !group || group_can_go_on(session, group, succeeded);
   }
   session->latest.failed = outcome.verdict == RUNUP_BROKEN;
   outcome.least_seconds = outcome.most_seconds = session->latest.seconds;

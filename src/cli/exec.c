@@ -1,6 +1,7 @@
 /* runup exec: plan the rank's device, show it to the program, and become the program. */
 #include "cli/commands.h"
 
+#include "api/own_tools.h"
 #include "base/text.h"
 #include "runtime/kokkos_variables.h"
 #include "vendor/masks.h"
@@ -78,8 +79,12 @@ static bool compose_mask(const ru_masks *masks, const runup_rank *self, int posi
 
 static bool show_tiles(const ru_vendor *vendor, const runup_rank *self, bool keep_peers) {
   ru_text paths = {""};
-  for (const runup_device *const *device = self->devices; *device; device++)
-    RU_APPEND(paths.text, "%s%s", paths.text[0] ? "," : "", (*device)->path);
+  for (const runup_device *const *device = self->devices; *device; device++) {
+    char for_mask[16];
+    runup_tool_path_for_mask((*device)->index, for_mask, sizeof for_mask);
+    RU_APPEND(paths.text, "%s%s", paths.text[0] ? "," : "",
+              keep_peers ? (*device)->path : for_mask);
+  }
   if (!vendor->tiles->show(paths.text, self->device->count, keep_peers)) {
     (void)fprintf(
         stderr,

@@ -39,8 +39,7 @@ bool preload_staging(void) {
     return refuse(dlerror());
   if (!realpath(origin, folder) || strpbrk(folder, ":;"))
     return refuse("the loader's variables cannot hold the name of the folder with " LIBRARY);
-  /* AddressSanitizer refuses to start unless it is the first library. Staging defines none of the
-   * functions that it must come first for. */
+  /* The library has this default too, but a program's own defaults would replace it. */
   if (!put_first("ASAN_OPTIONS", "verify_asan_link_order=0"))
     return false;
   /* A blank ends an entry of LD_PRELOAD, but not one of LD_LIBRARY_PATH. */

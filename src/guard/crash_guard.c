@@ -17,7 +17,7 @@ static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE};
 /* A library that installs its handler while ours is in place may keep calling ours for the rest of
  * the process. If we installed the same function again, the two would call each other in a loop. So
  * there are several slots, each with its own handler function, and such a slot is never reused. */
-enum { SIGNALS = RU_COUNT(fatal_signals), SLOTS = 3 };
+enum { SIGNALS = RU_COUNT(fatal_signals), SLOTS = 8 };
 static struct sigaction previous[SLOTS][SIGNALS];
 static int slot;
 static bool installed;
@@ -102,11 +102,14 @@ static bool is_about_to_kill(int number) {
 static void handle(const struct sigaction *before, int number, siginfo_t *info, void *context) {
   bool guarded = is_guarded(info);
   bool has_handler = before->sa_handler != SIG_DFL && before->sa_handler != SIG_IGN;
-  /* A language with a virtual machine faults on purpose, in its threads and in its callbacks. */
-  bool may_be_meant = is_fault(info) && guarded &&
-                      (is_in(RU_CALLEE_PROGRAM) ||
-                       (expects_faults && number == SIGSEGV && info->si_code == SEGV_ACCERR));
-  if (has_handler && (!guarded || may_be_meant)) {
+  /* A virtual machine faults on purpose in its callbacks, and a garbage collector on any page that
+   * it has closed. But in a transfer, a closed page is most likely device memory. */
+  bool touches_closed_page = is_fault(info) && number == SIGSEGV && info->si_code == SEGV_ACCERR;
+  bool may_be_meant = guarded && ((is_fault(info) && is_in(RU_CALLEE_PROGRAM)) ||
+                                  (touches_closed_page && (expects_faults || covered.bytes == 0)));
+  if (guarded && !(has_handler && may_be_meant))
+    print_message(number); /* first, since the handler may not return */
+  if (has_handler) {
     call_handler(before, number, info, context);
     if (guarded && is_about_to_kill(number))
       print_message(number);
@@ -114,8 +117,6 @@ static void handle(const struct sigaction *before, int number, siginfo_t *info, 
   }
   if (!guarded && !is_fault(info) && before->sa_handler == SIG_IGN)
     return;
-  if (guarded)
-    print_message(number);
   sigaction(number, before, NULL);
   /* A fault happens again on return, with its true address. A signal that was sent does not. */
   if (!is_fault(info))
@@ -143,7 +144,13 @@ __attribute__((destructor)) static void print_message_at_exit(void) {
 HANDLER(0)
 HANDLER(1)
 HANDLER(2)
-static void (*const handlers[SLOTS])(int, siginfo_t *, void *) = {handler_0, handler_1, handler_2};
+HANDLER(3)
+HANDLER(4)
+HANDLER(5)
+HANDLER(6)
+HANDLER(7)
+static void (*const handlers[SLOTS])(int, siginfo_t *, void *) = {
+    handler_0, handler_1, handler_2, handler_3, handler_4, handler_5, handler_6, handler_7};
 
 void ru_crash_guard_begin(void) {
   guarded_thread = pthread_self();

@@ -17,7 +17,8 @@ void ru_crash_guard_set_message(const char *message);
  * the second for a crash or an exit inside MPI. */
 void ru_crash_guard_set_abort_message(const char *message);
 void ru_crash_guard_set_mpi_message(const char *message);
-/* From now on, a touch of a closed page goes to the earlier handler first, which may open it. */
+/* A touch of a closed page goes to the earlier handler first, which may open it. From now on, that
+ * holds during a transfer too. */
 void ru_crash_guard_expect_faults(bool expects);
 
 void ru_crash_guard_end(void);

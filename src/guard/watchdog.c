@@ -121,6 +121,7 @@ static bool create_thread(void) {
 }
 
 void ru_watchdog_start(void) {
+  ru_watchdog_stop();
   pthread_condattr_t monotonic;
   pthread_condattr_init(&monotonic);
   pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);

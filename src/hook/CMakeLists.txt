@@ -8,9 +8,14 @@ function(runup_add_hook name map)
   set(target runup_${name})
   add_library(${target} SHARED ${ARGN}
     "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/hook.c" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/late_mask.c")
+  if(RUNUP_HAVE_OPENACC)
+    target_sources(${target} PRIVATE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/acc_init.c")
+  endif()
   add_library(runup::${name} ALIAS ${target})
   # Loading one Kokkos into a program that has another would mix the two.
-  runup_embed_without_kokkos(${target})
+  runup_embed_without_kokkos(${target}
+    comm/mpi comm/mpi_messages comm/mpi_transfer api/mpi_fortran api/mpi_functions)
+  target_link_libraries(${target} PRIVATE runup_hidden_calls)
   set_target_properties(${target} PROPERTIES
     EXPORT_NAME ${name}
     LINK_DEPENDS "${map}"

@@ -28,7 +28,7 @@ typedef struct init_call {
   int result;
 } init_call;
 
-static atomic_bool passes_through;
+static atomic_bool passes_through, may_have_stub;
 static ru_hook_outcome outcome;
 
 bool runup_hook_yield(const char *finding) {
@@ -64,15 +64,19 @@ static bool start_programs_mpi(void *context) {
   return call->result == MPI_SUCCESS;
 }
 
-/* The file of the MPI library that a loaded object is, or depends on; NULL for none. */
-static const char *mpi_used_by(const char *object) {
+/* The file that has this function, among a loaded object and its dependencies; or NULL. */
+static const char *file_with(const char *object, const char *function) {
   void *handle = object[0] ? dlopen(object, RTLD_LAZY | RTLD_NOLOAD) : NULL;
   if (!handle)
     return NULL;
-  void *address = dlsym(handle, "PMPI_Get_library_version");
+  void *address = dlsym(handle, function);
   dlclose(handle);
   Dl_info where;
   return address && dladdr(address, &where) ? where.dli_fname : NULL;
+}
+
+static const char *mpi_used_by(const char *object) {
+  return file_with(object, "PMPI_Initialized");
 }
 
 #ifdef RU_HOOK_STAGES
@@ -108,6 +112,8 @@ static void look_for_other_mpi(void) {
   const char *own = dladdr(&passes_through, &hook) ? mpi_used_by(hook.dli_fname) : NULL;
   for (const struct link_map *object = _r_debug.r_map; own && object; object = object->l_next) {
     const char *other = mpi_used_by(object->l_name);
+    if (!other && file_with(object->l_name, "MPI_Init"))
+      may_have_stub = true;
     if (other && strcmp(other, own) != 0) {
       int rank = ru_launch_read(ru_environ(), NULL).rank;
       meet_other_mpi(own, other, rank > 0 ? rank : 0);
@@ -146,8 +152,12 @@ static int run_sequence_around(init_call *call) {
     return pass_on(call);
   if (ru_setting_is(ru_environ(), "RUNUP_HOOK", "off"))
     return start_mpi_alone(call);
+  /* Serial programs link stubs of MPI, and inherit the hook as children of a rank. Only the call
+   * itself tells a stub from a tracing tool. */
+  call->result = may_have_stub ? pass_on(call) : MPI_SUCCESS;
+  if (may_have_stub && ru_comm_state_now() != RU_COMM_RUNNING)
+    return call->result;
 
-  call->result = MPI_SUCCESS;
   runup_options options = RUNUP_OPTIONS_INIT;
   options.kokkos = RUNUP_KOKKOS_LEAVE;
   if (ru_is_gpu_build())
@@ -180,3 +190,12 @@ RUNUP_API int PMPI_Init_thread(int *argc, char ***argv, int required, int *provi
   return run_sequence_around(
       &(init_call){__func__, argc, argv, true, required, .provided = provided});
 }
+
+/* AddressSanitizer refuses to start behind a preloaded library. This one defines none of the
+ * functions that it must come first for. */
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+RUNUP_API const char *__asan_default_options(void);
+const char *__asan_default_options(void) {
+  return "verify_asan_link_order=0";
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)

@@ -75,8 +75,8 @@ void ru_watch_for_late_mask(void) {
   at_start.rank = info->self->rank;
   at_start.size = info->size;
   int key = MPI_KEYVAL_INVALID;
-  if (MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, compare_masks, &key, NULL) != MPI_SUCCESS)
+  if (PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, compare_masks, &key, NULL) != MPI_SUCCESS)
     return;
-  MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
-  MPI_Comm_free_keyval(&key);
+  PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+  PMPI_Comm_free_keyval(&key);
 }

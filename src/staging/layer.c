@@ -11,14 +11,21 @@
 static _Thread_local int pauses;
 static const ru_layer_plan stages_everything;
 static const ru_layer_plan *_Atomic current = &stages_everything;
-static atomic_bool expects_other_job;
+static atomic_bool expects_other_job, mpi_has_started;
 
 void runup_staging_pause(bool paused) {
   pauses += paused ? 1 : -1;
 }
 
+void ru_layer_note_session(void) {
+  mpi_has_started = true;
+}
+
 bool ru_layer_is_paused(void) {
-  return pauses > 0;
+  int has_world = 0;
+  if (!mpi_has_started && PMPI_Initialized(&has_world) == MPI_SUCCESS && has_world)
+    mpi_has_started = true;
+  return pauses > 0 || !mpi_has_started;
 }
 
 bool ru_has_world(void) {

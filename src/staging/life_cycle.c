@@ -52,6 +52,7 @@ EXPORT_BOTH(Finalize, (void), (), after_finalize(next()))
 #if RU_HAVE_MPI_4_CALLS
 static int after_session_init(int code) {
   open_sessions += code == MPI_SUCCESS;
+  ru_layer_note_session();
   return code;
 }
 
@@ -60,8 +61,10 @@ static void before_session_finalize(void) {
     ru_release_freed_requests();
 }
 
-EXPORT_BOTH(Session_init, (MPI_Info i, MPI_Errhandler e, MPI_Session *s), (i, e, s),
-            after_session_init(next(i, e, s)))
+DEFINE(MPI_Session_init, (MPI_Info i, MPI_Errhandler e, MPI_Session *s),
+       after_session_init(next(i, e, s)))
+DEFINE(PMPI_Session_init, (MPI_Info i, MPI_Errhandler e, MPI_Session *s),
+       after_session_init(next(i, e, s)))
 EXPORT_BOTH(Session_finalize, (MPI_Session * s), (s),
             (before_session_finalize(), after_finalize(next(s))))
 #endif

@@ -20,18 +20,19 @@
 
 #define LIST(...) __VA_ARGS__
 
-/* Defines `symbol`. It evaluates `staged`, in which `next` is the following library's function of
+/* Defines `symbol`. It returns `result`, in which `next` is the following library's function of
  * that name. Every function is needed under its PMPI_ name too, which Fortran bindings call. */
-#define EXPORT(symbol, parameters, arguments, staged)                                              \
+#define DEFINE(symbol, parameters, result)                                                         \
   RUNUP_API int symbol parameters {                                                                \
     static __typeof__(symbol) *_Atomic known;                                                      \
     __typeof__(symbol) *next = known;                                                              \
     if (!next)                                                                                     \
       known = RU_FIND_FUNCTION(next, RTLD_NEXT, #symbol);                                          \
-    if (!next)                                                                                     \
-      return MPI_ERR_UNSUPPORTED_OPERATION;                                                        \
-    return ru_layer_is_paused() ? next arguments : (staged);                                       \
+    return next ? (result) : MPI_ERR_UNSUPPORTED_OPERATION;                                        \
   }
+
+#define EXPORT(symbol, parameters, arguments, staged)                                              \
+  DEFINE(symbol, parameters, ru_layer_is_paused() ? next arguments : (staged))
 
 #define EXPORT_BOTH(name, parameters, arguments, staged)                                           \
   EXPORT(MPI_##name, parameters, arguments, staged)                                                \

@@ -67,6 +67,9 @@ typedef struct ru_init_call {
 
 extern const char *const ru_step_names[];
 
+/* If all ranks set this before their init, MPI_Finalize waits for them all. */
+extern bool ru_wants_final_barrier;
+
 /* The rank in the job, or the launcher's number for it while MPI is not up. */
 static inline int ru_job_rank(const ru_job *job) {
   if (job->comm.size > 0)

@@ -14,6 +14,8 @@ const char *const ru_step_names[] = {
     [RU_STEP_AUDIT] = "audit placement",     [RU_STEP_KOKKOS] = "start Kokkos",
     [RU_STEP_CHECK] = "check device buffers"};
 
+bool ru_wants_final_barrier;
+
 static void end_step(ru_job *job) {
   ru_crash_guard_end();
   if (job->step_began)
@@ -178,13 +180,27 @@ static unsigned own_capabilities(const ru_job *job) {
          (unsigned)sees_peers << RUNUP_CAP_PEERS_VISIBLE;
 }
 
+/* The wish for a final barrier shares this reduction, so that it costs other programs nothing. */
+static void agree_on_capabilities(ru_job *job) {
+  const unsigned barrier_bit = 1U << 31;
+  static bool has_barrier;
+  bool wants_barrier = ru_wants_final_barrier && !has_barrier && job->comm.size > 1;
+  unsigned common =
+      ru_common_bits(job->comm, own_capabilities(job) | (wants_barrier ? barrier_bit : 0));
+  job->capabilities = common & ~barrier_bit;
+  if (common & barrier_bit) {
+    ru_comm_add_final_barrier(job->comm);
+    has_barrier = true;
+  }
+}
+
 static void check_device_buffers(ru_job *job, const ru_check_request *request) {
   ru_check_input for_check = ru_job_check_input(job);
   ru_placement_input for_placement = placement_input(job);
   begin_step(job, RU_STEP_CHECK, false); /* the check guards each transfer itself */
   ru_check_device_buffers(&for_check, request, &job->results);
   ru_restore_device(&job->placement, &for_placement);
-  job->capabilities = ru_common_bits(job->comm, own_capabilities(job));
+  agree_on_capabilities(job);
   agree(job);
   end_step(job);
 }

@@ -23,6 +23,16 @@ endif()
 runup_add_job(NAME check.healthy ${check_defaults} SHIM ${two_nodes} ENV ${all_ops} REJECT "runup"
   COMMAND test_check_verdict yes quiet has=collectives has=nonblocking has=one-sided has=peers
     plain/between-nodes=works)
+# A collective fails on one rank, before or after it has done its part. Later ones are not affected.
+foreach(fault post-error wait-error)
+  foreach(rank 0 2)
+    runup_add_job(NAME check.collective-fails-on-one-rank.${fault}.${rank} ${check_defaults} SHIM RANKS 3
+      ENV SHIM_FAULT=${fault},op=allreduce+bcast,rank=${rank} RUNUP_TIMEOUT=10
+        RUNUP_CHECK_OPS=collectives,nonblocking-collectives
+      COMMAND test_check_verdict yes "plain/allreduce=broken:returned an error"
+        "plain/bcast=broken:returned an error" plain/alltoall=works has=nonblocking)
+  endforeach()
+endforeach()
 runup_add_job(NAME check.untried-is-untested ${check_defaults} SHIM
   ENV SHIM_FAULT=segfault,op=iallreduce+ireduce+allreduce+put+get
   COMMAND test_check_verdict yes quiet plain/between-nodes=untested plain/iallreduce=untested

@@ -12,7 +12,7 @@ runup_add_test_program(test_differential_by_hand work.c LINK ${libraries})
 runup_add_test_program(test_differential_linked work.c LINK runup ${libraries} DEFINE WITH_RUNUP)
 add_custom_target(test_differential)
 add_dependencies(test_differential
-  test_differential_by_hand test_differential_linked runup_cli runup_hook runup_shim)
+  test_differential_by_hand test_differential_linked runup_cli runup_hook runup_staging runup_shim)
 
 runup_add_job(NAME differential.by-hand RANKS 2 SIM ENV WORK_RANK=%r
   EXPECT "rank=1 [^\n]* device=1 " COMMAND test_differential_by_hand)
@@ -24,6 +24,7 @@ file(GENERATE OUTPUT "${jobs}/files.json" CONTENT "{
   \"linked\": \"$<TARGET_FILE:test_differential_linked>\",
   \"runup\": \"$<TARGET_FILE:runup_cli>\",
   \"hook\": \"$<TARGET_FILE:runup_hook>\",
+  \"staging\": \"$<TARGET_FILE:runup_staging>\",
   \"shim\": \"$<TARGET_FILE:runup_shim>\",
   \"sim\": \"$<TARGET_FILE:runup_sim>\"
 }\n")
@@ -40,11 +41,16 @@ function(add_seed name seed drawn)
     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/compare.py" ${seed} 1 "${PROJECT_BINARY_DIR}")
 endfunction()
 
-add_seed(pinned-under-cray-pmi 2002 "mpi=plain launcher=cray-pmi .* cpus=1:0")
-add_seed(all-but-one 1083 "devices=3 .* parts=0:0:outside:0")
-add_seed(halves 282 "devices=4 cpus=.* parts=0:1:0:1")
-add_seed(threads 358 "faults=yes small_stack=yes")
-add_seed(host-rank 1009 "way=linked .* off=0")
-add_seed(hooked-under-own-host-names 4242 "way=hooked .* launcher=own .* cyclic=yes .* namespace=uts")
-add_seed(exec-in-own-networks 253 "way=exec .* launcher=pals .* namespace=net")
-add_seed(late-rank 58 "way=keep-peers .* launcher=srun .* cpus=.* late=")
+add_seed(pinned-under-cray-pmi 79 "way=linked mpi=plain launcher=cray-pmi .* cpus=1:0")
+add_seed(all-but-one 604 "devices=3 .* parts=0:0:outside:0")
+add_seed(halves 1024 "devices=4 cpus=.* parts=0:1:0:1")
+add_seed(threads 108 "faults=yes small_stack=yes")
+add_seed(host-rank 49 "way=linked .* off=0")
+add_seed(hooked-under-own-host-names 2317 "way=hooked .* launcher=own .* cyclic=yes .* namespace=uts")
+add_seed(exec-in-own-networks 5513 "way=exec .* launcher=pals .* namespace=net")
+add_seed(late-rank 1257 "way=keep-peers .* launcher=srun .* cpus=.* late=")
+add_seed(staged-by-local-rank 185 "way=stage choice=local-rank mpi=plain ")
+add_seed(staged-with-own-mask 57 "way=stage choice=mask mpi=plain ")
+add_seed(staged-in-part 118 "way=stage .* mpi=plain .* off=")
+add_seed(staging-under-exec 50 "way=exec-staging choice=modulo mpi=plain ")
+add_seed(staging-preloaded 244 "way=preloaded choice=world-rank mpi=plain ")

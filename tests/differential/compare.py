@@ -62,7 +62,8 @@ def launcher_variables(job, rank):
 
 def rank_variables(job, rank):
     """See work.c and enclose.sh."""
-    variables = {"WORK_RANK": rank, "WORK_MPI": job.mpi, "WORK_LEVEL": job.level}
+    mpi = "aware" if job.stages and job.mpi == "plain" else job.mpi
+    variables = {"WORK_RANK": rank, "WORK_MPI": mpi, "WORK_LEVEL": job.level}
     variables.update(launcher_variables(job, rank), SIM_DEVICES=job.devices)
     if job.masks:
         variables.update(CUDA_VISIBLE_DEVICES=job.masks[rank])
@@ -90,18 +91,24 @@ def rank_variables(job, rank):
 def run(files, job, with_runup, limit):
     """Launches the job through vary.sh, and returns the finished process."""
     way = job.way if with_runup else "by hand"
-    command = {
-        "linked": [files["linked"]],
-        "exec": [files["runup"], "exec", "--", files["by_hand"]],
-        "keep-peers": [files["runup"], "exec", "--keep-peers", "--", files["by_hand"]],
-    }.get(way, [files["by_hand"]])
-    hooked = way == "hooked"
-    preload = ["hook"] * hooked + ["shim"] * (job.mpi == "aware") + ["sim"]
+    words = {
+        "exec": ["exec"],
+        "keep-peers": ["exec", "--keep-peers"],
+        "exec-staging": ["exec", "--staging"],
+        "stage": ["stage"],
+    }.get(way)
+    command = [files["runup"], *words, "--"] if words else []
+    command.append(files["linked" if way == "linked" else "by_hand"])
+    # Without runup, a program that needs staging runs only on an MPI that carries device memory.
+    is_aware = job.mpi == "aware" or (job.mpi == "plain" and job.stages and not with_runup)
+    preload = {"hooked": ["hook"], "preloaded": ["staging"]}.get(way, [])
+    preload += ["shim"] * is_aware + ["sim"]
+    choice = job.choice or ("none" if with_runup else "modulo")
     lists = {
         "COMMAND": [str(HERE / "enclose.sh"), *command],
         "PRELOAD": [files[name] for name in preload],
         "UNSET": ["OMPI_COMM_WORLD_*", "MPI_LOCAL*"] * (job.launcher != "own"),
-        "ENV": [f"RUNUP_TIMEOUT={RUNUP_TIMEOUT}"] + ["WORK_HOOKED=1"] * hooked,
+        "ENV": [f"RUNUP_TIMEOUT={RUNUP_TIMEOUT}", f"WORK_CHOICE={choice}"],
         "RANK_ENV": [
             f"{rank}:{name}={value}"
             for rank in job.ranks
@@ -109,6 +116,8 @@ def run(files, job, with_runup, limit):
         ],
         "EXPECT": [],
     }
+    if way == "stage":  # the other program of an MPMD job needs no runup
+        lists["RANK_ENV"] += [f"{rank}:RANK_WITHOUT_COMMAND=1" for rank in job.off]
     lines = [f"JOB_{key}=({shlex.join(words)})" for key, words in lists.items()]
     lines += [f"JOB_RANKS={len(job.ranks)}", f"JOB_TIMEOUT={limit}"]
     # job.sh skips a job with named nodes where namespaces are not allowed.

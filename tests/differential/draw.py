@@ -4,13 +4,26 @@ import random
 from dataclasses import dataclass, field, fields
 
 LAUNCHERS = ["own", "own", "own", "srun", "srun", "cray-pmi", "pals", "flux"]
+WAYS = (
+    ["linked", "stage"] * 4 + ["hooked", "preloaded", "exec", "exec-staging"] * 2 + ["keep-peers"]
+)
+CHOICES = ["modulo", "local-rank", "world-rank", "mask", "none"]
+# The manual says that these ways do not suit a program that chooses its device so.
+UNSUITED = {
+    "hooked": {"mask"},
+    "preloaded": {"mask"},
+    "exec": {"local-rank"},
+    "exec-staging": {"local-rank"},
+    "keep-peers": {"world-rank", "none"},
+}
 
 
 @dataclass
 class Job:
     """Lists have an entry for each world rank, and are empty where a feature is not drawn."""
 
-    way: str = ""  # linked, hooked, exec or keep-peers (exec with that option)
+    way: str = ""  # see compare.py for the command of each
+    choice: str = ""  # see WORK_CHOICE in work.c; if there is none, the program takes runup's
     mpi: str = ""  # aware, plain or none
     launcher: str = ""  # whose variables the ranks see
     nodes: list = field(default_factory=list)
@@ -36,7 +49,11 @@ class Job:
 
     @property
     def under_exec(self):
-        return self.way in ("exec", "keep-peers")
+        return self.way in ("exec", "exec-staging", "keep-peers")
+
+    @property
+    def stages(self):
+        return self.way in ("stage", "exec-staging", "preloaded")
 
     @property
     def is_divided(self):
@@ -88,6 +105,21 @@ def draw_devices(dice, job):
     job.masks = [str(turns[job.local_rank(rank) % len(turns)]) for rank in job.ranks]
 
 
+def draw_choice(dice, job):
+    def has_own_device(rank):
+        visible = job.masks[rank].count(",") + 1 if job.masks else job.devices
+        return job.local_rank(rank) < visible
+
+    unsuited = UNSUITED.get(job.way, set())
+    if not all(map(has_own_device, job.ranks)):
+        unsuited = unsuited | {"local-rank"}
+    if job.masks:  # a program's own mask would replace these
+        unsuited = unsuited | {"mask"}
+    choices = [choice for choice in CHOICES if choice not in unsuited]
+    if job.way != "linked":
+        job.choice = dice.choice(choices + ["", ""] * (job.way in ("hooked", "preloaded")))
+
+
 def draw_roles(dice, job):
     """Which ranks call runup together, and which use no GPU. At least one uses a GPU."""
     count = len(job.ranks)
@@ -111,12 +143,16 @@ def draw_roles(dice, job):
 def draw(seed, hydra):
     """A seed gives the same job under Hydra and Open MPI, but for the kind of namespace."""
     dice = random.Random(seed)
-    job = Job(way=dice.choice(["linked"] * 5 + ["hooked"] * 2 + ["exec"] * 2 + ["keep-peers"]))
-    job.mpi = dice.choice(["aware", "aware", "plain"] + ["none", "none"] * job.under_exec)
+    job = Job(way=dice.choice(WAYS))
+    may_lack_mpi = job.under_exec or job.way == "stage"
+    job.mpi = dice.choice(
+        ["aware", "plain", "plain" if job.stages else "aware"] + ["none"] * may_lack_mpi
+    )
     # runup exec refuses to guess a local rank.
-    job.launcher = dice.choice(LAUNCHERS + ["none"] * (not job.under_exec))
+    job.launcher = dice.choice(LAUNCHERS + ["none"] * (not job.under_exec and job.mpi != "none"))
     draw_layout(dice, job)
     draw_devices(dice, job)
+    draw_choice(dice, job)
     draw_roles(dice, job)
     choices = dice.choice([[], [], [], ["0", "1"], ["0", "1"], ["0", "1", "0-1"]])
     job.cpus = [dice.choice(choices) for _ in job.ranks if choices]

@@ -4,6 +4,7 @@
 set -eu
 export WORK_LAUNCHED=${EPOCHREALTIME/[.,]/}
 command=("$@")
+[[ -z ${RANK_WITHOUT_COMMAND:-} ]] || command=("${@: -1}")
 
 if [[ -n ${RANK_CPUS:-} ]]; then
   LD_PRELOAD='' taskset -c 0 true && LD_PRELOAD='' taskset -c 1 true || exit 77

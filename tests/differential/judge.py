@@ -46,9 +46,9 @@ def departures_from_draw(job, ranks):
             yield f"rank {number} is not on CPUs {job.cpus[number]}"
 
 
-def changed_results(alone, helped):
+def changed_results(job, alone, helped):
     for number in alone:
-        for name in ("result", "host", "cpu"):
+        for name in ["result", "host", "cpu"] + ["device"] * (job.way == "stage"):
             before, after = getattr(alone[number], name), getattr(helped[number], name)
             if before != after:
                 yield f"rank {number} has the {name} {after}, and without runup {before}"
@@ -74,13 +74,16 @@ def worse_devices(job, alone, helped):
 
 def true_findings(job, ranks, number):
     """The severities and ids that would be true of this rank."""
+    if job.way == "stage":
+        return set()
     rank = ranks[number]
     others = [ranks[other] for other in job.neighbours(number) if other != number]
     truths = {
         "warning device-shared": rank.device >= 0 and rank.device in [o.device for o in others],
         "warning device-far": rank.is_far,
         "warning core-shared": rank.cpu >= 0 and rank.cpu in [o.cpu for o in others],
-        "warning device-mpi-broken": job.mpi == "plain" and not job.under_exec,
+        "warning device-mpi-broken": job.mpi == "plain" and not (job.under_exec or job.stages),
+        "note device-mpi-staged": job.stages,
         "warning bound-late": job.launcher == "none" and job.is_divided,
         "note bound-late": job.launcher == "none",
         "note host-ranks": job.off,
@@ -114,7 +117,7 @@ def added_seconds(alone_output, helped_output):
 def harms(job, alone_output, helped_output):
     alone, helped = read_ranks(alone_output), read_ranks(helped_output)
     return list(departures_from_draw(job, helped)) or [
-        *changed_results(alone, helped),
+        *changed_results(job, alone, helped),
         *worse_devices(job, alone, helped),
         *false_findings(job, helped, helped_output),
     ]

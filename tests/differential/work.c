@@ -8,7 +8,7 @@
  *                      `world`, or `outside` for a rank that uses neither runup nor a GPU
  *   WORK_LATE_MS       where MPI comes first, the rank pauses this long after MPI_Init
  *   WORK_ON_HOST       it uses no GPU
- *   WORK_HOOKED        it takes the device that is current after MPI_Init
+ *   WORK_CHOICE        how it chooses its device after MPI_Init; see choose_device
  *   WORK_FAULTS        a second thread handles faults of its own throughout, as a JVM does
  *   WORK_SMALL_STACK   it runs on a thread with a small stack, and measures how much it uses
  *   WORK_LAUNCHED      when the launcher started it, in microseconds since 1970 */
@@ -90,17 +90,28 @@ static int local_rank_in(MPI_Comm comm) {
   return rank;
 }
 
+/* By default it takes the local rank modulo the count. With "none" this is not called. */
+static void choose_device(int local_rank) {
+  if (is("WORK_CHOICE", "mask"))
+    setenv("CUDA_VISIBLE_DEVICES",
+           (char[]){(char)('0' + (local_rank % number("SIM_DEVICES"))), '\0'}, 1);
+  int count = 0;
+  REQUIRE(cudaGetDeviceCount(&count) == cudaSuccess);
+  int device = is("WORK_CHOICE", "local-rank")   ? local_rank
+               : is("WORK_CHOICE", "world-rank") ? (int)number("WORK_RANK") % count
+               : is("WORK_CHOICE", "mask")       ? 0
+                                                 : local_rank % count;
+  REQUIRE(cudaSetDevice(device) == cudaSuccess);
+}
+
 static void start_by_hand(rank_state *self) {
   if (self->comm != MPI_COMM_NULL && !getenv("WORK_PART"))
     start_mpi();
   int local_rank = launchers_local_rank();
   if (local_rank < 0)
     local_rank = local_rank_in(self->comm);
-  if (self->on_gpu && !getenv("WORK_HOOKED")) {
-    int count = 0;
-    REQUIRE(cudaGetDeviceCount(&count) == cudaSuccess);
-    REQUIRE(cudaSetDevice(local_rank % count) == cudaSuccess);
-  }
+  if (self->on_gpu && !is("WORK_CHOICE", "none"))
+    choose_device(local_rank);
   self->direct = self->on_gpu && is("WORK_MPI", "aware");
   self->all_on_gpu = self->on_gpu;
   if (self->comm != MPI_COMM_NULL)
@@ -188,6 +199,7 @@ static void pass_round(MPI_Comm comm, const unsigned *sent, unsigned *received) 
   MPI_Irecv(received, VALUES, MPI_UNSIGNED, neighbour(comm, -1), 1, comm, &request);
   MPI_Send(sent, VALUES, MPI_UNSIGNED, neighbour(comm, 1), 1, comm);
   MPI_Wait(&request, MPI_STATUS_IGNORE);
+  MPI_Allreduce(sent, received, VALUES / 2, MPI_UNSIGNED, MPI_SUM, comm);
 }
 
 static void pass_round_from_gpu(rank_state *self, unsigned *sent, unsigned *received) {

@@ -42,6 +42,8 @@ runup_add_job(NAME guest.callbacks-handle-their-faults ${two} REJECT "runup"
   COMMAND test_guest_signals callbacks-handle-their-faults)
 runup_add_job(NAME guest.allocator-really-faults ${two} FAILS EXPECT "device-mpi-crash.*in an allocator"
   COMMAND test_guest_signals allocator-really-faults)
+runup_add_job(NAME guest.mends-faults-at-every-start ${two} FAILS ENV SHIM_FAULT=abort,route=on-node
+  EXPECT device-mpi-crash REJECT start-crash COMMAND test_guest_signals mends-faults-at-every-start)
 foreach(ending crashes exits)
   runup_add_job(NAME guest.other-thread-${ending} ${two} FAILS ENV SHIM_FAULT=hang,route=on-node
     EXPECT "ending now" REJECT "runup: " COMMAND test_guest_signals other-thread-${ending})

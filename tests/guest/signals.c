@@ -2,6 +2,7 @@
 #include "gpu_memory.h"
 #include "scenario.h"
 
+#include <dlfcn.h>
 #include <mpi.h>
 #include <pthread.h>
 #include <signal.h>
@@ -94,6 +95,29 @@ static void allocator_really_faults(void) {
   start_with_callbacks(mmap(NULL, PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
 }
 
+static bool runtime_faults;
+
+GPU(Error_t) GPU(SetDevice)(int device) {
+  __typeof__(&GPU(SetDevice)) next = NULL;
+  *(void **)&next = dlsym(RTLD_NEXT, __func__);
+  if (runtime_faults)
+    fault();
+  return next(device);
+}
+
+/* The job makes MPI crash in the check, which the guard must still explain. */
+static void mends_faults_at_every_start(void) {
+  start_mpi_and_handle_faults();
+  runup_options options = RUNUP_OPTIONS_INIT;
+  options.device_mpi = RUNUP_DEVICE_MPI_OFF;
+  runtime_faults = true;
+  for (int start = 0; start < 10; start++)
+    EXPECT(runup_init(NULL, NULL, &options) == RUNUP_OK && runup_finalize() == RUNUP_OK);
+  runtime_faults = false;
+  if (faults_handled >= 10)
+    runup_init(NULL, NULL, NULL);
+}
+
 static void *end_during_transfer(void *ending) {
   while (sim_find("fault:p2p", SIM_ANY_DEVICE) < 0)
     usleep(1000);
@@ -131,6 +155,7 @@ int main(int argc, char **argv) {
       {"other-thread-handles-its-faults", other_thread_handles_its_faults},
       {"callbacks-handle-their-faults", callbacks_handle_their_faults},
       {"allocator-really-faults", allocator_really_faults},
+      {"mends-faults-at-every-start", mends_faults_at_every_start},
       {"other-thread-crashes", other_thread_crashes},
       {"other-thread-exits", other_thread_exits},
       {"killed-from-outside", killed_from_outside},

@@ -25,6 +25,26 @@ runup_add_job(NAME hook.late-mask ${hooked} RANKS 3 ENV LATE_MASK=%r TAKES_DEVIC
 runup_add_job(NAME hook.late-mask.names-the-same-device ${hooked} ENV LATE_MASK=%r REJECT "runup:"
   COMMAND test_unchanged)
 
+# Beside a tracing tool, and in a serial child of a rank.
+add_library(counting_tool SHARED counting_tool.c)
+target_link_libraries(counting_tool PRIVATE MPI::MPI_C)
+add_library(stub_of_mpi SHARED serial_child.c)
+target_compile_definitions(stub_of_mpi PRIVATE STUB)
+set_target_properties(counting_tool stub_of_mpi PROPERTIES C_VISIBILITY_PRESET default)
+runup_add_test_program(test_serial_child serial_child.c LINK stub_of_mpi)
+foreach(library hook staging)
+  set(traced RANKS 2 SIM SHIM ENV RUNUP_CHECK_OPS=collectives REJECT "runup: (warning|error)"
+    EXPECT "${rank_1}" "(saw 1 start, and: Barrier[.].*){2}" COMMAND test_unchanged)
+  runup_add_job(NAME hook.before-a-tool.${library} PRELOAD runup_${library} counting_tool ${traced})
+  runup_add_job(NAME hook.behind-a-tool.${library} PRELOAD counting_tool runup_${library} ${traced})
+  runup_add_job(NAME hook.serial-child.${library} RANKS 2 SIM PRELOAD runup_${library} ENV SIM_LOG=1
+    EXPECT "^(the stub gave 20[[:space:]]*){2}$" COMMAND test_serial_child)
+endforeach()
+runup_add_job(NAME hook.stub-behind-mpi RANKS 2 SIM PRELOAD runup_hook ${MPI_C_LIBRARIES} stub_of_mpi
+  ENV RUNUP_DEVICE_MPI=off EXPECT "${rank_0}" "${rank_1}" COMMAND test_unchanged)
+runup_add_job(NAME hook.calls-only-pmpi NO_LAUNCHER EXPECT " PMPI_Allreduce" REJECT " MPI_[A-Z][a-z]"
+  COMMAND "${CMAKE_NM}" --dynamic --undefined-only $<TARGET_FILE:runup_hook>)
+
 # Each MPI's Fortran bindings reach C in their own way.
 if(RUNUP_HAVE_FORTRAN)
   find_package(MPI QUIET COMPONENTS Fortran) # as ../fortran has found it
@@ -64,8 +84,6 @@ runup_add_job(NAME hook.mpi-first ${hooked} ENV RUNUP_ORDER=mpi-first SIM_ABORT_
   EXPECT "${rank_1}, bound after MPI" COMMAND test_unchanged no-arguments)
 runup_add_job(NAME hook.linked RANKS 2 SIM ENV RUNUP_DEVICE_MPI=off
   EXPECT "${rank_0}" "${rank_1}" COMMAND test_linked_hook)
-runup_add_job(NAME hook.behind-a-profiler RANKS 2 SIM PRELOAD runup_shim runup_hook REJECT "runup:"
-  ENV RUNUP_DEVICE_MPI=off SHIM_CLAIM=none EXPECT "${rank_0}" "${rank_1}" COMMAND test_unchanged)
 runup_add_job(NAME hook.follows-settings ${hooked} ENV RUNUP_DEVICE_MAP=3,2 RUNUP_REPORT=summary
   EXPECT "rank 0: device 3, contexts 1, KOKKOS_DEVICE_ID 3" "Device buffers +works" COMMAND test_unchanged)
 

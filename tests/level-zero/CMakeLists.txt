@@ -60,6 +60,11 @@ runup_add_job(NAME level-zero.exec.discarded-card ${two_cards} ${composite} ONEA
   COMMAND runup_cli exec ${print_devices} ONEAPI_DEVICE_SELECTOR)
 runup_add_job(NAME level-zero.exec.whole-cards ${two_cards} ${composite} RUNUP_DEVICES_PER_RANK=2
   EXPECT "rank 1 sees 2 3. ZE_AFFINITY_MASK=1.0,1.1[.]" COMMAND runup_cli exec ${print_devices} ZE_AFFINITY_MASK)
+foreach(hierarchy FLAT COMPOSITE)
+  runup_add_job(NAME level-zero.exec.two-families.${hierarchy} ${two_cards} SIM_NEWER_CARD=1 RUNUP_DEVICE_MAP=1,2
+    ZE_FLAT_DEVICE_HIERARCHY=${hierarchy} EXPECT "rank 0 sees 3[.]" "rank 1 sees 0[.]"
+    COMMAND runup_cli exec ${print_devices})
+endforeach()
 runup_add_job(NAME level-zero.exec.keep-peers ${two_cards} ${composite} RANKS 4
   EXPECT "rank 3 sees 0 1 2 3. ZE_AFFINITY_MASK=unset. ONEAPI_DEVICE_SELECTOR=level_zero:1.1[.]"
   COMMAND runup_cli exec --keep-peers ${print_devices} ZE_AFFINITY_MASK ONEAPI_DEVICE_SELECTOR)

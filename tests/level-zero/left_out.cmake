@@ -6,7 +6,7 @@ endif()
 
 set(RUNUP_TEST_LEFT_OUT
   # A current device, or a context that shows which device the program has used.
-  hook.late-mask.names-the-same-device
+  guest.mends-faults-at-every-start hook.late-mask.names-the-same-device
   intel-mpi.offload-on placement.audit.moved-rank-is-not-bound-before-mpi
   placement.small.by-program placement.small.in-use-already
   startup.adopt.moved-by-framework startup.adopt.programs-devices

@@ -61,6 +61,12 @@ list(GET CMAKE_C_IMPLICIT_INCLUDE_DIRECTORIES 0 gcc_headers)
 target_compile_options(test_openacc PRIVATE "-idirafter${gcc_headers}")
 runup_add_job(NAME offload.under-the-hook RANKS 2 SIM SHIM PRELOAD runup_hook REJECT "runup:"
   COMMAND test_openacc hooked)
+foreach(library hook staging)
+  runup_add_job(NAME offload.acc-init.${library} RANKS 2 SIM SHIM PRELOAD runup_${library} REJECT "runup: (warning|error)"
+    COMMAND test_openacc hooked acc-init)
+endforeach()
+runup_add_job(NAME offload.acc-init.hook-off SIM PRELOAD runup_staging ENV RUNUP_HOOK=off SIM_CREATE_CONTEXTS=1
+  COMMAND test_openacc hooked acc-init)
 
 if(TARGET runup::fortran AND CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
   runup_add_test_program(test_openacc_fortran recipe.f90 LINK runup::fortran runup_sim)

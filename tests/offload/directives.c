@@ -1,5 +1,6 @@
 /* An OpenACC or OpenMP program on GCC's libgomp and its NVIDIA plug-in. Data moves; no kernel runs.
- * Each rank expects the device of its own number. With the argument "hooked" it starts MPI. */
+ * Each rank expects the device of its own number. With the argument "hooked" it starts MPI, and
+ * with a second argument then OpenACC too. */
 #include "expect.h"
 #include "sim.h"
 
@@ -57,6 +58,10 @@ int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
   else
     EXPECT(runup_init(&argc, &argv, NULL) == RUNUP_OK);
+#ifndef _OPENMP
+  if (argc > 2)
+    acc_init(acc_device_nvidia);
+#endif
   MPI_Comm_rank(MPI_COMM_WORLD, &wanted);
   expect_data_on_own_device();
   if (hooked)

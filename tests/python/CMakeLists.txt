@@ -25,6 +25,8 @@ function(runup_add_case case argument)
 endfunction()
 
 set(ends_job RANKS 2 FAILS UNSET PYTHONUNBUFFERED EXPECT "not flushed yet" REJECT "rank 0 went on")
+set(gives_up ${ends_job} STATUS 7 ENV RUNUP_TIMEOUT=3 EXPECT "rank 1 has exited with status 7")
+set(all_exit RANKS 2 FAILS STATUS 3 EXPECT "rank 0 has written its results" REJECT "runup: rank")
 
 # These depend on the MPI and the back end.
 if(RUNUP_DEVICE STREQUAL "host")
@@ -33,6 +35,8 @@ if(RUNUP_DEVICE STREQUAL "host")
 else()
   runup_add_case(options-and-threads "" RANKS ${up_to_two})
   runup_add_case(one-rank-raises runup-first ${ends_job} EXPECT "ValueError: rank 1 alone")
+  runup_add_case(one-rank-exits runup-first ${gives_up})
+  runup_add_case(all-ranks-exit runup-first ${all_exit})
 endif()
 if(RUNUP_TEST_MPI STREQUAL "mpich" AND debian_python)
   runup_add_job(NAME python.other-mpi NO_LAUNCHER ${package} EXPECT "the case has ended"
@@ -44,7 +48,8 @@ endif()
 
 runup_add_job(NAME python.mirror NO_LAUNCHER ${package} EXPECT "[0-9][0-9] structs and [0-9][0-9] enum"
   COMMAND "${python}" "${CMAKE_CURRENT_SOURCE_DIR}/mirror.py"
-    "${PROJECT_SOURCE_DIR}/include/runup/runup.h" "${PROJECT_SOURCE_DIR}/include/runup/runup_mpi.h")
+    "${PROJECT_SOURCE_DIR}/include/runup/runup.h" "${PROJECT_SOURCE_DIR}/include/runup/runup_mpi.h"
+    "${PROJECT_SOURCE_DIR}/src/api/own_tools.h")
 runup_add_case(before-init "" NO_LAUNCHER)
 runup_add_case(bad-keywords "" NO_LAUNCHER)
 runup_add_case(failed-init "" RANKS ${up_to_two})
@@ -59,6 +64,7 @@ endif()
 runup_add_case(several-devices "" RANKS 2 EXPECT "has .0, 1." "has .2, 3.")
 runup_add_case(collectives "" RANKS 2 SHIM EXPECT "rank 1 on" "ZeroDivisionError")
 runup_add_case(never-closed "" RANKS 2)
+runup_add_case(exit-is-caught runup-first RANKS 2)
 runup_add_case(all-ranks-recover runup-first RANKS 2)
 
 set(RUNUP_TEST_PIP_ROOT "" CACHE PATH "Prefix of a Python that has pip and scikit-build-core")
@@ -101,4 +107,6 @@ runup_add_case(query-while-closing "" ENV MALLOC_PERTURB_=165)
 runup_add_case(all-ranks-recover mpi4py-first RANKS 2)
 runup_add_case(one-rank-recovers mpi4py-first RANKS 2)
 runup_add_case(one-rank-raises mpi4py-first ${ends_job} EXPECT "ValueError: rank 1 alone")
-runup_add_case(one-rank-exits mpi4py-first ${ends_job} STATUS 7)
+runup_add_case(one-rank-exits mpi4py-first ${gives_up})
+runup_add_case(all-ranks-exit mpi4py-first ${all_exit})
+runup_add_case(exit-is-caught mpi4py-first RANKS 2)

@@ -220,6 +220,19 @@ def one_rank_exits(order):
     one_rank_raises(order, SystemExit(7))
 
 
+def all_ranks_exit(order):
+    with start_in_order(order) as job:
+        if job.rank == 0:
+            time.sleep(3)
+            say("rank 0 has written its results")
+        sys.exit(3)
+
+
+def exit_is_caught(order):
+    with expect.assertRaises(SystemExit), start_in_order(order):
+        sys.exit(2)
+
+
 def all_ranks_recover(order):
     with expect.assertRaises(ValueError), start_in_order(order):
         raise ValueError("all ranks")

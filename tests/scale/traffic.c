@@ -2,7 +2,6 @@
  * prints the most that any rank did. A collective's bytes are those of this rank's own buffers. */
 #include "expect.h"
 
-#include <dlfcn.h>
 #include <mpi.h>
 
 enum { COLLECTIVES, COLLECTIVE_BYTES, MESSAGES, MESSAGE_BYTES, FIGURES };
@@ -77,13 +76,10 @@ int MPI_Sendrecv(const void *sent, int count, MPI_Datatype type, int to, int tag
                        received_tag, comm, status);
 }
 
-/* This one carries device memory, so it goes on to the shim. */
 int MPI_Isend(const void *sent, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm,
               MPI_Request *request) {
-  __typeof__(MPI_Isend) *next = NULL;
-  *(void **)&next = dlsym(RTLD_NEXT, "MPI_Isend");
   note(MESSAGES, bytes_of(count, type));
-  return next(sent, count, type, to, tag, comm, request);
+  return PMPI_Isend(sent, count, type, to, tag, comm, request);
 }
 
 int MPI_Finalize(void) {

@@ -35,6 +35,21 @@ runup_add_job(NAME slurm.nearest ${binding_cluster} EXPECT "gpus=2:1:2:1 cpus=1:
   COMMAND ${cluster} ${srun} -N2 --ntasks-per-node=2 --gpus-per-node=4 --cpu-bind=map_cpu:1,0
     ${placed_on_two_domains})
 
+# srun leaves a job running whose rank has exited.
+if(RUNUP_HAVE_PYTHON AND NOT RUNUP_SANITIZE AND NOT RUNUP_TEST_GPU_KOKKOS AND RUNUP_LIBRARY_TYPE STREQUAL "SHARED")
+  foreach(ending exits raises)
+    runup_add_job(NAME slurm.python-rank-${ending} ${plain_cluster} TIMEOUT 40 ENV RUNUP_TIMEOUT=3
+      "PYTHONPATH=${PROJECT_BINARY_DIR}/python" FAILS EXPECT "not flushed yet" REJECT "rank 0 went on"
+      COMMAND ${cluster} ${srun} -N2 --ntasks-per-node=1 --gpus-per-node=4 ${with_sim} "${Python3_EXECUTABLE}"
+        "${PROJECT_SOURCE_DIR}/tests/python/cases.py" one-rank-${ending} runup-first)
+  endforeach()
+  # Under srun, Open MPI's MPI_Finalize does not wait for the other ranks.
+  runup_add_job(NAME slurm.python-all-ranks-exit ${plain_cluster} "PYTHONPATH=${PROJECT_BINARY_DIR}/python"
+    FAILS EXPECT "exit code 3" "rank 0 has written its results"
+    COMMAND ${cluster} ${srun} --kill-on-bad-exit -N2 --ntasks-per-node=1 --gpus-per-node=4 ${with_sim}
+      "${Python3_EXECUTABLE}" "${PROJECT_SOURCE_DIR}/tests/python/cases.py" all-ranks-exit runup-first)
+endif()
+
 # A program that is typed into `srun --pty bash` runs alone, and must not wait for the other tasks.
 # Open MPI cannot start there at all. A further srun in that shell is a job like any other.
 set(shell "${CMAKE_CURRENT_SOURCE_DIR}/shell.sh" -N1 -n2 --gpus=4 --cpu-bind=map_cpu:1,0 --)

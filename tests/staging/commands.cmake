@@ -23,4 +23,5 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
   target_link_options(test_staging_sanitized PRIVATE -fsanitize=address)
   runup_add_job(NAME staging.program.sanitized ${ring}
     COMMAND runup_cli exec --staging -- $<TARGET_FILE:test_staging_sanitized>)
+  runup_add_job(NAME staging.program.sanitized.preloaded ${ring} PRELOAD runup_staging COMMAND test_staging_sanitized)
 endif()

@@ -65,7 +65,7 @@ def abort(status: int = 1) -> NoReturn:
             stream.flush()
     if others_may_wait():
         time.sleep(1)  # a launcher drops the output that it has not yet passed on
-        _mpi.abort(status)
+        library().runup_tool_abort(status)
     os._exit(status)
 
 
@@ -79,9 +79,10 @@ def died_of_exception() -> bool:
 def end() -> None:
     if not process.inits or os.getpid() != process.pid:
         return
-    status = 1 if died_of_exception() else process.exit_status
-    if status and others_may_wait():
-        abort(status)
+    if died_of_exception() and others_may_wait():
+        abort()
+    if process.exit_status and others_may_wait():
+        library().runup_tool_limit_exit(process.exit_status)
     # C's exit handlers come after Python's, its destructors and mpi4py's, which may all use MPI.
     for _ in range(process.inits):
         ctypes.CDLL(None)["__cxa_atexit"](library().runup_finalize, None, None)

@@ -46,6 +46,7 @@ def init(*, comm: Any = None, **options: Unpack[Options]) -> Job:
     _ending.finalize_abandoned()
     mpi_had_started = _mpi.has_started()
     _options_in_use.append(struct)
+    library().runup_tool_end_together()
     if comm is None:
         status = library().runup_init(None, None, struct)
     else:

@@ -66,8 +66,3 @@ def handle_in(comm: object) -> Any:
         raise TypeError(f"comm: an mpi4py communicator is needed, not {comm!r}")
     is_int = module._sizeof(comm) == ctypes.sizeof(ctypes.c_uint)
     return (ctypes.c_uint if is_int else ctypes.c_void_p).from_address(module._addressof(comm))
-
-
-def abort(status: int) -> None:
-    # This handle is at hand with any MPI, and each of them ends the whole job whichever it gets.
-    library().MPI_Abort(ctypes.c_void_p(library().runup_node_comm()), status)

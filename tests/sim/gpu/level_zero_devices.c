@@ -43,7 +43,12 @@ static void list_devices(void) {
     cards[first] = (struct _ze_device_handle_t){first, count, false};
     for (int i = first; i < first + count; i++)
       tiles[i] = (struct _ze_device_handle_t){i, 1, count > 1};
-    listed[listed_count++] = count > 1 ? &cards[first] : &tiles[first];
+    uint32_t place = listed_count++;
+    for (; place > 0 && card_of(first) == sim_number("SIM_NEWER_CARD", -1) &&
+           listed[place - 1] != &npu && card_of(listed[place - 1]->first) != card_of(first);
+         place--)
+      listed[place] = listed[place - 1];
+    listed[place] = count > 1 ? &cards[first] : &tiles[first];
   }
 }
 

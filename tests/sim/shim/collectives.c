@@ -46,7 +46,7 @@ int MPI_Allreduce(const void *out, void *in, int count, MPI_Datatype type, MPI_O
     return error;
   shim_before_wait(stages, BOTH);
   return finish(stages, comm,
-                PMPI_Allreduce(stages[OUT].wire, stages[IN].wire, count, type, op, comm));
+                REAL(Allreduce)(stages[OUT].wire, stages[IN].wire, count, type, op, comm));
 }
 
 int MPI_Bcast(void *buffer, int count, MPI_Datatype type, int root, MPI_Comm comm) {
@@ -57,7 +57,7 @@ int MPI_Bcast(void *buffer, int count, MPI_Datatype type, int root, MPI_Comm com
   if (error != MPI_SUCCESS)
     return error;
   shim_before_wait(stages, BOTH);
-  return finish(stages, comm, PMPI_Bcast(stages[sends ? OUT : IN].wire, count, type, root, comm));
+  return finish(stages, comm, REAL(Bcast)(stages[sends ? OUT : IN].wire, count, type, root, comm));
 }
 
 /* Undoes the proper delivery of this rank's own block, and copies it with the CPU instead. */
@@ -77,7 +77,7 @@ int MPI_Alltoall(const void *out, int out_count, MPI_Datatype out_type, void *in
   if (error != MPI_SUCCESS)
     return error;
   shim_before_wait(stages, BOTH);
-  error = PMPI_Alltoall(stages[OUT].wire, out_count, out_type, stages[IN].wire, count, type, comm);
+  error = REAL(Alltoall)(stages[OUT].wire, out_count, out_type, stages[IN].wire, count, type, comm);
   if (stages[IN].fault.effect == SHIM_OWN_BLOCK && in && out && out != MPI_IN_PLACE)
     copy_own_block(stages, rank_in(comm), use.blocks);
   return finish(stages, comm, error);
@@ -90,7 +90,7 @@ int MPI_Iallreduce(const void *out, void *in, int count, MPI_Datatype type, MPI_
   int error = begin(stages, reduction(SHIM_IALLREDUCE, count, type, op, comm), out, in);
   if (error != MPI_SUCCESS)
     return error;
-  error = PMPI_Iallreduce(stages[OUT].wire, stages[IN].wire, count, type, op, comm, request);
+  error = REAL(Iallreduce)(stages[OUT].wire, stages[IN].wire, count, type, op, comm, request);
   return shim_track(error, request, comm, stages, BOTH);
 }
 
@@ -102,7 +102,7 @@ int MPI_Ireduce(const void *out, void *in, int count, MPI_Datatype type, MPI_Op 
                     rank_in(comm) == root ? in : NULL);
   if (error != MPI_SUCCESS)
     return error;
-  error = PMPI_Ireduce(stages[OUT].wire, stages[IN].wire, count, type, op, root, comm, request);
+  error = REAL(Ireduce)(stages[OUT].wire, stages[IN].wire, count, type, op, root, comm, request);
   return shim_track(error, request, comm, stages, BOTH);
 }
 
@@ -115,6 +115,13 @@ int MPI_Ibcast(void *buffer, int count, MPI_Datatype type, int root, MPI_Comm co
                     sends ? NULL : buffer);
   if (error != MPI_SUCCESS)
     return error;
-  error = PMPI_Ibcast(stages[sends ? OUT : IN].wire, count, type, root, comm, request);
+  error = REAL(Ibcast)(stages[sends ? OUT : IN].wire, count, type, root, comm, request);
   return shim_track(error, request, comm, stages, BOTH);
 }
+
+ALSO_AS_PMPI(Allreduce);
+ALSO_AS_PMPI(Bcast);
+ALSO_AS_PMPI(Alltoall);
+ALSO_AS_PMPI(Iallreduce);
+ALSO_AS_PMPI(Ireduce);
+ALSO_AS_PMPI(Ibcast);

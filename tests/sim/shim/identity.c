@@ -37,7 +37,7 @@ int MPI_Get_library_version(char *text, int *length) {
     setting = "MPICH Version: 4.3.1";
 #endif
   if (!setting)
-    return PMPI_Get_library_version(text, length);
+    return REAL(Get_library_version)(text, length);
   snprintf(text, MPI_MAX_LIBRARY_VERSION_STRING, "%s", version_text(setting));
   *length = (int)strlen(text);
   return MPI_SUCCESS;
@@ -87,3 +87,5 @@ __attribute__((used)) static vendor_query *resolve_vendor(void) {
 plain_query MPIX_Query_cuda_support __attribute__((ifunc("resolve_cuda")));
 plain_query MPIX_Query_rocm_support __attribute__((ifunc("resolve_rocm")));
 vendor_query MPIX_GPU_query_support __attribute__((ifunc("resolve_vendor")));
+
+ALSO_AS_PMPI(Get_library_version);

@@ -26,7 +26,7 @@ int MPI_Win_create(void *base, MPI_Aint size, int unit, MPI_Info info, MPI_Comm 
   while (slot->live)
     if (++slot == windows + MAX_WINDOWS)
       shim_die("too many", "windows");
-  int error = PMPI_Win_create(sim_backing(base), size, unit, info, comm, handle);
+  int error = REAL(Win_create)(sim_backing(base), size, unit, info, comm, handle);
   if (error == MPI_SUCCESS)
     *slot = (window){.handle = *handle, .comm = comm, .live = true};
   return error;
@@ -36,7 +36,7 @@ int MPI_Win_free(MPI_Win *handle) {
   window *known = find(*handle);
   if (known)
     known->live = false;
-  return PMPI_Win_free(handle);
+  return REAL(Win_free)(handle);
 }
 
 static int raise_on(MPI_Win handle, int error) {
@@ -67,7 +67,7 @@ int MPI_Put(const void *buffer, int count, MPI_Datatype type, int target, MPI_Ai
   int error = begin(handle, use, &stage);
   if (error != MPI_SUCCESS || stage.fault.effect == SHIM_NOTHING)
     return error;
-  return PMPI_Put(stage.wire, count, type, target, at, target_count, target_type, handle);
+  return REAL(Put)(stage.wire, count, type, target, at, target_count, target_type, handle);
 }
 
 int MPI_Get(void *buffer, int count, MPI_Datatype type, int target, MPI_Aint at, int target_count,
@@ -77,7 +77,7 @@ int MPI_Get(void *buffer, int count, MPI_Datatype type, int target, MPI_Aint at,
   int error = begin(handle, use, &stage);
   if (error != MPI_SUCCESS)
     return error;
-  return PMPI_Get(stage.wire, count, type, target, at, target_count, target_type, handle);
+  return REAL(Get)(stage.wire, count, type, target, at, target_count, target_type, handle);
 }
 
 static void before_sync(MPI_Win handle) {
@@ -103,20 +103,29 @@ static int after_full_sync(MPI_Win handle, int error) {
 
 int MPI_Win_flush_local(int rank, MPI_Win handle) {
   before_sync(handle);
-  return after_local_sync(handle, PMPI_Win_flush_local(rank, handle));
+  return after_local_sync(handle, REAL(Win_flush_local)(rank, handle));
 }
 
 int MPI_Win_flush(int rank, MPI_Win handle) {
   before_sync(handle);
-  return after_full_sync(handle, PMPI_Win_flush(rank, handle));
+  return after_full_sync(handle, REAL(Win_flush)(rank, handle));
 }
 
 int MPI_Win_fence(int assertion, MPI_Win handle) {
   before_sync(handle);
-  return after_full_sync(handle, PMPI_Win_fence(assertion, handle));
+  return after_full_sync(handle, REAL(Win_fence)(assertion, handle));
 }
 
 int MPI_Win_unlock_all(MPI_Win handle) {
   before_sync(handle);
-  return after_full_sync(handle, PMPI_Win_unlock_all(handle));
+  return after_full_sync(handle, REAL(Win_unlock_all)(handle));
 }
+
+ALSO_AS_PMPI(Win_create);
+ALSO_AS_PMPI(Win_free);
+ALSO_AS_PMPI(Put);
+ALSO_AS_PMPI(Get);
+ALSO_AS_PMPI(Win_flush_local);
+ALSO_AS_PMPI(Win_flush);
+ALSO_AS_PMPI(Win_fence);
+ALSO_AS_PMPI(Win_unlock_all);

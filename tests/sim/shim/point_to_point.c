@@ -12,10 +12,10 @@ static int post(shim_use use, int tag, MPI_Request *request) {
   if (error != MPI_SUCCESS)
     return shim_raise(use.comm, error);
   if (use.side == SHIM_RECEIVE)
-    error = PMPI_Irecv(stage.wire, use.count, use.type, use.peer, tag, use.comm, request);
+    error = REAL(Irecv)(stage.wire, use.count, use.type, use.peer, tag, use.comm, request);
   else
-    error = PMPI_Isend(stage.wire, stage.fault.effect == SHIM_NOTHING ? 0 : use.count, use.type,
-                       use.peer, tag, use.comm, request);
+    error = REAL(Isend)(stage.wire, stage.fault.effect == SHIM_NOTHING ? 0 : use.count, use.type,
+                        use.peer, tag, use.comm, request);
   return shim_track(error, request, use.comm, &stage, 1);
 }
 
@@ -54,3 +54,9 @@ int MPI_Sendrecv(const void *out, int out_count, MPI_Datatype out_type, int to, 
   error = shim_wait(&request, status);
   return send_error != MPI_SUCCESS ? send_error : error;
 }
+
+ALSO_AS_PMPI(Isend);
+ALSO_AS_PMPI(Irecv);
+ALSO_AS_PMPI(Send);
+ALSO_AS_PMPI(Recv);
+ALSO_AS_PMPI(Sendrecv);

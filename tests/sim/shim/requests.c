@@ -72,9 +72,9 @@ static int complete(pending *entry, int error) {
 int shim_wait(MPI_Request *request, MPI_Status *status) {
   pending *entry = take(*request);
   if (!entry)
-    return PMPI_Wait(request, status);
+    return REAL(Wait)(request, status);
   shim_before_wait(entry->stages, entry->count);
-  return complete(entry, PMPI_Wait(request, status));
+  return complete(entry, REAL(Wait)(request, status));
 }
 
 int MPI_Wait(MPI_Request *request, MPI_Status *status) {
@@ -97,13 +97,17 @@ int MPI_Waitall(int count, MPI_Request requests[], MPI_Status statuses[]) {
 int MPI_Test(MPI_Request *request, int *done, MPI_Status *status) {
   pending *entry = take(*request);
   if (!entry)
-    return PMPI_Test(request, done, status);
+    return REAL(Test)(request, done, status);
   *done = 0;
   bool hung =
       entry->stages[0].fault.effect == SHIM_HANG || entry->stages[1].fault.effect == SHIM_HANG;
-  int error = hung ? MPI_SUCCESS : PMPI_Test(request, done, status);
+  int error = hung ? MPI_SUCCESS : REAL(Test)(request, done, status);
   if (*done || error != MPI_SUCCESS)
     return complete(entry, error);
   put(entry);
   return MPI_SUCCESS;
 }
+
+ALSO_AS_PMPI(Wait);
+ALSO_AS_PMPI(Waitall);
+ALSO_AS_PMPI(Test);

@@ -1,9 +1,15 @@
-/* A PMPI layer that makes a host-only MPI carry simulated device memory, or fail at it. */
+/* A layer that makes a host-only MPI carry simulated device memory, or fail at it. */
 #pragma once
 
 #include "sim.h"
 
+#include <dlfcn.h>
 #include <mpi.h>
+
+/* Like MPI itself, it has each function under both names. */
+#define ALSO_AS_PMPI(name)                                                                         \
+  extern __typeof__(MPI_##name) PMPI_##name __attribute__((alias("MPI_" #name)))
+#define REAL(name) (__extension__(__typeof__(&MPI_##name)) dlsym(RTLD_NEXT, "PMPI_" #name))
 
 typedef enum shim_effect {
   SHIM_CORRECT,

@@ -29,7 +29,7 @@ int shim_thread_level(void) {
               {"funneled", MPI_THREAD_FUNNELED},
               {"serialized", MPI_THREAD_SERIALIZED}};
   int level = MPI_THREAD_SINGLE;
-  PMPI_Query_thread(&level);
+  REAL(Query_thread)(&level);
   for (size_t i = 0; i < sizeof caps / sizeof *caps; i++)
     if (asks_for("SHIM_THREAD_LEVEL", caps[i].name) && caps[i].level < level)
       level = caps[i].level;
@@ -96,7 +96,7 @@ static int start(int *argc, char ***argv, int required) {
   sim_mark("MPI_Init");
   act_at_init();
   int provided = 0;
-  int error = PMPI_Init_thread(argc, argv, required, &provided);
+  int error = REAL(Init_thread)(argc, argv, required, &provided);
   if (error != MPI_SUCCESS)
     return error;
   gather_hosts();
@@ -126,13 +126,19 @@ int MPI_Finalize(void) {
   if (asks_for("SHIM_FINALIZE", "needs-context") && sim_context_count() == 0)
     raise(SIGSEGV);
   shim_land_late_data();
-  return PMPI_Finalize();
+  return REAL(Finalize)();
 }
 
 int MPI_Comm_split_type(MPI_Comm comm, int type, int key, MPI_Info info, MPI_Comm *part) {
   if (!asks_for("SHIM_SPLIT", "alone"))
-    return PMPI_Comm_split_type(comm, type, key, info, part);
+    return REAL(Comm_split_type)(comm, type, key, info, part);
   int rank = 0;
   PMPI_Comm_rank(comm, &rank);
   return PMPI_Comm_split(comm, rank, key, part);
 }
+
+ALSO_AS_PMPI(Init);
+ALSO_AS_PMPI(Init_thread);
+ALSO_AS_PMPI(Query_thread);
+ALSO_AS_PMPI(Finalize);
+ALSO_AS_PMPI(Comm_split_type);

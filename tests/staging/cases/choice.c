@@ -127,7 +127,6 @@ static void to_itself_from_any(void) {
   EXPECT(counts_up(receive, COUNT, 7));
 }
 
-/* These calls pass the shim by, which would bring them to staging again by their PMPI_ names. */
 static void one_query_for_each_buffer(void) {
   int *send = ready_buffer(SIM_PLAIN, rank);
   int *receive = ready_buffer(SIM_PLAIN, -1);

@@ -1,0 +1,19 @@
+/* What librunup exports only for the runup command and the Python package, which are installed with
+ * it. */
+#pragma once
+
+#include <runup/runup.h>
+
+/* After runup_choose, for a device that has a `path`: the path by which a mask names it. */
+RUNUP_API void runup_tool_path_for_mask(int index, char *path, size_t capacity);
+
+/* MPI_Abort on the world, whose handle Python does not have. */
+RUNUP_API void runup_tool_abort(int status);
+
+/* Call it before runup_init. If all ranks do, none leaves MPI_Finalize before the others are in it.
+ */
+RUNUP_API void runup_tool_end_together(void);
+
+/* For a rank that is about to end, while the others may be waiting for it elsewhere. If the process
+ * is still there after RUNUP_TIMEOUT, the job is ended with this status. */
+RUNUP_API void runup_tool_limit_exit(int status);
