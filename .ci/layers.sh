@@ -21,12 +21,42 @@ awk '
     split($0, quoted, /[<">]/)
     other = quoted[2]
     if (other ~ /[.][.]/) refuse(other " is a relative path")
-    if (other ~ /^(startup\/|api\/lifecycle)/ && own != "api" && own != "startup") refuse("only api and startup may see the job")
+    if (other ~ /^(startup\/|api\/(lifecycle|current_job))/ && own != "api" && own != "startup") refuse("only api and startup may see the job")
     if (sub(/\/.*/, "", other) && other in row && other != own && row[other] <= row[own])
       refuse(quoted[2] " is not in a lower layer")
   }
   END { exit failed }
 ' docs/architecture.md "${files[@]}"
+
+# A module is a source file with its header. It depends on those whose header it includes, and on
+# those whose functions it names, since one header may declare the functions of several files.
+dependencies() {
+  awk '
+    function module(path) { sub(/^(src|backends)\//, "", path); sub(/[.][a-z]+$/, "", path); return path }
+    FNR == 1 { own = module(FILENAME); is_header = FILENAME ~ /[.]h(pp)?$/ }
+    /^ *# *include +"/ { split($0, quoted, /"/); print own, module(quoted[2]); next }
+    is_header || /^ *(\/\*|\*)/ { next }
+    /^[a-z].*\(/ && !/^(static|typedef|extern) / && match($0, /[a-z_0-9]+\(/) {
+      defined_in[substr($0, RSTART, RLENGTH - 1)] = defined_in[substr($0, RSTART, RLENGTH - 1)] " " own
+    }
+    {
+      gsub(/"[^"]*"|\/\*.*/, "")
+      for (i = split($0, words, /[^A-Za-z_0-9]+/); i > 0; i--) named[own, words[i]]
+    }
+    END {
+      for (pair in named) {
+        split(pair, use, SUBSEP)
+        if (use[2] in defined_in && !index(defined_in[use[2]] " ", " " use[1] " "))
+          for (i = split(defined_in[use[2]], owners, " "); i > 0; i--) print use[1], owners[i]
+      }
+    }
+  ' "${files[@]}"
+}
+
+if ! dependencies | sort -u | tsort >/dev/null; then
+  echo "These modules depend on each other in a cycle."
+  exit 1
+fi
 
 if grep -rniE 'nvidia|cuda|level.?zero|oneapi|sycl|rocm|rocr|gfx[0-9]|(^|[^a-z])(amd|hip|hsa|mig|mps|ze)([^a-z]|$)' src; then
   echo "These lines name a GPU vendor, which belongs in backends/."

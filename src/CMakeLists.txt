@@ -4,32 +4,39 @@ configure_file("${PROJECT_SOURCE_DIR}/cmake/runup_config.h.in"
 set(public_include_folders "${PROJECT_SOURCE_DIR}/include" "${PROJECT_BINARY_DIR}/include"
   "${PROJECT_SOURCE_DIR}/backends/runtime/include")
 
-# runup_base has the helpers and the vendors' facts, which the runup command uses too. runup_objects
-# has the rest. Tests link that, to reach the internal functions of both.
+# runup_base has the helpers, the vendors' facts and the text of reports, which the runup command
+# uses too. runup_objects has the rest. Tests link that, to reach the internal functions of both.
 add_library(runup_base OBJECT
-  base/call.c base/cpus.c base/env.c base/error.c base/notice.c base/sized.c base/stack.c
-  base/symbol.c base/system.c base/text.c)
+  base/call.c base/cpus.c base/env.c base/error.c base/file.c base/notice.c base/sized.c
+  base/stack.c base/symbol.c base/system.c base/text.c
+  findings/message.c report/text_report.c)
 add_library(runup_objects OBJECT
-  api/buffer.c api/check_and_measure.c api/lifecycle.c api/own_tools.c api/plan.c api/queries.c
-  api/report.c
-  check/block.c check/check.c check/conclusions.c check/config.c check/decoy.c check/evidence.c
-  check/host_remedy.c check/mpi_library.c check/pattern.c check/policy.c check/remedy.c
-  check/results.c check/routes.c check/run.c check/session.c check/sick_nodes.c check/speed.c
-  check/staging_plan.c check/trial.c check/ucx.c
+  api/buffer.c api/check_and_measure.c api/current_job.c api/lifecycle.c api/own_record.c
+  api/own_tools.c api/plan.c api/queries.c api/report.c
+  check/check.c check/conclusions.c check/config.c check/mpi_library.c check/results.c check/run.c
+  check/sick_nodes.c check/speed.c check/staging_decision.c
+  check/remedies/evidence.c check/remedies/host_remedy.c check/remedies/remedy.c
+  check/remedies/ucx.c
+  check/trials/block.c check/trials/decoy.c check/trials/pattern.c check/trials/policy.c
+  check/trials/routes.c check/trials/session.c check/trials/trial.c
   findings/agreement.c findings/exclusion.c findings/findings.c findings/host_set.c findings/log.c
   findings/rank_set.c
   guard/crash_guard.c guard/watchdog.c
   launcher/flux.c launcher/launcher.c
   network/census.c network/network.c network/node.c network/position.c
-  placement/affinity.c placement/audit.c placement/bind.c placement/card_plan.c
-  placement/card_state.c placement/card_variables.c placement/cards.c placement/claims.c
-  placement/cores.c placement/cpu_audit.c placement/device_audit.c placement/device_error.c
-  placement/device_files.c placement/device_list.c placement/devices.c placement/early_plan.c
-  placement/host_memory.c placement/meeting.c placement/meeting_answer.c placement/meeting_socket.c
-  placement/memory_audit.c placement/node_plan.c placement/survey.c
+  placement/affinity.c placement/bind.c placement/claims.c placement/cores.c placement/host_memory.c
+  placement/lazy_topology.c placement/node_plan.c placement/survey.c
+  placement/audit/cpu_audit.c placement/audit/device_audit.c placement/audit/launch_audit.c
+  placement/audit/memory_audit.c placement/audit/sharing_audit.c
+  placement/cards/card_plan.c placement/cards/card_state.c placement/cards/card_variables.c
+  placement/cards/cards.c
+  placement/devices/device_error.c placement/devices/device_files.c placement/devices/device_list.c
+  placement/devices/devices.c
+  placement/meeting/early_plan.c placement/meeting/meeting.c placement/meeting/meeting_answer.c
+  placement/meeting/meeting_socket.c
   planner/assignment.c planner/choice.c planner/core_split.c planner/device_groups.c
   planner/device_sets.c planner/distance.c planner/locality.c planner/matching.c
-  report/hardware.c report/record.c report/text_report.c
+  report/hardware.c report/record.c
   settings/device_request.c settings/misspelt.c settings/settings.c settings/table.c
   startup/architecture.c startup/gpu_step.c startup/host_ranks.c startup/kokkos_step.c
   startup/mpi_step.c startup/node_comparison.c startup/offload_numbers.c startup/offload_step.c

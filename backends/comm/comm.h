@@ -128,7 +128,7 @@ typedef struct ru_message {
 } ru_message;
 
 enum { RU_MAX_MESSAGES = 80 };
-enum { RU_MOST_BOUNDED_RANKS = 12 }; /* in the groups of check/routes.h */
+enum { RU_MOST_BOUNDED_RANKS = 12 }; /* in the groups of check/trials/routes.h */
 
 /* A runup_operation, or one of these, which are tried only for staging. */
 typedef unsigned ru_operation;

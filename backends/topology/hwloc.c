@@ -1,5 +1,6 @@
 #include "topology/reader.h"
 
+#include "base/file.h"
 #include "base/system.h"
 #include "base/text.h"
 #include "vendor/vendor.h"
@@ -9,7 +10,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { VENDOR_CRAY = 0x17db, VENDOR_HPE = 0x1590, HPE_SLINGSHOT = 0x0371 };
@@ -281,8 +281,6 @@ static bool is_nested_too_deep(const char *xml) {
 static const char *explain_refusal(const char *xml) {
   static const char tag[] = "<topology version=\"";
   static _Thread_local char problem[200];
-  if (ru_starts_with(xml, "\xff\xfe") || ru_starts_with(xml, "\xfe\xff"))
-    return "it is in UTF-16 (save it as UTF-8)";
   const char *version = strstr(xml, tag);
   long major = version ? strtol(version + strlen(tag), NULL, 10) : 0;
   if (major <= HWLOC_VERSION_MAJOR)
@@ -295,32 +293,22 @@ static const char *explain_refusal(const char *xml) {
   return problem;
 }
 
-static const char *load_text(hwloc_topology_t hwloc, const char *path, char *text) {
+static const char *load_text(hwloc_topology_t hwloc, char *text) {
   const char *xml = undo_windows_habits(text);
   if (is_nested_too_deep(xml))
     return "its elements are nested more than 256 deep, which no topology's are";
-  /* The plug-in can read more than plain text, such as a compressed file, if it opens it itself. */
-  struct stat file;
-  bool is_encoded = *xml != '<' && stat(path, &file) == 0 && S_ISREG(file.st_mode);
-  int refused = is_encoded ? hwloc_topology_set_xml(hwloc, path)
-                           : hwloc_topology_set_xmlbuffer(hwloc, xml, (int)strlen(xml) + 1);
-  return refused || hwloc_topology_load(hwloc) != 0 ? explain_refusal(xml) : NULL;
+  bool is_loaded = hwloc_topology_set_xmlbuffer(hwloc, xml, (int)strlen(xml) + 1) == 0 &&
+                   hwloc_topology_load(hwloc) == 0;
+  return is_loaded ? NULL : explain_refusal(xml);
 }
 
 static const char *load_file(hwloc_topology_t hwloc, const char *path) {
-  enum { LARGEST = 64 << 20 };
-  FILE *file = fopen(path, "re");
-  if (!file)
-    return strerror(errno);
-  char *text = calloc(LARGEST + 2, 1); /* only the pages that are written take up memory */
-  const char *problem = "it is larger than 64 MiB, which no topology is";
-  size_t size = text ? fread(text, 1, LARGEST + 1, file) : 0;
-  if (!text || ferror(file))
-    problem = strerror(errno);
-  else if (size <= LARGEST)
-    problem = load_text(hwloc, path, text);
+  size_t size = 0;
+  char *text = ru_read_file(path, 64 << 20, &size);
+  if (!text)
+    return errno == EFBIG ? "it holds more than 64 MiB, which no topology does" : strerror(errno);
+  const char *problem = strlen(text) < size ? "it is not UTF-8 text" : load_text(hwloc, text);
   free(text);
-  (void)fclose(file);
   return problem;
 }
 

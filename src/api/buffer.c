@@ -1,6 +1,6 @@
 /* Communication buffers, in the memory where they will work. Each call first makes the buffer's
  * device current, since a new thread starts on device 0 and would make a context there. */
-#include "api/lifecycle.h"
+#include "api/current_job.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,17 +1,15 @@
 #include "api/lifecycle.h"
 
 #include "api/hook.h"
-#include "api/staging.h"
+#include "api/preload.h"
+#include "api/queries.h"
+#include "api/report.h"
 #include "base/sized.h"
 #include "base/symbol.h"
 
-#include <stdatomic.h>
-
-/* A process has one job. Each init holds it, and the last finalize ends it. */
-static ru_job the_job;
+/* Each init holds the job, and the last finalize ends it. */
 static runup_status init_status;
 static char init_error[RU_MESSAGE_SIZE];
-static atomic_bool job_exists, job_started;
 
 /* One thread at a time works on the job. It does not hold the lock meanwhile, since MPI or a
  * callback may call exit, and the program's exit handler may call runup_finalize. */
@@ -50,34 +48,12 @@ const char *runup_last_error(void) {
   return ru_last_error();
 }
 
-ru_job *ru_started_job(void) {
-  return job_started ? &the_job : NULL;
-}
-
-ru_job *ru_job_for_collective(const char *caller, bool even_if_failed) {
-  if (!(even_if_failed ? job_exists : job_started))
-    ru_fail(RUNUP_ERR_STATE, "%s: runup is not started; call runup_init first.", caller);
-  else if (the_job.comm.size > 0 && ru_comm_state_now() == RU_COMM_ENDED)
-    ru_fail(RUNUP_ERR_STATE, "%s: MPI has ended.", caller);
-  else
-    return &the_job;
-  return NULL;
-}
+static ru_preload_table preloaded;
 
 /* The check runs beneath the staging library, if the process has that. */
-static void begin_beneath_staging(ru_job *job) {
-  __typeof__(&runup_staging_pause) set_paused;
-  __typeof__(&runup_staging_is_effective) is_effective;
-  job->stages = RU_FIND_FUNCTION(is_effective, RTLD_DEFAULT, "runup_staging_is_effective") &&
-                is_effective() && RU_FIND_FUNCTION(set_paused, RTLD_DEFAULT, "runup_staging_pause");
-  if (job->stages)
-    set_paused(true);
-}
-
-static void end_beneath_staging(const ru_job *job) {
-  __typeof__(&runup_staging_pause) set_paused;
-  if (job->stages && RU_FIND_FUNCTION(set_paused, RTLD_DEFAULT, "runup_staging_pause"))
-    set_paused(false);
+static void pause_staging(bool is_paused) {
+  if (preloaded.staging)
+    preloaded.staging->pause(is_paused);
 }
 
 runup_status ru_run_watched(const char *caller, runup_status (*work)(ru_job *job, void *context),
@@ -89,18 +65,17 @@ runup_status ru_run_watched(const char *caller, runup_status (*work)(ru_job *job
     return end_work(RUNUP_ERR_STATE);
   job->findings.step = ru_step_names[RU_STEP_CHECK];
   ru_watch_begin(job);
-  begin_beneath_staging(job);
+  pause_staging(true);
   runup_status status = work(job, context);
-  end_beneath_staging(job);
+  pause_staging(false);
   ru_watch_end();
   return end_work(status);
 }
 
 runup_status ru_conclude(ru_job *job) {
-  __typeof__(&runup_staging_set_plan) set_plan;
-  if (job->stages && RU_FIND_FUNCTION(set_plan, RTLD_DEFAULT, "runup_staging_set_plan"))
-    set_plan(&job->results.staging);
-  ru_snapshot_publish(job, job_started);
+  if (preloaded.staging)
+    preloaded.staging->set_plan(&job->results.staging);
+  ru_snapshot_publish(job, ru_started_job() != NULL);
   ru_finding_id error = ru_first_error(&job->findings);
   if (error < RU_FINDING_COUNT) {
     runup_finding finding = ru_finding_view(error, &job->findings.agreed[error]);
@@ -112,32 +87,32 @@ runup_status ru_conclude(ru_job *job) {
 /* If the hook is loaded, this tells it that the program calls runup itself. What the hook has
  * printed is not printed again, except that the check runs anew, with the program's options. Of
  * that check's findings, the note on staging is printed only if it has changed. */
-static void take_over_from_hook(ru_findings *findings) {
-  __typeof__(&runup_hook_yield) yield;
-  if (!RU_FIND_FUNCTION(yield, RTLD_DEFAULT, "runup_hook_yield"))
-    return;
+static void take_over_from_hook(ru_job *job) {
+  ru_hand_over *hand_over;
+  preloaded = (ru_preload_table){0};
+  if (RU_FIND_FUNCTION(hand_over, RTLD_DEFAULT, "runup_hook_hand_over"))
+    hand_over(RUNUP_VERSION_STRING, &preloaded);
   for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++)
-    if (ru_finding_kinds[id].phase < RU_PHASE_CHECK)
-      findings->printed_by_hook[id] = yield(ru_finding_kinds[id].name);
-  __typeof__(&runup_hook_staging_note) note;
-  if (RU_FIND_FUNCTION(note, RTLD_DEFAULT, "runup_hook_staging_note"))
-    findings->printed[RU_DEVICE_MPI_STAGED] = note();
+    job->findings.printed_by_hook[id] =
+        preloaded.printed[id] && ru_finding_kinds[id].phase < RU_PHASE_CHECK;
+  job->findings.printed[RU_DEVICE_MPI_STAGED] = preloaded.printed[RU_DEVICE_MPI_STAGED];
+  job->stages = preloaded.staging != NULL;
 }
 
 static runup_status start(const ru_init_call *call) {
-  ru_job_reset(&the_job);
-  take_over_from_hook(&the_job.findings);
-  ru_watch_begin(&the_job);
-  begin_beneath_staging(&the_job);
-  ru_sequence_start(&the_job, call);
-  end_beneath_staging(&the_job);
-  job_exists = true;
-  job_started = ru_first_error(&the_job.findings) == RU_FINDING_COUNT;
-  runup_status status = ru_conclude(&the_job);
+  ru_job_reset(&ru_the_job);
+  take_over_from_hook(&ru_the_job);
+  ru_watch_begin(&ru_the_job);
+  pause_staging(true);
+  ru_sequence_start(&ru_the_job, call);
+  pause_staging(false);
+  ru_the_job_state = ru_first_error(&ru_the_job.findings) == RU_FINDING_COUNT ? RU_JOB_STARTED
+                                                                              : RU_JOB_NOT_STARTED;
+  runup_status status = ru_conclude(&ru_the_job);
   RU_FORMAT(init_error, "%s", ru_last_error());
-  const runup_options *options = &the_job.settings.options;
+  const runup_options *options = &ru_the_job.settings.options;
   if (options->report >= RUNUP_REPORT_SUMMARY)
-    ru_report_job(&the_job, options->report, options->log, options->log_context);
+    ru_report_job(&ru_the_job, options->report, options->log, options->log_context);
   ru_watch_end();
   return status;
 }
@@ -146,14 +121,14 @@ static runup_status start(const ru_init_call *call) {
 static runup_status check_requirements(const runup_options *theirs) {
   runup_options options;
   ru_read_sized(&options, sizeof options, theirs);
-  if (options.required_thread_level > the_job.thread_level)
+  if (options.required_thread_level > ru_the_job.thread_level)
     return ru_fail(RUNUP_ERR_MPI, "runup_init: runup is started already, at thread level %s.",
-                   ru_thread_level_name(the_job.thread_level));
+                   ru_thread_level_name(ru_the_job.thread_level));
   if (options.device_mpi == RUNUP_DEVICE_MPI_REQUIRE && !runup_has(RUNUP_CAP_DEVICE_MPI) &&
       !runup_has(RUNUP_CAP_DEVICE_STAGING))
     return ru_fail(RUNUP_ERR_DEVICE_MPI,
                    "runup_init: runup is started already, without device buffers: %s.",
-                   the_job.results.reason);
+                   ru_the_job.results.reason);
   return RUNUP_OK;
 }
 
@@ -187,10 +162,10 @@ ru_hook_outcome ru_init_for_hook(int *argc, char ***argv, const runup_options *o
   ru_hook_outcome outcome = {
       .status = ru_init(&(ru_init_call){argc, argv, options, NULL, start_mpi, context})};
   outcome.error_is_unprinted =
-      the_job.settings.options.report == RUNUP_REPORT_OFF && the_job.comm.rank == 0;
-  outcome.mpi_failed = ru_comm_failure(the_job.comm) != NULL;
+      ru_the_job.settings.options.report == RUNUP_REPORT_OFF && ru_the_job.comm.rank == 0;
+  outcome.mpi_failed = ru_comm_failure(ru_the_job.comm) != NULL;
   for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++)
-    outcome.printed[id] = the_job.findings.printed[id];
+    outcome.printed[id] = ru_the_job.findings.printed[id];
   return outcome;
 }
 
@@ -201,16 +176,17 @@ runup_status runup_choose(const runup_options *options) {
   if (earlier_inits > 0)
     return end_work(
         ru_fail(RUNUP_ERR_STATE, "runup_choose: runup is in use; call runup_finalize first."));
-  ru_job_reset(&the_job);
-  ru_watch_begin(&the_job);
-  ru_sequence_choose(&the_job, &(ru_init_call){.options = options});
+  ru_job_reset(&ru_the_job);
+  preloaded = (ru_preload_table){0};
+  ru_watch_begin(&ru_the_job);
+  ru_sequence_choose(&ru_the_job, &(ru_init_call){.options = options});
   ru_watch_end();
-  job_exists = true;
+  ru_the_job_state = RU_JOB_NOT_STARTED;
   init_status = RUNUP_ERR_STATE;
   RU_FORMAT(init_error, "runup_init: call runup_finalize after runup_choose first.");
-  runup_status status = ru_conclude(&the_job);
+  runup_status status = ru_conclude(&ru_the_job);
   if (status == RUNUP_OK)
-    ru_report_choice(&the_job);
+    ru_report_choice(&ru_the_job);
   return end_work(status);
 }
 
@@ -228,9 +204,9 @@ runup_status runup_finalize(void) {
     return ru_fail(RUNUP_ERR_STATE, "runup_finalize: there is no runup_init to match.");
   if (!is_last)
     return count > 1 ? RUNUP_OK : refuse_from_inside(__func__);
-  if (job_exists) {
-    ru_sequence_end(&the_job); /* first, since Kokkos's finalize hooks may still ask runup */
-    job_exists = job_started = false;
+  if (ru_the_job_state != RU_NO_JOB) {
+    ru_sequence_end(&ru_the_job); /* first, since Kokkos's finalize hooks may still ask runup */
+    ru_the_job_state = RU_NO_JOB;
     ru_snapshots_free();
   }
   return end_work(RUNUP_OK);
@@ -244,6 +220,6 @@ runup_status runup_bind_thread(void) {
   if (info->self->device && !ru_device_bind(info->self->device->index, &error))
     return ru_fail(RUNUP_ERR_DEVICE, "runup_bind_thread: %s.", error.text);
   if (info->self->device)
-    ru_bind_offloads_in_thread(&the_job, info->self->device->index);
+    ru_bind_offloads_in_thread(&ru_the_job, info->self->device->index);
   return RUNUP_OK;
 }

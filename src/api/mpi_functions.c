@@ -2,6 +2,7 @@
 #include <runup/runup_mpi.h>
 
 #include "api/lifecycle.h"
+#include "api/report.h"
 #include "comm/mpi_comm.h"
 
 runup_status runup_init_comm(MPI_Comm comm, int *argc, char ***argv, const runup_options *options) {
@@ -47,7 +48,7 @@ runup_status runup_device_comm_create(MPI_Comm *comm) {
     return RUNUP_ERR_STATE;
   if (!ru_all(job->comm, comm != NULL) || !comm)
     return ru_fail(RUNUP_ERR_ARGUMENT, "%s: a rank passed NULL.", __func__);
-  const ru_local_rank_info *ranks = job->placement.local_ranks;
+  const ru_local_rank_info *ranks = job->placement.survey.ranks;
   int first_user = 0;
   while (ranks[first_user].identity != ranks[job->node.comm.rank].identity)
     first_user++;

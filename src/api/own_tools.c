@@ -1,9 +1,15 @@
 #include "api/own_tools.h"
 
-#include "api/lifecycle.h"
-#include "guard/guard.h"
+#include "api/current_job.h"
+#include "base/system.h"
+#include "findings/log.h"
+#include "guard/watchdog.h"
 
 #include <unistd.h>
+
+void runup_tool_listen(ru_listener listener) {
+  ru_set_listener(listener);
+}
 
 void runup_tool_path_for_mask(int index, char *path, size_t capacity) {
   const ru_devices *devices = &ru_job_for_collective(__func__, true)->devices;
@@ -39,9 +45,10 @@ static void end_job(const ru_watch *watch, ru_call call) {
   _exit(exit_status);
 }
 
-void runup_tool_limit_exit(int status) {
+void runup_tool_limit_exit(int status, void *unused) {
+  (void)unused;
   const ru_job *job = ru_started_job();
-  if (!job)
+  if (!job || status == 0)
     return;
   exit_status = status;
   const char *id = ru_env_value(ru_environ(), "SLURM_JOB_ID");

@@ -2,7 +2,12 @@
  * it. */
 #pragma once
 
+#include "findings/event.h"
+
 #include <runup/runup.h>
+
+/* Call it before runup_init, whose options must turn the trace on. */
+RUNUP_API void runup_tool_listen(ru_listener listener);
 
 /* After runup_choose, for a device that has a `path`: the path by which a mask names it. */
 RUNUP_API void runup_tool_path_for_mask(int index, char *path, size_t capacity);
@@ -14,6 +19,6 @@ RUNUP_API void runup_tool_abort(int status);
  */
 RUNUP_API void runup_tool_end_together(void);
 
-/* For a rank that is about to end, while the others may be waiting for it elsewhere. If the process
- * is still there after RUNUP_TIMEOUT, the job is ended with this status. */
-RUNUP_API void runup_tool_limit_exit(int status);
+/* For on_exit, since the other ranks may be waiting for this one elsewhere. If the status is not 0
+ * and the process is still there after RUNUP_TIMEOUT, the job is ended. */
+RUNUP_API void runup_tool_limit_exit(int status, void *unused);

@@ -1,6 +1,6 @@
 /* runup_plan_create: the choices of a live job, for a node that is only a file. */
 #include "base/error.h"
-#include "placement/device_list.h"
+#include "placement/devices/device_list.h"
 #include "planner/matching.h"
 #include "report/record.h"
 #include "topology/reader.h"

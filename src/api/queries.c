@@ -1,6 +1,6 @@
-/* The answers to queries. Each is a snapshot that never changes, so readers need no lock. */
-#include "api/lifecycle.h"
+#include "api/queries.h"
 
+#include "api/own_record.h"
 #include "runtime/kokkos.h"
 #include "settings/table.h"
 

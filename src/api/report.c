@@ -1,6 +1,6 @@
-/* The reports: every rank's record, the job's place in the network, and the text. */
-#include "api/lifecycle.h"
+#include "api/report.h"
 
+#include "api/own_record.h"
 #include "findings/log.h"
 #include "report/text_report.h"
 
@@ -10,50 +10,6 @@
 static const runup_rank *const no_ranks[] = {NULL};
 static const runup_level *const no_levels[] = {NULL};
 static const runup_network unknown_network = {"unknown", no_levels};
-
-ru_rank_record ru_own_record(const ru_job *job) {
-  const ru_placement *placement = &job->placement;
-  const ru_node *node = &job->node;
-  bool has_node = node->comm.size > 0;
-  bool has_device = placement->binding.ordinal >= 0;
-  ru_rank_record record;
-  memset(&record, 0, sizeof record); /* its padding is sent too */
-  record.rank = ru_job_rank(job);
-  record.local_rank = has_node ? node->comm.rank : job->launch.local_rank;
-  record.local_size = has_node ? node->comm.size : job->launch.local_size;
-  record.node = has_node ? node->ring.index : -1;
-  ru_host_name(record.host);
-  ru_cpus_format(&placement->affinity.given, record.cpus, sizeof record.cpus);
-  const char *otherwise = RUNUP_HAVE_MPI ? "MPI" : "none";
-  RU_FORMAT(record.local_rank_source, "%s",
-            placement->binding.by_launcher ? job->launch.variable : otherwise);
-  record.binding = placement->binding;
-  record.device_count = job->devices.count;
-  if (has_device)
-    record.device = job->devices.at[placement->binding.ordinal];
-  record.locality = placement->allocated ? placement->localities[node->comm.rank]
-                                         : ru_locality_of(NULL, NULL, "", 0);
-  record.locality.far = record.locality.far && has_device; /* an optional GPU may be given up */
-  record.further_count = has_device ? placement->chosen.count - 1 : 0;
-  if (placement->has_card)
-    RU_FORMAT(record.locality.card, "%s", placement->card.name);
-  RU_FORMAT(record.memory_domains, "%s", placement->memory_domains);
-  const size_t room = sizeof record.card_variables - sizeof "...";
-  RU_FORMAT(record.card_variables, "%.*s%s", (int)room, placement->card_variables,
-            strlen(placement->card_variables) > room ? "..." : "");
-  return record;
-}
-
-ru_further_device ru_own_further_device(const ru_job *job, int place) {
-  const ru_placement *placement = &job->placement;
-  int ordinal = placement->chosen.at[place];
-  ru_further_device further = {ordinal, placement->binding.sharers, -1, job->devices.at[ordinal]};
-  if (placement->allocated && place <= placement->further_room) {
-    further.sharers = ru_ranks_on_device(placement, &job->node, &further.device).count;
-    further.numa = ru_further_of(placement, job->node.comm.rank)[place - 1].numa;
-  }
-  return further;
-}
 
 runup_status ru_job_network(ru_job *job, const runup_network **network) {
   runup_status status = RUNUP_OK;
@@ -95,10 +51,11 @@ static runup_status gather(ru_job *job, const runup_rank *const **ranks) {
     return ru_fail(RUNUP_ERR_MEMORY, "runup: no host memory for the records of %d ranks.",
                    comm.size);
 
-  if (job->placement.allocated)
+  if (job->placement.survey.ranks)
     ru_survey_node(&job->placement, &job->node, true);
   ru_hardware *kinds = gathered->hardware->kinds;
-  ru_hardware_fill(&kinds[0], job->placement.topology); /* one rank of each node has a topology */
+  ru_hardware_fill(&kinds[0],
+                   job->placement.topology.loaded); /* one rank of each node has a topology */
   ru_comm_merge(comm, kinds, sizeof gathered->hardware->kinds, ru_merge_hardware_kinds);
   ru_rank_record own = ru_own_record(job);
   ru_comm_gather(comm, &own, gathered->records, sizeof own);
@@ -121,6 +78,11 @@ runup_status runup_gather_ranks(const runup_rank *const **ranks) {
   return job ? gather(job, ranks) : RUNUP_ERR_STATE;
 }
 
+static void log_line(const char *line, void *options) {
+  const runup_options *to = options;
+  ru_log(to->log, to->log_context, RUNUP_SEVERITY_INFO, line);
+}
+
 runup_status ru_report_job(ru_job *job, runup_report_level level, runup_log_fn log, void *context) {
   if (level < RUNUP_REPORT_SUMMARY)
     return RUNUP_OK;
@@ -130,17 +92,18 @@ runup_status ru_report_job(ru_job *job, runup_report_level level, runup_log_fn l
   if (status == RUNUP_OK && level == RUNUP_REPORT_RANKS)
     status = gather(job, &ranks);
   if (job->comm.rank == 0)
-    ru_write_report(runup_query(), network, ranks, log, context);
+    ru_write_report(runup_query(), network, ranks, RU_SHOW_DEVICE_BUFFERS | RU_SHOW_DETAILS,
+                    (ru_line_sink){log_line, &(runup_options){.log = log, .log_context = context}});
   return status;
 }
 
-/* Rank 0 has printed its own. These may concern only other ranks, of which a few speak. */
+/* Rank 0 has printed its own. These may concern only other ranks, of which a few print. */
 static void print_own_findings(const ru_job *job) {
   static const ru_finding_id ids[] = {RU_TOO_FEW_DEVICES, RU_MEMORY_BIND_FAILED,
                                       RU_NIC_BIND_FAILED};
   const runup_options *options = &job->settings.options;
   int rank = ru_job_rank(job);
-  for (int i = 0; i < RU_COUNT(ids) && ru_speaks_for_many(rank, job->launch.size); i++) {
+  for (int i = 0; i < RU_COUNT(ids) && ru_is_sampled_rank(rank, job->launch.size); i++) {
     const ru_finding *finding = &job->findings.agreed[ids[i]];
     int notice = -1;
     if (!ru_finding_exists(finding) ||
@@ -160,7 +123,7 @@ void ru_report_choice(const ru_job *job) {
     print_own_findings(job);
   if (options->report == RUNUP_REPORT_RANKS ||
       (options->report == RUNUP_REPORT_SUMMARY && ru_job_rank(job) == 0))
-    ru_write_rank(runup_query()->self, options->log, options->log_context);
+    ru_write_rank(runup_query()->self, (ru_line_sink){log_line, (void *)options});
 }
 
 runup_status runup_report(runup_report_level level, runup_log_fn log, void *context) {

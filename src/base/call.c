@@ -5,14 +5,14 @@
 struct ru_call_record {
   const char *_Atomic name;
   _Atomic ru_callee callee;
-  atomic_uint stretch;
+  atomic_uint blocking_call_count;
 };
 
 static _Thread_local struct ru_call_record latest = {.name = "runup"};
 
 void ru_note_call(ru_callee callee, const char *name) {
   if (callee == RU_CALLEE_RANKS || latest.callee == RU_CALLEE_RANKS)
-    latest.stretch++;
+    latest.blocking_call_count++;
   latest.name = name;
   latest.callee = callee;
 }
@@ -22,5 +22,5 @@ const struct ru_call_record *ru_own_call_record(void) {
 }
 
 ru_call ru_latest_call(const struct ru_call_record *record) {
-  return (ru_call){record->name, record->callee, record->stretch};
+  return (ru_call){record->name, record->callee, record->blocking_call_count};
 }

@@ -1,5 +1,5 @@
-/* The latest call that a thread has made out of runup, so that a hang or a crash can be laid on the
- * right party. */
+/* The latest call that a thread has made out of runup, so that the message about a hang or a crash
+ * names the right library. */
 #pragma once
 
 typedef enum ru_callee {
@@ -12,7 +12,7 @@ typedef enum ru_callee {
 typedef struct ru_call {
   const char *name;
   ru_callee callee;
-  unsigned stretch; /* changes when a call that waits for other ranks begins or ends */
+  unsigned blocking_call_count; /* counts the starts and ends of calls that wait for other ranks */
 } ru_call;
 
 /* `name` must last for ever, as a literal does. */

@@ -12,7 +12,7 @@ int ru_cpus_next(const ru_cpus *set, int after) {
   return -1;
 }
 
-void ru_cpus_format(const ru_cpus *set, char *text, size_t size) {
+bool ru_cpus_format(const ru_cpus *set, char *text, size_t size) {
   static const char more[] = ",...";
   size_t used = 0;
   text[0] = '\0';
@@ -27,9 +27,12 @@ void ru_cpus_format(const ru_cpus *set, char *text, size_t size) {
     bool fits = used + (size_t)length + (next >= 0 ? sizeof more : 1) <= size;
     const char *cut = used ? more : "...";
     snprintf(text + used, size - used, "%s", fits ? run : cut);
+    if (!fits)
+      return false;
     used += (size_t)length;
-    first = fits ? next : -1;
+    first = next;
   }
+  return true;
 }
 
 static const char *skip_blanks(const char *text) {

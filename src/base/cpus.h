@@ -55,8 +55,8 @@ static inline bool ru_cpus_overlap(const ru_cpus *a, const ru_cpus *b) {
 /* The first CPU above `after`, or -1. */
 int ru_cpus_next(const ru_cpus *set, int after);
 
-/* Writes "0-7,64-71". A list too long for `size` ends in "...". */
-void ru_cpus_format(const ru_cpus *set, char *text, size_t size);
+/* Writes "0-7,64-71". A list too long for `size` ends in "...", and gives false. */
+bool ru_cpus_format(const ru_cpus *set, char *text, size_t size);
 
 static inline ru_text ru_cpus_to_text(const ru_cpus *set) {
   ru_text list;

@@ -30,3 +30,12 @@ int ru_env_count(ru_env env, const char *name) {
   ru_parse_count(ru_trim(ru_env_get(env, name)), &count);
   return count;
 }
+
+const char *ru_last_value_of(const char *name) {
+  const char *value = NULL;
+  size_t length = strlen(name);
+  for (char **entry = environ; entry && *entry; entry++)
+    if (strncmp(*entry, name, length) == 0 && (*entry)[length] == '=')
+      value = *entry + length + 1;
+  return value;
+}

@@ -15,3 +15,7 @@ const char *ru_env_value(ru_env env, const char *name);
 
 /* The value as a count, or -1 if it is unset or no count. */
 int ru_env_count(ru_env env, const char *name);
+
+/* Some tools add a variable that is set already. The loader then takes the last, but getenv the
+ * first. NULL if it is not set. */
+const char *ru_last_value_of(const char *name);

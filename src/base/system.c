@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <errno.h>
 #include <link.h>
 #include <poll.h>
 #include <stdatomic.h>
@@ -86,6 +87,12 @@ void ru_wait_until_stderr_is_read(void) {
     poll(NULL, 0, 1);
   if (unread > 0)
     next_wait = (long)deadline + PAUSE_AFTER_GIVING_UP;
+}
+
+void ru_write_fatal_message(const char *message) {
+  while (write(STDERR_FILENO, message, strlen(message)) < 0 && errno == EINTR)
+    continue;
+  ru_wait_until_stderr_is_read();
 }
 
 double ru_now(void) {

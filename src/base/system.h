@@ -27,6 +27,9 @@ char *ru_real_path_of_library(const char *start);
  * that a stalled reader costs little. This is safe in a signal handler. */
 void ru_wait_until_stderr_is_read(void);
 
+/* Writes to stderr, and then waits in that way. It too is safe in a signal handler. */
+void ru_write_fatal_message(const char *message);
+
 /* Monotonic seconds. */
 double ru_now(void);
 

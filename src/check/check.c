@@ -1,6 +1,7 @@
 #include "check/check.h"
 
 #include "check/run.h"
+#include "check/staging_decision.h"
 #include "runtime/kokkos.h"
 
 #include <string.h>

@@ -1,5 +1,7 @@
-/* From the outcomes of a check to its verdict, its reason and its findings. */
-#include "check/run.h"
+#include "check/conclusions.h"
+
+#include "check/staging_decision.h"
+#include "findings/log.h"
 
 /* One entry of the table of outcomes. */
 typedef struct cell {
@@ -30,11 +32,10 @@ static void list_failures(const ru_run *run, bool p2p, failures *list) {
 
 static void append_failure(const ru_run *run, cell at, char *text, size_t capacity) {
   const ru_outcome *outcome = outcome_of(run, at);
-  ru_append(text, capacity, "%s (%s, %s at offset %zu, ", ru_describe_cause(outcome).text,
-            ru_paths[at.path].name, ru_size_to_text(outcome->bytes).text, outcome->offset);
-  if (outcome->peer >= 0)
-    ru_append(text, capacity, "rank %d to ", outcome->peer);
-  ru_append(text, capacity, "rank %d)", outcome->rank);
+  ru_append(text, capacity, "%s, in %s", ru_describe_cause(outcome).text,
+            ru_describe_transfer(at.path, outcome->bytes, outcome->peer, outcome->rank).text);
+  if (!ru_is_p2p(at.path))
+    ru_append(text, capacity, " on rank %d", outcome->rank);
 }
 
 static void append_claim(const ru_run *run, char *text, size_t capacity) {
@@ -121,7 +122,8 @@ static void append_other_failures(const ru_run *run, const failures *on_device, 
     if (other_memory &&
         outcome_of(run, (cell){RUNUP_MEMORY_PLAIN, at.path})->verdict == RUNUP_BROKEN)
       continue;
-    ru_append(text, capacity, "%s %s", separator, ru_paths[at.path].name);
+    ru_append(text, capacity, "%s %s%s", separator, ru_paths[at.path].name,
+              ru_is_p2p(at.path) ? " messages" : "");
     if (other_memory)
       ru_append(text, capacity, " (%s memory)", ru_memory_names[at.memory]);
     separator = ",";
@@ -152,6 +154,13 @@ static void name_own_node(const ru_suspicion *suspicion, char seen[RU_SENTENCES_
   ru_append(remedy, RU_SENTENCES_SIZE, "%s", ru_remedy_for_blame(suspicion->blame));
 }
 
+static void advise(ru_run *run, cell at, ru_cause cause, char remedy[RU_SENTENCES_SIZE]) {
+  ru_remedy_set remedies = ru_session_append_remedies(&run->session, at.memory, at.path, cause,
+                                                      remedy, RU_SENTENCES_SIZE);
+  ru_tell_listener((ru_event){RU_EVENT_FAILURE, remedies,
+                              .is_open_mpi = ru_mpi_is_open_mpi(run->session.in->mpi)});
+}
+
 static void raise_broken(ru_run *run, const failures *on_device) {
   bool tried = on_device->count > 0;
   cell at = tried ? on_device->at[0] : (cell){RUNUP_MEMORY_PLAIN, RU_PATH_SELF};
@@ -170,7 +179,7 @@ static void raise_broken(ru_run *run, const failures *on_device) {
 
   char remedy[RU_SENTENCES_SIZE] = "";
   name_own_node(suspicion_of(run, at), seen, remedy);
-  ru_session_append_remedies(&run->session, at.memory, at.path, cause, remedy, sizeof remedy);
+  advise(run, at, cause, remedy);
   if (!remedy[0])
     RU_FORMAT(remedy, "Use host buffers, and show the output of `runup doctor --deep` to whoever "
                       "looks after this MPI.");
@@ -205,16 +214,16 @@ static void raise_untested(ru_run *run) {
   const ru_check_results *results = &run->results;
   char seen[RU_SENTENCES_SIZE];
   char remedy[RU_SENTENCES_SIZE] = "";
-  RU_FORMAT(seen, "Device buffers were not tried, so the answer is no: %s.", results->reason);
+  RU_FORMAT(seen, "Device buffers were not tried, so they count as not working: %s.",
+            results->reason);
   if (results->policies[RUNUP_MEMORY_PLAIN] == RU_TOO_RISKY) {
     if (run->session.evidence.ucx_selected && run->config.likely != RUNUP_CLAIM_YES)
       RU_APPEND(seen, " It sends through a UCX that has no transport for this GPU.");
-    ru_session_append_remedies(&run->session, RUNUP_MEMORY_PLAIN, RU_PATH_SELF, RU_CAUSE_NONE,
-                               remedy, sizeof remedy);
+    advise(run, (cell){RUNUP_MEMORY_PLAIN, RU_PATH_SELF}, RU_CAUSE_NONE, remedy);
   }
   RU_APPEND(remedy,
-            "%sRUNUP_DEVICE_MPI=require forces the check, and RUNUP_DEVICE_MPI=assume says yes "
-            "without it.",
+            "%sRUNUP_DEVICE_MPI=require forces the check, and RUNUP_DEVICE_MPI=assume takes "
+            "them to work without it.",
             remedy[0] ? " " : "");
   if (results->policies[results->program_memory] == RU_NOT_ALLOCATED) {
     if (!run->allocation_error[0])

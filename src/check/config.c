@@ -1,5 +1,4 @@
-/* What a check is to try, from the settings and the request. */
-#include "check/run.h"
+#include "check/config.h"
 
 static runup_claim weaker_claim(runup_claim first, runup_claim second) {
   return first == RUNUP_CLAIM_NO || second == RUNUP_CLAIM_YES ? first : second;

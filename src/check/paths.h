@@ -1,5 +1,4 @@
-/* A path is an operation on a route. The numbers pass between librunup and the staging library,
- * which may be of different versions, so they must not change. */
+/* A path is an operation on a route. */
 #pragma once
 
 enum {

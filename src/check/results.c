@@ -93,6 +93,19 @@ bool ru_result_is_listed(const ru_check_results *results, runup_memory memory, i
          (results->policies[memory] != RU_NOT_CONSIDERED && ru_is_p2p(path));
 }
 
+ru_text ru_describe_transfer(int path, size_t bytes, int from, int to) {
+  ru_text words = {"an 8-byte message"};
+  if (!ru_is_p2p(path) || bytes != 8)
+    RU_FORMAT(words.text, "%s of %s", ru_is_p2p(path) ? "a message" : ru_paths[path].name,
+              ru_size_to_text(bytes).text);
+  if (path == RU_PATH_SELF)
+    RU_APPEND(words.text, " from a rank to itself");
+  else if (ru_is_p2p(path))
+    RU_APPEND(words.text, " from rank %d to rank %d %s", from, to,
+              path == RU_PATH_ON_NODE ? "within a node" : "between nodes");
+  return words;
+}
+
 ru_text ru_describe_cause(const ru_outcome *outcome) {
   static const char *const words[] = {
       [RU_CAUSE_NONE] = "",

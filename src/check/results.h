@@ -89,6 +89,8 @@ bool ru_result_is_listed(const ru_check_results *results, runup_memory memory, i
 runup_result ru_result_view(const ru_check_results *results, runup_memory memory, int path,
                             ru_text *cause);
 
+/* "a message of 2 MiB from rank 0 to rank 1 within a node", "MPI_Bcast of 64 B" */
+ru_text ru_describe_transfer(int path, size_t bytes, int from, int to);
 ru_text ru_describe_cause(const ru_outcome *outcome);
 extern const char *const ru_memory_names[];
 extern const char *const ru_verdict_names[];

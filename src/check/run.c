@@ -1,9 +1,9 @@
-/* The transfers of one check, in order. */
 #include "check/run.h"
 
-#include "check/policy.h"
-#include "check/routes.h"
-#include "check/trial.h"
+#include "check/conclusions.h"
+#include "check/trials/policy.h"
+#include "check/trials/routes.h"
+#include "check/trials/trial.h"
 #include "findings/log.h"
 #include "runtime/kokkos.h"
 
@@ -55,10 +55,13 @@ static void trace_result(const ru_run *run, runup_memory memory, int path) {
   const ru_check_input *in = run->session.in;
   ru_text cause;
   runup_result result = ru_result_view(&run->results, memory, path, &cause);
-  ru_trace(&in->settings->options, in->gpu_ranks.rank, "result for %s, %s: %s %s %s%s%s",
-           ru_describe_source(ru_run_source(run, memory)).text, ru_paths[path].name,
-           result.verdict_name, result.verdict == RUNUP_WORKS ? "up to" : "at",
-           ru_size_to_text(result.bytes).text, cause.text[0] ? ": " : "", cause.text);
+  ru_text detail = {""};
+  if (result.verdict == RUNUP_BROKEN)
+    RU_FORMAT(detail.text, ", offset %zu", run->results.outcomes[memory][path].offset);
+  ru_trace(&in->settings->options, in->gpu_ranks.rank, (ru_event){0},
+           "result for %s, %s: %s %s %s%s%s%s", ru_describe_source(ru_run_source(run, memory)).text,
+           ru_paths[path].name, result.verdict_name, result.verdict == RUNUP_WORKS ? "up to" : "at",
+           ru_size_to_text(result.bytes).text, detail.text, cause.text[0] ? ": " : "", cause.text);
 }
 
 /* The control is the same transfer on host memory. True if it worked. Otherwise the fault is MPI's
@@ -178,8 +181,9 @@ static void check_for_staging(ru_run *run, ru_block *block) {
         (ru_has_peers(path) && known[ru_paths[path].route].verdict != RUNUP_WORKS))
       continue;
     run->for_staging[path] = try_on_device(run, block, path, for_groups);
-    ru_trace(&in->settings->options, in->gpu_ranks.rank, "result for staging, %s: %s",
-             ru_paths[path].name, ru_verdict_names[run->for_staging[path].verdict]);
+    ru_trace(&in->settings->options, in->gpu_ranks.rank, (ru_event){0},
+             "result for staging, %s: %s", ru_paths[path].name,
+             ru_verdict_names[run->for_staging[path].verdict]);
   }
   run->session.failed_here = failed_before;
 }

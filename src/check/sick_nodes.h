@@ -1,7 +1,7 @@
 /* Traces transfers that fail, or are slow, to the nodes that they have in common. */
 #pragma once
 
-#include "check/trial.h"
+#include "check/trials/trial.h"
 
 /* A ranking: a node keeps the highest that it gets. */
 typedef enum ru_blame {

@@ -1,7 +1,9 @@
 /* runup_measure: direct transfers against ones staged through pinned host memory. */
+#include "check/check.h"
+
 #include "base/error.h"
-#include "check/routes.h"
-#include "check/session.h"
+#include "check/trials/routes.h"
+#include "check/trials/session.h"
 
 #include <string.h>
 

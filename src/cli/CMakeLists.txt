@@ -1,8 +1,12 @@
 # All but main, as a library that tests can link too.
 add_library(runup_commands STATIC
-  become.c child_job.c compare.c doctor.c doctor_early_end.c doctor_text.c environment.c exec.c
-  json_report.c node_map.c node_map_svg.c node_map_text.c plan.c preload.c report_file.c screen.c
-  settings.c slurm_binding.c stage.c triage.c triage_job.c unfinished_report.c variables.c)
+  json_report.c screen.c settings.c usage.c
+  doctor/compare.c doctor/doctor.c doctor/doctor_early_end.c doctor/doctor_text.c
+  doctor/environment.c doctor/report_file.c doctor/unfinished_report.c
+  exec/become.c exec/exec.c exec/preload.c exec/stage.c
+  node_map/node_map.c node_map/node_map_show.c node_map/node_map_svg.c node_map/node_map_text.c
+  plan/plan.c plan/slurm_binding.c
+  triage/child_job.c triage/events.c triage/triage.c triage/triage_job.c triage/variables.c)
 target_include_directories(runup_commands PRIVATE $<TARGET_PROPERTY:runup_base,INCLUDE_DIRECTORIES>)
 target_link_libraries(runup_commands PUBLIC runup_dep::jansson)
 

@@ -5,10 +5,19 @@
 
 enum { SCHEMA = 1 };
 
-bool json_print(json_t *report) {
-  bool printed = json_dumpf(report, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) == 0;
-  json_decref(report);
-  return puts("") >= 0 && fflush(stdout) == 0 && printed;
+/* A launcher puts its label before each piece that it reads, so the pieces must be whole lines.
+ * MPICH turns buffering off. */
+bool json_print(FILE *out, const json_t *report) {
+  static char line[BUFSIZ];
+  if (out == stdout)
+    (void)setvbuf(out, line, _IOLBF, sizeof line);
+  return json_dumpf(report, out, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) == 0 &&
+         fputc('\n', out) != EOF && fflush(out) == 0;
+}
+
+const char *text_at(const json_t *object, const char *key) {
+  const char *text = json_string_value(json_object_get(object, key));
+  return text ? text : "";
 }
 
 static const char *or_null(const char *text) {

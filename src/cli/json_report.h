@@ -5,8 +5,10 @@
 #include <runup/runup.h>
 #include <stdbool.h>
 
-/* Writes the report on stdout, and frees it. */
-bool json_print(json_t *report);
+bool json_print(FILE *out, const json_t *report);
+
+/* "" unless the object has this key, with a string. */
+const char *text_at(const json_t *object, const char *key);
 
 json_t *json_of_plan(const runup_rank *const *ranks);
 json_t *json_of_job(const runup_info *info, const runup_network *network,

@@ -1,4 +1,4 @@
-/* The runup command. It reaches the job only through the public API. */
+/* The runup command. It reaches the job through the public API and api/own_tools.h. */
 #include "base/text.h"
 #include "cli/commands.h"
 
@@ -10,7 +10,8 @@ static const struct {
   const char *name, *usage, *purpose;
   int (*run)(int argc, char **argv);
 } commands[] = {
-    {"doctor", "[--json] [--deep] [--strict] [--verbose] [--compare FILE] [--svg FILE]",
+    {"doctor",
+     "[--json] [--deep] [--strict] [--verbose] [--output FILE] [--compare FILE] [--svg FILE]",
      "Start up as a program would, and report. Run it under the job's own launcher line.",
      doctor_main},
     {"triage", "[--jobs N] [--seconds N] -- LAUNCHER...",
@@ -26,13 +27,6 @@ static const struct {
      "Give an unchanged program its rank's device, and become that program.", exec_main},
     {"settings", "", "List the RUNUP_* variables.", settings_main},
 };
-
-int usage_error(const char *problem, const char *word) {
-  char printable[80];
-  RU_FORMAT_PRINTABLE(printable, "%s", word);
-  (void)fprintf(stderr, "runup: %s '%s'. See runup --help.\n", problem, printable);
-  return EXIT_USAGE;
-}
 
 static void print_help(FILE *stream) {
   (void)fputs("runup starts the GPU, MPI and Kokkos, and proves whether device buffers work.\n\n",

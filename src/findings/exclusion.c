@@ -57,7 +57,7 @@ void ru_append_exclusion(ru_scheduler scheduler, const ru_host_set *hosts, char 
   ru_host_set named = scheduler == RU_SLURM ? without_domains(hosts) : *hosts;
   ru_text list = ru_host_set_to_text(&named);
   if (scheduler == RU_NO_SCHEDULER || list.text[strspn(list.text, plain)] ||
-      strstr(list.text, "..."))
+      !ru_host_set_is_whole(&named))
     return;
   ru_long_text line;
   RU_FORMAT(line.text,

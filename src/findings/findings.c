@@ -75,23 +75,6 @@ runup_finding ru_finding_view(ru_finding_id id, const ru_finding *finding) {
                          .hosts = finding->hosts_text.text};
 }
 
-static void write_message(ru_long_text *message, const runup_finding *finding) {
-  bool several = finding->rank_count > 1;
-  RU_FORMAT(message->text, "runup: %s [%s] %s\n  Where: %s %s", finding->severity_name, finding->id,
-            finding->seen, several ? "ranks" : "rank", finding->ranks);
-  if (strstr(finding->ranks, "..."))
-    RU_APPEND(message->text, " (%d in all)", finding->rank_count);
-  RU_APPEND(message->text, " on %s, in step \"%s\".", finding->hosts, finding->step);
-  if (finding->remedy[0])
-    RU_APPEND(message->text, "\n  Try: %s", finding->remedy);
-}
-
-ru_long_text ru_finding_message(const runup_finding *finding) {
-  ru_long_text message;
-  write_message(&message, finding);
-  return message;
-}
-
 ru_long_text ru_lone_message(ru_finding_id id, runup_severity severity, const char *step, int rank,
                              const char *seen, const char *remedy) {
   ru_finding finding = {.severity = severity, .ranks = {.count = 1}};
@@ -100,7 +83,7 @@ ru_long_text ru_lone_message(ru_finding_id id, runup_severity severity, const ch
   runup_finding view = ru_finding_view(id, &finding);
   view.hosts = view.host;
   ru_long_text message;
-  write_message(&message, &view); /* in place, since the stack is at its deepest here */
+  ru_write_finding(&view, &message); /* in place, since the stack is at its deepest here */
   RU_APPEND(message.text, "\n");
   return message;
 }

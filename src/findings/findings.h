@@ -7,6 +7,7 @@
 #include "comm/comm.h"
 #include "findings/exclusion.h"
 #include "findings/list.h"
+#include "findings/message.h"
 #include "findings/rank_set.h"
 
 #include <runup/runup.h>
@@ -100,9 +101,6 @@ ru_finding_id ru_first_error(const ru_findings *findings);
 
 /* The public struct, which points into `finding`. */
 runup_finding ru_finding_view(ru_finding_id id, const ru_finding *finding);
-
-/* The finding as users read it, with no final newline. */
-ru_long_text ru_finding_message(const runup_finding *finding);
 
 /* The message, with its newline, of a finding that this rank prints by itself. */
 ru_long_text ru_lone_message(ru_finding_id id, runup_severity severity, const char *step, int rank,

@@ -96,6 +96,11 @@ static bool write_ranges(const ru_host_range *ranges, int count, ru_text *list) 
   return strlen(list->text) + sizeof ",..." < sizeof list->text;
 }
 
+bool ru_host_set_is_whole(const ru_host_set *set) {
+  ru_text list;
+  return !set->is_cut && write_ranges(set->ranges, set->range_count, &list);
+}
+
 ru_text ru_host_set_to_text(const ru_host_set *set) {
   ru_text list;
   int count = set->range_count;

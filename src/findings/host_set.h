@@ -24,5 +24,8 @@ void ru_host_set_add_all(ru_host_set *set, const ru_host_set *more);
 /* Of those that it has kept. */
 int ru_host_set_count(const ru_host_set *set);
 
+/* Whether its text names every host. */
+bool ru_host_set_is_whole(const ru_host_set *set);
+
 /* As Slurm writes it: "login,node[01-03,07]", with ",..." if there are more. */
 ru_text ru_host_set_to_text(const ru_host_set *set);

@@ -22,7 +22,20 @@ void ru_log(runup_log_fn log, void *context, runup_severity severity, const char
     ru_wait_until_stderr_is_read();
 }
 
-void ru_trace(const runup_options *options, int rank, const char *format, ...) {
+static ru_listener current_listener;
+
+void ru_set_listener(ru_listener listener) {
+  current_listener = listener;
+}
+
+void ru_tell_listener(ru_event event) {
+  if (!current_listener.hear)
+    return;
+  ru_note_call(RU_CALLEE_PROGRAM, "the output of the runup command");
+  current_listener.hear(&event, current_listener.context);
+}
+
+void ru_trace(const runup_options *options, int rank, ru_event event, const char *format, ...) {
   if (options->trace != RUNUP_TRACE_ON || rank != 0)
     return;
   char message[RU_MESSAGE_SIZE] = "runup: ";
@@ -32,7 +45,11 @@ void ru_trace(const runup_options *options, int rank, const char *format, ...) {
   (void)vsnprintf(message + prefix, sizeof message - prefix, format, arguments);
   va_end(arguments);
   ru_make_printable(message);
-  ru_log(options->log, options->log_context, RUNUP_SEVERITY_TRACE, message);
+  event.text = message + prefix;
+  if (current_listener.hear)
+    ru_tell_listener(event);
+  else
+    ru_log(options->log, options->log_context, RUNUP_SEVERITY_TRACE, message);
 }
 
 static bool prints_for_job(ru_finding_id id, ru_comm job, int launcher_rank) {
@@ -66,7 +83,7 @@ void ru_print_new_findings(ru_findings *findings, const runup_options *options, 
   }
 }
 
-bool ru_speaks_for_many(int rank, int size) {
+bool ru_is_sampled_rank(int rank, int size) {
   enum { FIRST_RANKS = 8 };
   return rank < FIRST_RANKS || (rank & (rank - 1)) == 0 || rank == size - 1;
 }

@@ -1,7 +1,8 @@
-#include "guard/guard.h"
+#include "guard/crash_guard.h"
 
 #include "base/system.h"
 #include "base/text.h"
+#include "guard/watchdog.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -33,12 +34,6 @@ typedef struct range {
   atomic_size_t bytes;
 } range;
 static range covered, openable;
-
-void ru_write_fatal_message(const char *message) {
-  while (write(STDERR_FILENO, message, strlen(message)) < 0 && errno == EINTR)
-    continue;
-  ru_wait_until_stderr_is_read();
-}
 
 static bool is_fault(const siginfo_t *info) {
   return info && info->si_code > 0;

@@ -1,5 +1,6 @@
-#include "guard/guard.h"
+#include "guard/watchdog.h"
 
+#include "base/system.h"
 #include "base/text.h"
 
 #include <link.h>
@@ -60,12 +61,12 @@ static void count_towards_deadline(ru_call call) {
 }
 
 static bool has_become_slow(ru_call call) {
-  if (call.stretch != last_call.stretch) {
+  if (call.blocking_call_count != last_call.blocking_call_count) {
     ticks_spent = 0;
     last_slow_call.name = NULL;
   }
   last_call = call;
-  /* A rank that only waits gets longer, so that the one that it waits for speaks first. */
+  /* A rank that only waits gets longer, so that the one that it waits for prints first. */
   double seconds = current_watch.seconds;
   if (call.callee == RU_CALLEE_RANKS)
     seconds = 1.1 * seconds + 0.5;

@@ -4,7 +4,7 @@
  * Fortran bindings of every spelling end in MPI_Init or PMPI_Init, so those are all that is
  * wrapped. Each call goes on to the next library that has it, which keeps profilers working. */
 #include "api/hook.h"
-#include "api/staging.h"
+#include "api/preload.h"
 #include "base/symbol.h"
 #include "findings/log.h"
 #include "hook/late_mask.h"
@@ -28,24 +28,26 @@ typedef struct init_call {
   int result;
 } init_call;
 
-static atomic_bool passes_through, may_have_stub;
+static atomic_bool passes_through, is_for_other_mpi, may_have_stub;
 static ru_hook_outcome outcome;
 
-bool runup_hook_yield(const char *finding) {
-  passes_through = true;
-  __typeof__(&runup_hook_yield) next; /* a process may have both the hook and staging */
-  if (RU_FIND_FUNCTION(next, RTLD_NEXT, __func__) && next(finding))
-    return true;
-  for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++)
-    if (strcmp(ru_finding_kinds[id].name, finding) == 0)
-      return outcome.printed[id] != 0;
-  return false;
-}
+#ifdef RU_HOOK_STAGES
+#define STAGING ru_own_staging_calls()
+#else
+#define STAGING NULL
+#endif
 
-uint64_t runup_hook_staging_note(void) {
-  __typeof__(&runup_hook_staging_note) next;
-  uint64_t own = outcome.printed[RU_DEVICE_MPI_STAGED];
-  return !own && RU_FIND_FUNCTION(next, RTLD_NEXT, __func__) ? next() : own;
+void runup_hook_hand_over(const char *version, ru_preload_table *table) {
+  passes_through = true;
+  if (strcmp(version, RUNUP_VERSION_STRING) == 0) {
+    for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++)
+      table->printed[id] = table->printed[id] ? table->printed[id] : outcome.printed[id];
+    if (!table->staging)
+      table->staging = STAGING;
+  }
+  ru_hand_over *next; /* a process may have both the hook and staging */
+  if (RU_FIND_FUNCTION(next, RTLD_NEXT, __func__))
+    next(version, table);
 }
 
 static int pass_on(const init_call *call) {
@@ -84,7 +86,7 @@ static const char *mpi_used_by(const char *object) {
 static void meet_other_mpi(const char *own, const char *other, int rank) {
   char seen[RU_SENTENCES_SIZE];
   RU_FORMAT_PRINTABLE(seen, "Staging was built with %s, but the program uses %s.", own, other);
-  if (ru_speaks_for_many(rank, -1))
+  if (ru_is_sampled_rank(rank, -1))
     (void)fputs(ru_lone_message(RU_OTHER_MPI, RUNUP_SEVERITY_ERROR, "start MPI", rank, seen,
                                 "Build runup with the program's MPI.")
                     .text,
@@ -102,7 +104,7 @@ static void meet_other_mpi(const char *own, const char *other, int rank) {
                   "runup: warning [hook-other-mpi] %s The hook does nothing.\n"
                   "  Try: Build runup with the program's MPI, or use `runup exec`.\n",
                   seen);
-  passes_through = true;
+  is_for_other_mpi = true;
 }
 #endif
 
@@ -122,6 +124,28 @@ static void look_for_other_mpi(void) {
   }
 }
 
+/* The library brings MPI along, which would take the calls that a child means for its stub of MPI.
+ * A process without a launcher keeps it, since that may go on to start ranks. */
+static void keep_preload_from_children(void) {
+  const char *preload = ru_last_value_of("LD_PRELOAD");
+  char *kept = preload && ru_launch_read(ru_environ(), NULL).rank >= 0 ? strdup(preload) : NULL;
+  if (!kept)
+    return;
+  char *end = kept;
+  for (size_t length; *preload; preload += length) {
+    length = strcspn(preload, ": ");
+    const char *slash = memrchr(preload, '/', length);
+    const char *name = slash ? slash + 1 : preload;
+    length += preload[length] != '\0';
+    if (!ru_starts_with(name, "librunup_hook.so") && !ru_starts_with(name, "librunup_staging.so"))
+      end = mempcpy(end, preload, length);
+  }
+  *end = '\0';
+  unsetenv("LD_PRELOAD"); /* it may be there twice */
+  setenv("LD_PRELOAD", kept, 1);
+  free(kept);
+}
+
 /* The program would not look at a status, and an error in MPI_Init is fatal in MPI too. */
 static _Noreturn void end_job(void) {
   if (outcome.error_is_unprinted)
@@ -132,25 +156,29 @@ static _Noreturn void end_job(void) {
   exit(EXIT_FAILURE);
 }
 
-/* Under RUNUP_HOOK=off. A plan without any verdict stages everything. */
+/* Without the sequence, or before another copy of runup has run it. A plan without any verdict
+ * stages everything. */
 static int start_mpi_alone(const init_call *call) {
   int result = pass_on(call);
-#ifdef RU_HOOK_STAGES
-  runup_staging_set_plan(
-      &(ru_staging_plan){.device = -1,
-                         .is_assumed = ru_setting_is(ru_environ(), "RUNUP_DEVICE_MPI", "assume"),
-                         .is_quiet = ru_setting_is(ru_environ(), "RUNUP_REPORT", "off")});
-#endif
+  const ru_staging_calls *staging = STAGING;
+  if (staging)
+    staging->set_plan(
+        &(ru_staging_plan){.device = -1,
+                           .is_assumed = ru_setting_is(ru_environ(), "RUNUP_DEVICE_MPI", "assume"),
+                           .is_quiet = ru_setting_is(ru_environ(), "RUNUP_REPORT", "off")});
   return result;
 }
 
 static int run_sequence_around(init_call *call) {
   static atomic_bool has_looked;
-  if (!atomic_exchange(&has_looked, true))
+  if (!atomic_exchange(&has_looked, true)) {
     look_for_other_mpi();
-  if (atomic_exchange(&passes_through, true) || ru_comm_state_now() != RU_COMM_NOT_STARTED)
+    keep_preload_from_children();
+  }
+  bool has_handed_over = atomic_exchange(&passes_through, true);
+  if (is_for_other_mpi || ru_comm_state_now() != RU_COMM_NOT_STARTED)
     return pass_on(call);
-  if (ru_setting_is(ru_environ(), "RUNUP_HOOK", "off"))
+  if (has_handed_over || ru_setting_is(ru_environ(), "RUNUP_HOOK", "off"))
     return start_mpi_alone(call);
   /* Serial programs link stubs of MPI, and inherit the hook as children of a rank. Only the call
    * itself tells a stub from a tracing tool. */

@@ -2,7 +2,7 @@
 
 #include "findings/log.h"
 #include "launcher/launcher.h"
-#include "placement/devices.h"
+#include "placement/devices/devices.h"
 #include "vendor/masks.h"
 
 #include <mpi.h>
@@ -51,7 +51,7 @@ static int compare_masks(MPI_Comm self, int key, void *value, void *context) {
   (void)self, (void)key, (void)value, (void)context;
   ru_masks masks = ru_masks_read(ru_backend, ru_environ());
   if (hash_of(masks) == at_start.masks || hides_all(masks.driver) || hides_all(masks.runtime) ||
-      !ru_speaks_for_many(at_start.rank, at_start.size))
+      !ru_is_sampled_rank(at_start.rank, at_start.size))
     return MPI_SUCCESS;
   /* Where the runtime has no current device, the program has not followed runup's choice. */
   int ordinal = !ru_backend->tiles && ru_device_current() > 0 ? ru_device_current() : 0;

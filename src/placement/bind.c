@@ -6,8 +6,8 @@
 #include <sys/param.h>
 
 static bool wants_device(const ru_placement *placement, const ru_placement_input *in) {
-  return in->devices->count > 0 && placement->binding.ordinal < 0 && placement->refused < 0 &&
-         !ru_raised_error(in->findings);
+  return in->devices->count > 0 && placement->binding.ordinal < 0 &&
+         placement->refusal.ordinal < 0 && !ru_raised_error(in->findings);
 }
 
 static bool is_possible(const ru_placement_input *in, ru_choice choice) {
@@ -80,17 +80,28 @@ static ru_choice choose_alone(ru_placement *placement, const ru_placement_input 
   return choice;
 }
 
+static void bind_memory(ru_placement *placement, const ru_placement_input *in) {
+  if (placement->binding.ordinal >= 0)
+    placement->memory = ru_bind_memory(in, &placement->chosen, &placement->cpus.affinity.given,
+                                       &placement->topology);
+}
+
+static void bind_card(ru_placement *placement, const ru_placement_input *in) {
+  ru_bind_card(&placement->card, in, ru_bound_device(placement, in),
+               &placement->cpus.affinity.given, &placement->topology);
+}
+
 /* A refusal is only noted. The audit explains it, once it knows what the other ranks wanted. */
 static void bind_to(ru_placement *placement, const ru_placement_input *in, ru_choice choice) {
   if (choice.method == RU_UNBOUND)
     return;
-  if (!ru_device_bind(choice.ordinal, &placement->refusal)) {
-    placement->refused = choice.ordinal;
+  if (!ru_device_bind(choice.ordinal, &placement->refusal.error)) {
+    placement->refusal.ordinal = choice.ordinal;
     return;
   }
   placement->binding.ordinal = choice.ordinal;
   placement->binding.method = choice.method;
-  ru_bind_memory(placement, in);
+  bind_memory(placement, in);
   int earlier = in->devices->preselected_device;
   if (earlier >= 0 && earlier != choice.ordinal)
     ru_raise(in->findings, RU_DEVICE_MOVED, RUNUP_SEVERITY_NOTE,
@@ -103,31 +114,29 @@ static void bind_to(ru_placement *placement, const ru_placement_input *in, ru_ch
 static ru_choice choice_before_mpi(ru_placement *placement, const ru_placement_input *in,
                                    bool starts_mpi) {
   placement->binding.by_launcher = in->launch->local_rank >= 0;
-  placement->affinity = ru_affinity_read();
-  if (placement->starts_program) /* its OpenMP runtime will start afresh */
-    placement->affinity.openmp_has_places = false;
+  placement->cpus.affinity = ru_affinity_read();
+  if (in->starts_program) /* its OpenMP runtime will start afresh */
+    placement->cpus.affinity.openmp_has_places = false;
   ru_choice alone =
       choose_alone(placement, in, in->launch->local_rank, in->devices->preselected_device);
   return ru_plan_at_meeting(placement, in, alone, starts_mpi);
 }
 
 void ru_choose_before_mpi(ru_placement *placement, const ru_placement_input *in) {
-  placement->starts_program = true;
   ru_choice choice = choice_before_mpi(placement, in, false);
   placement->binding.method = choice.method;
   placement->binding.ordinal = choice.ordinal;
-  ru_bind_memory(placement, in);
-  ru_bind_card(placement, in);
+  bind_memory(placement, in);
+  bind_card(placement, in);
   /* A late rank must still find the notice when this process has become another program. */
-  if (placement->notice >= 0)
-    fcntl(placement->notice, F_SETFD, 0);
-  placement->notice = -1;
+  while (placement->notices.count > 0)
+    fcntl(placement->notices.at[--placement->notices.count], F_SETFD, 0);
 }
 
 void ru_bind_before_mpi(ru_placement *placement, const ru_placement_input *in) {
   bind_to(placement, in, choice_before_mpi(placement, in, RUNUP_HAVE_MPI));
   placement->binding.before_mpi = placement->binding.ordinal >= 0;
-  ru_bind_card(placement, in);
+  bind_card(placement, in);
 }
 
 static void raise_unusable(const ru_placement_input *in, const ru_device_error *error) {
@@ -171,20 +180,22 @@ static void bind_late(ru_placement *placement, const ru_placement_input *in, boo
 
 void ru_bind_after_mpi(ru_placement *placement, const ru_placement_input *in) {
   ru_restore_device(placement, in);
-  placement->affinity = ru_affinity_read(); /* MPI_Init may have pinned the rank */
-  ru_share_local_info(placement, in, wants_device(placement, in) || ru_awaits_cores(placement, in));
+  placement->cpus.affinity = ru_affinity_read(); /* MPI_Init may have pinned the rank */
+  ru_share_local_info(placement, in,
+                      wants_device(placement, in) || ru_awaits_cores(&placement->cpus, in));
   bool plan_needed = false;
   /* MPI_Init may leave every rank on device 0. Only another device shows that the program chose. */
   bool program_chose = false;
   for (int i = 0; i < in->node->comm.size; i++) {
-    plan_needed = plan_needed || placement->local_ranks[i].awaits_plan;
-    program_chose = program_chose || placement->local_ranks[i].preselected_device > 0;
+    plan_needed = plan_needed || placement->survey.ranks[i].awaits_plan;
+    program_chose = program_chose || placement->survey.ranks[i].preselected_device > 0;
   }
   if (plan_needed) {
     bind_late(placement, in, program_chose);
     ru_share_local_info(placement, in, false);
   }
-  ru_bind_card(placement, in);
+  if (in->adopted_mpi)
+    bind_card(placement, in);
   ru_survey_node(placement, in->node, false);
 }
 
@@ -219,7 +230,7 @@ static bool follow_own_move(ru_placement *placement, const ru_placement_input *i
     placement->chosen.at[0] = binding->ordinal = now;
     binding->method = RU_BY_PROGRAM;
     binding->before_mpi = false;
-    placement->sharers_with_claims = 0;
+    placement->plan.sharers_with_claims = 0;
   }
   placement->current = unbound ? 0 : place_in(&placement->chosen, of_thread);
   ru_device_error error = {0};

@@ -1,8 +1,8 @@
-/* Planning for a communicator that has only some of a node's ranks. The others may be planning for
- * themselves, so each rank leaves a claim for its device, and a plan goes round earlier claims. */
-#include "placement/steps.h"
+#include "placement/claims.h"
 
 #include "base/notice.h"
+#include "base/system.h"
+#include "planner/assignment.h"
 #include "planner/matching.h"
 
 #include <errno.h>
@@ -53,19 +53,19 @@ static void add_claim_as_request(void *context, ru_notice claim) {
   request->candidates[0].identity = claim.word;
 }
 
-bool ru_assign_around_claims(ru_placement *placement, const ru_placement_input *in,
-                             const ru_topology *topology) {
-  size_t own = (size_t)in->node->comm.size;
-  request_list all = {calloc(own, sizeof *all.at), (int)own};
+bool ru_assign_around_claims(const ru_launch *launch, const ru_topology *topology,
+                             const ru_placement_request *requests, int count,
+                             ru_assignment *assignments) {
+  request_list all = {calloc((size_t)count, sizeof *all.at), count};
   if (!all.at)
     return false;
-  memcpy(all.at, placement->requests, own * sizeof *all.at);
-  ru_notices_list(claims_key(in->launch), add_claim_as_request, &all);
-  ru_assignment *assignments = calloc((size_t)all.count, sizeof *assignments);
-  bool assigned = assignments && ru_assign(topology, all.at, all.count, assignments);
+  memcpy(all.at, requests, (size_t)count * sizeof *all.at);
+  ru_notices_list(claims_key(launch), add_claim_as_request, &all);
+  ru_assignment *for_all = calloc((size_t)all.count, sizeof *for_all);
+  bool assigned = for_all && ru_assign(topology, all.at, all.count, for_all);
   if (assigned)
-    memcpy(placement->assignments, assignments, own * sizeof *assignments);
-  free(assignments);
+    memcpy(assignments, for_all, (size_t)count * sizeof *assignments);
+  free(for_all);
   free(all.at);
   return assigned;
 }

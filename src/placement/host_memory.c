@@ -1,6 +1,6 @@
-/* RUNUP_MEMORY_BIND=near-device: taking host memory from the NUMA domains of the rank's devices. */
-#include "placement/steps.h"
+#include "placement/host_memory.h"
 
+#include "base/call.h"
 #include "topology/memory.h"
 
 #include <string.h>
@@ -27,16 +27,16 @@ static ru_cpus domains_near(const ru_topology *topology, const ru_cpus *next_to_
   return ru_cpus_count(&near_and_own) > 0 ? near_and_own : near;
 }
 
-static void prefer_near_domains(ru_placement *placement, const ru_placement_input *in,
-                                const ru_topology *topology) {
+static void prefer_near_domains(const ru_placement_input *in, const ru_device_list *devices,
+                                const ru_cpus *cpus, const ru_topology *topology,
+                                ru_memory_binding *bound) {
   ru_cpus next_to_devices = {0};
-  for (int i = 0; i < ru_device_count_of(placement); i++) {
-    const ru_pci_device *gpu =
-        ru_topology_gpu(topology, in->devices->at[placement->chosen.at[i]].pci);
+  for (int i = 0; i < devices->count; i++) {
+    const ru_pci_device *gpu = ru_topology_gpu(topology, in->devices->at[devices->at[i]].pci);
     if (gpu)
       ru_cpus_add_all(&next_to_devices, &gpu->cpus);
   }
-  ru_cpus domains = domains_near(topology, &next_to_devices, &placement->affinity.given);
+  ru_cpus domains = domains_near(topology, &next_to_devices, cpus);
   int count = ru_cpus_count(&domains);
   if (count == 0) {
     warn_of_kept_policy(in->findings, "hwloc does not show its device",
@@ -49,7 +49,7 @@ static void prefer_near_domains(ru_placement *placement, const ru_placement_inpu
   ru_note_call(RU_CALLEE_LIBRARY, "hwloc_set_membind");
   int error = ru_memory_prefer(&domains);
   if (!error) {
-    ru_cpus_format(&domains, placement->memory_domains, sizeof placement->memory_domains);
+    ru_cpus_format(&domains, bound->domains, sizeof bound->domains);
     return;
   }
   char cause[RU_SENTENCES_SIZE / 2];
@@ -60,13 +60,15 @@ static void prefer_near_domains(ru_placement *placement, const ru_placement_inpu
                       "call set_mempolicy.");
 }
 
-void ru_bind_memory(ru_placement *placement, const ru_placement_input *in) {
-  if (in->settings->options.memory_bind != RUNUP_MEMORY_BIND_NEAR_DEVICE ||
-      placement->binding.ordinal < 0)
-    return;
-  const ru_topology *topology = ru_node_topology(placement);
+ru_memory_binding ru_bind_memory(const ru_placement_input *in, const ru_device_list *devices,
+                                 const ru_cpus *cpus, ru_lazy_topology *node) {
+  ru_memory_binding bound = {""};
+  if (in->settings->options.memory_bind != RUNUP_MEMORY_BIND_NEAR_DEVICE)
+    return bound;
+  const ru_topology *topology = ru_node_topology(node);
   if (topology)
-    prefer_near_domains(placement, in, topology);
+    prefer_near_domains(in, devices, cpus, topology, &bound);
   else
     warn_of_kept_policy(in->findings, RU_NO_TOPOLOGY, RU_NO_TOPOLOGY_REMEDY);
+  return bound;
 }

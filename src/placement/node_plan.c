@@ -21,8 +21,9 @@ static void add_fixed_devices(ru_placement_request *request, const ru_device_lis
 void ru_fill_request(ru_placement_request *request, const ru_placement *placement,
                      const ru_placement_input *in, ru_choice alone) {
   memset(request, 0, sizeof *request);
-  request->cpus = placement->cores_decided ? placement->original_cpus : placement->affinity.given;
-  request->wants_cores = ru_wants_cores(in) && !placement->affinity.openmp_has_places;
+  request->cpus = ru_has_planned_cores(&placement->cpus) ? placement->cpus.before_plan
+                                                         : placement->cpus.affinity.given;
+  request->wants_cores = ru_wants_cores(in) && !placement->cpus.affinity.openmp_has_places;
   ru_add_candidates(request, alone, &in->devices->usable, in->devices->at);
   request->device_count = ru_devices_wanted(in);
   if (!alone.is_free && alone.ordinal >= 0)
@@ -39,12 +40,12 @@ void ru_fill_request(ru_placement_request *request, const ru_placement *placemen
                                (request->candidates[0].ordinal == 0 || in->devices->at[0].is_small);
 }
 
-const ru_topology *ru_topology_for(ru_placement *placement, const ru_placement_request *requests,
+const ru_topology *ru_topology_for(ru_lazy_topology *topology, const ru_placement_request *requests,
                                    int count) {
   for (int r = 0; r < count; r++)
     if (requests[r].wants_cores || ru_wants_neighbours(&requests[r]) ||
         (requests[r].candidate_count > 1 && ru_topology_can_matter(&requests[r].cpus)))
-      return ru_node_topology(placement);
+      return ru_node_topology(topology);
   return NULL;
 }
 
@@ -69,11 +70,11 @@ ru_choice ru_apply_assignment(ru_placement *placement, const ru_placement_input 
   if (alone.method != RU_UNBOUND)
     placement->binding.planning = planning;
   placement->binding.sharers = assignment->sharers;
-  placement->busiest = assignment->busiest;
-  placement->on_small = assignment->on_small;
+  placement->plan.busiest = assignment->busiest;
+  placement->plan.on_small = assignment->on_small;
   if (ru_wants_cores(in) && !ru_node_has_other_ranks(in))
-    ru_take_cores(placement, &assignment->cores, in->findings);
-  else if (ru_awaits_cores(placement, in))
+    ru_take_cores(&placement->cpus, &assignment->cores, in);
+  else if (ru_awaits_cores(&placement->cpus, in))
     ru_warn_of_kept_cpus(in->findings,
                          "the node has ranks outside the communicator, which want cores too",
                          "Call runup_init before MPI_Init, or bind with the launcher.");
@@ -83,41 +84,40 @@ ru_choice ru_apply_assignment(ru_placement *placement, const ru_placement_input 
 /* Returns the lock on the claims, or -1. */
 static int decide(ru_placement *placement, const ru_placement_input *in) {
   int count = in->node->comm.size;
-  const ru_topology *topology = ru_topology_for(placement, placement->requests, count);
+  const ru_topology *topology =
+      ru_topology_for(&placement->topology, placement->survey.requests, count);
   bool has_others = ru_node_may_have_other_ranks(in);
   int lock = has_others ? ru_lock_claims(in->launch) : -1;
-  if (!(has_others ? ru_assign_around_claims(placement, in, topology)
-                   : ru_assign(topology, placement->requests, count, placement->assignments)))
+  if (!(has_others ? ru_assign_around_claims(in->launch, topology, placement->survey.requests,
+                                             count, placement->survey.assignments)
+                   : ru_assign(topology, placement->survey.requests, count,
+                               placement->survey.assignments)))
     for (int i = 0; i < count; i++)
-      placement->assignments[i] = (ru_assignment){.ordinal = -1};
+      placement->survey.assignments[i] = (ru_assignment){.ordinal = -1};
   return lock;
 }
 
 /* A claim is the rank's own, so that it ends when that rank does. */
 static void claim_device(ru_placement *placement, const ru_placement_input *in) {
-  const ru_assignment *own = &placement->assignments[in->node->comm.rank];
-  placement->sharers_with_claims = own->sharers;
-  for (int i = 0; i < own->device_count && !ru_comm_failure(in->node->comm); i++) {
-    int claim = ru_claim_device(in->launch, in->devices->at[own->ordinals[i]].identity);
-    if (i == 0)
-      placement->claim = claim;
-    else if (claim >= 0)
-      placement->further_claims[placement->further_claim_count++] = claim;
-  }
+  const ru_assignment *own = &placement->survey.assignments[in->node->comm.rank];
+  placement->plan.sharers_with_claims = own->sharers;
+  for (int i = 0; i < own->device_count && !ru_comm_failure(in->node->comm); i++)
+    ru_hold_notice(&placement->notices,
+                   ru_claim_device(in->launch, in->devices->at[own->ordinals[i]].identity));
 }
 
 ru_choice ru_plan_through_mpi(ru_placement *placement, const ru_placement_input *in,
                               ru_choice alone) {
   ru_comm node = in->node->comm;
-  int owner = ru_topology_owner(placement, in->node);
-  ru_assignment *assignments = placement->assignments;
+  int owner = ru_topology_owner(&placement->survey, in->node);
+  ru_assignment *assignments = placement->survey.assignments;
   ru_placement_request request;
   ru_fill_request(&request, placement, in, alone);
   if (ru_node_has_other_ranks(in)) {
     request.wants_cores = false;
     request.local_rank_offset = in->launch->local_rank - node.rank;
   }
-  ru_comm_allgather(node, &request, placement->requests, sizeof request);
+  ru_comm_allgather(node, &request, placement->survey.requests, sizeof request);
   int lock = node.rank == owner ? decide(placement, in) : -1;
   ru_comm_broadcast(node, owner, assignments, (size_t)node.size * sizeof *assignments);
   if (ru_node_may_have_other_ranks(in))

@@ -1,32 +1,11 @@
 /* Binding a rank to its device: before MPI starts where that is possible, else after it. */
 #pragma once
 
-#include "launcher/launcher.h"
-#include "network/node.h"
-#include "placement/affinity.h"
-#include "placement/card_plan.h"
-#include "placement/device_list.h"
-#include "placement/devices.h"
-#include "planner/choice.h"
+#include "placement/cards/cards.h"
+#include "placement/claims.h"
+#include "placement/cores.h"
+#include "placement/host_memory.h"
 #include "planner/locality.h"
-#include "settings/device_request.h"
-
-/* The inputs of placement. It changes none of them, and only adds to the findings. */
-typedef struct ru_placement_input {
-  const ru_settings *settings;
-  const ru_launch *launch;
-  const ru_device_request *request;
-  const ru_devices *devices;
-  ru_findings *findings;
-  bool is_cray_mpich;
-  /* The rest means something only once MPI runs. */
-  ru_comm job;
-  int world_size; /* the job may be a part of the world */
-  const ru_node *node;
-  runup_order order;
-  bool runup_started_mpi, is_open_mpi, was_spawned;
-  bool is_hooked; /* the program does not know of runup, and may go on to choose a device */
-} ru_placement_input;
 
 /* What one rank tells the others on its node. */
 typedef struct ru_local_rank_info {
@@ -51,39 +30,45 @@ typedef struct ru_further_info {
   int numa; /* from ru_survey_node */
 } ru_further_info;
 
-/* The rank's binding, and what was learned on the way to it. */
+/* What the ranks of a node have told each other through MPI. Its arrays are by local rank, and
+ * exist on every rank or on none. */
+typedef struct ru_node_survey {
+  ru_local_rank_info *ranks;
+  ru_locality *localities;
+  ru_further_info *further;
+  int further_room;               /* the entries of that for each rank */
+  ru_placement_request *requests; /* these two are room for a plan through MPI */
+  ru_assignment *assignments;
+} ru_node_survey;
+
+/* A device that the runtime would not bind. */
+typedef struct ru_refusal {
+  int ordinal; /* -1 if there is none */
+  ru_device_error error;
+} ru_refusal;
+
+/* What planning has shown about the whole node. Each number is 0 if it is unknown. */
+typedef struct ru_plan_facts {
+  int busiest;             /* the most ranks on one device */
+  int on_small;            /* the ranks on small devices */
+  int sharers_with_claims; /* on the rank's device, those of other communicators included */
+  int exclusive_count;     /* the devices that only this rank sees */
+  bool led_failed_meeting;
+} ru_plan_facts;
+
+/* The rank's device, CPUs, memory and card, each as its step has left it. */
 typedef struct ru_placement {
   ru_binding binding;
   ru_device_list chosen; /* all its devices, once it is bound; the first is the binding's */
   int current;           /* the place in that list of the one that the program had made current */
-  int exclusive_count;   /* the devices that only this rank sees; 0 if unknown */
-  int refused;           /* a device that the runtime would not bind, or -1 */
-  ru_device_error refusal;
-  int busiest;             /* the most ranks that the node's plan puts on one device */
-  int on_small;            /* the ranks that it puts on small devices */
-  int sharers_with_claims; /* on the rank's device, those of other communicators included; or 0 */
-  int claim;               /* the descriptor of the rank's claim on its device, or -1 */
-  int further_claim_count, further_claims[RU_MAX_RANK_DEVICES]; /* on its other devices */
-  int notice; /* the descriptor of one that the rank left at the meeting, or -1 */
-  bool led_failed_meeting;
-  bool starts_program; /* this process only chooses, for a program that it starts next */
-  ru_affinity affinity;
-  bool cores_decided;    /* a plan has dealt with RUNUP_CPU_BIND=near-device */
-  ru_cpus original_cpus; /* those that the rank had before that */
-  ru_card_choice card;
-  bool card_decided;                      /* RUNUP_NIC_BIND=near-device has been dealt with */
-  bool has_card;                          /* MPI was told of `card` */
-  char card_variables[RU_SENTENCES_SIZE]; /* as in runup_rank */
-  char memory_domains[32];                /* the same */
-  bool topology_tried;
-  bool allocated; /* every rank has the arrays below, indexed by local rank */
-  ru_local_rank_info *local_ranks;
-  ru_locality *localities;
-  ru_placement_request *requests;
-  ru_assignment *assignments;
-  ru_further_info *further;
-  int further_room;      /* the entries of that for each rank */
-  ru_topology *topology; /* it is slow to load, so one rank of the node does that where it can */
+  ru_refusal refusal;
+  ru_plan_facts plan;
+  ru_cpu_binding cpus;
+  ru_memory_binding memory;
+  ru_card_binding card;
+  ru_node_survey survey;
+  ru_lazy_topology topology;
+  ru_held_notices notices; /* its claims, or what it has left at the meeting */
 } ru_placement;
 
 /* How many devices the rank has. They are the first so many of `chosen`. */
@@ -91,12 +76,12 @@ static inline int ru_device_count_of(const ru_placement *placement) {
   return placement->binding.ordinal >= 0 ? placement->chosen.count : 0;
 }
 
-static inline ru_further_info *ru_further_of(const ru_placement *placement, int local_rank) {
-  return &placement->further[(size_t)local_rank * (size_t)placement->further_room];
+static inline ru_further_info *ru_further_of(const ru_node_survey *survey, int local_rank) {
+  return &survey->further[(size_t)local_rank * (size_t)survey->further_room];
 }
 
 /* The node's ranks that have this device, or were refused it. */
-ru_rank_set ru_ranks_on_device(const ru_placement *placement, const ru_node *node,
+ru_rank_set ru_ranks_on_device(const ru_node_survey *survey, const ru_node *node,
                                const ru_device *device);
 
 /* Every rank of a node must call one of these two, even a rank that wants no device, since the

@@ -7,59 +7,62 @@
 #include <string.h>
 #include <unistd.h>
 
+static void free_survey(ru_node_survey *survey) {
+  free(survey->ranks);
+  free(survey->localities);
+  free(survey->requests);
+  free(survey->assignments);
+  free(survey->further);
+  *survey = (ru_node_survey){0};
+}
+
 bool ru_placement_allocate(ru_placement *placement, const ru_placement_input *in) {
   size_t size = (size_t)in->node->comm.size;
-  placement->local_ranks = calloc(size, sizeof *placement->local_ranks);
-  placement->localities = calloc(size, sizeof *placement->localities);
-  placement->requests = calloc(size, sizeof *placement->requests);
-  placement->assignments = calloc(size, sizeof *placement->assignments);
-  placement->further = calloc(size * RU_MAX_RANK_DEVICES, sizeof *placement->further);
-  bool allocated = placement->further && placement->local_ranks && placement->localities &&
-                   placement->requests && placement->assignments;
+  ru_node_survey *survey = &placement->survey;
+  survey->ranks = calloc(size, sizeof *survey->ranks);
+  survey->localities = calloc(size, sizeof *survey->localities);
+  survey->requests = calloc(size, sizeof *survey->requests);
+  survey->assignments = calloc(size, sizeof *survey->assignments);
+  survey->further = calloc(size * RU_MAX_RANK_DEVICES, sizeof *survey->further);
+  bool allocated = survey->further && survey->ranks && survey->localities && survey->requests &&
+                   survey->assignments;
   if (!allocated)
     ru_raise_out_of_memory(in->findings);
-  placement->allocated = ru_all(in->job, allocated);
-  return placement->allocated;
+  if (!ru_all(in->job, allocated))
+    free_survey(survey);
+  return survey->ranks != NULL;
 }
 
 void ru_placement_free(ru_placement *placement) {
-  free(placement->local_ranks);
-  free(placement->localities);
-  free(placement->requests);
-  free(placement->assignments);
-  free(placement->further);
-  ru_topology_free(placement->topology);
-  if (placement->claim >= 0)
-    close(placement->claim);
-  for (int i = 0; i < placement->further_claim_count; i++)
-    close(placement->further_claims[i]);
-  if (placement->notice >= 0)
-    close(placement->notice);
+  free_survey(&placement->survey);
+  ru_topology_free(placement->topology.loaded);
+  for (int i = 0; i < placement->notices.count; i++)
+    close(placement->notices.at[i]);
 }
 
-bool ru_rank_has_device(const ru_placement *placement, int local_rank, uint64_t identity) {
-  const ru_local_rank_info *rank = &placement->local_ranks[local_rank];
+bool ru_rank_has_device(const ru_node_survey *survey, int local_rank, uint64_t identity) {
+  const ru_local_rank_info *rank = &survey->ranks[local_rank];
   for (int i = 0; i < rank->further_count; i++)
-    if (ru_further_of(placement, local_rank)[i].identity == identity)
+    if (ru_further_of(survey, local_rank)[i].identity == identity)
       return true;
   return rank->identity == identity;
 }
 
-ru_rank_set ru_ranks_on_device(const ru_placement *placement, const ru_node *node,
+ru_rank_set ru_ranks_on_device(const ru_node_survey *survey, const ru_node *node,
                                const ru_device *device) {
   ru_rank_set ranks = {0};
   for (int i = 0; i < node->comm.size; i++)
-    if (ru_rank_has_device(placement, i, device->identity))
+    if (ru_rank_has_device(survey, i, device->identity))
       ru_rank_set_add(&ranks, node->ranks[i]);
   return ranks;
 }
 
-static bool peers_are_hidden(const ru_placement *placement, const ru_placement_input *in) {
+static bool peers_are_hidden(const ru_node_survey *survey, const ru_placement_input *in) {
   int hidden = 0;
   for (int i = 0; i < in->node->comm.size; i++)
-    hidden += (placement->local_ranks[i].identity != 0) + placement->local_ranks[i].further_count;
+    hidden += (survey->ranks[i].identity != 0) + survey->ranks[i].further_count;
   for (int ordinal = 0; ordinal < in->devices->count; ordinal++)
-    hidden -= ru_ranks_on_device(placement, in->node, &in->devices->at[ordinal]).count;
+    hidden -= ru_ranks_on_device(survey, in->node, &in->devices->at[ordinal]).count;
   return hidden > 0;
 }
 
@@ -82,11 +85,11 @@ static bool may_hold_memory(const ru_placement *placement, const ru_devices *dev
 
 /* It sends nothing where each rank has one device. */
 static void share_further_devices(ru_placement *placement, const ru_placement_input *in) {
-  placement->further_room = 0;
+  placement->survey.further_room = 0;
   for (int i = 0; i < in->node->comm.size; i++)
-    if (placement->local_ranks[i].further_count > placement->further_room)
-      placement->further_room = placement->local_ranks[i].further_count;
-  if (placement->further_room == 0)
+    if (placement->survey.ranks[i].further_count > placement->survey.further_room)
+      placement->survey.further_room = placement->survey.ranks[i].further_count;
+  if (placement->survey.further_room == 0)
     return;
   ru_further_info own[RU_MAX_RANK_DEVICES] = {0};
   for (int i = 1; i < ru_device_count_of(placement); i++) {
@@ -94,14 +97,14 @@ static void share_further_devices(ru_placement *placement, const ru_placement_in
     own[i - 1].identity = device->identity;
     RU_FORMAT(own[i - 1].pci, "%s", device->pci);
   }
-  ru_comm_allgather(in->node->comm, own, placement->further,
-                    (size_t)placement->further_room * sizeof own[0]);
+  ru_comm_allgather(in->node->comm, own, placement->survey.further,
+                    (size_t)placement->survey.further_room * sizeof own[0]);
 }
 
 void ru_share_local_info(ru_placement *placement, const ru_placement_input *in, bool awaits_plan) {
   ru_binding *binding = &placement->binding;
   const ru_device *device = ru_bound_device(placement, in);
-  int wanted = binding->ordinal >= 0 ? binding->ordinal : placement->refused;
+  int wanted = binding->ordinal >= 0 ? binding->ordinal : placement->refusal.ordinal;
   ru_local_rank_info own;
   memset(&own, 0, sizeof own); /* its padding is sent too */
   own.launcher_local_rank = in->launch->local_rank;
@@ -113,36 +116,26 @@ void ru_share_local_info(ru_placement *placement, const ru_placement_input *in, 
   own.further_count = device ? placement->chosen.count - 1 : 0;
   own.memory_bytes = device && !device->integrated ? device->memory_bytes : 0;
   own.may_hold_memory = may_hold_memory(placement, in->devices);
-  own.running = placement->affinity.running;
-  own.given = placement->affinity.given;
+  own.running = placement->cpus.affinity.running;
+  own.given = placement->cpus.affinity.given;
   own.threads = threads_asked_for();
   own.awaits_plan = awaits_plan;
-  own.has_topology = placement->topology != NULL;
+  own.has_topology = placement->topology.loaded != NULL;
   own.may_be_far = device && ru_topology_can_matter(&own.given);
-  ru_comm_allgather(in->node->comm, &own, placement->local_ranks, sizeof own);
+  ru_comm_allgather(in->node->comm, &own, placement->survey.ranks, sizeof own);
   share_further_devices(placement, in);
   if (device) {
-    binding->sharers = ru_ranks_on_device(placement, in->node, device).count;
-    binding->peers_hidden = peers_are_hidden(placement, in);
+    binding->sharers = ru_ranks_on_device(&placement->survey, in->node, device).count;
+    binding->peers_hidden = peers_are_hidden(&placement->survey, in);
   }
 }
 
 /* The rank that led the meeting may have loaded it already. */
-int ru_topology_owner(const ru_placement *placement, const ru_node *node) {
+int ru_topology_owner(const ru_node_survey *survey, const ru_node *node) {
   for (int i = 0; i < node->comm.size; i++)
-    if (placement->local_ranks[i].has_topology)
+    if (survey->ranks[i].has_topology)
       return i;
   return 0;
-}
-
-const ru_topology *ru_node_topology(ru_placement *placement) {
-  const char *problem = NULL;
-  if (!placement->topology_tried) {
-    ru_note_call(RU_CALLEE_LIBRARY, "hwloc_topology_load");
-    placement->topology = ru_topology_load(NULL, &problem);
-  }
-  placement->topology_tried = true;
-  return placement->topology;
 }
 
 /* Two ranks with the same few CPUs may be on the hardware threads of one core. */
@@ -160,16 +153,16 @@ static bool needs_topology(const ru_local_rank_info *ranks, int count) {
   return false;
 }
 
-static void find_localities(ru_placement *placement, int count, const ru_topology *topology) {
+static void find_localities(ru_node_survey *survey, int count, const ru_topology *topology) {
   static ru_hardware hardware; /* too large for a small stack, and only one thread surveys */
   ru_hardware_fill(&hardware, topology);
   for (int i = 0; i < count; i++) {
-    const ru_local_rank_info *rank = &placement->local_ranks[i];
+    const ru_local_rank_info *rank = &survey->ranks[i];
     ru_cpus running_cores = ru_topology_cores(topology, &rank->running);
-    placement->localities[i] = ru_locality_of(topology, &rank->given, rank->pci, i);
-    placement->localities[i].hardware_key = hardware.key;
-    placement->localities[i].on_one_core = ru_cpus_count(&running_cores) == 1;
-    ru_further_info *further = ru_further_of(placement, i);
+    survey->localities[i] = ru_locality_of(topology, &rank->given, rank->pci, i);
+    survey->localities[i].hardware_key = hardware.key;
+    survey->localities[i].on_one_core = ru_cpus_count(&running_cores) == 1;
+    ru_further_info *further = ru_further_of(survey, i);
     for (int d = 0; d < rank->further_count; d++)
       further[d].numa = ru_locality_of(topology, &rank->given, further[d].pci, i).device_numa;
   }
@@ -177,16 +170,17 @@ static void find_localities(ru_placement *placement, int count, const ru_topolog
 
 void ru_survey_node(ru_placement *placement, const ru_node *node, bool always) {
   int count = node->comm.size;
-  if (!always && !needs_topology(placement->local_ranks, count)) {
-    find_localities(placement, count, NULL);
+  if (!always && !needs_topology(placement->survey.ranks, count)) {
+    find_localities(&placement->survey, count, NULL);
     return;
   }
-  int owner = ru_topology_owner(placement, node);
+  int owner = ru_topology_owner(&placement->survey, node);
   if (node->comm.rank == owner)
-    find_localities(placement, count, ru_node_topology(placement));
-  ru_comm_broadcast(node->comm, owner, placement->localities,
-                    (size_t)count * sizeof *placement->localities);
-  if (placement->further_room > 0)
-    ru_comm_broadcast(node->comm, owner, placement->further,
-                      (size_t)count * (size_t)placement->further_room * sizeof *placement->further);
+    find_localities(&placement->survey, count, ru_node_topology(&placement->topology));
+  ru_comm_broadcast(node->comm, owner, placement->survey.localities,
+                    (size_t)count * sizeof *placement->survey.localities);
+  if (placement->survey.further_room > 0)
+    ru_comm_broadcast(node->comm, owner, placement->survey.further,
+                      (size_t)count * (size_t)placement->survey.further_room *
+                          sizeof *placement->survey.further);
 }

@@ -1,8 +1,8 @@
 /* Which devices belong together, for ranks that want several. */
 #pragma once
 
-#include "planner/assignment.h"
 #include "planner/matching.h"
+#include "planner/request.h"
 
 /* The devices that the ranks of a node choose from. gpus[d] is NULL where the place of device d is
  * unknown. */

@@ -1,12 +1,12 @@
 #include "report/text_report.h"
 
-#include "findings/log.h"
+#include "base/text.h"
 
 #include <string.h>
 
 typedef struct writer {
-  runup_log_fn log;
-  void *context;
+  ru_line_sink sink;
+  bool shows_details;
   char line[RU_MESSAGE_SIZE];
 } writer;
 
@@ -14,7 +14,7 @@ typedef struct writer {
 
 static void end_line(writer *out) {
   if (out->line[0])
-    ru_log(out->log, out->context, RUNUP_SEVERITY_INFO, out->line);
+    out->sink.take(out->line, out->sink.context);
   out->line[0] = '\0';
 }
 
@@ -46,14 +46,18 @@ static void write_job(writer *out, const runup_info *info) {
   FIELD(out, "Binding", "%s", self->binding);
   if (self->device && info->mpi_library[0])
     ADD(out, ", %s MPI_Init", self->bound_before_mpi ? "before" : "after");
+  if (!out->shows_details)
+    return;
   ADD(out, "; local rank from %s", self->local_rank_source);
   if (strcmp(self->planning, "meeting") == 0)
-    ADD(out, "; agreed at the node's meeting");
+    ADD(out, "; agreed among the node's ranks");
   else if (self->device && info->mpi_library[0])
     ADD(out, strcmp(self->planning, "mpi") == 0 ? "; agreed through MPI" : "; chosen alone");
 }
 
 static void write_network(writer *out, const runup_network *network) {
+  if (!network->levels[0] && !out->shows_details)
+    return;
   LINE(out, "  %-16s", "Network");
   for (const runup_level *const *each = network->levels; *each; each++) {
     const runup_level *level = *each;
@@ -111,7 +115,8 @@ static void write_device_buffers(writer *out, const runup_info *info, bool in_de
   bool was_tried = info->self->device || info->device_mpi != RUNUP_UNTESTED; /* by other ranks */
   if (!was_tried || !info->mpi_library[0])
     return;
-  FIELD(out, "MPI's claim", "%s", info->claim_name);
+  if (out->shows_details)
+    FIELD(out, "MPI's claim", "%s", info->claim_name);
   (in_detail ? write_each_result : write_results_briefly)(out, info->results);
 }
 
@@ -147,21 +152,23 @@ static void add_rank(writer *out, const runup_rank *rank) {
     ADD(out, "; memory from NUMA %s first", rank->memory_domains);
 }
 
-void ru_write_rank(const runup_rank *rank, runup_log_fn log, void *context) {
-  writer out = {log, context, "runup: "};
+void ru_write_rank(const runup_rank *rank, ru_line_sink sink) {
+  writer out = {sink, true, "runup: "};
   add_rank(&out, rank);
   end_line(&out);
 }
 
 void ru_write_report(const runup_info *info, const runup_network *network,
-                     const runup_rank *const *ranks, runup_log_fn log, void *context) {
-  writer out = {log, context, ""};
+                     const runup_rank *const *ranks, unsigned parts, ru_line_sink sink) {
+  writer out = {sink, parts & RU_SHOW_DETAILS, ""};
   write_software(&out, info);
   if (info->size > 0)
     write_job(&out, info);
   write_network(&out, network);
-  write_device_buffers(&out, info, ranks[0] != NULL);
-  write_times(&out, info);
+  if (parts & RU_SHOW_DEVICE_BUFFERS)
+    write_device_buffers(&out, info, ranks[0] != NULL);
+  if (out.shows_details)
+    write_times(&out, info);
   for (; *ranks; ranks++) {
     LINE(&out, "  ");
     add_rank(&out, *ranks);

@@ -224,6 +224,7 @@ void ru_settings_read(ru_settings *settings, const runup_options *options, ru_en
   take_program_fields(settings, findings);
   for (int i = 0; ru_setting_at(i); i++)
     read_setting(settings, ru_setting_at(i), env, findings);
+  settings->has_device_count = settings->options.devices_per_rank != 0;
   fill_defaults(settings, gpu_build);
   settings->check_ops_from_environment = ru_env_value(env, "RUNUP_CHECK_OPS") != NULL;
   settings->hook_is_off = ru_setting_is(env, "RUNUP_HOOK", "off");

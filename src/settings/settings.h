@@ -1,12 +1,10 @@
 /* The options that a job runs with: the program's, overridden by RUNUP_* variables. */
 #pragma once
 
-#include "base/env.h"
-#include "findings/findings.h"
+#include "settings/table.h"
 
 #include <runup/runup.h>
 
-enum { RU_MAX_MAP_ENTRIES = 1024, RU_MAX_DEVICES_PER_RANK = 64 };
 enum {
   RU_ALL_OPS = RUNUP_OPS_P2P | RUNUP_OPS_COLLECTIVES | RUNUP_OPS_NONBLOCKING_COLLECTIVES |
                RUNUP_OPS_ONE_SIDED
@@ -31,6 +29,7 @@ typedef struct ru_settings {
   ru_allocator allocator;
   bool program_requires_device_mpi; /* even if RUNUP_DEVICE_MPI overrides that */
   bool check_ops_from_environment;  /* then they also override those given to runup_check */
+  bool has_device_count;            /* the user or the program has set devices_per_rank */
   bool hook_is_off;
   bool expects_no_gpu; /* a missing GPU is not worth a warning */
 } ru_settings;
@@ -53,6 +52,3 @@ bool ru_parse_ordinals(const char *text, ru_ordinals *ordinals);
 
 /* False if the caller's allocator is given and unusable. */
 bool ru_allocator_read(ru_allocator *ours, const runup_allocator *theirs);
-
-const char *ru_thread_level_name(runup_thread_level level);
-const char *ru_order_name(runup_order order);

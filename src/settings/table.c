@@ -1,7 +1,6 @@
 #include "settings/table.h"
 
 #include "base/text.h"
-#include "settings/settings.h"
 
 #define FIELD(name) offsetof(runup_options, name)
 #define STORED(field, type, scope, ...)                                                            \

@@ -17,7 +17,7 @@ typedef enum ru_setting_type {
 /* What happens when a rank's value differs from that of the first rank that does not abstain. */
 typedef enum ru_setting_scope { RU_SETTING_PER_RANK, RU_SETTING_FROM_RANK_0 } ru_setting_scope;
 
-enum { RU_MAX_WORDS = 6 };
+enum { RU_MAX_WORDS = 6, RU_MAX_MAP_ENTRIES = 1024, RU_MAX_DEVICES_PER_RANK = 64 };
 
 typedef struct ru_setting {
   runup_setting about;
@@ -29,6 +29,9 @@ typedef struct ru_setting {
 
 /* NULL outside the table. */
 const ru_setting *ru_setting_at(int index);
+
+const char *ru_thread_level_name(runup_thread_level level);
+const char *ru_order_name(runup_order order);
 
 /* Warns of every RUNUP_* variable that is no setting, with the nearest name that is. */
 void ru_warn_of_unknown_settings(ru_env env, ru_findings *findings);

@@ -2,11 +2,14 @@ if(NOT RUNUP_HAVE_STAGING)
   return()
 endif()
 
+include(wrappers/generate.cmake)
 runup_add_hook(staging "${CMAKE_CURRENT_SOURCE_DIR}/staging.map"
-  buffer_call.c buffer_location.c buffer_use.c copies.c direct_calls.c flatten.c freed_requests.c
-  host_pool.c layer.c layout.c life_cycle.c messages.c request_call.c staged_buffer.c strips.c
-  transfer.c transfer_table.c type_cache.c type_contents.c type_parts.c wrappers.c
-  wrappers_without_buffers.c)
+  buffer_call.c buffer_use.c direct_calls.c freed_requests.c layer.c messages.c request_call.c
+  staged_buffer.c transfer.c transfer_table.c
+  datatypes/flatten.c datatypes/layout.c datatypes/strips.c datatypes/type_cache.c
+  datatypes/type_contents.c datatypes/type_parts.c
+  memory/buffer_location.c memory/copies.c memory/host_pool.c
+  wrappers/life_cycle.c "${CMAKE_CURRENT_BINARY_DIR}/wrappers/wrappers.c")
 target_compile_definitions(runup_staging PRIVATE RU_HOOK_STAGES)
 set_target_properties(runup_staging PROPERTIES C_VISIBILITY_PRESET hidden)
 # So that a wrapper can finish its call when the program's error handler throws.

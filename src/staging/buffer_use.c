@@ -1,6 +1,6 @@
 #include "staging/buffer_use.h"
 
-#include "staging/type_contents.h"
+#include "staging/datatypes/type_contents.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

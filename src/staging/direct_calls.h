@@ -2,7 +2,7 @@
  * kind of call, this kind of memory, and this device and context. */
 #pragma once
 
-#include "staging/buffer_location.h"
+#include "staging/memory/buffer_location.h"
 
 bool ru_goes_direct(const ru_buffer_call *call, const ru_buffer_location *send,
                     const ru_buffer_location *receive);

@@ -1,6 +1,6 @@
 #include "staging/freed_requests.h"
 
-#include "api/staging.h"
+#include "staging/layer.h"
 #include "base/system.h"
 #include "staging/messages.h"
 
@@ -21,13 +21,13 @@ static kept receives = {PTHREAD_MUTEX_INITIALIZER, TAILQ_HEAD_INITIALIZER(receiv
 
 /* The layer is paused meanwhile, so that its own tests do not come here again. */
 static void lock(kept *list) {
-  runup_staging_pause(true);
+  ru_layer_pause(true);
   pthread_mutex_lock(&list->lock);
 }
 
 static void unlock(kept *list) {
   pthread_mutex_unlock(&list->lock);
-  runup_staging_pause(false);
+  ru_layer_pause(false);
 }
 
 void ru_keep_freed_request(ru_transfer *transfer, MPI_Request request) {

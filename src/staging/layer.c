@@ -1,6 +1,5 @@
 #include "staging/layer.h"
 
-#include "api/staging.h"
 #include "base/text.h"
 #include "device/device.h"
 
@@ -13,7 +12,7 @@ static const ru_layer_plan stages_everything;
 static const ru_layer_plan *_Atomic current = &stages_everything;
 static atomic_bool expects_other_job, mpi_has_started;
 
-void runup_staging_pause(bool paused) {
+void ru_layer_pause(bool paused) {
   pauses += paused ? 1 : -1;
 }
 

@@ -7,6 +7,7 @@
 /* Whether the thread's calls pass through, as runup's own do. So do all calls until MPI or a
  * session has started, since they may be for a serial program's stub of MPI. */
 bool ru_layer_is_paused(void);
+void ru_layer_pause(bool paused);
 void ru_layer_note_session(void);
 
 typedef struct ru_layer_plan {

@@ -1,12 +1,10 @@
 #include "staging/messages.h"
 
-#include "api/staging.h"
 #include "base/system.h"
 #include "findings/log.h"
 #include "launcher/launcher.h"
 #include "staging/layer.h"
 
-#include <dlfcn.h>
 #include <stdatomic.h>
 #include <stdio.h>
 
@@ -27,7 +25,7 @@ static bool should_print(ru_finding_id id, runup_severity severity) {
   ru_launch launch = ru_launch_read(ru_environ(), NULL);
   int notice = -1; /* it stays open, since the node's other ranks may come to this later */
   return !ru_current_plan()->check.is_quiet &&
-         (severity != RUNUP_SEVERITY_NOTE || ru_speaks_for_many(world_rank(), launch.size)) &&
+         (severity != RUNUP_SEVERITY_NOTE || ru_is_sampled_rank(world_rank(), launch.size)) &&
          ru_is_first_on_node(ru_sibling_key(&launch), ru_finding_kinds[id].name, &notice);
 }
 
@@ -83,24 +81,10 @@ void ru_print_untried_memory(const char *call, bool is_from_pool) {
           "RUNUP_DEVICE_MPI=assume stages nothing.");
 }
 
-/* ---- Behind MPI no function of this library is called, so only its loading can say so. ---- */
-
-static bool precedes_mpi;
-
-bool runup_staging_is_effective(void) {
-  return precedes_mpi;
-}
-
-/* The next PMPI_Send after this library is MPI's exactly if this library comes first. */
-__attribute__((constructor)) static void check_link_order(void) {
-  const void *next = dlsym(RTLD_NEXT, "PMPI_Send");
-  precedes_mpi = next && next != dlsym(RTLD_DEFAULT, "PMPI_Send");
-  /* `runup exec` loads the library privately, only to see that it can be loaded. */
-  if (precedes_mpi || !dlsym(dlopen(NULL, RTLD_LAZY), "runup_staging_pause"))
-    return;
+void ru_print_wrong_link_order(void) {
   ru_launch launch = ru_launch_read(ru_environ(), NULL);
   int rank = launch.rank > 0 ? launch.rank : 0;
-  if (ru_speaks_for_many(rank, launch.size))
+  if (ru_is_sampled_rank(rank, launch.size))
     (void)fputs(
         ru_lone_message(RU_STAGING_FAILED, RUNUP_SEVERITY_WARNING, "load libraries", rank,
                         "The staging library was loaded after MPI's, so it stages nothing.",

@@ -1,9 +1,9 @@
 /* One device buffer of a call, and the host memory that MPI gets in its place. */
 #pragma once
 
-#include "staging/copies.h"
-#include "staging/host_pool.h"
-#include "staging/layout.h"
+#include "staging/datatypes/layout.h"
+#include "staging/memory/copies.h"
+#include "staging/memory/host_pool.h"
 
 typedef struct ru_staged_block {
   uintptr_t address;

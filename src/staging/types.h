@@ -1,7 +1,7 @@
 /* An MPI call as its wrapper describes it, and the other types that staging's files share. */
 #pragma once
 
-#include "staging/strips.h"
+#include "staging/datatypes/strips.h"
 
 #include <mpi.h>
 #include <pthread.h>

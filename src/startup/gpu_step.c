@@ -1,7 +1,7 @@
 /* Starting the GPU runtime. */
 #include "startup/steps.h"
 
-#include "guard/guard.h"
+#include "guard/crash_guard.h"
 #include "vendor/masks.h"
 
 #include <limits.h>

@@ -1,7 +1,7 @@
 /* Starting Kokkos on the bound device, and what to say when it does not start. */
 #include "startup/steps.h"
 
-#include "guard/guard.h"
+#include "guard/crash_guard.h"
 #include "runtime/kokkos.h"
 #include "runtime/kokkos_variables.h"
 

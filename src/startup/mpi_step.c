@@ -1,7 +1,8 @@
 /* Starting MPI, or adopting one that runs. */
 #include "startup/steps.h"
 
-#include "guard/guard.h"
+#include "base/system.h"
+#include "guard/crash_guard.h"
 
 bool ru_mpi_is_callable(ru_job *job) {
   ru_mpi_clash clash = ru_comm_find_clash();

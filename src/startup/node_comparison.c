@@ -32,7 +32,7 @@ static const char *name_of(int trait) {
 typedef struct gpu_summary {
   int count;       /* the most that one rank sees */
   int ranks;       /* that see any */
-  int first_local; /* the first of those, which speaks for the node */
+  int first_local; /* the first of those, which reports for the node */
   size_t least_bytes;
   char first_model[sizeof((ru_device *)0)->name], last_model[sizeof((ru_device *)0)->name];
 } gpu_summary;

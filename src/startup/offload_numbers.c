@@ -13,7 +13,7 @@ static ru_device *own_device(ru_job *job) {
 static bool shares_card(ru_job *job) {
   const ru_device *own = own_device(job);
   for (int i = 0; i < job->node.comm.size; i++) {
-    const ru_local_rank_info *other = &job->placement.local_ranks[i];
+    const ru_local_rank_info *other = &job->placement.survey.ranks[i];
     if (other->ordinal >= 0 && other->identity != own->identity &&
         strcmp(other->pci, own->pci) == 0)
       return true;

@@ -43,7 +43,7 @@ static bool bind_offload(ru_job *job, const ru_offload *offload) {
   int count = offload->count_devices();
   int number = job->offload_number = job->devices.at[ordinal].offload_index;
   if (number >= 0 && count == count_for_offload(&job->devices)) {
-    ru_trace(options, job->comm.rank, "%s gets device %d", offload->name, number);
+    ru_trace(options, job->comm.rank, (ru_event){0}, "%s gets device %d", offload->name, number);
     ru_note_call(RU_CALLEE_LIBRARY, offload->name);
     offload->select(number);
     if (ru_backend->tiles)
@@ -52,7 +52,8 @@ static bool bind_offload(ru_job *job, const ru_offload *offload) {
   }
   /* That is no finding: every program that uses OpenMP on the CPU has a runtime with no device. */
   if (count <= 0) {
-    ru_trace(options, job->comm.rank, "%s is absent, or has no device", offload->name);
+    ru_trace(options, job->comm.rank, (ru_event){0}, "%s is absent, or has no device",
+             offload->name);
     return false;
   }
   if (number < 0) {

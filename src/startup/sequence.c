@@ -2,8 +2,8 @@
 #include "startup/steps.h"
 
 #include "findings/log.h"
-#include "guard/guard.h"
-#include "placement/audit.h"
+#include "guard/crash_guard.h"
+#include "placement/audit/audit.h"
 #include "runtime/kokkos.h"
 
 #include <string.h>
@@ -35,7 +35,8 @@ static void begin_step(ru_job *job, ru_step step, bool guarded) {
   job->findings.step = ru_step_names[step];
   ru_watch_step(job);
   if (!job->step_seconds[step])
-    ru_trace(&job->settings.options, ru_job_rank(job), "step \"%s\"", ru_step_names[step]);
+    ru_trace(&job->settings.options, ru_job_rank(job), (ru_event){.kind = RU_EVENT_STEP},
+             "step \"%s\"", ru_step_names[step]);
   if (!guarded)
     return;
   ru_crash_guard_begin();
@@ -56,6 +57,8 @@ static ru_placement_input placement_input(ru_job *job) {
                               .node = &job->node,
                               .order = job->order,
                               .runup_started_mpi = job->mpi_started,
+                              .adopted_mpi = job->mpi_adopted,
+                              .starts_program = job->starts_program,
                               .was_spawned = job->was_spawned,
                               .is_hooked = job->is_hooked,
                               .is_open_mpi = job->mpi.family == RU_MPI_OPEN_MPI};
@@ -207,8 +210,8 @@ static void check_device_buffers(ru_job *job, const ru_check_request *request) {
 
 void ru_job_reset(ru_job *job) {
   memset(job, 0, sizeof *job);
-  job->placement.binding.ordinal = job->placement.refused = job->placement.notice = -1;
-  job->placement.claim = job->devices.preselected_device = -1;
+  job->placement.binding.ordinal = job->placement.refusal.ordinal = -1;
+  job->devices.preselected_device = -1;
   job->init_thread = pthread_self();
 }
 
@@ -245,6 +248,7 @@ static void choose_and_audit(ru_placement *placement, const ru_placement_input *
 }
 
 void ru_sequence_choose(ru_job *job, const ru_init_call *call) {
+  job->starts_program = true;
   read_settings(job, call, 0); /* the Kokkos that follows may not be this build's */
   note_started_runtime(job);
   if (!ru_comm_find_clash().other_gets_calls)
@@ -261,7 +265,7 @@ void ru_sequence_choose(ru_job *job, const ru_init_call *call) {
   ru_accept_findings_alone(&job->findings, ru_job_rank(job));
   /* The caller prints an error. Other findings would be the same on every rank, except that any
    * rank may be the one that has waited at the meeting. */
-  bool has_waited = job->placement.led_failed_meeting &&
+  bool has_waited = job->placement.plan.led_failed_meeting &&
                     ru_finding_exists(&job->findings.agreed[RU_MEETING_FAILED]);
   if ((ru_job_rank(job) == 0 || has_waited) && ru_first_error(&job->findings) == RU_FINDING_COUNT)
     print_new_findings(job);

@@ -1,8 +1,9 @@
 /* What to say about a step that outlasts RUNUP_TIMEOUT. */
 #include "startup/steps.h"
 
+#include "base/system.h"
 #include "findings/log.h"
-#include "guard/guard.h"
+#include "guard/watchdog.h"
 
 #include <unistd.h>
 
@@ -59,15 +60,15 @@ static void print_slow(const ru_watch *watch, ru_call call) {
       ru_lone_message(RU_START_SLOW, severity, watch->step, watch->rank, seen, remedy).text);
 }
 
-/* One stuck rank keeps all the others waiting, so only a few of those speak. */
+/* One stuck rank keeps all the others waiting, so only a few of those print. */
 static void when_slow(const ru_watch *watch, ru_call call) {
   bool waits = call.callee == RU_CALLEE_RANKS;
-  bool speaks = (!waits || ru_speaks_for_many(watch->rank, watch->size)) &&
-                ru_is_first_on_node(watch->node_key, call.name, &notice);
-  if (speaks)
+  bool should_print = (!waits || ru_is_sampled_rank(watch->rank, watch->size)) &&
+                      ru_is_first_on_node(watch->node_key, call.name, &notice);
+  if (should_print)
     print_slow(watch, call);
   if (watch->ends_job)
-    ru_exit_after(speaks && !waits ? 0.5 : 2);
+    ru_exit_after(should_print && !waits ? 0.5 : 2);
 }
 
 void ru_watch_step(const ru_job *job) {

@@ -3,6 +3,8 @@ if(NOT RUNUP_HAVE_MPI OR RUNUP_DEVICE STREQUAL "host" OR RUNUP_TEST_GPU_KOKKOS)
   return()
 endif()
 
+runup_add_test_program(test_count_writes count_writes.c)
+
 set(pair RANKS 2 SIM SHIM)
 set(doctor $<TARGET_FILE:runup_cli> doctor)
 
@@ -19,6 +21,10 @@ if(NOT RUNUP_SANITIZE AND RUNUP_TEST_MPI STREQUAL "openmpi4")
       "rank 1 +CPUs" REJECT "runup_check" COMMAND ${doctor})
   endforeach()
 endif()
+
+# MPICH turns off the buffering of stdout, and a launcher labels each piece that it reads.
+runup_add_job(NAME doctor.json-in-whole-lines RANKS 1 SIM SHIM EXPECT "^[0-9]{3} writes, 0 of part of a line"
+  COMMAND test_count_writes ${doctor} --json)
 
 set(screen "${CMAKE_CURRENT_SOURCE_DIR}/screen.sh")
 set(columns "lines of up to (100|[0-9]?[0-9]) columns")
@@ -72,6 +78,16 @@ if(have_script AND NOT RUNUP_SANITIZE)
     EXPECT "Fit to run" REJECT "32m" ${at_a_terminal})
 endif()
 
+set(output "${CMAKE_CURRENT_SOURCE_DIR}/output.sh")
+runup_add_job(NAME doctor.output ${pair} EXPECT "^Fit to run.*the file: [{]\n  .schema.: 1,.*.rank.: 1,.*\n[}]\n$"
+  COMMAND ${output} ${doctor})
+runup_add_job(NAME doctor.output.unwritable ${pair} FAILS STATUS 1 EXPECT "/no/such/folder"
+  COMMAND ${doctor} --output /no/such/folder)
+if(NOT RUNUP_SANITIZE)
+  runup_add_job(NAME doctor.output.ends-early NO_LAUNCHER SIM SHIM ENV SHIM_FAULT=segfault
+    EXPECT "Not fit to run.*the file: [{]\n  .ended_in.: .*\n[}]\n" COMMAND ${output} ${doctor})
+endif()
+
 runup_add_job(NAME doctor.environment ${pair}
   ENV PBS_JOBID=77.head LOADEDMODULES=gcc/12::mpi/4 UCX_TLS=self,sm RUNUP_SHARING=allow SLURM_JWT=hush UCX_KEY=hush
   EXPECT ".job_id.: .77.head" ".gcc/12.,[^.]*.mpi/4." "/libmpi[^\n]*so" ".UCX_TLS.: .self,sm" ".RUNUP_SHARING.: .allow"
@@ -93,7 +109,15 @@ runup_add_comparison(changed cat
   LOADEDMODULES=mpi/5 UCX_TLS=tcp SHIM_FAULT=flip SIM_MEMORY_MIB=8192)
 runup_add_comparison(among-other-lines "echo 'srun: job {7} queued' && cat && echo done" "${same}")
 runup_add_comparison(labelled "sed -e 's/^/0: /' -e '5i1: a warning'" "${same}")
-runup_add_comparison(from-windows "sed 's/$/\\r/' | iconv -t UTF-16" "${same}")
+runup_add_comparison(from-windows "printf '\\357\\273\\277' && sed 's/$/\\r/'" "${same}")
+runup_add_comparison(utf-16 "iconv -t UTF-16" "UTF-8.*status 1")
+runup_add_comparison(packed gzip "${same}")
+runup_add_comparison(indented-otherwise "sed -E 's/^( +)/\\1\\1/'" "${same}")
+runup_add_comparison(on-one-line "tr -d '\\n' | tr -s ' '" "${same}")
+runup_add_comparison(timestamped [[awk '{ printf "Thu Dec 31 05:45:%02d 2026<stdout>:%s\n", NR / 10, $0 }']] "${same}")
+runup_add_comparison(label-inside-a-line "sed -e 's/^/.1,0.<stdout>:/' -e 's/version/ver.1,0.<stdout>:sion/'" "${same}")
+runup_add_comparison(many-empty-objects [[sed d && printf '{"schema": 1, "ranks": \133' && yes {}, | head -c 30M]]
+  "JSON values.*status 1")
 runup_add_comparison(empty "sed d" "it is empty.*status 1")
 runup_add_comparison(text "sed d && echo Fit to run." "it has no JSON.*status 1")
 runup_add_comparison(cut-short "sed -n 1,30p" "cut short or damaged.*status 1")

@@ -3,8 +3,8 @@
 #include "parsers.h"
 
 #include "base/cpus.h"
-#include "check/remedy.h"
-#include "cli/slurm_binding.h"
+#include "check/remedies/remedy.h"
+#include "cli/plan/slurm_binding.h"
 #include "launcher/launcher.h"
 #include "network/position.h"
 #include "settings/device_request.h"

@@ -2,7 +2,7 @@
 #include "table.h"
 
 #include "base/text.h"
-#include "check/decoy.h"
+#include "check/trials/decoy.h"
 #include "device/device.h"
 
 #include <cuda_runtime_api.h>

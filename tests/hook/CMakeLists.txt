@@ -32,7 +32,21 @@ add_library(stub_of_mpi SHARED serial_child.c)
 target_compile_definitions(stub_of_mpi PRIVATE STUB)
 set_target_properties(counting_tool stub_of_mpi PROPERTIES C_VISIBILITY_PRESET default)
 runup_add_test_program(test_serial_child serial_child.c LINK stub_of_mpi)
+# This child reaches its stub through another library, so a preloaded library's MPI would come first.
+add_library(serial_solver SHARED serial_child.c)
+target_link_libraries(serial_solver PRIVATE stub_of_mpi)
+target_compile_definitions(serial_solver PRIVATE SOLVER)
+set_target_properties(serial_solver PROPERTIES C_VISIBILITY_PRESET default)
+runup_add_test_program(test_indirect_child serial_child.c LINK serial_solver DEFINE USES_SOLVER)
+runup_add_test_program(test_parent parent.c LINK MPI::MPI_C)
+runup_add_job(NAME hook.preload-is-set-twice RANKS 1 SIM ENV TWICE=$<TARGET_FILE:stub_of_mpi>
+  EXPECT "^[^\n]*librunup_staging.so:[^\n]*libstub_of_mpi.so\n$"
+  COMMAND test_parent $<TARGET_FILE:runup_cli> stage -- printenv LD_PRELOAD)
+runup_add_job(NAME hook.exec-staging-without-gpu RANKS 2 SIM ENV SIM_DEVICES=0 EXPECT "warning .no-device"
+  COMMAND runup_cli exec --staging -- $<TARGET_FILE:test_parent> /bin/true)
 foreach(library hook staging)
+  runup_add_job(NAME hook.indirect-child.${library} RANKS 2 SIM PRELOAD runup_${library} ENV RUNUP_DEVICE_MPI=off
+    TIMEOUT 20 EXPECT "(the stub gave 20.*){2}" COMMAND test_parent $<TARGET_FILE:test_indirect_child>)
   set(traced RANKS 2 SIM SHIM ENV RUNUP_CHECK_OPS=collectives REJECT "runup: (warning|error)"
     EXPECT "${rank_1}" "(saw 1 start, and: Barrier[.].*){2}" COMMAND test_unchanged)
   runup_add_job(NAME hook.before-a-tool.${library} PRELOAD runup_${library} counting_tool ${traced})

@@ -48,7 +48,7 @@ int main(int argc, char **argv) {
                                         : "other",
          argc);
   /* Under HIP, staging keeps a byte by which it notices a reset. */
-  int kept = dlsym(RTLD_DEFAULT, "hipMalloc") && dlsym(RTLD_DEFAULT, "runup_staging_pause");
+  int kept = dlsym(RTLD_DEFAULT, "hipMalloc") && dlsym(RTLD_DEFAULT, "runup_staging_library");
   bool left_alone = handler == MPI_ERRORS_ARE_FATAL && sim_live_allocations(SIM_ANY_KIND) <= kept &&
                     sim_count("MPI_Init", SIM_ANY_DEVICE) <= 1;
   bool has_kokkos = dlsym(RTLD_DEFAULT, "_ZN6Kokkos8finalizeEv") != NULL;

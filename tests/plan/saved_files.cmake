@@ -4,7 +4,7 @@ set(plan_of_copy "${two_domains_xml}" $<TARGET_FILE:runup_cli> plan --topology /
 
 foreach(libxml 0 1)
   set(parser NO_LAUNCHER ENV HWLOC_LIBXML=${libxml})
-  foreach(how crlf bom)
+  foreach(how crlf bom gzip)
     runup_add_job(NAME plan.${how}.libxml-${libxml} ${parser} EXPECT "4 ranks on 4 of 4 GPUs"
       COMMAND ${saved_as} ${how} ${plan_of_copy})
   endforeach()
@@ -15,7 +15,9 @@ foreach(libxml 0 1)
     COMMAND ${saved_as} hwloc-3 ${plan_of_copy})
 endforeach()
 
-runup_add_job(NAME plan.utf-16 NO_LAUNCHER ENV HWLOC_LIBXML=0 FAILS EXPECT "it is in UTF-16"
+runup_add_job(NAME plan.utf-16 NO_LAUNCHER ENV HWLOC_LIBXML=0 FAILS EXPECT "UTF-8"
   COMMAND ${saved_as} utf-16 ${plan_of_copy})
-runup_add_job(NAME plan.endless-file NO_LAUNCHER FAILS EXPECT "larger than 64 MiB"
+runup_add_job(NAME plan.unpacks-past-the-limit NO_LAUNCHER FAILS STATUS 1 EXPECT "64 MiB"
+  COMMAND ${saved_as} huge-gzip ${plan_of_copy})
+runup_add_job(NAME plan.endless-file NO_LAUNCHER FAILS EXPECT "64 MiB"
   COMMAND runup_cli plan --topology /dev/zero --ranks 1)

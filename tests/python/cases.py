@@ -220,6 +220,31 @@ def one_rank_exits(order):
     one_rank_raises(order, SystemExit(7))
 
 
+def one_rank_exits_without_block(order):
+    job = start_in_order(order)
+    if job.rank == 1:
+        print("not flushed yet")
+        sys.exit(7)
+    job.survey_network()
+    say("rank 0 went on")
+
+
+def one_rank_raises_after_block(order):
+    with start_in_order(order) as job:
+        pass
+    if job.rank == 1:
+        print("not flushed yet")
+        raise ValueError("rank 1 alone")
+    mpi4py().COMM_WORLD.Barrier()
+    say("rank 0 went on")
+
+
+def exit_is_caught_early(order):
+    with expect.assertRaises(SystemExit), start_in_order(order) as job:
+        sys.exit(2)
+    time.sleep(5 if job.rank == 0 else 0)
+
+
 def all_ranks_exit(order):
     with start_in_order(order) as job:
         if job.rank == 0:

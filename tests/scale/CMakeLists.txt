@@ -10,7 +10,7 @@ if(RUNUP_BUILD_TOOLS)
   runup_add_job(NAME scale.reports NO_LAUNCHER COMMAND report_bench 10000)
 
   runup_add_test_program(test_scale_screen screen.c LINK runup_commands runup_objects)
-  foreach(name ru_comm_merge ru_host_name runup_query runup_report runup_gather_ranks)
+  foreach(name ru_comm_merge ru_host_name runup_query)
     target_link_options(test_scale_screen PRIVATE LINKER:--wrap=${name})
   endforeach()
   set(screen NO_LAUNCHER ENV SLURM_JOB_ID=7

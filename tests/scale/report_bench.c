@@ -1,6 +1,6 @@
 /* Times the findings and the reports of made-up jobs, eight ranks to a node. One process does all
  * the merges that MPI would spread over a tree. Usage: report_bench [RANKS...] */
-#include "cli/node_map.h"
+#include "cli/node_map/node_map.h"
 #include "network/position.h"
 #include "report/record.h"
 #include "report/text_report.h"
@@ -73,8 +73,8 @@ static void make_up(int rank, ru_rank_record *record, ru_position *position) {
   *position = ru_position_from_xname(record->host);
 }
 
-static void count_line(runup_severity severity, const char *message, void *lines) {
-  (void)severity, (void)message;
+static void count_line(const char *line, void *lines) {
+  (void)line;
   ++*(int *)lines;
 }
 
@@ -112,7 +112,8 @@ static times time_job(int size) {
   int lines = 0;
   const runup_level *const no_levels[] = {NULL};
   began = ru_now();
-  ru_write_report(runup_query(), &(runup_network){"unknown", no_levels}, ranks, count_line, &lines);
+  ru_write_report(runup_query(), &(runup_network){"unknown", no_levels}, ranks,
+                  RU_SHOW_DEVICE_BUFFERS | RU_SHOW_DETAILS, (ru_line_sink){count_line, &lines});
   took.rank_lines = ru_now() - began;
   require(lines > size, "report");
 

@@ -2,8 +2,7 @@
  * scattered nodes differ or are slow. The product compares the nodes, agrees on the findings and
  * writes the text; this program plays each node's first rank in turn. */
 #include "check/sick_nodes.h"
-#include "cli/doctor_text.h"
-#include "report/text_report.h"
+#include "cli/doctor/doctor_text.h"
 #include "startup/steps.h"
 
 #include <setjmp.h>
@@ -157,22 +156,6 @@ const runup_info *__wrap_runup_query(void) {
   return &info;
 }
 
-runup_status __wrap_runup_gather_ranks(const runup_rank *const **list);
-runup_status __wrap_runup_gather_ranks(const runup_rank *const **list) {
-  *list = ranks;
-  return RUNUP_OK;
-}
-
-runup_status __wrap_runup_report(runup_report_level level, runup_log_fn log, void *context);
-runup_status __wrap_runup_report(runup_report_level level, runup_log_fn log, void *context) {
-  const runup_level *const no_levels[] = {NULL};
-  ru_write_report(&info, &(runup_network){"unknown", no_levels},
-                  level == RUNUP_REPORT_RANKS ? ranks : ranks + RANKS, log, context);
-  for (const runup_finding *const *each = findings; *each; each++)
-    log((*each)->severity, ru_finding_message(*each).text, context);
-  return RUNUP_OK;
-}
-
 int main(int argc, char **argv) {
   is_sick = argc > 1 && strcmp(argv[1], "sick") == 0;
   job.settings.options.report = RUNUP_REPORT_SUMMARY;
@@ -183,9 +166,10 @@ int main(int argc, char **argv) {
   play_until_stopped(0);
   make_up_ranks();
   make_up_info();
-  json_t *report = json_object();
+  const runup_level *const no_levels[] = {NULL};
+  doctor_report report = {json_object(), &(runup_network){"unknown", no_levels}, ranks, true};
   print_verdict(stdout, false, false);
-  bool is_printed = print_report(stdout, report, false);
-  json_decref(report);
+  bool is_printed = print_report(stdout, &report, false);
+  json_decref(report.json);
   return is_printed ? EXIT_SUCCESS : EXIT_FAILURE;
 }

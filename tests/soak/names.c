@@ -2,7 +2,7 @@
  * With a folder as its argument, it keeps each picture there. */
 #include "base/text.h"
 #include "cli/json_report.h"
-#include "cli/node_map.h"
+#include "cli/node_map/node_map_show.h"
 #include "device/device.h"
 #include "expect.h"
 

@@ -43,6 +43,22 @@ if(RUNUP_TEST_MPI_CUDA AND RUNUP_TEST_MPI STREQUAL "openmpi5")
     COMMAND ${cure} ${line} --mca coll ^cuda)
 endif()
 
+# A launcher's labels change no verdict.
+set(labels --tag-output --timestamp-output)
+if(RUNUP_TEST_MPI STREQUAL "mpich")
+  set(labels -l)
+endif()
+foreach(label IN LISTS labels)
+  runup_add_job(NAME triage.labelled.healthy${label} ${job} SHIM EXPECT "status 0, cure <>" REJECT "Job 2"
+    COMMAND ${cure} ${line} ${label})
+  runup_add_job(NAME triage.labelled.crash${label} ${job} SHIM ENV SHIM_FAULT=segfault,route=on-node
+    EXPECT "status 0, cure <export RUNUP_DEVICE_MPI='off'>" COMMAND ${cure} ${line} ${label})
+endforeach()
+runup_add_job(NAME triage.labelled.inside-lines ${job} SHIM EXPECT "status 0, cure <>" REJECT "Job 2"
+  COMMAND ${cure} ${line} sh -c [["$@" | sed 's/^.../&0: /']] sh)
+runup_add_job(NAME triage.stderr-goes-elsewhere ${job} SHIM EXPECT "status 0, cure <>" REJECT "Job 2"
+  COMMAND ${cure} ${line} sh -c [[exec "$@" 2>/dev/null]] sh)
+
 runup_add_job(NAME triage.crash ${job} SHIM ENV SHIM_FAULT=segfault,route=on-node
   EXPECT "the job dies" "runup[ \n]+stage" "status 0, cure <export RUNUP_DEVICE_MPI='off'>\nFit to run"
   COMMAND ${cure} ${line})

@@ -19,6 +19,7 @@ class Process:
     abandoned: int = 0  # those of them whose block an exception has left
     pid: int = 0  # a forked child inherits the count, but is no rank
     exit_status: int = 0
+    has_peers: bool = False
 
 
 process = Process()
@@ -29,6 +30,8 @@ def note_init() -> None:
         process.pid = os.getpid()
     process.inits += 1
     process.exit_status = 0
+    info = library().runup_query().contents
+    process.has_peers |= bool(info.started and info.size > 1)
 
 
 def finalize() -> int:
@@ -53,9 +56,8 @@ def note_exit(error: Optional[BaseException]) -> None:
 
 
 def others_may_wait() -> bool:
-    info = library().runup_query().contents
-    is_rank = info.started and os.getpid() == process.pid
-    return bool(is_rank and info.size > 1 and _mpi.is_linked() and not _mpi.has_ended())
+    is_rank = process.has_peers and os.getpid() == process.pid
+    return is_rank and _mpi.is_linked() and not _mpi.has_ended()
 
 
 def abort(status: int = 1) -> NoReturn:
@@ -77,12 +79,15 @@ def died_of_exception() -> bool:
 
 @atexit.register
 def end() -> None:
-    if not process.inits or os.getpid() != process.pid:
-        return
     if died_of_exception() and others_may_wait():
         abort()
-    if process.exit_status and others_may_wait():
-        library().runup_tool_limit_exit(process.exit_status)
+    if not process.inits or os.getpid() != process.pid:
+        return
     # C's exit handlers come after Python's, its destructors and mpi4py's, which may all use MPI.
+    libc = ctypes.CDLL(None)
     for _ in range(process.inits):
-        ctypes.CDLL(None)["__cxa_atexit"](library().runup_finalize, None, None)
+        libc["__cxa_atexit"](library().runup_finalize, None, None)
+    if others_may_wait():
+        libc.on_exit(library().runup_tool_limit_exit, None)
+        if process.abandoned:  # mpi4py ends MPI, and does so before C learns the status
+            library().runup_tool_limit_exit(process.exit_status, None)

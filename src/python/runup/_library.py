@@ -33,7 +33,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "runup_measure": (c_uint, c_uint, c_type(Speed)),
     "runup_tool_abort": (None, c_int),
     "runup_tool_end_together": (None,),
-    "runup_tool_limit_exit": (None, c_int),
+    "runup_tool_limit_exit": (None, c_int, c_void_p),
 }
 MPI_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "runup_init_comm": (c_uint, c_void_p, c_void_p, c_void_p, POINTER(OptionsStruct)),

@@ -90,7 +90,7 @@ int main(int argc, char **argv) {
   peer = 1 - rank;
   bool is_staged = argc == 2 && strcmp(argv[1], "staged") == 0;
   bool can_run = (is_staged || (argc == 2 && strcmp(argv[1], "direct") == 0)) && size == 2 &&
-                 dlsym(RTLD_DEFAULT, "runup_staging_pause") && find_own_mpi();
+                 dlsym(RTLD_DEFAULT, "runup_staging_library") && find_own_mpi();
   if (!can_run)
     (void)fputs("usage: LAUNCHER -n 2 runup exec --staging -- staging_bench staged|direct\n",
                 stderr);

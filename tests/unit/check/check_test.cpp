@@ -1,8 +1,8 @@
 extern "C" {
 #include "check/mpi_library.h"
-#include "check/pattern.h"
-#include "check/policy.h"
-#include "check/routes.h"
+#include "check/trials/pattern.h"
+#include "check/trials/policy.h"
+#include "check/trials/routes.h"
 }
 
 #include <gtest/gtest.h>

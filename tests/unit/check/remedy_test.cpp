@@ -1,5 +1,5 @@
 extern "C" {
-#include "check/remedy.h"
+#include "check/remedies/remedy.h"
 }
 
 #include <gmock/gmock.h>

@@ -1,7 +1,7 @@
 #include <runup/runup.h>
 
 extern "C" {
-#include "cli/node_map.h"
+#include "cli/node_map/node_map.h"
 }
 
 #include <gmock/gmock.h>

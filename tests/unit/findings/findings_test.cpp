@@ -114,7 +114,7 @@ TEST(Speakers, AreAllOfASmallJobAndFewOfALargeOne) {
   const auto speakers = [](int size) {
     int count = 0;
     for (int rank = 0; rank < size; rank++)
-      count += ru_speaks_for_many(rank, size) ? 1 : 0;
+      count += ru_is_sampled_rank(rank, size) ? 1 : 0;
     return count;
   };
   EXPECT_EQ(speakers(8), 8);

@@ -1,5 +1,5 @@
 extern "C" {
-#include "guard/guard.h"
+#include "base/system.h"
 }
 
 #include <gtest/gtest.h>

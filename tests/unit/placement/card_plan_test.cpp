@@ -4,8 +4,8 @@
 #include <algorithm>
 
 extern "C" {
-#include "placement/card_plan.h"
-#include "placement/card_variables.h"
+#include "placement/cards/card_plan.h"
+#include "placement/cards/card_variables.h"
 }
 
 namespace {

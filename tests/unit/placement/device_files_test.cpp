@@ -1,7 +1,7 @@
 #include "support.hpp"
 
 extern "C" {
-#include "placement/devices.h"
+#include "placement/devices/devices.h"
 }
 
 #include <filesystem>

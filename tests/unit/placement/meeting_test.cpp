@@ -1,6 +1,6 @@
 extern "C" {
-#include "placement/meeting.h"
-#include "placement/meeting_socket.h"
+#include "placement/meeting/meeting.h"
+#include "placement/meeting/meeting_socket.h"
 }
 
 #include <gtest/gtest.h>

@@ -1,0 +1,97 @@
+#include "check/remedies/evidence.h"
+
+#include "base/system.h"
+#include "base/text.h"
+#include "check/remedies/ucx.h"
+#include "comm/comm.h"
+
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+enum { LITTLE_MEMORY = 64 << 20 }; /* what Docker gives for both kinds */
+
+/* It does not try process_vm_readv, since a filter may kill the process for that. */
+ru_confinement ru_find_confinement(void) {
+  char filter[8];
+  char scope[8];
+  char users[64];
+  ru_read_line("/proc/self/status", "Seccomp:", filter, sizeof filter);
+  ru_read_line("/proc/sys/kernel/yama/ptrace_scope", "", scope, sizeof scope);
+  ru_read_line("/proc/self/uid_map", "", users, sizeof users);
+  struct statvfs shared;
+  struct rlimit locked;
+  return (ru_confinement){
+      .filters_system_calls = filter[0] > '0',
+      .ptrace_restricted = scope[0] > '0',
+      .has_user_namespace = users[0] && !strstr(users, "4294967295"), /* the host's maps them all */
+      .little_shared_memory = statvfs("/dev/shm", &shared) == 0 && shared.f_blocks > 0 &&
+                              shared.f_bavail * shared.f_frsize <= LITTLE_MEMORY,
+      .little_locked_memory = getrlimit(RLIMIT_MEMLOCK, &locked) == 0 &&
+                              locked.rlim_cur <= LITTLE_MEMORY &&
+                              access("/dev/infiniband", F_OK) == 0,
+      .has_container_bridge = access("/sys/class/net/docker0", F_OK) == 0};
+}
+
+static bool has_peer_memory_module(void) {
+  for (const char *const *path = ru_backend->peer_memory_files; *path; path++)
+    if (access(*path, F_OK) == 0)
+      return true;
+  return false;
+}
+
+/* Another module may load the library although UCX_MODULES leaves it out. */
+static bool ucx_uses_gpu_module(const ru_vendor_mpi *names) {
+  return names->ucx_library && ru_library_is_loaded(names->ucx_library) &&
+         !ru_list_leaves_out(ru_env_value(ru_environ(), "UCX_MODULES"), names->component,
+                             names->component);
+}
+
+ru_evidence ru_gather_evidence(const ru_mpi_library *mpi) {
+  const char *component = ru_backend->mpi.component;
+  ru_evidence seen = {.env = ru_environ(),
+                      .mpi = *mpi,
+                      .vendor = ru_backend,
+                      .gtl = ru_cray_gtl_loaded(),
+                      .mpi_built_for_gpu = component && ru_comm_is_built_for(component),
+                      .ucx_loaded = ru_library_is_loaded("libucp."),
+                      .ucx_gpu_module_loaded = ucx_uses_gpu_module(&ru_backend->mpi),
+                      .ucx_selected = ru_mpi_is_open_mpi(mpi) && ru_open_mpi_selected_ucx(),
+                      .confinement = ru_find_confinement(),
+                      .peer_memory_module = has_peer_memory_module()};
+  if (seen.ucx_selected && seen.ucx_gpu_module_loaded)
+    ru_ucx_read_transports(seen.ucx_transports, sizeof seen.ucx_transports);
+  return seen;
+}
+
+bool ru_list_leaves_out(const char *list, const char *part, const char *alias) {
+  if (!list)
+    return false;
+  list = ru_trim(list).start;
+  bool excludes = *list == '^';
+  bool named = false;
+  list += excludes;
+  for (ru_span item; ru_next_item(&list, &item);)
+    named = named || ru_span_is(item, part) || ru_span_is(item, alias) || ru_span_is(item, "all");
+  return named == excludes;
+}
+
+const char *ru_ucx_transports(const ru_evidence *seen) {
+  return seen->ucx_transports[0] ? seen->ucx_transports : ru_env_value(seen->env, "UCX_TLS");
+}
+
+bool ru_ucx_gpu_transport_is_off(const ru_evidence *seen) {
+  const ru_vendor_mpi *names = &seen->vendor->mpi;
+  return names->ucx_transport &&
+         ru_list_leaves_out(ru_ucx_transports(seen), names->ucx_transport, names->component);
+}
+
+/* Open MPI hands UCX the program's pointer, and its own claim says nothing of what UCX can do. */
+runup_claim ru_likely_support(const ru_evidence *seen) {
+  if (!seen->ucx_selected || !seen->ucx_loaded)
+    return seen->claim;
+  if (seen->ucx_gpu_module_loaded && !ru_ucx_gpu_transport_is_off(seen))
+    return RUNUP_CLAIM_YES;
+  return seen->claim == RUNUP_CLAIM_YES ? RUNUP_CLAIM_NONE : seen->claim;
+}

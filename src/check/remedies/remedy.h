@@ -1,0 +1,23 @@
+/* What to change when device buffers fail. A remedy appears only with its evidence. */
+#pragma once
+
+#include "check/remedies/evidence.h"
+#include "check/results.h"
+#include "findings/event.h"
+
+typedef struct ru_failure {
+  runup_memory memory;
+  int path;
+  ru_cause cause;   /* RU_CAUSE_NONE: nothing was tried */
+  bool some_works;  /* some point-to-point transfer of plain memory has worked */
+  bool plain_works; /* point-to-point on every route, from plain memory */
+} ru_failure;
+
+/* Appends every remedy that fits, each after a blank unless the text is empty. Returns those that
+ * are a matter of variables. */
+ru_remedy_set ru_append_remedies(const ru_evidence *evidence, const ru_failure *failure, char *text,
+                                 size_t capacity);
+
+/* The same for a transfer of host buffers, of the first size that has failed. */
+void ru_append_host_remedies(const ru_evidence *evidence, int path, size_t bytes, char *text,
+                             size_t capacity);

@@ -1,0 +1,66 @@
+#include "cli/doctor/doctor_early_end.h"
+
+#include "cli/doctor/unfinished_report.h"
+#include "cli/json_report.h"
+#include "cli/screen.h"
+
+#include <stdlib.h>
+
+static void keep_head(report_form form, const char *step) {
+  char *text = NULL;
+  size_t length = 0;
+  FILE *out = open_memstream(&text, &length);
+  if (!out)
+    return;
+  if (form == AS_JSON) {
+    json_t *value = json_string(step);
+    (void)fputs("{\n  \"ended_in\": ", out);
+    (void)json_dumpf(value, out, JSON_ENCODE_ANY);
+    (void)fputc(',', out);
+    json_decref(value);
+  } else {
+    (void)fputs("Not fit to run: the job ended early. Its last step was:\n", out);
+    print_wrapped(out, 2, step);
+  }
+  if (fclose(out) == 0)
+    unfinished_report_set_head(form, text);
+  free(text);
+}
+
+void keep_last_step(const char *step) {
+  keep_head(AS_TEXT, step);
+  keep_head(AS_JSON, step);
+}
+
+/* The head opens the object, so its first character is left out. */
+static void keep_json(const json_t *report) {
+  char *text = json_dumps(report, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
+  char *line = NULL;
+  if (text && asprintf(&line, "%s\n", text + 1) > 0) {
+    unfinished_report_set_body(AS_JSON, line);
+    free(line);
+  }
+  free(text);
+}
+
+void keep_empty_report(json_t *environment) {
+  static const runup_rank *const no_ranks[] = {NULL};
+  static const runup_level *const no_levels[] = {NULL};
+  json_t *report = json_of_job(runup_query(), &(runup_network){"unknown", no_levels}, no_ranks);
+  json_object_set(report, "environment", environment);
+  keep_json(report);
+  json_decref(report);
+}
+
+void keep_report(const doctor_report *report, bool verbose) {
+  keep_json(report->json);
+  char *text = NULL;
+  size_t length = 0;
+  FILE *out = open_memstream(&text, &length);
+  if (!out)
+    return;
+  print_report(out, report, verbose);
+  if (fclose(out) == 0)
+    unfinished_report_set_body(AS_TEXT, text);
+  free(text);
+}

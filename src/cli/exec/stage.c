@@ -1,0 +1,28 @@
+/* runup stage: become the program, with the staging library and nothing else. */
+#include "cli/commands.h"
+#include "cli/exec/become.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static const char help[] =
+    "runup stage -- PROGRAM [ARGUMENT...]\n"
+    "  Becomes the program, and copies the device buffers of its messages, collectives and file\n"
+    "  I/O through host memory. It chooses no device, starts no GPU and tries no transfer. Put it\n"
+    "  after the launcher's own options.";
+
+int stage_main(int argc, char **argv) {
+  int at = 1;
+  ru_span word;
+  if (next_option(argc, argv, &at, &word)) {
+    if (!ru_span_is_one_of(word, "--help,-h"))
+      return usage_error("stage has no option", argv[at - 1]);
+    puts(help);
+    return EXIT_SUCCESS;
+  }
+  if (at == argc)
+    return usage_error("a program must follow", argv[at - 1]);
+  restore_cpus();
+  setenv("RUNUP_HOOK", "off", 1);
+  return preload_staging() ? become(argv + at) : EXIT_NOT_PREPARED;
+}

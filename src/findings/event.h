@@ -1,0 +1,28 @@
+/* What runup is doing, as facts. The runup command acts on these, and never on the words. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum ru_event_kind {
+  RU_EVENT_DETAIL,
+  RU_EVENT_STEP, /* this and the transfers are about to begin */
+  RU_EVENT_HOST_TRANSFER,
+  RU_EVENT_DEVICE_TRANSFER,
+  RU_EVENT_FAILURE /* device buffers have failed on this rank, or were not tried */
+} ru_event_kind;
+
+/* A bit for each remedy that is a matter of variables; see check/remedies/variable_remedies.h. */
+typedef uint64_t ru_remedy_set;
+
+typedef struct ru_event {
+  ru_event_kind kind;
+  ru_remedy_set remedies; /* for the failure, or in case MPI dies in the transfer */
+  bool is_open_mpi;       /* known in transfers and failures */
+  const char *text;       /* for people; NULL in a failure */
+} ru_event;
+
+typedef struct ru_listener {
+  void (*hear)(const ru_event *event, void *context);
+  void *context;
+} ru_listener;

@@ -1,0 +1,18 @@
+/* A finding as users read it. */
+#pragma once
+
+#include "base/text.h"
+
+#include <runup/runup.h>
+
+/* How an error's message starts. Its id and a bracket follow. */
+#define RU_ERROR_START "runup: error ["
+
+/* It has no final newline. */
+void ru_write_finding(const runup_finding *finding, ru_long_text *message);
+
+static inline ru_long_text ru_finding_message(const runup_finding *finding) {
+  ru_long_text message;
+  ru_write_finding(finding, &message);
+  return message;
+}

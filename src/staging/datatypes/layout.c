@@ -1,0 +1,203 @@
+#include "staging/datatypes/layout.h"
+
+#include "staging/datatypes/flatten.h"
+#include "staging/datatypes/type_cache.h"
+#include "staging/handle_hash.h"
+#include "staging/layer.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+/* ---- Types without gaps ---- */
+
+/* So many elements of a type that has no gaps. */
+typedef struct part {
+  int64_t count, element_bytes;
+  MPI_Datatype type;
+} part;
+
+/* The parts end to end. A count above INT_MAX becomes two members, the first of whole units. */
+static MPI_Datatype join_parts(const part *parts, int64_t count) {
+  enum { UNIT = 1 << 30 };
+  size_t room = (2 * (size_t)count) + 1;
+  int *lengths = calloc(room, sizeof *lengths);
+  MPI_Aint *offsets = calloc(room, sizeof *offsets);
+  MPI_Datatype *types = calloc(2 * room, sizeof(MPI_Datatype));
+  MPI_Datatype joined = MPI_DATATYPE_NULL;
+  MPI_Datatype result = MPI_DATATYPE_NULL;
+  if (lengths && offsets && types && room < INT_MAX) {
+    MPI_Datatype *units = types + room;
+    int unit_count = 0;
+    int members = 0;
+    for (const part *each = parts; each < parts + count; each++) {
+      int64_t whole = each->count > INT_MAX ? each->count / UNIT : 0;
+      if (whole > 0) {
+        PMPI_Type_contiguous(UNIT, each->type, &units[unit_count]);
+        types[members] = units[unit_count++];
+        lengths[members] = (int)whole;
+        offsets[members + 1] = offsets[members] + (whole * UNIT * each->element_bytes);
+        members++;
+      }
+      types[members] = each->type;
+      lengths[members] = (int)(each->count - (whole * UNIT));
+      offsets[members + 1] = offsets[members] + (lengths[members] * each->element_bytes);
+      members += lengths[members] > 0;
+    }
+    /* MPI would pad a struct's end to its members' alignment. */
+    if (PMPI_Type_create_struct(members, lengths, offsets, types, &joined) == MPI_SUCCESS &&
+        PMPI_Type_create_resized(joined, 0, offsets[members], &result) == MPI_SUCCESS)
+      PMPI_Type_commit(&result);
+    while (unit_count > 0)
+      ru_type_free(&units[--unit_count]);
+  }
+  ru_type_free(&joined);
+  free(lengths);
+  free(offsets);
+  free((void *)types);
+  return result;
+}
+
+static bool has_no_gaps(const ru_layout *layout) {
+  const ru_strips *strips = &layout->strips;
+  return strips->bytes == 0 || (strips->count == 1 && strips->at[0].rows == 1 &&
+                                strips->at[0].offset == 0 && layout->extent == strips->bytes);
+}
+
+static bool set_packed_type(ru_layout *layout, const part *parts, int64_t count) {
+  if (has_no_gaps(layout))
+    return true;
+  layout->packed_type = join_parts(parts, count);
+  return layout->packed_type != MPI_DATATYPE_NULL;
+}
+
+/* ---- Describing a type ---- */
+
+static bool add_bytes(ru_layout *layout, int64_t offset, int64_t bytes) {
+  ru_strips byte = {&(ru_strip){.bytes = 1, .rows = 1}, 1, 1, 1};
+  return ru_strips_add(&layout->strips, &byte, offset, bytes, 1);
+}
+
+/* A pair for MPI_MINLOC may have padding between its value and its index, or after both. */
+static bool describe_predefined(MPI_Datatype type, const ru_type_contents *contents,
+                                ru_layout *layout) {
+  part parts[2] = {{1, 0, type}};
+  int count = 1;
+  if (type == MPI_SHORT_INT || contents->type_count == 2) {
+    parts[0].type = contents->type_count ? contents->types[0] : MPI_SHORT;
+    parts[count++] = (part){1, 0, contents->type_count ? contents->types[1] : MPI_INT};
+  }
+  for (int i = 0; i < count; i++) {
+    MPI_Count bytes = 0;
+    PMPI_Type_size_x(parts[i].type, &bytes);
+    parts[i].element_bytes = bytes;
+    if (!add_bytes(layout, i == 0 ? 0 : layout->true_extent - bytes, bytes))
+      return false;
+  }
+  return set_packed_type(layout, parts, count);
+}
+
+static bool describe_from_members(ru_type_contents *contents, ru_layout *const *members,
+                                  part *parts, ru_layout *layout, ru_staging_error *error) {
+  if (!ru_flatten(contents, members, &layout->strips, error))
+    return false;
+  const int64_t *struct_lengths =
+      1 + (contents->large_counts.count ? contents->large_counts.at : contents->integers.at);
+  int64_t count = 0;
+  for (int64_t i = 0; i < contents->type_count; i++) {
+    int64_t bytes = members[i]->strips.bytes;
+    if (bytes > 0)
+      parts[count++] =
+          (part){contents->combiner == MPI_COMBINER_STRUCT ? struct_lengths[i]
+                                                           : layout->strips.bytes / bytes,
+                 bytes, ru_packed_type(members[i], contents->types[i])};
+  }
+  return set_packed_type(layout, parts, count);
+}
+
+static bool describe_derived(ru_type_contents *contents, ru_layout *layout,
+                             ru_staging_error *error) {
+  size_t count = (size_t)contents->type_count;
+  ru_layout **members = calloc(count + 1, sizeof(ru_layout *));
+  part *parts = calloc(count + 1, sizeof *parts);
+  bool described = members && parts;
+  for (size_t i = 0; described && i < count; i++) {
+    members[i] = ru_layout_acquire(contents->types[i], error);
+    described = members[i] != NULL;
+  }
+  described = described && describe_from_members(contents, members, parts, layout, error);
+  for (size_t i = 0; members && i < count; i++)
+    ru_layout_release(members[i]);
+  free((void *)members);
+  free(parts);
+  return described;
+}
+
+static ru_layout *describe(MPI_Datatype type, ru_staging_error *error) {
+  ru_layout *layout = malloc(sizeof *layout);
+  if (!layout) {
+    ru_staging_lacks_memory(error);
+    return NULL;
+  }
+  *layout = (ru_layout){.type = type, .packed_type = MPI_DATATYPE_NULL, .references = 1};
+  MPI_Count bytes = 0;
+  layout->extent = ru_type_extent(type);
+  PMPI_Type_get_true_extent(type, &layout->true_lower_bound, &layout->true_extent);
+  PMPI_Type_size_x(type, &bytes);
+  ru_type_contents contents = {0};
+  bool described =
+      bytes == 0 || (ru_type_contents_read(type, &contents) &&
+                     (ru_type_is_predefined(type) ? describe_predefined(type, &contents, layout)
+                                                  : describe_derived(&contents, layout, error)));
+  ru_type_contents_free(&contents);
+  if (described && layout->strips.bytes == bytes)
+    return layout;
+  if (described)
+    ru_staging_fail(error, MPI_ERR_TYPE, "its datatype's parts do not add up to its size",
+                    "MPI_Type_get_contents");
+  ru_staging_lacks_memory(error);
+  ru_layout_release(layout);
+  return NULL;
+}
+
+/* ---- Keeping the description with the type ---- */
+
+static int forget(MPI_Datatype type, int own_key, void *layout, void *unused) {
+  (void)type, (void)own_key, (void)unused;
+  ru_layout_release(layout);
+  return MPI_SUCCESS;
+}
+
+/* The handle of a predefined type is never freed, so its layout is kept in this table. On a hash
+ * collision the type is not cached. */
+enum { PREDEFINED_BITS = 10 };
+static ru_layout *_Atomic predefined[1 << PREDEFINED_BITS];
+
+ru_layout *ru_layout_acquire(MPI_Datatype type, ru_staging_error *error) {
+  ru_layout *_Atomic *place = &predefined[ru_hash_of_handle((uintptr_t)type, PREDEFINED_BITS)];
+  ru_layout *layout = *place;
+  if (!layout || layout->type != type)
+    layout = ru_type_cache_get(RU_CACHED_LAYOUT, type);
+  if (layout) {
+    layout->references++;
+    return layout;
+  }
+  if (!(layout = describe(type, error)))
+    return NULL;
+  ru_layout *none = NULL;
+  layout->references++;
+  /* The packed type of a predefined one could never be freed. */
+  bool is_cached = ru_type_is_predefined(type)
+                       ? layout->packed_type == MPI_DATATYPE_NULL &&
+                             atomic_compare_exchange_strong(place, &none, layout)
+                       : ru_type_cache_set(RU_CACHED_LAYOUT, type, layout, forget);
+  layout->references -= !is_cached;
+  return layout;
+}
+
+void ru_layout_release(ru_layout *layout) {
+  if (!layout || --layout->references > 0)
+    return;
+  ru_type_free(&layout->packed_type);
+  free(layout->strips.at);
+  free(layout);
+}

@@ -1,0 +1,46 @@
+# What a parameter of each name adds to the description of its call (staging/types.h). Parameters with
+# other names only pass through.
+
+macro(field type parameter text)
+  set(${type}_field_${parameter} "${text}")
+endmacro()
+
+foreach(side send receive)
+  field(ru_buffer_call ${side} ".${side}.address = &${side}")
+  field(ru_buffer_call ${side}_count ".${side}.count = ${side}_count")
+  field(ru_buffer_call ${side}_counts ".${side}.counts = ${side}_counts")
+  field(ru_buffer_call ${side}_offsets
+    ".${side}.offsets = &${side}_offsets, .${side}.offset_width = sizeof *${side}_offsets")
+  field(ru_buffer_call ${side}_type ".${side}.type = &${side}_type")
+  field(ru_buffer_call ${side}_types ".${side}.types = &${side}_types")
+  field(ru_buffer_call ${side}_bytes ".${side}.address = &${side}_bytes, .${side}.type = &(MPI_Datatype){MPI_BYTE}")
+endforeach()
+field(ru_buffer_call count ".send.count = count, .receive.count = count")
+field(ru_buffer_call type ".send.type = &type, .receive.type = &type")
+field(ru_buffer_call shares ".shares = shares")
+field(ru_buffer_call position ".packed = {&packed_size, &position, sizeof packed_size}")
+field(ru_buffer_call to ".to = to")
+field(ru_buffer_call from ".from = from")
+field(ru_buffer_call root ".root = root")
+field(ru_buffer_call comm ".on.comm = &comm")
+field(ru_buffer_call file ".on.file = &file")
+field(ru_buffer_call window ".on.window = &window")
+field(ru_buffer_call status ".status = &status")
+field(ru_buffer_call request ".request = request")
+
+# Buffers without a count and a type.
+field(ru_buffer_call window_base ".unstaged = (void *[3]){window_size > 0 ? window_base : NULL}")
+field(ru_buffer_call partitions ".unstaged = (void *[3]){(void *)partitions}")
+field(ru_buffer_call fetched ".unstaged = (void *[3]){(void *)origin, fetched}")
+field(ru_buffer_call compared ".unstaged = (void *[3]){(void *)origin, (void *)compared, swapped}")
+
+field(ru_request_call request ".count = 1, .requests = request")
+field(ru_request_call handle ".count = 1, .requests = &handle")
+field(ru_request_call requests ".count = count, .requests = (MPI_Request *)requests")
+field(ru_request_call statuses ".statuses = &statuses")
+field(ru_request_call status ".statuses = &status")
+field(ru_request_call done ".done = done")
+field(ru_request_call indices ".indices = indices")
+field(ru_request_call file ".on.file = &file")
+field(ru_request_call buffer ".buffer = &buffer")
+field(ru_request_call detached ".buffer = detached")
