@@ -9,9 +9,7 @@ set(pages
   "runup-python.3|python|the Python package of runup"
   "runup-settings.7|settings|the variables and options of runup"
   "runup-findings.7|findings|the errors, warnings and notes of runup"
-  "runup-placement.7|placement|how runup gives devices and CPUs to ranks"
-  "runup-binding.7|binding|how runup binds several devices, memory, threads and the network card"
-  "runup-intel.7|intel|how runup gives the tiles of Intel GPUs to ranks")
+  "runup-placement.7|placement|how runup gives devices and CPUs to ranks")
 if(RUNUP_BUILD_TOOLS)
   list(PREPEND pages "runup.1|command-line|check, plan and place a GPU and MPI job")
 endif()
@@ -40,6 +38,11 @@ foreach(entry IN LISTS pages)
   install(FILES "${folder}/${section}/${page}" DESTINATION "${CMAKE_INSTALL_MANDIR}/${section}")
 endforeach()
 add_custom_target(runup_man ALL DEPENDS ${outputs})
+
+file(CONFIGURE OUTPUT "${folder}/placement-alias" CONTENT ".so man7/runup-placement.7\n")
+foreach(topic binding intel)
+  install(FILES "${folder}/placement-alias" DESTINATION "${CMAKE_INSTALL_MANDIR}/man7" RENAME runup-${topic}.7)
+endforeach()
 
 # `man runup_init`, and so on for each function, shows runup(3).
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${headers})

@@ -4,11 +4,12 @@ set -euo pipefail
 usage() {
   cat <<'TEXT'
 usage: cmake/quickstart.sh run [CMake options...]
-       cmake/quickstart.sh test [--all] [CMake options...]
+       cmake/quickstart.sh test [--core | --all] [CMake options...]
 
 Installs what is missing (nothing where modules are loaded) and builds in build/run or build/test.
   run    then runs `runup doctor` and an example on 4 ranks: on a GPU, or else on a simulated one
-  test   then runs the tests; with --all, in every configuration that this machine can build
+  test   then runs the tests of one configuration, but for a few slow ones. --core adds those, and
+         what differs in the main other configurations. --all runs everything in every one
 TEXT
 }
 
@@ -155,7 +156,7 @@ provide_mpi() {
 }
 
 run_tests() {
-  local options=(-DRUNUP_TEST_CONFIGURATIONS=)
+  local options=(-DRUNUP_TEST_CONFIGURATIONS=) choice=(--label-exclude slow)
   start_log build/test
   prepare libopenmpi-dev openmpi-bin libmpich-dev mpich libtrilinos-kokkos-dev libgtest-dev \
     libgmock-dev iproute2 locales gfortran git dpkg-dev file python3 lowdown man-db
@@ -164,21 +165,32 @@ run_tests() {
     install_packages slurmctld slurmd slurm-client lammps libpetsc-real-dev python3-mpi4py \
       environment-modules
   fi
-  if [[ ${1:-} == --all ]]; then
-    shift
-    options=(-DRUNUP_TEST_CONFIGURATIONS=all)
+  if [[ ${1:-} == --core || ${1:-} == --all ]]; then
+    options=("-DRUNUP_TEST_CONFIGURATIONS=${1#--}") choice=()
     install_packages libze-dev libamdhip64-dev hipcc rocm-device-libs libgomp-plugin-nvptx1
     provide_cuda cuda-nvcc || true
     provide_mpi OPENMPI5 "CUDA-aware Open MPI 5" openmpi=5 ucx
-    provide_mpi MPICH5 "MPICH 5" mpich=5
+    [[ $1 == --core ]] || provide_mpi MPICH5 "MPICH 5" mpich=5
     provide_mpi INTEL_MPI "Intel MPI" impi_rt
     if provide_python_tools; then options+=("-DRUNUP_TEST_PIP_ROOT=$PWD/build/conda/python"); fi
+    shift
   else
     provide_cuda || provide_hip
   fi
   logged configuring cmake --preset test "${options[@]}" "$@"
   logged building cmake --build --preset test
-  ctest --preset test --progress --parallel "${CTEST_PARALLEL_LEVEL:-$CMAKE_BUILD_PARALLEL_LEVEL}"
+  # Many jobs wait more than they work.
+  local status=0 jobs=${CTEST_PARALLEL_LEVEL:-$((2 * CMAKE_BUILD_PARALLEL_LEVEL))}
+  log=build/test/tests.log
+  : >"$log"
+  logged testing ctest --preset test --parallel "$jobs" "${choice[@]}" || status=$?
+  if ((status == 0)); then
+    grep -E '^[0-9]+% tests passed' "$log"
+    say "$(grep -c '(Skipped)$' "$log") were skipped; $log has the list"
+  else
+    grep -vE '^ *(Start +[0-9]+:|[0-9]+/[0-9]+ Test .* Passed )' "$log"
+  fi
+  return "$status"
 }
 
 case ${1:-} in

@@ -2,6 +2,7 @@
 #   RUNUP_TEST_MPI       openmpi4, openmpi5 (or later), mpich, other or none
 #   RUNUP_TEST_MPI_CUDA  this Open MPI was built with CUDA support
 #   RUNUP_TEST_FULL      this build has the unit tests, and the jobs that do not depend on the MPI
+#   RUNUP_TEST_TOPICS    if it is set, only the jobs of these topics are registered
 #   RUNUP_TEST_SMOKE     this build has only the smoke tests and, if it is static, the package tests
 #   RUNUP_TEST_GPU_KOKKOS, RUNUP_TEST_STAND_IN_KOKKOS   see support/kokkos.cmake
 #   RUNUP_TEST_PREFIX    what goes before a test's name: "<configuration>/" or nothing

@@ -178,7 +178,7 @@ typedef struct runup_options {
    * fails on a GPU that can run none of them. docs/api.md has the rules. */
   const char *architectures;
 
-  /* Three more settings. docs/binding.md explains them. */
+  /* Three more settings. docs/placement.md explains them. */
   int devices_per_rank;
   runup_memory_bind memory_bind;
   runup_nic_bind nic_bind;
@@ -245,7 +245,7 @@ typedef struct runup_device {
   int numa;          /* its NUMA domain, as in runup_rank */
   const char *xnack; /* "on", "off" or "unknown" for an AMD GPU; else "" */
 
-  /* On an Intel GPU, `index` counts the tiles, and docs/intel.md explains these two. */
+  /* On an Intel GPU, `index` counts the tiles, and docs/placement.md explains these two. */
   const char *path;  /* in Level Zero's lists: "3", or "3.1" for a sub-device; else "" */
   int offload_index; /* for Kokkos, SYCL and OpenMP, or -1 if that is not known; else `index` */
 } runup_device;

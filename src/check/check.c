@@ -23,7 +23,7 @@ static void answer_unchecked(ru_run *run, const ru_check_input *in) {
     run->config.staging_ops = 0;
   } else if (run->config.staging_ops && settings->options.device_mpi == RUNUP_DEVICE_MPI_OFF) {
     ru_raise(in->findings, RU_DEVICE_MPI_STAGED, RUNUP_SEVERITY_NOTE,
-             "Without RUNUP_DEVICE_MPI=off, the calls that pass the check go direct.",
+             "Without RUNUP_DEVICE_MPI=off, the calls that pass the check go straight to MPI.",
              RU_STAGED_IN "every call. The check is switched off (RUNUP_DEVICE_MPI=off).");
   } else if (settings->program_requires_device_mpi && !run->config.staging_ops) {
     ru_raise(in->findings, RU_DEVICE_MPI_UNTESTED, RUNUP_SEVERITY_WARNING,
@@ -49,7 +49,7 @@ static bool kokkos_memory_is_usable(const ru_run *run, runup_device_mpi_mode mod
 
 static void answer_without_gpu(const ru_check_input *in, ru_check_results *results) {
   RU_FORMAT(results->reason, "%s",
-            RUNUP_HAVE_MPI ? "runup has bound no GPU" : "this build has no MPI");
+            RUNUP_HAVE_MPI ? "no rank was given a GPU" : "this build has no MPI");
   if (in->settings->options.device_mpi == RUNUP_DEVICE_MPI_REQUIRE)
     ru_raise(in->findings, RU_DEVICE_MPI_UNTESTED, RUNUP_SEVERITY_ERROR,
              "Run with MPI and GPUs, or set RUNUP_DEVICE_MPI=auto.",

@@ -308,8 +308,9 @@ static void note_staging(ru_run *run, const failures *staged) {
     explain_untried(run, seen, remedy);
   }
   ru_raise(run->session.in->findings, RU_DEVICE_MPI_STAGED, RUNUP_SEVERITY_NOTE,
-           remedy[0] ? remedy
-                     : "Only an MPI that carries device buffers in these calls makes them direct.",
+           remedy[0]
+               ? remedy
+               : "Only an MPI that carries device buffers in these calls can spare the copies.",
            "%s", seen);
 }
 

@@ -32,7 +32,7 @@ static bool hides_all(const char *mask) {
 }
 
 static void warn(int ordinal) {
-  char seen[RU_SENTENCES_SIZE] = "The program changed its mask after MPI_Init:";
+  char seen[RU_SENTENCES_SIZE] = "The program changed its list of visible GPUs after MPI_Init:";
   if (!ru_append_masks(ru_backend, ru_environ(), seen, sizeof seen))
     RU_APPEND(seen, " it is unset");
   RU_APPEND(seen,
@@ -40,11 +40,11 @@ static void warn(int ordinal) {
             "%d of those that it saw at first, and other ranks may have too.",
             ru_backend->runtime,
             ru_backend->tiles ? "Unless it named another, the rank" : "The rank", ordinal);
-  (void)fputs(ru_lone_message(RU_MASK_IGNORED, RUNUP_SEVERITY_WARNING, "end MPI", at_start.rank,
-                              seen,
-                              "Run this program without the hook, or set the mask before MPI_Init.")
-                  .text,
-              stderr);
+  (void)fputs(
+      ru_lone_message(RU_MASK_IGNORED, RUNUP_SEVERITY_WARNING, "end MPI", at_start.rank, seen,
+                      "Run this program without the hook, or set that variable before MPI_Init.")
+          .text,
+      stderr);
 }
 
 static int compare_masks(MPI_Comm self, int key, void *value, void *context) {

@@ -14,7 +14,8 @@ static bool is_possible(const ru_placement_input *in, ru_choice choice) {
   const char *source =
       choice.method == RU_BY_MAP ? in->request->map_source : "KOKKOS_VISIBLE_DEVICES";
   if (choice.ordinal >= in->devices->count) {
-    char remedy[RU_SENTENCES_SIZE] = "Ordinals count from 0, among the devices that the rank sees.";
+    char remedy[RU_SENTENCES_SIZE] =
+        "Device numbers count from 0, among the devices that the rank sees.";
     ru_append_masks(ru_backend, ru_environ(), remedy, sizeof remedy);
     ru_raise(in->findings, RU_BAD_DEVICE_MAP, RUNUP_SEVERITY_ERROR, remedy,
              "Device %d is named by %s, but the rank sees only %d.", choice.ordinal, source,
@@ -166,16 +167,18 @@ static void bind_late(ru_placement *placement, const ru_placement_input *in, boo
   bind_to(placement, in, ru_plan_through_mpi(placement, in, alone));
   if (late && alone.method == RU_BY_LOCAL_RANK && in->launch->local_rank < 0 &&
       in->job.size < in->world_size)
-    ru_raise(in->findings, RU_BOUND_LATE, RUNUP_SEVERITY_WARNING,
-             "Name the launcher's local rank in RUNUP_LOCAL_RANK_VAR, or give a device map.",
-             "No local rank could be trusted, and the communicator is only a part of the world. "
-             "Ranks outside it that do not use runup may take the same devices, unnoticed.");
+    ru_raise(
+        in->findings, RU_BOUND_LATE, RUNUP_SEVERITY_WARNING,
+        "Name the launcher's local rank in RUNUP_LOCAL_RANK_VAR, or give a device map.",
+        "The launcher gave no usable local rank, and the communicator is only a part of the world. "
+        "Ranks outside it that do not use runup may take the same devices, unnoticed.");
   if (late && in->order == RUNUP_ORDER_GPU_FIRST && binding->ordinal >= 0 &&
       in->node->comm.size > 1)
-    ru_raise(in->findings, RU_BOUND_LATE, RUNUP_SEVERITY_NOTE,
-             "If the launcher sets a local rank, name its variable in RUNUP_LOCAL_RANK_VAR.",
-             "No local rank could be trusted, so the device was bound after MPI_Init. Some MPI "
-             "libraries then use a slower path, or device 0.");
+    ru_raise(
+        in->findings, RU_BOUND_LATE, RUNUP_SEVERITY_NOTE,
+        "If the launcher sets a local rank, name its variable in RUNUP_LOCAL_RANK_VAR.",
+        "The launcher gave no usable local rank, so the device was bound after MPI_Init. Some MPI "
+        "libraries then use a slower path, or device 0.");
 }
 
 void ru_bind_after_mpi(ru_placement *placement, const ru_placement_input *in) {

@@ -88,6 +88,10 @@ static void write_each_result(writer *out, const runup_result *const *results) {
 
 /* One line for each kind of memory and verdict. The findings have the causes. */
 static void write_results_briefly(writer *out, const runup_result *const *results) {
+  static const char *const memory_labels[] = {[RUNUP_MEMORY_PLAIN] = "plain memory",
+                                              [RUNUP_MEMORY_PROGRAM] = "program's own",
+                                              [RUNUP_MEMORY_MANAGED] = "managed",
+                                              [RUNUP_MEMORY_POOL] = "pool memory"};
   for (runup_memory memory = RUNUP_MEMORY_PLAIN; memory <= RUNUP_MEMORY_POOL; memory++)
     for (runup_verdict verdict = RUNUP_WORKS; verdict <= RUNUP_BROKEN; verdict++) {
       int count = 0;
@@ -95,7 +99,8 @@ static void write_results_briefly(writer *out, const runup_result *const *result
         if ((*each)->memory != memory || (*each)->verdict != verdict)
           continue;
         if (count++ == 0)
-          LINE(out, "    %-14s%s: %s", (*each)->memory_name, (*each)->verdict_name, name_of(*each));
+          LINE(out, "    %-14s%s: %s", memory_labels[memory], (*each)->verdict_name,
+               name_of(*each));
         else
           ADD(out, ", %s", name_of(*each));
       }

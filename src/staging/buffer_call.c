@@ -131,6 +131,14 @@ static uint64_t key_of_call(const ru_buffer_call *call) {
                                 : ru_key_of_attached(ru_pointer_at(call->receive.address));
 }
 
+/* MPICH 4.0 writes the root's block of MPI_Gather_init at once, and a start would load over it. */
+static void deliver_early_bytes(ru_buffer_call *call, const ru_transfer *transfer) {
+  ru_copies copies = {0};
+  ru_copy_to_buffer(&transfer->receive, INT64_MAX, &copies);
+  ru_copies_finish(&copies);
+  keep_error(call, ru_report_staging_error(call->name, &copies.error));
+}
+
 static void finish(ru_buffer_call *call, int code) {
   ru_transfer *transfer = call->transfer;
   call->transfer = NULL;
@@ -139,6 +147,8 @@ static void finish(ru_buffer_call *call, int code) {
   if (call->request && *call->request == MPI_REQUEST_NULL)
     code = MPI_ERR_REQUEST;
   if (code == MPI_SUCCESS && call->form != RU_BLOCKING && !has_finished_at_once(call, transfer)) {
+    if (transfer->is_persistent && transfer->receive.before)
+      deliver_early_bytes(call, transfer);
     ru_table_put(transfer, key_of_call(call));
     return;
   }

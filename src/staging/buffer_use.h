@@ -9,7 +9,8 @@ enum { RU_IS_READ = 1, RU_IS_WRITTEN = 2 };
 typedef enum ru_length_source {
   RU_WHOLE_BUFFER,
   RU_LENGTH_FROM_STATUS,
-  /* No status can be trusted, so the buffer is loaded first and compared afterwards. */
+  /* MPICH 4.0 leaves the status of MPI_Isendrecv empty, and a collective read may report more than
+   * it has read. So the buffer is loaded first, and compared afterwards. */
   RU_LENGTH_FROM_CHANGES
 } ru_length_source;
 

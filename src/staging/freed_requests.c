@@ -1,7 +1,7 @@
 #include "staging/freed_requests.h"
 
-#include "staging/layer.h"
 #include "base/system.h"
+#include "staging/layer.h"
 #include "staging/messages.h"
 
 #include <limits.h>
@@ -28,15 +28,6 @@ static void lock(kept *list) {
 static void unlock(kept *list) {
   pthread_mutex_unlock(&list->lock);
   ru_layer_pause(false);
-}
-
-void ru_keep_freed_request(ru_transfer *transfer, MPI_Request request) {
-  kept *list = ru_transfer_receives(transfer) ? &receives : &sends;
-  transfer->freed_request = request;
-  lock(list);
-  TAILQ_INSERT_TAIL(&list->transfers, transfer, among_freed);
-  list->count++;
-  unlock(list);
 }
 
 static int deliver_and_free(ru_transfer *transfer, int code) {
@@ -68,6 +59,20 @@ static int test(kept *list, int most) {
   }
   unlock(list);
   return own_error;
+}
+
+/* The program may know that the receive has finished, and so use or free its buffer at once. */
+int ru_keep_freed_request(ru_transfer *transfer, MPI_Request request) {
+  kept *list = ru_transfer_receives(transfer) ? &receives : &sends;
+  int is_done = 0;
+  transfer->freed_request = request;
+  lock(list);
+  if (list == &receives)
+    PMPI_Request_get_status(request, &is_done, MPI_STATUS_IGNORE);
+  TAILQ_INSERT_TAIL(&list->transfers, transfer, among_freed);
+  list->count++;
+  unlock(list);
+  return is_done ? test(list, INT_MAX) : MPI_SUCCESS;
 }
 
 int ru_deliver_freed_receives(void) {

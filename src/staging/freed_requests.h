@@ -4,7 +4,8 @@
 
 #include "staging/transfer.h"
 
-void ru_keep_freed_request(ru_transfer *transfer, MPI_Request request);
+/* A receive that has finished is delivered at once. It returns the error of a copy. */
+int ru_keep_freed_request(ru_transfer *transfer, MPI_Request request);
 
 /* Delivers every freed receive that has finished. It returns the error of a copy. */
 int ru_deliver_freed_receives(void);

@@ -85,7 +85,7 @@ bool ru_request_call_begin(ru_request_call *call) {
   if (call->action == RU_START)
     load(call, &copies);
   if (call->action == RU_FREE && call->transfers[0]->is_active) {
-    ru_keep_freed_request(call->transfers[0], call->requests[0]);
+    call->late_error = ru_keep_freed_request(call->transfers[0], call->requests[0]);
     call->transfers[0] = NULL;
     call->requests[0] = MPI_REQUEST_NULL;
     return false;
@@ -137,10 +137,12 @@ static void put_back_transfers(ru_request_call *call, int code) {
     if (call->action == RU_FINISH_ALL && code == MPI_SUCCESS &&
         (*call->statuses)[i].MPI_ERROR == MPI_ERR_PENDING)
       (*call->statuses)[i].MPI_ERROR = transfer->callers_error_field;
-    if (call->requests[i] == MPI_REQUEST_NULL)
+    if (call->requests[i] == MPI_REQUEST_NULL) {
       ru_transfer_free(transfer);
-    else
-      ru_table_put(transfer, ru_key_of_request(call->requests[i]));
+      continue;
+    }
+    ru_transfer_expect_more(transfer);
+    ru_table_put(transfer, ru_key_of_request(call->requests[i]));
   }
   free((void *)call->transfers);
   call->transfers = NULL;
@@ -168,14 +170,15 @@ static void give_back_attached(void *detached) {
 }
 
 int ru_request_call_end(ru_request_call *call, int code) {
+  /* These come first, since one of them may be an older message for the same buffer. */
+  if (call->action != RU_FREE && !call->late_error)
+    call->late_error = ru_deliver_freed_receives();
   if (call->transfers || call->split)
     finish(call, code);
   if (call->action == RU_DETACH && code == MPI_SUCCESS)
     give_back_attached(call->buffer);
   if (call->own_error && !call->on.file && !ru_has_world())
     call->on.comm = &call->comm_of_transfer;
-  if (call->action != RU_FREE && !call->late_error)
-    call->late_error = ru_deliver_freed_receives();
   ru_reclaim_freed_sends();
   return ru_layer_result(code, call->own_error ? call->own_error : call->late_error, call->on);
 }

@@ -49,6 +49,14 @@ void ru_transfer_deliver(ru_transfer *transfer, const MPI_Status *status, int co
     ru_copy_to_buffer(&transfer->receive, end, copies);
 }
 
+void ru_transfer_expect_more(ru_transfer *transfer) {
+  ru_staged_buffer *receive = &transfer->receive;
+  if (transfer->is_active || transfer->is_persistent || !receive->before)
+    return;
+  memcpy(receive->before, receive->host->bytes, (size_t)receive->bytes);
+  transfer->is_active = true;
+}
+
 bool ru_transfer_has_begun(const ru_transfer *transfer) {
   return transfer->receive.length == RU_LENGTH_FROM_STATUS &&
          memcmp(transfer->receive.host->bytes, &nothing_yet, sizeof nothing_yet) != 0;

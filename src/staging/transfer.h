@@ -43,6 +43,10 @@ bool ru_transfer_has_begun(const ru_transfer *transfer);
  * inactive if that cannot be done. */
 void ru_transfer_do_without_status(ru_transfer *transfer);
 
+/* For a request that lives on after MPI_Request_get_status has found it done. Open MPI converts a
+ * file's data only when the request is freed, so the changes until then are delivered too. */
+void ru_transfer_expect_more(ru_transfer *transfer);
+
 /* Its copies must have finished. Accepts NULL. */
 void ru_transfer_free(ru_transfer *transfer);
 

@@ -1,4 +1,4 @@
-# The parsers under libFuzzer, which docs/robustness.md shows how to run. seeds/ starts it off.
+# The parsers under libFuzzer, which ../README.md shows how to run. seeds/ starts it off.
 if(NOT RUNUP_TEST_FULL AND NOT RUNUP_SANITIZE)
   return()
 endif()

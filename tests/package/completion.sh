@@ -22,12 +22,12 @@ expect() {
   exit 1
 }
 
-# Each command has a function <name>_main, whose file holds its flags. One letter is an abbreviation.
-commands=$(grep -ohP '^int \K\w+(?=_main\()' "$cli"/*.c | sort)
+# Each command has a function <name>_main, whose file holds its flags. Only triage gives --events.
+commands=$(grep -rohP --include=*.c '^int \K\w+(?=_main\()' "$cli" | sort)
 expect "$(printf '%s\n' --help --version "$commands" | sort | xargs)" ""
 for command in $commands; do
-  file=$(grep -l "^int ${command}_main(" "$cli"/*.c)
-  flags=$(grep -oP '\{"\K[a-z-]{2,}(?=", \w+_argument)|\(word, "--\K[a-z-]+' "$file" | sed 's/^/--/')
+  file=$(grep -rl --include=*.c "^int ${command}_main(" "$cli")
+  flags=$(grep -oP '\{"\K[a-z-]{2,}(?=", \w+_argument)|\(word, "--\K[a-z-]+' "$file" | grep -vx events | sed 's/^/--/')
   separator=$("$runup" --help | grep -E "^  runup $command( .*)? -- " >/dev/null && echo --)
   expect "$(printf '%s\n' --help "$flags" "$separator" | sort -u | xargs)" "$command" -
 done

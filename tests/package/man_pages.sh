@@ -27,7 +27,8 @@ has_code_of() {
 
 has_code_of runup.1 docs/command-line.md
 has_code_of runup.3 docs/api.md
-for topic in python settings findings placement binding; do has_code_of "runup-$topic" "docs/$topic.md"; done
+for topic in python settings findings placement; do has_code_of "runup-$topic" "docs/$topic.md"; done
+has_code_of runup-binding docs/placement.md
 
 page=$(man runup.1)
 flags=$("$2" --help | grep -oE -- '--[a-z][a-z-]*')

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The long runs of docs/robustness.md. Each prints a line for every launch, and the output of those
+# The long runs of tests/README.md. Each prints a line for every launch, and the output of those
 # that went wrong.
 #   soak.sh launches COUNT SEED BUILD...        a rank is delayed or killed at a random call
 #   soak.sh failures RANK FIRST STRIDE BUILD    each call of that rank fails, one to a launch

@@ -9,13 +9,13 @@ set(cases host-memory offload-memory earlier-copies two-devices threads callback
   kernel-beside many-kernels-beside kernel-awaits-message
   steady-state growing-size large-steady-state never-started large-then-small many-requests
   freed-sends freed-receives freed-then-probe freed-then-split freed-then-sent-on freed-then-disconnect
-  freed-then-callback never-matched too-long short-gatherv short-on-managed short-unpack short-read
+  freed-when-done freed-then-reused freed-then-callback never-matched too-long short-gatherv short-on-managed short-unpack short-read
   short-beside-kernel bottom relative-addresses host-part-nearby three-in-a-row blocks-in-both
   displacements-in-both missing-neighbour interleaved face strided-in-flight)
 if(RUNUP_TEST_MPI MATCHES "^openmpi")
   # MPICH would keep its own lock after a jump, may take no message once it is ending, does not
   # disconnect while a receive is unmatched, and may drop a message that is too long.
-  list(APPEND cases handler-jumps freed-then-finalize never-matched-disconnect two-too-long)
+  list(APPEND cases handler-jumps freed-then-finalize never-matched-disconnect two-too-long converted-read)
 else()
   list(APPEND cases filled-before-init)
 endif()
@@ -158,6 +158,9 @@ runup_add_job(NAME staging.window.broken ${aware} ENV RUNUP_CHECK_OPS=one-sided 
   EXPECT "error .device-mpi-unstaged" "window: refused" COMMAND test_staging_cases window)
 runup_add_job(NAME staging.window.put-from-bottom ${aware} EXPECT "mpi-unstaged.*MPI_Put"
   COMMAND test_staging_cases put-from-bottom)
+runup_add_job(NAME staging.window.is-not-advised RANKS 2 SIM SHIM PRELOAD runup_hook
+  ENV RUNUP_CHECK_OPS=one-sided SHIM_FAULT=zeros,op=put EXPECT "warning .device-mpi-broken" REJECT "runup stage"
+  COMMAND test_staging_cases message)
 runup_add_job(NAME staging.window.accumulate ${aware} ENV RUNUP_CHECK_OPS=one-sided
   EXPECT "mpi-unstaged.*MPI_Accumulate" COMMAND test_staging_cases accumulate)
 

@@ -1,8 +1,8 @@
 # Builds of this project in other configurations, nested in this one. Their tests join this build's
-# ctest run as "<configuration>/<test>". RUNUP_TEST_CONFIGURATIONS picks them: names, or `all` for
-# every one but the sanitizers. The target configuration-<name> builds one.
+# ctest run as "<configuration>/<test>". RUNUP_TEST_CONFIGURATIONS picks them: names, `core` for
+# what CI runs, or `all`. The target configuration-<name> builds one.
 set(RUNUP_TEST_CONFIGURATIONS "" CACHE STRING
-  "Other configurations to build and test: all, or their names")
+  "Other configurations to build and test: core, all, or their names")
 set(RUNUP_TEST_OPENMPI5_ROOT "" CACHE PATH "Prefix of a CUDA-aware Open MPI 5, for cuda-openmpi5")
 set(RUNUP_TEST_MPICH5_ROOT "" CACHE PATH "Prefix of an MPICH with the standard ABI, for cuda-mpich5-abi")
 set(RUNUP_TEST_INTEL_MPI_ROOT "" CACHE PATH "Prefix of Intel MPI, which runs the programs built for MPICH")
@@ -103,16 +103,21 @@ function(runup_stand_in_kokkos device result)
 endfunction()
 
 # runup_add_configuration(name device mpi [KOKKOS | STANDIN_KOKKOS] [STATIC] [NO_HWLOC] [FORTRAN]
-#                         [OFFLOAD] [INTEL_MPI] [SANITIZE] [MAIN | FULL | SMOKE])
+#                         [OFFLOAD] [INTEL_MPI] [SANITIZE] [MAIN | FULL | SMOKE] [CORE topic...])
 # The first MAIN configuration that can be built gets the full set of tests, and so does a FULL one.
-# A SMOKE one only runs `runup doctor`, and a STATIC one adds the package tests.
+# A SMOKE one only runs `runup doctor`, and a STATIC one adds the package tests. `core` has those
+# with CORE, and of each the topics in which it differs from the main one.
 function(runup_add_configuration name device mpi)
   cmake_parse_arguments(arg
-    "KOKKOS;STANDIN_KOKKOS;STATIC;NO_HWLOC;FORTRAN;OFFLOAD;INTEL_MPI;SANITIZE;MAIN;FULL;SMOKE" "" "" ${ARGN})
+    "KOKKOS;STANDIN_KOKKOS;STATIC;NO_HWLOC;FORTRAN;OFFLOAD;INTEL_MPI;SANITIZE;MAIN;FULL;SMOKE" "" CORE ${ARGN})
   set(known_configurations ${known_configurations} ${name} PARENT_SCOPE)
-  if(NOT name IN_LIST RUNUP_TEST_CONFIGURATIONS
-      AND (arg_SANITIZE OR NOT "all" IN_LIST RUNUP_TEST_CONFIGURATIONS))
-    return()
+  set(topics "")
+  if(NOT name IN_LIST RUNUP_TEST_CONFIGURATIONS AND NOT "all" IN_LIST RUNUP_TEST_CONFIGURATIONS)
+    if(NOT "core" IN_LIST RUNUP_TEST_CONFIGURATIONS OR NOT arg_CORE)
+      return()
+    endif()
+    list(JOIN arg_CORE | topics)
+    set(arg_FULL OFF)
   endif()
 
   set(needs ${device} ${mpi})
@@ -159,6 +164,7 @@ function(runup_add_configuration name device mpi)
   set(full ${arg_FULL})
   if(arg_MAIN AND NOT main_configuration)
     set(full ON)
+    set(topics "")
     set(main_configuration ${name} PARENT_SCOPE)
     # The outer build is often this very configuration, which is then not built twice.
     if(device STREQUAL RUNUP_DEVICE AND RUNUP_TEST_LAUNCHER MATCHES "\\.${mpi}$" AND RUNUP_HAVE_MPI
@@ -182,7 +188,7 @@ function(runup_add_configuration name device mpi)
     list(PREPEND options "-DRUNUP_TEST_INTEL_MPI_ROOT=${RUNUP_TEST_INTEL_MPI_ROOT}" -DRUNUP_TEST_INTEL_MPI=ON)
   endif()
   runup_nested_build(${name} "${PROJECT_SOURCE_DIR}" -DRUNUP_TEST_PREFIX=${name}/
-    -DRUNUP_TEST_FULL=${full} -DRUNUP_TEST_SMOKE=${arg_SMOKE} ${options} INSTALL_COMMAND ":")
+    -DRUNUP_TEST_TOPICS=${topics} -DRUNUP_TEST_FULL=${full} -DRUNUP_TEST_SMOKE=${arg_SMOKE} ${options} INSTALL_COMMAND ":")
 
   set(folder "${PROJECT_BINARY_DIR}/configurations/${name}")
   file(CONFIGURE OUTPUT configuration-${name}.cmake CONTENT [[
@@ -196,33 +202,40 @@ endif()
     TEST_INCLUDE_FILES "${CMAKE_CURRENT_BINARY_DIR}/configuration-${name}.cmake")
 endfunction()
 
-runup_add_configuration(cuda-openmpi        cuda openmpi  KOKKOS MAIN FORTRAN)
+runup_add_configuration(cuda-openmpi        cuda openmpi  KOKKOS MAIN FORTRAN CORE all)
 runup_add_configuration(cuda-openmpi-static cuda openmpi  KOKKOS STATIC SMOKE FORTRAN)
-runup_add_configuration(cuda-mpich          cuda mpich    FORTRAN OFFLOAD INTEL_MPI)
+runup_add_configuration(cuda-mpich          cuda mpich    FORTRAN OFFLOAD INTEL_MPI
+  CORE check doctor exec fortran hook intel-mpi meeting offload placement python slurm staging startup)
 runup_add_configuration(cuda-mpich5-abi     cuda mpich5)
-runup_add_configuration(cuda-openmpi5       cuda openmpi5)
-runup_add_configuration(cuda-standin-kokkos cuda openmpi  STANDIN_KOKKOS)
+runup_add_configuration(cuda-openmpi5       cuda openmpi5
+  CORE check doctor staging startup triage)
+runup_add_configuration(cuda-standin-kokkos cuda openmpi  STANDIN_KOKKOS
+  CORE check example parthenon startup)
 runup_add_configuration(cuda-serial         cuda serial   FORTRAN)
 runup_add_configuration(cuda-serial-kokkos  cuda serial   KOKKOS SMOKE)
-runup_add_configuration(hip-openmpi         hip  openmpi  KOKKOS MAIN FORTRAN OFFLOAD)
+runup_add_configuration(hip-openmpi         hip  openmpi  KOKKOS MAIN FORTRAN OFFLOAD
+  CORE check exec offload placement staging startup)
 runup_add_configuration(hip-mpich           hip  mpich    SMOKE)
 runup_add_configuration(hip-standin-kokkos  hip  openmpi  STANDIN_KOKKOS)
 runup_add_configuration(hip-serial          hip  serial   SMOKE)
 runup_add_configuration(hip-serial-kokkos   hip  serial   KOKKOS SMOKE)
-runup_add_configuration(level-zero-mpich    level-zero mpich FULL FORTRAN OFFLOAD INTEL_MPI)
+runup_add_configuration(level-zero-mpich    level-zero mpich FULL FORTRAN OFFLOAD INTEL_MPI
+  CORE level-zero offload smoke staging)
 runup_add_configuration(host-openmpi        host openmpi  KOKKOS MAIN FORTRAN)
 runup_add_configuration(host-mpich          host mpich    NO_HWLOC SMOKE)
-runup_add_configuration(host-serial         host serial   NO_HWLOC STATIC)
+runup_add_configuration(host-serial         host serial   NO_HWLOC STATIC
+  CORE abi smoke startup)
 runup_add_configuration(host-serial-kokkos  host serial   KOKKOS SMOKE)
-runup_add_configuration(sanitize            cuda openmpi  KOKKOS SANITIZE)
+runup_add_configuration(sanitize            cuda openmpi  KOKKOS SANITIZE
+  CORE fuzz plan staging)
 # MPI leaks, so only this one looks for leaks.
 runup_add_configuration(sanitize-serial     cuda serial   SANITIZE FORTRAN)
 
 foreach(name IN LISTS RUNUP_TEST_CONFIGURATIONS)
-  if(NOT name IN_LIST known_configurations AND NOT name STREQUAL "all")
+  if(NOT name IN_LIST known_configurations AND NOT name MATCHES "^(core|all)$")
     list(JOIN known_configurations ", " known_configurations)
     message(FATAL_ERROR
-      "RUNUP_TEST_CONFIGURATIONS has \"${name}\"; the configurations are: all, ${known_configurations}.")
+      "RUNUP_TEST_CONFIGURATIONS has \"${name}\"; the configurations are: core, all, ${known_configurations}.")
   endif()
 endforeach()
 

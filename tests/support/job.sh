@@ -22,6 +22,8 @@ set_up_namespaces() {
   export JOB_IS_ISOLATED=yes
   ip link set lo up
   mount -t tmpfs tmpfs /dev/shm
+  # In a virtual machine, reading the PCI devices takes half of a short job's time.
+  [[ ! -d /sys/bus/pci/devices ]] || mount -t tmpfs tmpfs /sys/bus/pci/devices
   echo "127.0.0.1 localhost $HOSTNAME" >"$TMPDIR/hosts"
   for index in "${!nodes[@]}"; do
     echo "127.0.0.$((index + 11)) ${nodes[index]%:*}" >>"$TMPDIR/hosts"

@@ -27,7 +27,8 @@ static void explain_sharing(const ru_placement *placement, const ru_placement_in
               in->launch->variable);
   } else if (binding->planning == RU_NOT_PLANNED &&
              in->node->comm.size * ru_devices_wanted(in) <= in->devices->usable.count) {
-    ru_format(why, capacity, "because the node's ranks did not meet, and each chose by itself");
+    ru_format(why, capacity,
+              "because the node's ranks could not agree before MPI_Init, and each chose by itself");
   } else {
     int usable = in->devices->usable.count;
     int ranks = 0;
@@ -142,10 +143,11 @@ void ru_audit_choice(const ru_placement *placement, const ru_placement_input *in
   if (placement->binding.ordinal < 0 && in->devices->count > 0 && !ru_raised_error(in->findings))
     ru_raise(in->findings, RU_BOUND_LATE, RUNUP_SEVERITY_ERROR,
              "If the launcher sets a local rank, name its variable in RUNUP_LOCAL_RANK_VAR.",
-             "No local rank could be trusted%s%s, so no device can be chosen without MPI.",
-             variable[0] ? " from " : "", variable);
+             "The launcher gave no usable local rank%s%s, so no device can be chosen without MPI.",
+             variable[0] ? " in " : "", variable);
   if (ru_awaits_cores(&placement->cpus, in))
-    ru_warn_of_kept_cpus(in->findings, "the node's ranks did not meet", "Bind with the launcher.");
+    ru_warn_of_kept_cpus(in->findings, "the node's ranks could not agree before MPI_Init",
+                         "Bind with the launcher.");
   if (placement->binding.ordinal >= 0) {
     ru_audit_device_count(placement, in);
     note_wasted_devices(placement, in);

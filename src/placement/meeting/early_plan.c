@@ -111,22 +111,24 @@ static void explain_failure(const attendance *self, const ru_placement_request *
     return;
   if (outcome == RU_MEETING_INCOMPLETE && self->is_cut_off)
     ru_raise(in->findings, RU_MEETING_FAILED, RUNUP_SEVERITY_NOTE,
-             "Give the ranks the host's network namespace, or set RUNUP_MEETING=off to skip the "
-             "meeting.",
+             "Give the ranks the host's network namespace, or set RUNUP_MEETING=off so that none "
+             "waits.",
              "The node's %d ranks seem to have network namespaces of their own. They could not "
-             "meet, so each chose by its local rank.",
+             "reach each other before MPI_Init, so each chose its GPU by its local rank.",
              size);
   else if (outcome == RU_MEETING_INCOMPLETE)
     ru_raise(in->findings, RU_MEETING_FAILED, RUNUP_SEVERITY_NOTE,
              "Every rank of a node must come to runup before it starts MPI. Raise RUNUP_TIMEOUT if "
              "ranks start far apart. If they are tasks that run by themselves, set "
-             "RUNUP_MEETING=off to skip the meeting.",
-             "The node's %d ranks did not all meet within %g s, so each chose by its local rank.",
+             "RUNUP_MEETING=off so that none waits.",
+             "The node's %d ranks did not all reach runup within %g s, so each chose its GPU by "
+             "its local rank.",
              size, self->seconds);
   else if (outcome == RU_MEETING_UNAVAILABLE)
     ru_raise(in->findings, RU_MEETING_FAILED, RUNUP_SEVERITY_NOTE,
              "Allow Unix sockets, and one open file for each rank of the node.",
-             "The node's ranks could not meet, so each chose by its local rank.");
+             "The node's ranks could not reach each other before MPI_Init, so each chose its GPU "
+             "by its local rank.");
 }
 
 static ru_choice plan_alone(attendance *self, const ru_placement_request *request,

@@ -1,4 +1,4 @@
-# The cost of staging. docs/staging.md has the commands.
+# The cost of staging. docs/performance.md has the commands.
 if(NOT RUNUP_HAVE_STAGING OR RUNUP_TEST_GPU_KOKKOS)
   return()
 endif()

@@ -2,6 +2,7 @@
 #include "cases.h"
 
 #include <setjmp.h>
+#include <unistd.h>
 
 static void too_long_a_message(void) {
   int *buffer = count_up(SIM_PLAIN, 8, rank * 100);
@@ -42,17 +43,20 @@ static void past_the_allocation(void) {
   MPI_Type_free(&column);
 }
 
-/* The message is longer than the allocation. Rank 0 finds that before the sum, and must still take
- * part in it. */
+/* The message is longer than the allocation. Rank 0 finds that in the sum, and must still take part
+ * in it. */
 static void freed_receive_cannot_be_copied(void) {
   static const int too_many[9];
   MPI_Request request;
   MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
   if (rank == 0) {
-    MPI_Isend(too_many, 9, MPI_INT, rank, 0, MPI_COMM_WORLD, &request);
+    MPI_Irecv(count_up(SIM_PLAIN, 8, 0), 9, MPI_INT, peer, 0, MPI_COMM_WORLD, &request);
     MPI_Request_free(&request);
-    MPI_Irecv(count_up(SIM_PLAIN, 8, 0), 9, MPI_INT, rank, 0, MPI_COMM_WORLD, &request);
-    MPI_Request_free(&request);
+    MPI_Send(NULL, 0, MPI_INT, peer, 1, MPI_COMM_WORLD);
+  } else {
+    MPI_Recv(NULL, 0, MPI_INT, peer, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    usleep(200000); /* so that rank 0 is in the sum */
+    MPI_Ssend(too_many, 9, MPI_INT, peer, 0, MPI_COMM_WORLD);
   }
   int sum = 1;
   int code = MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);

@@ -24,6 +24,37 @@ static void send_late(int first) {
   MPI_Ssend(count_up(SIM_PLAIN, COUNT, first), COUNT, MPI_INT, peer, 0, MPI_COMM_WORLD);
 }
 
+/* The second receive is cancelled too late, as a program does that is cleaning up. */
+static void freed_when_done(void) {
+  for (int cancels = 0; cancels < 2; cancels++) {
+    int *buffer = count_up(SIM_PLAIN, COUNT, -1);
+    MPI_Request request;
+    MPI_Irecv(buffer, COUNT, MPI_INT, peer, 0, MPI_COMM_WORLD, &request);
+    MPI_Ssend(count_up(SIM_PLAIN, COUNT, 5), COUNT, MPI_INT, peer, 0, MPI_COMM_WORLD);
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (cancels)
+      MPI_Cancel(&request);
+    MPI_Request_free(&request);
+    EXPECT(counts_up(buffer, COUNT, 5));
+    gpu_free(buffer);
+    MPI_Barrier(MPI_COMM_WORLD);
+  }
+}
+
+/* MPI matches the two messages in order, and finishes the small first one first. */
+static void buffer_is_used_again(void) {
+  if (rank == 1) {
+    send_late(5);
+    send_late(50);
+    return;
+  }
+  int *buffer = post_and_free();
+  MPI_Request request;
+  MPI_Irecv(buffer, COUNT, MPI_INT, peer, 0, MPI_COMM_WORLD, &request);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  EXPECT(counts_up(buffer, COUNT, 50));
+}
+
 /* Staging tests its requests by this name, and the program's definition comes first. */
 static atomic_int tests;
 
@@ -213,4 +244,6 @@ const scenario freed_cases[] = {{"never-matched", never_matched},
                                 {"freed-in-threads", delivered_by_another_thread},
                                 {"freed-then-disconnect", disconnect},
                                 {"freed-receives", many_receives},
+                                {"freed-when-done", freed_when_done},
+                                {"freed-then-reused", buffer_is_used_again},
                                 {0}};

@@ -196,14 +196,16 @@ static void attached_device_memory(void) {
 
 #if HAS_MPI_4_CALLS
 static void filled_before_the_request(void) {
-  int *all = count_up(SIM_PLAIN, 2 * 8, -100);
-  MPI_Request request;
-  MPI_Gather_init(count_up(SIM_PLAIN, 8, 1 + (8 * rank)), 8, MPI_INT, all, 8, MPI_INT, 0,
-                  MPI_COMM_WORLD, MPI_INFO_NULL, &request);
-  MPI_Start(&request);
-  MPI_Wait(&request, MPI_STATUS_IGNORE);
-  EXPECT(rank != 0 || counts_up(all, 2 * 8, 1));
-  MPI_Request_free(&request);
+  for (int is_managed = 0; is_managed < 2; is_managed++) {
+    int *all = count_up(is_managed ? SIM_MANAGED : SIM_PLAIN, 2 * 8, -100);
+    MPI_Request request;
+    MPI_Gather_init(count_up(SIM_PLAIN, 8, 1 + (8 * rank)), 8, MPI_INT, all, 8, MPI_INT, 0,
+                    MPI_COMM_WORLD, MPI_INFO_NULL, &request);
+    MPI_Start(&request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    EXPECT(rank != 0 || counts_up(all, 2 * 8, 1));
+    MPI_Request_free(&request);
+  }
 }
 #endif
 

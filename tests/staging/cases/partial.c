@@ -78,6 +78,24 @@ static void short_collectives_beside_a_kernel(void) {
   expect_both_parts(own, 0);
 }
 
+static void converted_read_is_polled(void) {
+  char path[256];
+  (void)snprintf(path, sizeof path, "%s/converted-%d", getenv("TMPDIR"), rank);
+  MPI_File file;
+  MPI_File_open(MPI_COMM_SELF, path, MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE,
+                MPI_INFO_NULL, &file);
+  MPI_File_set_view(file, 0, MPI_INT, MPI_INT, "external32", MPI_INFO_NULL);
+  MPI_File_write_at(file, 0, count_up(SIM_PLAIN, 4, 5), 4, MPI_INT, MPI_STATUS_IGNORE);
+  int *buffer = count_up(SIM_PLAIN, 4, -9);
+  MPI_Request request;
+  MPI_File_iread_at(file, 0, buffer, 4, MPI_INT, &request);
+  for (int is_done = 0; !is_done;)
+    MPI_Request_get_status(request, &is_done, MPI_STATUS_IGNORE);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  EXPECT(counts_up(buffer, 4, 5));
+  MPI_File_close(&file);
+}
+
 static void read_past_the_end(void) {
 #ifdef OPEN_MPI
   enum { WAYS = 2 }; /* the third hangs on host memory too */
@@ -125,6 +143,7 @@ const scenario partial_cases[] = {{"short-gatherv", gather_less_than_allowed},
                                   {"short-beside-kernel", short_collectives_beside_a_kernel},
                                   {"short-unpack", unpack_too_little},
                                   {"short-read", read_past_the_end},
+                                  {"converted-read", converted_read_is_polled},
 #if HAS_MPI_4_CALLS
                                   {"short-isendrecv", short_nonblocking_exchange},
 #endif

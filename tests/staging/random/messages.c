@@ -169,15 +169,24 @@ void try_freed_receive(trial *each) {
   }
   MPI_Request request;
   bool is_persistent = draw_own(each, 2);
+  bool is_freed_late = draw(each, 3) == 0;
   tell(each, "freed-receive");
   ready(each);
   (is_persistent ? MPI_Recv_init : MPI_Irecv)(IN(one), peers.from, 0, MPI_COMM_WORLD, &request);
   if (is_persistent)
     MPI_Start(&request);
-  MPI_Request_free(&request);
+  if (!is_freed_late)
+    MPI_Request_free(&request);
   MPI_Barrier(MPI_COMM_WORLD);
   MPI_Ssend(OUT(one), peers.to, 0, MPI_COMM_WORLD);
-  synchronise_and_look(each);
+  if (!is_freed_late) {
+    synchronise_and_look(each);
+    return;
+  }
+  MPI_Barrier(MPI_COMM_WORLD);
+  MPI_Request_free(&request);
+  note_bytes(each);
+  refill(each, RECEIVE); /* a late delivery would overwrite this */
 }
 
 void try_unusual_receive(trial *each) {
