@@ -8,13 +8,13 @@ set(exec runup_cli exec)
 set(print_devices $<TARGET_FILE:test_print_devices>)
 
 if(NOT RUNUP_HAVE_STAGING)
-  runup_add_job(NAME exec.staging-is-not-built NO_LAUNCHER SIM EXPECT "built without" "status 125"
-    COMMAND sh -c "\"$0\" exec --staging -- true || echo status $?" $<TARGET_FILE:runup_cli>)
+  runup_add_job(NAME exec.staging-is-not-built NO_LAUNCHER SIM FAILS STATUS 125 EXPECT "staging[^\n]*built"
+    COMMAND ${exec} --staging -- true)
 endif()
 
 if(NOT RUNUP_HAVE_HWLOC)
   runup_add_job(NAME exec.card-needs-hwloc NO_LAUNCHER SIM UNSET UCX_NET_DEVICES
-    ENV RUNUP_NIC_BIND=near-device EXPECT "nic-bind-failed.*without hwloc" COMMAND ${exec} true)
+    ENV RUNUP_NIC_BIND=near-device EXPECT "nic-bind-failed.*RUNUP_WITH_HWLOC" COMMAND ${exec} true)
 endif()
 
 if(RUNUP_DEVICE STREQUAL "host")
@@ -61,7 +61,7 @@ runup_add_job(NAME exec.optional-gpu NO_LAUNCHER SIM ENV SIM_DEVICES=0 RUNUP_GPU
 runup_add_job(NAME exec.sharing-refused RANKS 2 SIM FAILS ENV SIM_DEVICES=1 RUNUP_SHARING=refuse
   EXPECT "error .device-shared" REJECT "sees 0" COMMAND ${exec} -- ${print_devices})
 runup_add_job(NAME exec.no-local-rank RANKS 2 SIM FAILS UNSET "OMPI_COMM_WORLD_LOCAL_*" "MPI_LOCAL*"
-  EXPECT "error.*RUNUP_LOCAL_RANK_VAR" REJECT "sees 0" COMMAND ${exec} -- ${print_devices})
+  EXPECT "error .bound-late.*RUNUP_LOCAL_RANK_VAR" REJECT "sees 0" COMMAND ${exec} -- ${print_devices})
 runup_add_job(NAME exec.named-local-rank RANKS 2 SIM UNSET "OMPI_COMM_WORLD_LOCAL_*" "MPI_LOCAL*"
   ENV RANK=%r RUNUP_LOCAL_RANK_VAR=RANK EXPECT "rank 1 sees 1[.]" COMMAND ${exec} -- ${print_devices})
 if(TARGET runup_hook)
@@ -78,7 +78,7 @@ if(RUNUP_HAVE_HWLOC)
     EXPECT "rank 0 sees 2 3 0 1" "rank 1 sees 0 1 2 3"
     COMMAND ${pinned} 1:0 $<TARGET_FILE:runup_cli> exec --keep-peers -- ${print_devices})
   runup_add_job(NAME exec.moves-near-the-device ${on_two_domains}
-    RUNUP_CPU_BIND=near-device RUNUP_DEVICE_MAP=3,0 EXPECT "rank 0 on 1" "rank 1 on 0"
+    ENV RUNUP_CPU_BIND=near-device RUNUP_DEVICE_MAP=3,0 EXPECT "rank 0 on 1" "rank 1 on 0"
     COMMAND ${pinned} 0-1:0-1 $<TARGET_FILE:runup_cli> exec -- sh -c
       [[echo "rank $RANK on $(grep Cpus_allowed_list /proc/self/status | cut -f2)"]])
 endif()
@@ -95,29 +95,27 @@ runup_add_job(NAME exec.keeps-the-cpus NO_LAUNCHER SIM ENV OMP_PROC_BIND=spread 
   COMMAND sh -c
     [[test "$(grep Cpus_allowed: /proc/self/status)" = "$("$0" exec grep Cpus_allowed: /proc/self/status)"]]
     ${shell_arguments})
-runup_add_job(NAME exec.no-device NO_LAUNCHER SIM ENV SIM_DEVICES=0 RUNUP_REPORT=off
-  EXPECT "error .no-device" REJECT "sees[ .]"
-  COMMAND sh -c [["$0" exec -- "$1"; test $? = 125]] ${shell_arguments})
-runup_add_job(NAME exec.bad-map NO_LAUNCHER SIM ENV RUNUP_DEVICE_MAP=9 EXPECT "bad-device-map"
-  REJECT "device-map.*bad-device-map"
-  COMMAND sh -c [["$0" exec -- "$1"; test $? = 125]] ${shell_arguments})
-runup_add_job(NAME exec.not-found NO_LAUNCHER SIM EXPECT "cannot run './absent'"
-  COMMAND sh -c [["$0" exec -- ./absent; test $? = 127]] ${shell_arguments})
-runup_add_job(NAME exec.not-a-program NO_LAUNCHER SIM EXPECT "cannot run '/'"
-  COMMAND sh -c [["$0" exec -- /; test $? = 126]] ${shell_arguments})
-runup_add_job(NAME exec.no-program NO_LAUNCHER SIM EXPECT "a program must follow"
-  COMMAND sh -c [["$0" exec --keep-peers --; test $? = 2]] ${shell_arguments})
-runup_add_job(NAME exec.bad-option NO_LAUNCHER SIM EXPECT "no option '--peers'"
-  COMMAND sh -c [["$0" exec --peers "$1"; test $? = 2]] ${shell_arguments})
-runup_add_job(NAME exec.help NO_LAUNCHER SIM EXPECT "--keep-peers  Hide none"
-  COMMAND sh -c [["$0" exec --help]] ${shell_arguments})
+
+runup_add_job(NAME exec.no-device NO_LAUNCHER SIM ENV SIM_DEVICES=0 RUNUP_REPORT=off FAILS STATUS 125
+  EXPECT "error .no-device" REJECT "rank 0 sees" COMMAND ${exec} -- ${print_devices})
+runup_add_job(NAME exec.bad-map NO_LAUNCHER SIM ENV RUNUP_DEVICE_MAP=9 FAILS STATUS 125
+  EXPECT "error .bad-device-map" REJECT "device-map.*bad-device-map" COMMAND ${exec} -- ${print_devices})
+runup_add_job(NAME exec.not-found NO_LAUNCHER SIM FAILS STATUS 127 EXPECT "runup:[^\n]*[.]/absent"
+  COMMAND ${exec} -- ./absent)
+runup_add_job(NAME exec.not-a-program NO_LAUNCHER SIM FAILS STATUS 126 EXPECT "runup:[^\n]*'/'"
+  COMMAND ${exec} -- /)
+runup_add_job(NAME exec.no-program NO_LAUNCHER SIM FAILS STATUS 2 EXPECT "runup:[^\n]*program"
+  COMMAND ${exec} --keep-peers --)
+runup_add_job(NAME exec.bad-option NO_LAUNCHER SIM FAILS STATUS 2 EXPECT "runup:[^\n]*--peers"
+  COMMAND ${exec} --peers ${print_devices})
+runup_add_job(NAME exec.help NO_LAUNCHER SIM EXPECT "\n  --keep-peers  " COMMAND ${exec} --help)
 
 runup_add_job(NAME exec.misspelt-local-rank NO_LAUNCHER SIM ENV SEAT=3 RUNUP_LOCAL_RANK_VAR=SAET
-  FAILS EXPECT "bound-late.*from SAET" COMMAND ${exec} -- ${print_devices})
+  FAILS STATUS 125 EXPECT "error .bound-late.[^\n]*SAET" COMMAND ${exec} -- ${print_devices})
 runup_add_job(NAME exec.first-rank-of-unknown-launcher NO_LAUNCHER SIM ENV PMIX_RANK=0
-  FAILS EXPECT "bound-late" COMMAND ${exec} -- ${print_devices})
+  FAILS STATUS 125 EXPECT "error .bound-late" COMMAND ${exec} -- ${print_devices})
 runup_add_job(NAME exec.refuses-sharing-without-meeting NO_LAUNCHER SIM
-  ENV FLUX_TASK_LOCAL_ID=5 RUNUP_SHARING=refuse FAILS EXPECT "device-shared"
+  ENV FLUX_TASK_LOCAL_ID=5 RUNUP_SHARING=refuse FAILS STATUS 125 EXPECT "error .device-shared"
   COMMAND ${exec} -- ${print_devices})
 runup_add_job(NAME exec.no-cores-without-meeting NO_LAUNCHER SIM
   ENV FLUX_TASK_LOCAL_ID=0 RUNUP_CPU_BIND=near-device EXPECT "cpu-bind-failed"

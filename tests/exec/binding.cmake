@@ -4,15 +4,15 @@ set(runup $<TARGET_FILE:runup_cli>)
 # ---- Several devices ----
 
 set(two_each RANKS 2 SIM ENV RANK=%r RUNUP_DEVICES_PER_RANK=2)
-runup_add_job(NAME exec.several.own-only ${two_each} SIM_DEVICES=6 CUDA_VISIBLE_DEVICES=5,1,4,2
+runup_add_job(NAME exec.several.own-only ${two_each} ENV SIM_DEVICES=6 CUDA_VISIBLE_DEVICES=5,1,4,2
   EXPECT "rank 0 sees 5 1[.]" "rank 1 sees 4 2[.]" REJECT "runup:" COMMAND ${exec} ${print_devices})
-runup_add_job(NAME exec.several.keep-peers ${two_each} SIM_DEVICES=5 RUNUP_DEVICE_MAP=4,1,0,3
+runup_add_job(NAME exec.several.keep-peers ${two_each} ENV SIM_DEVICES=5 RUNUP_DEVICE_MAP=4,1,0,3
   EXPECT "rank 0 sees 4 1 0 2 3; OMP_DEFAULT_DEVICE=0" "rank 1 sees 2 4 0 3 1; OMP_DEFAULT_DEVICE=2"
   COMMAND ${exec} --keep-peers ${print_devices} OMP_DEFAULT_DEVICE)
 runup_add_job(NAME exec.several.too-few-on-a-later-rank ${two_each}
   RANK_ENV 0:CUDA_VISIBLE_DEVICES=0,1 1:CUDA_VISIBLE_DEVICES=2
   EXPECT "rank 1 sees 2[.]" "too-few-devices.*Where: rank 1 " COMMAND ${exec} ${print_devices})
-runup_add_job(NAME exec.several.shared-without-meeting ${two_each} SIM_DEVICES=3 RUNUP_MEETING=off
+runup_add_job(NAME exec.several.shared-without-meeting ${two_each} ENV SIM_DEVICES=3 RUNUP_MEETING=off
   EXPECT "rank 1 sees 2 0[.]" "device-shared" COMMAND ${exec} ${print_devices})
 
 # Refused sharing makes the ranks wait for each other.
@@ -48,13 +48,13 @@ if(RUNUP_DEVICE STREQUAL "cuda")
     RANK_ENV 1:CUDA_VISIBLE_DEVICES=MIG-52000100,MIG-52000000
     EXPECT "rank 0 sees 0; [A-Z_]*=MIG-52000000[.]" "rank 1 sees 0; [A-Z_]*=MIG-52000100[.]"
     COMMAND ${exec} ${print_devices} CUDA_VISIBLE_DEVICES)
-  runup_add_job(NAME exec.too-few-mig-slices RANKS 3 ${slices} RUNUP_SHARING=refuse FAILS
-    EXPECT "Up to 2 of the node's 3 ranks share" COMMAND ${exec} ${print_devices})
+  runup_add_job(NAME exec.too-few-mig-slices RANKS 3 ${slices} ENV RUNUP_SHARING=refuse FAILS
+    EXPECT "error .device-shared.[^0-9]+2[^0-9]+3[^0-9]" COMMAND ${exec} ${print_devices})
 endif()
 
 # ---- The report ----
 
-runup_add_job(NAME exec.reports-the-ranks ${two_each} RUNUP_REPORT=ranks
+runup_add_job(NAME exec.reports-the-ranks ${two_each} ENV RUNUP_REPORT=ranks
   EXPECT "runup: rank 0 on [^\n]*: device 0 of 4[^\n]*; also device 1,"
     "runup: rank 1 on [^\n]*: device 2 of 4[^\n]*; also device 3,"
   COMMAND ${exec} ${print_devices})
@@ -69,16 +69,16 @@ set(near_cores SIM ENV ${two_domains} RUNUP_CPU_BIND=near-device)
 set(print_openmp ${pinned} 0-1:0-1:0-1 ${runup} exec ${print_devices} OMP_NUM_THREADS OMP_PLACES)
 runup_add_job(NAME exec.openmp.fits-the-cores RANKS 2 ${near_cores} REJECT "runup:|unset"
   EXPECT "OMP_NUM_THREADS=1; OMP_PLACES=cores" COMMAND ${print_openmp})
-runup_add_job(NAME exec.openmp.counts-all-the-cores RANKS 1 ${near_cores} RUNUP_DEVICES_PER_RANK=4
+runup_add_job(NAME exec.openmp.counts-all-the-cores RANKS 1 ${near_cores} ENV RUNUP_DEVICES_PER_RANK=4
   EXPECT "OMP_NUM_THREADS=2; OMP_PLACES=cores" COMMAND ${print_openmp})
-runup_add_job(NAME exec.openmp.users-count RANKS 2 ${near_cores} OMP_NUM_THREADS=3 REJECT "THREADS=1"
+runup_add_job(NAME exec.openmp.users-count RANKS 2 ${near_cores} ENV OMP_NUM_THREADS=3 REJECT "THREADS=1"
   EXPECT "OMP_NUM_THREADS=3; OMP_PLACES=cores" COMMAND ${print_openmp})
 # With Kokkos, the command has an OpenMP runtime of its own, whose places are not the program's.
-runup_add_job(NAME exec.openmp.users-places RANKS 2 ${near_cores} OMP_PLACES=threads
+runup_add_job(NAME exec.openmp.users-places RANKS 2 ${near_cores} ENV OMP_PLACES=threads
   EXPECT "OMP_NUM_THREADS=1; OMP_PLACES=threads" REJECT "runup:"
   COMMAND sh -c [[LD_PRELOAD=$1 exec "$0" exec "$2" OMP_NUM_THREADS OMP_PLACES]] ${runup}
     "${RUNUP_TEST_SANITIZER_RUNTIME} $<TARGET_FILE:runup_sim> libgomp.so.1" ${print_devices})
-runup_add_job(NAME exec.openmp.unbound-threads RANKS 2 ${near_cores} OMP_PROC_BIND=FALSE
+runup_add_job(NAME exec.openmp.unbound-threads RANKS 2 ${near_cores} ENV OMP_PROC_BIND=FALSE
   EXPECT "OMP_NUM_THREADS=1; OMP_PLACES=unset" COMMAND ${print_openmp})
 runup_add_job(NAME exec.openmp.left-alone-without-cores RANKS 3 ${near_cores}
   EXPECT "cpu-bind-failed" REJECT "OMP_NUM_THREADS=[0-9]|=cores" COMMAND ${print_openmp})
@@ -99,10 +99,10 @@ if(RUNUP_HAVE_MPI)
   set(near_card SIM UNSET UCX_NET_DEVICES ENV ${two_domains} RUNUP_NIC_BIND=near-device)
   set(on_slingshot "${CMAKE_CURRENT_SOURCE_DIR}/../placement/with_cards.sh" cxi0,cxi1 ${runup} exec
     ${print_devices} FI_CXI_DEVICE_NAME MPICH_OFI_NIC_MAPPING)
-  runup_add_job(NAME exec.card-under-mpiexec RANKS 2 ${near_card} RANK=%r
+  runup_add_job(NAME exec.card-under-mpiexec RANKS 2 ${near_card} ENV RANK=%r
     EXPECT "rank 0 sees 2; FI_CXI_DEVICE_NAME=cxi1; MPICH_OFI_NIC_MAPPING=unset"
     COMMAND ${pinned} 1:0 ${on_slingshot})
-  runup_add_job(NAME exec.card-under-pals RANKS 2 ${near_card} RANK=%r
+  runup_add_job(NAME exec.card-under-pals RANKS 2 ${near_card} ENV RANK=%r
     PALS_LOCAL_RANKID=%r PALS_LOCAL_SIZE=2 PALS_APID=7 UNSET "OMPI_COMM_WORLD_LOCAL_*" "MPI_LOCAL*"
     EXPECT "rank 0 sees 2; FI_CXI_DEVICE_NAME=unset; MPICH_OFI_NIC_MAPPING=0:1;1:0"
     COMMAND ${pinned} 1:0 ${on_slingshot})

@@ -9,15 +9,15 @@ set(task $<TARGET_FILE:runup_cli> exec ${print_devices} OMP_NUM_THREADS)
 
 # The second node of a job with 3 and 2 tasks, under a stand-in for Flux's shell.
 runup_add_test_program(test_flux_shell flux_shell.c)
-set(second_node ${near_cores} FLUX_JOB_ID=f1 FLUX_JOB_SIZE=5 FLUX_JOB_NNODES=2)
+set(second_node ${near_cores} ENV FLUX_JOB_ID=f1 FLUX_JOB_SIZE=5 FLUX_JOB_NNODES=2)
 set(shell ${pinned} 0-1 $<TARGET_FILE:test_flux_shell>)
 runup_add_job(NAME exec.flux.asks-the-shell ${second_node}
   EXPECT "rank 3 sees 0; OMP_NUM_THREADS=1" "rank 4 sees 2; OMP_NUM_THREADS=1"
   COMMAND ${shell} [=[{"version":1,"map":[[0,1,3,1],[1,1,2,1]]}]=] 3 2 ${task})
 runup_add_job(NAME exec.flux.unknown-map ${second_node} EXPECT "rank 4 sees 1; OMP_NUM_THREADS=unset"
   COMMAND ${shell} [[{"version":2}]] 3 2 ${task})
-runup_add_job(NAME exec.flux.leaves-another-server-alone ${second_node} SHELL_NAME=slurmstepd
-  EXPECT "no question.*no question" "rank 4 sees 1;" COMMAND ${shell} none 3 2 ${task})
+runup_add_job(NAME exec.flux.leaves-another-server-alone ${second_node} ENV SHELL_NAME=slurmstepd
+  EXPECT "no question from task 0" "no question from task 1" "rank 4 sees 1;" COMMAND ${shell} none 3 2 ${task})
 
 set(RUNUP_TEST_FLUX "" CACHE FILEPATH "The flux command of a real flux-core, for more tests")
 if(RUNUP_TEST_FLUX)

@@ -34,10 +34,10 @@ static int start_task(long rank, int local_rank, char **program) {
   return ends[0];
 }
 
-static bool answer(int connection, const char *task_map) {
+static bool answer(int task, int connection, const char *task_map) {
   char question[256] = "";
   if (read(connection, question, sizeof question - 1) == 0)
-    return puts("shell: no question") >= 0;
+    return printf("shell: no question from task %d\n", task) >= 0;
   dprintf(connection, "cmd=get_result rc=0 value=%s\n", task_map);
   return strncmp(question, "cmd=get kvsname=", 16) == 0 && strstr(question, " key=flux.taskmap\n");
 }
@@ -52,7 +52,7 @@ int main(int argc, char **argv) {
     connections[i] = start_task(strtol(argv[2], NULL, 10) + i, i, argv + 4);
   bool sound = true;
   for (int i = 0; i < tasks; i++)
-    sound = answer(connections[i], argv[1]) && sound;
+    sound = answer(i, connections[i], argv[1]) && sound;
   for (int status = 0; wait(&status) > 0;)
     sound = sound && status == 0;
   return sound ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -33,7 +33,7 @@ program communicators
     call MPI_Finalize(error)
   case ('too-early')
     if (runup_init(MPI_COMM_SELF) /= RUNUP_ERR_STATE) error stop 'MPI_COMM_SELF was accepted'
-    if (index(runup_last_error(), 'start MPI first') == 0) error stop 'no reason'
+    if (index(runup_last_error(), 'MPI_COMM_WORLD') == 0) error stop 'no reason'
     if (runup_finalize() /= RUNUP_OK) error stop 'finalize'
     call MPI_Init(error)
     call MPI_Finalize(error)

@@ -21,7 +21,7 @@ runup_add_job(NAME network.cname-file NODES A:1,B:1,C:1 ENV NODE_NAME=c%r-0c0s0n
 runup_add_job(NAME network.slurm-address NODES A:1,B:1 ${tree}
   RANK_ENV 0:SLURM_TOPOLOGY_ADDR=top.left.A 1:SLURM_TOPOLOGY_ADDR=top.right.B
   EXPECT "slurm: switch 1 .2@0 2@0. switch 2 .1@0 1@1." COMMAND test_levels)
-runup_add_job(NAME network.stale-address NODES A:1,B:1 ${tree} SLURM_TOPOLOGY_ADDR=top.left.A
+runup_add_job(NAME network.stale-address NODES A:1,B:1 ${tree} ENV SLURM_TOPOLOGY_ADDR=top.left.A
   RUNUP_REPORT=summary EXPECT "unknown:\n" "Network +position unknown" COMMAND test_levels)
 
 # The library once more, as a build that has found Cray's PMI would link it.

@@ -21,24 +21,25 @@ set(other RANKS 2 SIM SHIM ENV RUNUP_DEVICE_MAP=3,1)
 runup_add_job(NAME offload.other-compiler ${other} REJECT "runup:" COMMAND test_other_shared placed)
 runup_add_job(NAME offload.static-runtime ${other} REJECT "runup:" COMMAND test_other_static placed)
 runup_add_job(NAME offload.programs-allocator-first ${other} COMMAND test_other_shared own-allocator)
-runup_add_job(NAME offload.runs-on-the-host ${other} OTHER_DEVICES=0 REJECT "runup:"
+runup_add_job(NAME offload.runs-on-the-host ${other} ENV OTHER_DEVICES=0 REJECT "runup:"
   COMMAND test_other_shared left-alone)
 runup_add_job(NAME offload.one-device-and-the-host SIM SHIM ENV SIM_DEVICES=1 OTHER_DEVICES=0
   REJECT "runup:" COMMAND test_other_shared left-alone)
-runup_add_job(NAME offload.gpu-off ${other} RUNUP_GPU=off COMMAND test_other_shared left-alone)
-runup_add_job(NAME offload.counts-differ ${other} OTHER_DEVICES=8
-  EXPECT "warning .offload-mismatch. OpenACC counts 8 devices and [A-Za-z ]+ counts 4"
+runup_add_job(NAME offload.gpu-off ${other} ENV RUNUP_GPU=off COMMAND test_other_shared left-alone)
+runup_add_job(NAME offload.counts-differ ${other} ENV OTHER_DEVICES=8
+  EXPECT "warning .offload-mismatch.[^\n]*OpenACC[^0-9]+8[^0-9]+4[^0-9]"
   COMMAND test_other_shared left-alone)
 
 if(RUNUP_DEVICE STREQUAL "level-zero")
   set(cards SIM SHIM ENV SIM_TILES=2 ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE OTHER_DEVICES=2 OTHER_STEP=2)
   runup_add_job(NAME offload.a-card-for-each RANKS 2 ${cards} REJECT "runup:" COMMAND test_other_shared placed)
-  runup_add_job(NAME offload.shared-card RANKS 4 ${cards} EXPECT "offload-mismatch.*whole cards.*HIERARCHY=FLAT"
+  runup_add_job(NAME offload.shared-card RANKS 4 ${cards} EXPECT "offload-mismatch.[^\n]*card.*HIERARCHY=FLAT"
     COMMAND test_other_shared placed)
   runup_add_job(NAME offload.other-numbers RANKS 2 SIM SHIM ENV OTHER_SHIFT=1
-    EXPECT "offload-mismatch. OpenMP was given its device 0, but" COMMAND test_other_shared placed)
+    EXPECT "warning .offload-mismatch.[^\n]*OpenMP[^\n]*device 0" COMMAND test_other_shared placed)
   runup_add_job(NAME offload.unknown-selector RANKS 2 SIM SHIM ENV "ONEAPI_DEVICE_SELECTOR=level_zero:0.0.0"
-    EXPECT "offload-mismatch. runup cannot be sure" COMMAND test_other_shared left-alone)
+    EXPECT "warning .offload-mismatch.*ONEAPI_DEVICE_SELECTOR=level_zero:gpu" REJECT card "device [0-9]"
+    COMMAND test_other_shared left-alone)
 endif()
 if(NOT RUNUP_DEVICE STREQUAL "cuda")
   return()

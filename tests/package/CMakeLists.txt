@@ -109,7 +109,7 @@ if(RUNUP_BUILD_TOOLS)
     COMMAND ${work}/moved/${CMAKE_INSTALL_BINDIR}/runup doctor)
   if(RUNUP_TEST_GPU_KOKKOS AND RUNUP_HAVE_MPI)
     runup_add_job(NAME package.command-has-kokkos ${after_install} RANKS 2 SIM SHIM
-      EXPECT "from Kokkos" COMMAND ${work}/moved/${CMAKE_INSTALL_BINDIR}/runup doctor --verbose)
+      EXPECT "Kokkos[^\n]*on-node" COMMAND ${work}/moved/${CMAKE_INSTALL_BINDIR}/runup doctor --verbose)
   endif()
 endif()
 if(TARGET runup_hook AND TARGET test_print_ranks)

@@ -45,7 +45,7 @@ endif()
 
 runup_add_job(NAME placement.balance-first RANKS 4 SIM ENV ${two_domains}
   EXPECT "gpus=0:1:2:3 .*findings=device-far,core-shared\n"
-    "runs on CPUs 0, far from its device 2 .0000:a2:00.0., which is in NUMA domain 1" "ranks 2-3"
+    "warning .device-far.[^0-9]+0[^0-9]+2[^0-9]+0000:a2:00.0[^\n]*NUMA[^0-9]+1" "ranks 2-3"
   COMMAND ${pinned} 0:0:0:0 ${placed})
 runup_add_job(NAME placement.more-ranks-than-devices RANKS 6 SIM ENV ${two_domains} RUNUP_SHARING=allow
   EXPECT "gpus=[23]:[23]:[23]:[01]:[01]:[01] .*findings=core-shared\n" REJECT "sharers=[^ ]*3"
@@ -78,7 +78,7 @@ runup_add_job(NAME placement.a-failing-rank-attends RANKS 3 SIM
 
 runup_add_test_program(test_late_rank late_rank.c LINK runup MPI::MPI_C)
 runup_add_job(NAME placement.a-rank-never-comes RANKS 3 SIM ENV RUNUP_TIMEOUT=1 RUNUP_DEVICE_MPI=off
-  ${two_domains} RANK_ENV 1:LATE=1 EXPECT "3 ranks did not all meet within 1 s.*RUNUP_MEETING=off"
+  ${two_domains} RANK_ENV 1:LATE=1 EXPECT "note .meeting-failed.[^0-9]+3[^0-9]+1 s.*RUNUP_MEETING=off"
   COMMAND ${pinned} 0:0-1:1 $<TARGET_FILE:test_late_rank>)
 
 runup_add_test_program(test_choose choose.c LINK runup runup_sim)
@@ -87,7 +87,7 @@ runup_add_job(NAME placement.choose RANKS 2 SIM ENV ${two_domains} RUNUP_TIMEOUT
 runup_add_job(NAME placement.choose-alone NO_LAUNCHER SIM ENV RUNUP_DEVICE_MPI=off
   COMMAND test_choose 0)
 runup_add_job(NAME placement.choose-refuses-sharing RANKS 3 SIM ENV SIM_DEVICES=2 RUNUP_SHARING=refuse
-  EXPECT "Up to 2 of the node's 3 ranks share" COMMAND test_choose)
+  EXPECT "error .device-shared.[^0-9]+2[^0-9]+3[^0-9]" COMMAND test_choose)
 runup_add_job(NAME placement.choose-without-local-rank NO_LAUNCHER SIM ENV ALPS_APP_PE=1
   EXPECT RUNUP_LOCAL_RANK_VAR COMMAND test_choose)
 
@@ -106,12 +106,12 @@ runup_add_job(NAME placement.near-device-stays-inside RANKS 1 SIM
   ENV ${two_domains} ${near} RUNUP_DEVICE_MAP=3 EXPECT "cpus=0 .*findings=device-far\n"
   COMMAND ${pinned} 0 ${placed})
 runup_add_job(NAME placement.near-device-lacks-cpus RANKS 3 SIM ENV ${two_domains} ${near}
-  EXPECT "cpus=0-1:0-1:0-1 .*findings=cpu-bind-failed\n" "too few CPUs"
+  EXPECT "cpus=0-1:0-1:0-1 .*findings=cpu-bind-failed\n" "warning .cpu-bind-failed.[^\n]*too few"
   COMMAND ${pinned} 0-1:0-1:0-1 ${placed})
 runup_add_job(NAME placement.two-threads-of-one-core RANKS 2 SIM ENV "HWLOC_SYNTHETIC=core:1 pu:2"
-  EXPECT "pinned to one core .CPU 0-1." COMMAND ${pinned} 0-1:0-1 ${placed})
+  EXPECT "warning .core-shared.[^\n]*CPUs? 0-1" COMMAND ${pinned} 0-1:0-1 ${placed})
 runup_add_job(NAME placement.too-many-threads RANKS 2 SIM ENV ${two_domains} OMP_NUM_THREADS=2,1
-  EXPECT "findings=too-many-threads\n" "4 threads of 2 ranks have only 2 CPUs"
+  EXPECT "findings=too-many-threads\n" "warning .too-many-threads.[^0-9]+4[^0-9]+2[^0-9]+2[^0-9]"
   COMMAND ${pinned} 0-1:0-1 ${placed})
 
 find_package(OpenMP QUIET COMPONENTS C)
@@ -121,7 +121,7 @@ if(OpenMP_C_FOUND AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
   set(placed_openmp $<TARGET_FILE:test_placed_openmp>)
   set(spread OMP_PROC_BIND=spread OMP_PLACES=threads)
   runup_add_job(NAME placement.openmp-piles-up RANKS 2 SIM ENV ${two_domains} ${spread}
-    EXPECT "findings=core-shared\n" "Ranks 0-1 are pinned to one core .CPU 0." OMP_PROC_BIND
+    EXPECT "findings=core-shared\n" "warning .core-shared.[^0-9]+0-1[^\n]*CPUs? 0[^-]" OMP_PROC_BIND
     COMMAND ${pinned} 0-1:0-1 ${placed_openmp})
   runup_add_job(NAME placement.openmp-on-own-cores RANKS 2 SIM ENV ${two_domains} ${spread}
     EXPECT "findings=\n" COMMAND ${pinned} 0:1 ${placed_openmp})
@@ -137,12 +137,13 @@ endif()
 runup_add_job(NAME placement.idle-is-quiet RANKS 2 SIM ENV RUNUP_DEVICE_MPI=off REJECT runup:
   COMMAND test_start --devices 0,1)
 runup_add_job(NAME placement.idle-in-a-report RANKS 2 SIM ENV RUNUP_DEVICE_MPI=off RUNUP_REPORT=summary
-  EXPECT "No rank uses devices 2,3, of the 4" COMMAND test_start --finding device-idle)
+  EXPECT "note .device-idle.[^0-9]+2,3[^0-9]+4[^0-9]" COMMAND test_start --finding device-idle)
 runup_add_job(NAME placement.sharing-refused RANKS 3 SIM
   ENV RUNUP_DEVICE_MPI=off SIM_DEVICES=2 RUNUP_SHARING=refuse
   COMMAND test_start --status placement --finding device-shared)
+# The remedy lists the mask with its value, and names it again to say what is wrong with it.
 runup_add_job(NAME placement.mask-hides-all RANKS 1 SIM
-  ENV RUNUP_DEVICE_MPI=off CUDA_VISIBLE_DEVICES=-1 EXPECT "hides every device"
+  ENV RUNUP_DEVICE_MPI=off CUDA_VISIBLE_DEVICES=-1 EXPECT "Try:[^\n]*CUDA_VISIBLE_DEVICES[^=]"
   COMMAND test_start --status device --finding no-device)
 
 include(audit.cmake)

@@ -2,7 +2,7 @@
 
 runup_add_job(NAME placement.masks-stack RANKS 1 SIM
   ENV RUNUP_DEVICE_MPI=off ROCR_VISIBLE_DEVICES=2,3 CUDA_VISIBLE_DEVICES=2,3
-  EXPECT "The masks stack: CUDA_VISIBLE_DEVICES counts from 0 among the 2"
+  EXPECT "Try:[^\n]*CUDA_VISIBLE_DEVICES[^=]+ 2 [^=]*ROCR_VISIBLE_DEVICES[^=]"
   COMMAND test_start --status device --finding no-device)
 
 if(RUNUP_TEST_GPU_KOKKOS)
@@ -11,7 +11,7 @@ endif()
 
 set(desktop SIM_DEVICES=2 SIM_ARCH=gfx1036,gfx1100 RUNUP_SHARING=allow)
 runup_add_job(NAME placement.desktop-apu-passed-over RANKS 2 SIM ENV RUNUP_DEVICE_MPI=off ${desktop}
-  EXPECT "integrated GPU" "ROCR_VISIBLE_DEVICES=1\n"
+  EXPECT "note .device-passed-over.[^\n]*integrated" "ROCR_VISIBLE_DEVICES=1\n"
   COMMAND test_start --devices 1,1 --finding device-passed-over)
 runup_add_job(NAME placement.desktop-apu-by-map RANKS 1 SIM
   ENV RUNUP_DEVICE_MPI=off ${desktop} RUNUP_DEVICE_MAP=0 COMMAND test_start --devices 0)

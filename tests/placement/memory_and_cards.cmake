@@ -11,7 +11,7 @@ string(REPLACE _0 _1 verbs_1 "${verbs_0}")
 if(RUNUP_TEST_MPI MATCHES "^openmpi")
   set(only_tcp ${over_ucx} UCX_TLS=self,tcp,ib)
 endif()
-runup_add_job(NAME placement.cards.between-nodes ${near_card} ${only_tcp} NODES A:1,B:1
+runup_add_job(NAME placement.cards.between-nodes ${near_card} ENV ${only_tcp} NODES A:1,B:1
   EXPECT "0: [^\n]*${verbs_1}\n1: [^\n]*${verbs_0}\nfindings=\n"
   COMMAND ${pinned} 1:0 ${with_cards} mlx5_0,mlx5_1 ${bound})
 if(NOT RUNUP_TEST_FULL)
@@ -22,18 +22,18 @@ endif()
 set(all_near RUNUP_DEVICES_PER_RANK=2 RUNUP_CPU_BIND=near-device RUNUP_MEMORY_BIND=near-device)
 set(whole_binding "0: devices=0/1/0,1/1/0 cpus=0 memory=0 ${verbs_0}\n"
   "1: devices=2/1/1,3/1/1 cpus=1 memory=1? ${verbs_1}\nfindings=(memory-bind-failed)?\n")
-runup_add_job(NAME placement.whole-binding ${near_card} ${all_near} EXPECT ${whole_binding}
+runup_add_job(NAME placement.whole-binding ${near_card} ENV ${all_near} EXPECT ${whole_binding}
   COMMAND ${pinned} 0-1:0-1 ${with_cards} mlx5_0,mlx5_1 ${bound})
 if(RUNUP_BUILD_TOOLS)
-  runup_add_job(NAME placement.whole-binding-after-exec ${near_card} ${all_near} EXPECT ${whole_binding}
+  runup_add_job(NAME placement.whole-binding-after-exec ${near_card} ENV ${all_near} EXPECT ${whole_binding}
     COMMAND ${pinned} 0-1:0-1 ${with_cards} mlx5_0,mlx5_1 $<TARGET_FILE:runup_cli> exec --keep-peers ${bound})
-  runup_add_job(NAME placement.whole-binding-in-doctor ${near_card} ${all_near} RUNUP_DEVICE_MPI=off
+  runup_add_job(NAME placement.whole-binding-in-doctor ${near_card} ENV ${all_near} RUNUP_DEVICE_MPI=off
     EXPECT "\"devices\": [^]]*\"index\": 0,.*\"index\": 1,.*\"memory_domains\": \"0\","
       "\"card_variables\": \"UCX_NET_DEVICES=mlx5_1:1"
     COMMAND ${pinned} 0-1:0-1 ${with_cards} mlx5_0,mlx5_1 $<TARGET_FILE:runup_cli> doctor --json)
 endif()
 if(TARGET runup_hook AND NOT RUNUP_SANITIZE)
-  runup_add_job(NAME placement.whole-binding-in-the-hook ${near_card} ${all_near} PRELOAD runup_hook
+  runup_add_job(NAME placement.whole-binding-in-the-hook ${near_card} ENV ${all_near} PRELOAD runup_hook
     EXPECT ${whole_binding} COMMAND ${pinned} 0-1:0-1 ${with_cards} mlx5_0,mlx5_1 ${bound} mpi-first)
 endif()
 
@@ -42,16 +42,16 @@ endif()
 set(near_memory RANKS 1 SIM ENV ${two_domains} RUNUP_MEMORY_BIND=near-device)
 runup_add_job(NAME placement.memory.after-mpi ${near_memory} UNSET HWLOC_THISSYSTEM
   EXPECT " memory=0 .*findings=\n" COMMAND ${pinned} 0 ${bound} mpi-first)
-runup_add_job(NAME placement.memory.unknown-device ${near_memory} SIM_PCI=0000:ee:00.0
-  EXPECT " memory= .*findings=memory-bind-failed\n" "does not show its device" COMMAND ${bound})
+runup_add_job(NAME placement.memory.unknown-device ${near_memory} ENV SIM_PCI=0000:ee:00.0
+  EXPECT " memory= .*findings=memory-bind-failed\n" "Try:[^\n]*lstopo" COMMAND ${bound})
 file(READ "${two_domains_xml}" node)
 string(REPLACE [["NUMANode" os_index="1"]] [["NUMANode" os_index="31"]] node "${node}")
 string(REPLACE [[nodeset="0x2"]] [[nodeset="0x80000000"]] node "${node}")
 string(REPLACE [[nodeset="0x3"]] [[nodeset="0x80000001"]] node "${node}")
 file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/domain-31.xml" "${node}")
 runup_add_job(NAME placement.memory.refused ${near_memory}
-  "HWLOC_XMLFILE=${CMAKE_CURRENT_BINARY_DIR}/domain-31.xml"
-  EXPECT " memory= .*findings=memory-bind-failed\n" "NUMA domain 31 was refused"
+  ENV "HWLOC_XMLFILE=${CMAKE_CURRENT_BINARY_DIR}/domain-31.xml"
+  EXPECT " memory= .*findings=memory-bind-failed\n" "warning .memory-bind-failed.[^0-9]+31.*set_mempolicy"
   COMMAND ${pinned} 1 ${bound})
 
 # ---- Cards ----
@@ -66,16 +66,16 @@ foreach(fault down hidden)
   add_card_job(one-is-${fault} mlx5_0,mlx5_1+${fault} EXPECT "${verbs_0}\n.*${verbs_0}\nfindings=\n")
 endforeach()
 add_card_job(all-are-hidden mlx5_0+hidden,mlx5_1+hidden EXPECT ${none_named} "/dev/infiniband")
-add_card_job(none-is-there "," EXPECT ${none_named} "shows no InfiniBand")
-add_card_job(two-networks mlx5_0,mlx5_1+apart EXPECT ${none_named} "different networks")
+add_card_job(none-is-there "," EXPECT ${none_named} "/sys/class")
+add_card_job(two-networks mlx5_0,mlx5_1+apart EXPECT ${none_named} "Try:[^\n]*UCX_NET_DEVICES")
 add_card_job(second-port mlx5_0,mlx5_1+port2 EXPECT "saw <UCX_NET_DEVICES=mlx5_1:2,")
 add_card_job(one-lacks-an-address mlx5_0+bare,mlx5_1 EXPECT "saw <UCX_NET_DEVICES=mlx5_1:1," REJECT FI_VERBS)
-add_card_job(ucx-without-verbs mlx5_0,mlx5_1 UCX_TLS=tcp,sm,self
+add_card_job(ucx-without-verbs mlx5_0,mlx5_1 ENV UCX_TLS=tcp,sm,self
   EXPECT "saw <FI_VERBS_DEVICE_NAME=mlx5_1>")
-add_card_job(users-choice mlx5_0,mlx5_1 UCX_NET_DEVICES=lo
-  EXPECT "saw <UCX_NET_DEVICES=lo>" "note .nic-bind-failed.*already, by UCX_NET_DEVICES=lo")
+add_card_job(users-choice mlx5_0,mlx5_1 ENV UCX_NET_DEVICES=lo
+  EXPECT "saw <UCX_NET_DEVICES=lo>" "note .nic-bind-failed.[^\n]*UCX_NET_DEVICES=lo")
 file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/ucx/ucx.conf" "UCX_NET_DEVICES=lo\n")
-add_card_job(users-file mlx5_0,mlx5_1 "UCX_CONFIG_DIR=${CMAKE_CURRENT_BINARY_DIR}/ucx"
+add_card_job(users-file mlx5_0,mlx5_1 ENV "UCX_CONFIG_DIR=${CMAKE_CURRENT_BINARY_DIR}/ucx"
   EXPECT ${none_named} "ucx/ucx.conf")
 file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/ucx/etc/ucx/ucx.conf" "UCX_NET_DEVICES=lo\n")
 file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/ucx/lib")
@@ -89,10 +89,10 @@ if(RUNUP_BUILD_TOOLS)
   runup_add_job(NAME placement.cards.reported-after-exec ${near_card} EXPECT "${verbs_0}\n.*${verbs_0}\n"
     COMMAND ${pinned} 1:0 ${with_cards} mlx5_0,mlx5_1+down $<TARGET_FILE:runup_cli> exec --keep-peers ${bound})
 endif()
-add_card_job(mpi-first mlx5_0,mlx5_1 RUNUP_ORDER=mpi-first EXPECT ${none_named} "MPI started before")
-add_card_job(without-meeting mlx5_0,mlx5_1 RUNUP_MEETING=off RUNUP_DEVICE_MAP=2,0
+add_card_job(mpi-first mlx5_0,mlx5_1 ENV RUNUP_ORDER=mpi-first EXPECT ${none_named} "RUNUP_ORDER=gpu-first")
+add_card_job(without-meeting mlx5_0,mlx5_1 ENV RUNUP_MEETING=off RUNUP_DEVICE_MAP=2,0
   EXPECT "${verbs_1}\n.*${verbs_0}\nfindings=\n")
-runup_add_job(NAME placement.cards.adopted-mpi ${near_card} EXPECT ${none_named} "MPI started before"
+runup_add_job(NAME placement.cards.adopted-mpi ${near_card} EXPECT ${none_named} "RUNUP_ORDER=gpu-first"
   COMMAND ${with_cards} mlx5_0,mlx5_1 ${bound} mpi-first)
 runup_add_job(NAME placement.cards.hidden-from-one-rank ${near_card}
   RANK_ENV 0:CARDS=mlx5_0+hidden,mlx5_1 1:CARDS=mlx5_0,mlx5_1+hidden
@@ -100,10 +100,10 @@ runup_add_job(NAME placement.cards.hidden-from-one-rank ${near_card}
   COMMAND sh -c [[exec "$0" "$CARDS" "$1"]] ${with_cards} ${bound})
 
 add_card_job(slingshot cxi1,cxi0 EXPECT "<FI_CXI_DEVICE_NAME=cxi0>\n.*<FI_CXI_DEVICE_NAME=cxi1>\n")
-add_card_job(slingshot-not-granted cxi0,cxi1 SLINGSHOT_DEVICES=cxi0 EXPECT "saw <FI_CXI_DEVICE_NAME=cxi0>")
+add_card_job(slingshot-not-granted cxi0,cxi1 ENV SLINGSHOT_DEVICES=cxi0 EXPECT "saw <FI_CXI_DEVICE_NAME=cxi0>")
 set(cray SHIM ENV SHIM_VERSION=cray)
 add_card_job(cray cxi0,cxi1 ${cray}
   EXPECT "saw <MPICH_OFI_NIC_POLICY=USER MPICH_OFI_NIC_MAPPING=0:1.1:0>.*findings=\n")
-add_card_job(cray-with-one-down cxi0+down,cxi1 ${cray} EXPECT ${none_named} "all its cards")
-add_card_job(cray-with-a-policy cxi0,cxi1 ${cray} MPICH_OFI_NIC_POLICY=NUMA
+add_card_job(cray-with-one-down cxi0+down,cxi1 ${cray} EXPECT ${none_named} "nic-bind-failed.[^\n]*Cray MPICH")
+add_card_job(cray-with-a-policy cxi0,cxi1 ${cray} ENV MPICH_OFI_NIC_POLICY=NUMA
   EXPECT "saw <MPICH_OFI_NIC_POLICY=NUMA>")

@@ -5,36 +5,36 @@ set(plain SIM ENV RUNUP_DEVICE_MPI=off RANK=%r)
 
 # ---- A display card beside two large GPUs ----
 
-set(card ${plain} SIM_DEVICES=3 SIM_MEMORY_MIB=2048,49152,49152)
-set(on_large COMMAND test_start --devices 1,2 --finding device-passed-over)
+set(card ${plain} ENV SIM_DEVICES=3 SIM_MEMORY_MIB=2048,49152,49152)
+set(on_large test_start --devices 1,2 --finding device-passed-over)
 runup_add_job(NAME placement.small.passed-over RANKS 2 ${card}
-  EXPECT "Device 0 [^\n]* far less memory" "_VISIBLE_DEVICES=1,2\n" ${on_large} --early)
-runup_add_job(NAME placement.small.without-a-meeting RANKS 2 ${card} RUNUP_MEETING=off ${on_large})
-runup_add_job(NAME placement.small.without-a-local-size RANKS 2 ${card} RUNUP_LOCAL_RANK_VAR=RANK
-  ${on_large})
-runup_add_job(NAME placement.small.mpi-first RANKS 2 ${card} RUNUP_ORDER=mpi-first ${on_large})
-runup_add_job(NAME placement.small.within-a-mask RANKS 2 ${card} CUDA_VISIBLE_DEVICES=0,1,2
-  ${on_large})
+  EXPECT "note .device-passed-over.[^0-9]+0[^\n]*memory" "_VISIBLE_DEVICES=1,2\n" COMMAND ${on_large} --early)
+runup_add_job(NAME placement.small.without-a-meeting RANKS 2 ${card} ENV RUNUP_MEETING=off COMMAND ${on_large})
+runup_add_job(NAME placement.small.without-a-local-size RANKS 2 ${card} ENV RUNUP_LOCAL_RANK_VAR=RANK
+  COMMAND ${on_large})
+runup_add_job(NAME placement.small.mpi-first RANKS 2 ${card} ENV RUNUP_ORDER=mpi-first COMMAND ${on_large})
+runup_add_job(NAME placement.small.within-a-mask RANKS 2 ${card} ENV CUDA_VISIBLE_DEVICES=0,1,2
+  COMMAND ${on_large})
 runup_add_job(NAME placement.small.beside-a-rank-without-a-gpu RANKS 3 ${card}
   RANK_ENV 0:RUNUP_GPU=off
   COMMAND test_start --devices -1,1,2 --finding device-passed-over --finding host-ranks)
-runup_add_job(NAME placement.small.last-needs-no-word RANKS 2 ${card} SIM_MEMORY_MIB=49152,49152,2048
+runup_add_job(NAME placement.small.last-needs-no-word RANKS 2 ${card} ENV SIM_MEMORY_MIB=49152,49152,2048
   RUNUP_REPORT=summary COMMAND test_start --devices 0,1)
 runup_add_job(NAME placement.small.half-the-size-is-alike RANKS 3 ${card}
-  SIM_MEMORY_MIB=40536,81920 COMMAND test_start --devices 0,1,2)
+  ENV SIM_MEMORY_MIB=40536,81920 COMMAND test_start --devices 0,1,2)
 runup_add_job(NAME placement.small.size-beats-distance RANKS 2 SIM
   ENV ${two_domains} SIM_MEMORY_MIB=2048,2048,49152 EXPECT "gpus=(2:3|3:2) "
   COMMAND ${pinned} 0:0 ${placed})
 runup_add_job(NAME placement.small.ranks-must-mix RANKS 3 ${card}
-  EXPECT "warning .devices-differ. Rank 0 [^\n]* 2048 MiB, but rank 1 [^\n]* 49152 MiB"
+  EXPECT "warning .devices-differ.[^0-9]+0[^\n]* 2048 MiB[^0-9]+1[^0-9]+49152 MiB"
   COMMAND test_start --devices 0,1,2 --finding devices-differ)
 foreach(meeting on off)
   runup_add_job(NAME placement.small.sharing-anyway.meeting-${meeting} RANKS 4 ${card}
-    RUNUP_SHARING=allow RUNUP_MEETING=${meeting} COMMAND test_start --finding device-passed-over)
+    ENV RUNUP_SHARING=allow RUNUP_MEETING=${meeting} COMMAND test_start --finding device-passed-over)
 endforeach()
-runup_add_job(NAME placement.small.by-map RANKS 2 ${card} RUNUP_DEVICE_MAP=0,1
+runup_add_job(NAME placement.small.by-map RANKS 2 ${card} ENV RUNUP_DEVICE_MAP=0,1
   EXPECT "note .devices-differ." COMMAND test_start --devices 0,1 --finding devices-differ)
-runup_add_job(NAME placement.small.by-mask RANKS 1 ${card} CUDA_VISIBLE_DEVICES=0
+runup_add_job(NAME placement.small.by-mask RANKS 1 ${card} ENV CUDA_VISIBLE_DEVICES=0
   COMMAND test_start --devices 0)
 runup_add_job(NAME placement.small.by-program RANKS 2 ${card} COMMAND test_unlike_gpus chooses-by-rank)
 runup_add_job(NAME placement.small.in-use-already RANKS 1 ${card}
@@ -42,31 +42,31 @@ runup_add_job(NAME placement.small.in-use-already RANKS 1 ${card}
 
 # The larger card is of no use if it cannot run the program.
 if(RUNUP_DEVICE STREQUAL "cuda")
-  set(old_and_large ${plain} SIM_DEVICES=2 SIM_ARCH=8.6,6.1)
-  runup_add_job(NAME placement.small.only-one-that-runs-it ${old_and_large} SIM_MEMORY_MIB=4096,24576
+  set(old_and_large ${plain} ENV SIM_DEVICES=2 SIM_ARCH=8.6,6.1)
+  runup_add_job(NAME placement.small.only-one-that-runs-it ${old_and_large} ENV SIM_MEMORY_MIB=4096,24576
     BUILT_FOR=86 EXPECT "started, with a GPU" REJECT "runup:" COMMAND test_unlike_gpus built-for)
-  runup_add_job(NAME placement.small.newer-and-no-display-card ${old_and_large} SIM_MEMORY_MIB=8000,24576
+  runup_add_job(NAME placement.small.newer-and-no-display-card ${old_and_large} ENV SIM_MEMORY_MIB=8000,24576
     COMMAND test_start --devices 0)
-  runup_add_job(NAME placement.small.newer-but-cannot-run-it ${old_and_large} SIM_MEMORY_MIB=8000,24576
+  runup_add_job(NAME placement.small.newer-but-cannot-run-it ${old_and_large} ENV SIM_MEMORY_MIB=8000,24576
     BUILT_FOR=61-real EXPECT "started, with a GPU" device-passed-over COMMAND test_unlike_gpus built-for)
-  runup_add_job(NAME placement.small.newer-display-card ${old_and_large} SIM_MEMORY_MIB=4096,24576
+  runup_add_job(NAME placement.small.newer-display-card ${old_and_large} ENV SIM_MEMORY_MIB=4096,24576
     COMMAND test_start --devices 1 --finding device-passed-over)
 endif()
 
 if(RUNUP_BUILD_TOOLS)
-  set(exec_devices COMMAND runup_cli exec -- $<TARGET_FILE:test_print_devices>)
+  set(exec_devices runup_cli exec -- $<TARGET_FILE:test_print_devices>)
   foreach(meeting on off)
-    runup_add_job(NAME placement.small.exec.meeting-${meeting} RANKS 2 ${card} RUNUP_MEETING=${meeting}
-      EXPECT "rank 0 sees 1[.]" "rank 1 sees 2[.]" REJECT "runup:" ${exec_devices})
+    runup_add_job(NAME placement.small.exec.meeting-${meeting} RANKS 2 ${card} ENV RUNUP_MEETING=${meeting}
+      EXPECT "rank 0 sees 1[.]" "rank 1 sees 2[.]" REJECT "runup:" COMMAND ${exec_devices})
     runup_add_job(NAME placement.small.exec-must-mix.meeting-${meeting} RANKS 3 ${card}
-      RUNUP_MEETING=${meeting} EXPECT "warning .devices-differ.[^\n]* 1 of its 3 ranks" ${exec_devices})
+      ENV RUNUP_MEETING=${meeting} EXPECT "warning .devices-differ.[^0-9]+1[^0-9]+3[^0-9]" COMMAND ${exec_devices})
   endforeach()
 endif()
 if(TARGET runup_hook)
   runup_add_job(NAME placement.small.hook RANKS 2 ${card} PRELOAD runup_hook
     EXPECT "rank 0: device 1," "rank 1: device 2," COMMAND $<TARGET_FILE:test_unchanged>)
   if(RUNUP_DEVICE STREQUAL "cuda")
-    runup_add_job(NAME placement.small.hook-keeps-exclusive-devices RANKS 2 ${card} SIM_COMPUTE_MODE=3
+    runup_add_job(NAME placement.small.hook-keeps-exclusive-devices RANKS 2 ${card} ENV SIM_COMPUTE_MODE=3
       PRELOAD runup_hook EXPECT "rank 0: device 0," "rank 1: device 1," devices-differ
       COMMAND $<TARGET_FILE:test_unchanged>)
   endif()
@@ -75,32 +75,32 @@ endif()
 # ---- Memory that is held already, of 16384 MiB ----
 
 foreach(order gpu-first mpi-first)
-  runup_add_job(NAME placement.busy.leftover.${order} RANKS 2 ${plain} SIM_USED_MIB=0,15000
-    RUNUP_ORDER=${order} EXPECT "warning .device-busy. Device 1 [^\n]* 1384 of its 16384 MiB free"
+  runup_add_job(NAME placement.busy.leftover.${order} RANKS 2 ${plain} ENV SIM_USED_MIB=0,15000
+    RUNUP_ORDER=${order} EXPECT "warning .device-busy.[^0-9]+1[^\n]* 1384[^0-9]+16384 MiB"
     "Where: rank 1 on" "-smi" COMMAND test_start --devices 0,1 --finding device-busy)
-  runup_add_job(NAME placement.busy.own-memory.${order} RANKS 1 ${plain} RUNUP_ORDER=${order}
+  runup_add_job(NAME placement.busy.own-memory.${order} RANKS 1 ${plain} ENV RUNUP_ORDER=${order}
     COMMAND test_unlike_gpus allocates-first)
 endforeach()
-set(one_device ${plain} SIM_DEVICES=1 RUNUP_SHARING=allow)
-runup_add_job(NAME placement.busy.less-than-half RANKS 1 ${plain} SIM_USED_MIB=8000 COMMAND test_start)
-runup_add_job(NAME placement.busy.another-device RANKS 1 ${plain} SIM_USED_MIB=0,15000
+set(one_device ${plain} ENV SIM_DEVICES=1 RUNUP_SHARING=allow)
+runup_add_job(NAME placement.busy.less-than-half RANKS 1 ${plain} ENV SIM_USED_MIB=8000 COMMAND test_start)
+runup_add_job(NAME placement.busy.another-device RANKS 1 ${plain} ENV SIM_USED_MIB=0,15000
   COMMAND test_start)
-runup_add_job(NAME placement.busy.leftover-beside-sharers RANKS 2 ${one_device} SIM_USED_MIB=15000
+runup_add_job(NAME placement.busy.leftover-beside-sharers RANKS 2 ${one_device} ENV SIM_USED_MIB=15000
   COMMAND test_start --finding device-busy)
-runup_add_job(NAME placement.busy.contexts-of-sharers RANKS 4 ${one_device} SIM_MEMORY_MIB=4096
+runup_add_job(NAME placement.busy.contexts-of-sharers RANKS 4 ${one_device} ENV SIM_MEMORY_MIB=4096
   SIM_USED_MIB=3000 COMMAND test_start)
-runup_add_job(NAME placement.busy.memory-of-a-sharer RANKS 2 ${one_device} SIM_USED_MIB_RANK1=12288
+runup_add_job(NAME placement.busy.memory-of-a-sharer RANKS 2 ${one_device} ENV SIM_USED_MIB_RANK1=12288
   COMMAND test_unlike_gpus allocates-first)
 runup_add_job(NAME placement.busy.ranks-outside-the-communicator RANKS 2 ${one_device}
-  SIM_USED_MIB=15000 COMMAND test_unlike_gpus part-of-the-node)
-runup_add_job(NAME placement.busy.host-memory RANKS 1 ${plain} SIM_INTEGRATED=1 SIM_USED_MIB=15000
+  ENV SIM_USED_MIB=15000 COMMAND test_unlike_gpus part-of-the-node)
+runup_add_job(NAME placement.busy.host-memory RANKS 1 ${plain} ENV SIM_INTEGRATED=1 SIM_USED_MIB=15000
   COMMAND test_start)
-runup_add_job(NAME placement.busy.query-fails RANKS 1 ${plain} SIM_USED_MIB=15000
+runup_add_job(NAME placement.busy.query-fails RANKS 1 ${plain} ENV SIM_USED_MIB=15000
   SIM_FAIL=MemGetInfo:999 SIM_RUNTIME_VERSION=12000 COMMAND test_start)
 if(RUNUP_DEVICE STREQUAL "cuda")
-  runup_add_job(NAME placement.busy.mps-limit RANKS 1 ${plain} SIM_USED_MIB=15000
+  runup_add_job(NAME placement.busy.mps-limit RANKS 1 ${plain} ENV SIM_USED_MIB=15000
     CUDA_MPS_PINNED_DEVICE_MEM_LIMIT=0=1G COMMAND test_start)
-  runup_add_job(NAME placement.busy.stray-contexts RANKS 2 SHIM ${plain} SIM_USED_MIB=15000
+  runup_add_job(NAME placement.busy.stray-contexts RANKS 2 SHIM ${plain} ENV SIM_USED_MIB=15000
     SHIM_INIT=context-everywhere COMMAND test_start --finding stray-context)
 endif()
 
@@ -116,16 +116,16 @@ else()
   set(other_gpu SIM_ARCH=gfx908)
 endif()
 set(one_odd_gpu RANKS 2 RANK_ENV 1:${other_gpu} ${plain})
-runup_add_job(NAME placement.architecture.wrong ${one_odd_gpu} BUILT_FOR=${own}
-  EXPECT "error .wrong-architecture.[^\n]* is ${other}, [^\n]* built for ${own}[.]" "Where: rank 1 on"
+runup_add_job(NAME placement.architecture.wrong ${one_odd_gpu} ENV BUILT_FOR=${own}
+  EXPECT "error .wrong-architecture.[^\n]*${other}[^\n]*${own}[^,0-9a-z]" "Where: rank 1 on"
   REJECT "started," COMMAND test_unlike_gpus built-for)
-runup_add_job(NAME placement.architecture.one-of-several ${one_odd_gpu} BUILT_FOR=${own},${other}
+runup_add_job(NAME placement.architecture.one-of-several ${one_odd_gpu} ENV BUILT_FOR=${own},${other}
   EXPECT "started, with a GPU" REJECT "runup:" COMMAND test_unlike_gpus built-for)
-runup_add_job(NAME placement.architecture.unknown ${one_odd_gpu} BUILT_FOR=${own},native
+runup_add_job(NAME placement.architecture.unknown ${one_odd_gpu} ENV BUILT_FOR=${own},native
   EXPECT "started, with a GPU" REJECT "runup:" COMMAND test_unlike_gpus built-for)
-runup_add_job(NAME placement.architecture.optional-gpu ${one_odd_gpu} BUILT_FOR=${own}
+runup_add_job(NAME placement.architecture.optional-gpu ${one_odd_gpu} ENV BUILT_FOR=${own}
   RUNUP_GPU=optional EXPECT "warning .wrong-architecture." "started, without a GPU"
-  REJECT "with a GPU" COMMAND test_unlike_gpus built-for)
+  REJECT "started, with a GPU" COMMAND test_unlike_gpus built-for)
 
 # ---- Device files ----
 
@@ -142,24 +142,26 @@ else()
   set(each /dev/dri/renderD)
   set(bind "--device=/dev/kfd --device=/dev/dri")
 endif()
-set(no_device COMMAND test_start --status device --finding no-device)
-set(valid_mask ${plain} CUDA_VISIBLE_DEVICES=0)
-runup_add_job(NAME placement.device-file.missing ${valid_mask} SIM_FILE_MISSING=${control}
-  EXPECT "${control}[*]? is missing" "${bind}" REJECT VISIBLE_DEVICES ${no_device})
-runup_add_job(NAME placement.device-file.none-for-any-gpu ${valid_mask} SIM_FILE_MISSING=${each}
-  EXPECT "${each}[*] is missing" REJECT VISIBLE_DEVICES ${no_device})
-runup_add_job(NAME placement.device-file.forbidden ${valid_mask} SIM_FILE_FORBIDDEN=${each}
-  EXPECT "may not open the device file ${each}[0-9]+[.]" group REJECT "VISIBLE_DEVICES|scheduler"
-  ${no_device})
-runup_add_job(NAME placement.device-file.withheld ${valid_mask} SIM_FILE_WITHHELD=${each}
-  EXPECT "control group.*Ask the scheduler" REJECT VISIBLE_DEVICES ${no_device})
-runup_add_job(NAME placement.device-file.only-the-mask ${plain} CUDA_VISIBLE_DEVICES=7
-  EXPECT "hides devices: CUDA_VISIBLE_DEVICES" REJECT "device file" ${no_device})
-runup_add_job(NAME placement.device-file.and-a-mask ${plain} CUDA_VISIBLE_DEVICES=-1
-  SIM_FILE_MISSING=${control} EXPECT "${control}[*]? is missing.*hides every device" ${no_device})
+set(no_device test_start --status device --finding no-device)
+set(valid_mask ${plain} ENV CUDA_VISIBLE_DEVICES=0)
+runup_add_job(NAME placement.device-file.missing ${valid_mask} ENV SIM_FILE_MISSING=${control}
+  EXPECT "${control}[^\n]*missing" "${bind}" REJECT VISIBLE_DEVICES COMMAND ${no_device})
+runup_add_job(NAME placement.device-file.none-for-any-gpu ${valid_mask} ENV SIM_FILE_MISSING=${each}
+  EXPECT "${each}[*][^\n]*missing" REJECT VISIBLE_DEVICES COMMAND ${no_device})
+runup_add_job(NAME placement.device-file.forbidden ${valid_mask} ENV SIM_FILE_FORBIDDEN=${each}
+  EXPECT "error .no-device.[^\n]*${each}[0-9]" "Try:[^\n]*group" REJECT VISIBLE_DEVICES scheduler
+  COMMAND ${no_device})
+runup_add_job(NAME placement.device-file.withheld ${valid_mask} ENV SIM_FILE_WITHHELD=${each}
+  EXPECT "error .no-device.[^\n]*control group" "Try:[^\n]*scheduler" REJECT VISIBLE_DEVICES COMMAND ${no_device})
+runup_add_job(NAME placement.device-file.only-the-mask ${plain} ENV CUDA_VISIBLE_DEVICES=7
+  EXPECT "Try:[^\n]*CUDA_VISIBLE_DEVICES=\"7\"" REJECT /dev/ COMMAND ${no_device})
+runup_add_job(NAME placement.device-file.and-a-mask ${plain} ENV CUDA_VISIBLE_DEVICES=-1
+  SIM_FILE_MISSING=${control} EXPECT "${control}[^\n]*missing" "Try:[^\n]*CUDA_VISIBLE_DEVICES=\"-1\""
+  COMMAND ${no_device})
 if(RUNUP_DEVICE STREQUAL "cuda")
-  runup_add_job(NAME placement.device-file.unknown-error ${plain} SIM_START_ERROR=999
-    SIM_FILE_MISSING=/dev/nvidia-uvm EXPECT "/dev/nvidia-uvm is missing" ${no_device})
-  runup_add_job(NAME placement.device-file.not-made-yet ${plain} CUDA_VISIBLE_DEVICES=7
-    SIM_FILE_MISSING=/dev/nvidia-uvm EXPECT "hides devices" REJECT "device file" ${no_device})
+  runup_add_job(NAME placement.device-file.unknown-error ${plain} ENV SIM_START_ERROR=999
+    SIM_FILE_MISSING=/dev/nvidia-uvm EXPECT "/dev/nvidia-uvm[^\n]*missing" COMMAND ${no_device})
+  runup_add_job(NAME placement.device-file.not-made-yet ${plain} ENV CUDA_VISIBLE_DEVICES=7
+    SIM_FILE_MISSING=/dev/nvidia-uvm EXPECT "Try:[^\n]*CUDA_VISIBLE_DEVICES=\"7\"" REJECT /dev/
+    COMMAND ${no_device})
 endif()

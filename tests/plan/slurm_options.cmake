@@ -32,26 +32,26 @@ if(RUNUP_SHARED_DIR)
   endforeach()
 endif()
 
-function(expect_bad_cpus name cpus message)
-  runup_add_job(NAME plan.${name} NO_LAUNCHER FAILS EXPECT "${message}"
+function(expect_bad_cpus name cpus pattern)
+  runup_add_job(NAME plan.${name} NO_LAUNCHER FAILS STATUS 1 EXPECT "${pattern}"
     COMMAND runup_cli plan ${node} --cpus "${cpus}" ${ARGN})
 endfunction()
 
-expect_bad_cpus(other-binding --cpu-bind=cores "\"cores\" is bad: .* start with mask_cpu: or map_cpu:")
-expect_bad_cpus(masks-alone 0x1,0x2 "\"0x1\" is bad: .* start with mask_cpu:")
-expect_bad_cpus(mask-not-hex mask_cpu:1,0xg "\"0xg\" is bad: only hexadecimal digits")
-expect_bad_cpus(mask-of-nothing mask_cpu:0x0 "the mask has no CPU")
-expect_bad_cpus(mask-off-the-node mask_cpu:1,4 "of rank 1 is bad: the node has no CPU 2")
-expect_bad_cpus(map-of-a-range map_cpu:0-1 "one CPU number for each rank")
-expect_bad_cpus(no-entries map_cpu: "the list is empty")
-expect_bad_cpus(no-repeats map_cpu:0*0 "a count from 1 must follow")
-expect_bad_cpus(too-many-repeats map_cpu:0,1*2147483647 "at most 4096 entries")
-expect_bad_cpus(too-many-ranks map_cpu:0 "1 to 4096 ranks" --ranks 2000000000)
-expect_bad_cpus(too-many-ranks-for-plain-lists 0 "1 to 4096 ranks" --ranks 2000000000)
+expect_bad_cpus(other-binding --cpu-bind=cores "\"cores\".*mask_cpu:.*map_cpu:")
+expect_bad_cpus(masks-alone 0x1,0x2 "\"0x1\".*mask_cpu:")
+expect_bad_cpus(mask-not-hex mask_cpu:1,0xg "\"0xg\".*hexadecimal")
+expect_bad_cpus(mask-of-nothing mask_cpu:0x0 "0x0.*no CPU")
+expect_bad_cpus(mask-off-the-node mask_cpu:1,4 "rank 1.*CPU 2")
+expect_bad_cpus(map-of-a-range map_cpu:0-1 "0-1.*map_cpu[^:]")
+expect_bad_cpus(no-entries map_cpu: "--cpus.*empty")
+expect_bad_cpus(no-repeats map_cpu:0*0 "0[*]0.* 1[^0-9]")
+expect_bad_cpus(too-many-repeats map_cpu:0,1*2147483647 "\"1[*]2147483647\".* 4096")
+expect_bad_cpus(too-many-ranks map_cpu:0 " 4096[^0-9]+2000000000" --ranks 2000000000)
+expect_bad_cpus(too-many-ranks-for-plain-lists 0 " 4096[^0-9]+2000000000" --ranks 2000000000)
 
 runup_add_job(NAME plan.srun-for-several-devices NO_LAUNCHER
   ENV RUNUP_DEVICES_PER_RANK=2 RUNUP_CPU_BIND=near-device
   EXPECT "--cpu-bind=mask_cpu:0x1,0x2 --gpu-bind=mask_gpu:0x3,0xc"
   COMMAND runup_cli plan ${node} --ranks 2 --srun)
-runup_add_job(NAME plan.srun-and-json NO_LAUNCHER FAILS EXPECT "either '--json' or '--srun'"
+runup_add_job(NAME plan.srun-and-json NO_LAUNCHER FAILS STATUS 2 EXPECT "--json" "--srun"
   COMMAND runup_cli plan ${node} --ranks 1 --json --srun)

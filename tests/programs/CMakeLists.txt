@@ -35,7 +35,8 @@ if(petsc_FOUND)
   runup_add_test_program(test_petsc_recipe laplace.c LINK runup PkgConfig::petsc MPI::MPI_C
     DEFINE WITH_RUNUP)
   runup_add_job(NAME programs.petsc.recipe RANKS 2 SIM ENV RUNUP_DEVICE_MAP=3,2
-    EXPECT "result [0-9]" "-device_select 3" "-device_select 2" "-use_gpu_aware_mpi 0" "falls back"
+    EXPECT "result [0-9]" "-device_select 3" "-device_select 2" "-use_gpu_aware_mpi 0"
+      "device-mpi-broken.[^\n]*falls back"
     COMMAND test_petsc_recipe)
 else()
   runup_add_skip(programs.petsc "PETSc is missing (libpetsc-real-dev)")

@@ -55,15 +55,15 @@ def before_init():
 
 def bad_keywords():
     for keywords, kind, words in [
-        ({"cpubind": "keep"}, TypeError, "no option 'cpubind'.*cpu_bind"),
-        ({"reserved": 1}, TypeError, "no option 'reserved'"),
-        ({"cpu_bind": "near"}, runup.Error, "cpu_bind is 'near'.*keep, near-device"),
-        ({"check_ops": ["p2p", "all"]}, runup.Error, "check_ops is 'all'"),
-        ({"devices_per_rank": 2**32 + 1}, runup.Error, "devices_per_rank.*out of range"),
+        ({"cpubind": "keep"}, TypeError, "'cpubind'.*cpu_bind"),
+        ({"reserved": 1}, TypeError, "'reserved'.*cpu_bind"),
+        ({"cpu_bind": "near"}, runup.Error, "cpu_bind.*'near'.*keep, near-device"),
+        ({"check_ops": ["p2p", "all"]}, runup.Error, "check_ops.*'all'"),
+        ({"devices_per_rank": 2**32 + 1}, runup.Error, "devices_per_rank.*4294967297"),
         ({"devices_per_rank": 1.5}, TypeError, "devices_per_rank"),
         ({"falls_back": "no"}, TypeError, "falls_back"),
         ({"timeout": "soon"}, TypeError, "timeout"),
-        ({"device_map": "0\0,1"}, runup.Error, "device_map has a null"),
+        ({"device_map": "0\0,1"}, runup.Error, "device_map.*null"),
         ({"remedy": 7}, TypeError, "remedy"),
         ({"log": "job.log"}, TypeError, "log"),
     ]:
@@ -87,7 +87,7 @@ def plan(topology):
     assert len({rank.device.pci for rank in runup.plan(topology, ranks=4).ranks}) == 4
     with expect.assertRaisesRegex(runup.Error, "no-such.xml"):
         runup.plan("no-such.xml", ranks=1)
-    with expect.assertRaisesRegex(runup.Error, "a string for each rank"):
+    with expect.assertRaisesRegex(runup.Error, "ranks.*cpus"):
         runup.plan(topology, cpus="0-7")
 
 
@@ -150,7 +150,7 @@ def use_mpi_to_the_end():
     world = mpi4py().COMM_WORLD
     assert world.Get_errhandler() == mpi4py().ERRORS_RETURN
     assert mpi4py().Query_thread() == mpi4py().THREAD_MULTIPLE
-    say(f"sum {world.allreduce(1)} at exit")
+    say(f"rank {world.rank} has the sum {world.allreduce(1)} at exit")
 
 
 def start_in_order(order):
@@ -168,7 +168,7 @@ def with_mpi4py(order):
         assert (mpi4py().COMM_WORLD.rank, job.device.index) == (job.rank, job.rank)
         node = job.node_comm()
         assert job.device_comm().size == 1
-        with expect.assertRaisesRegex(runup.Error, "0 known network levels"):
+        with expect.assertRaisesRegex(runup.Error, r"runup_level_comm_create\D+0\D"):
             job.level_comm(0)
     assert node.allreduce(1) == 2
     assert runup.query().started == (order != "mpi4py-first")
@@ -203,7 +203,7 @@ def query_while_closing():
 
 def other_mpi():
     mpi4py()
-    with expect.assertRaisesRegex(runup.Error, "mpi4py uses Open MPI"):
+    with expect.assertRaisesRegex(runup.Error, "mpi4py.*Open MPI"):
         runup.init()
 
 

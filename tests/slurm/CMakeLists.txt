@@ -37,15 +37,18 @@ runup_add_job(NAME slurm.nearest ${binding_cluster} EXPECT "gpus=2:1:2:1 cpus=1:
 
 # srun leaves a job running whose rank has exited.
 if(RUNUP_HAVE_PYTHON AND NOT RUNUP_SANITIZE AND NOT RUNUP_TEST_GPU_KOKKOS AND RUNUP_LIBRARY_TYPE STREQUAL "SHARED")
+  set(cause_exits "runup: [^\n]*rank 1[^\n]*status 7.*RUNUP_TIMEOUT")
+  set(cause_raises "ValueError: rank 1 alone")
   foreach(ending exits raises)
     runup_add_job(NAME slurm.python-rank-${ending} ${plain_cluster} TIMEOUT 40 ENV RUNUP_TIMEOUT=3
-      "PYTHONPATH=${PROJECT_BINARY_DIR}/python" FAILS EXPECT "not flushed yet" REJECT "rank 0 went on"
+      "PYTHONPATH=${PROJECT_BINARY_DIR}/python" FAILS EXPECT "${cause_${ending}}" "not flushed yet"
+      REJECT "rank 0 went on"
       COMMAND ${cluster} ${srun} -N2 --ntasks-per-node=1 --gpus-per-node=4 ${with_sim} "${Python3_EXECUTABLE}"
         "${PROJECT_SOURCE_DIR}/tests/python/cases.py" one-rank-${ending} runup-first)
   endforeach()
   # Under srun, Open MPI's MPI_Finalize does not wait for the other ranks.
-  runup_add_job(NAME slurm.python-all-ranks-exit ${plain_cluster} "PYTHONPATH=${PROJECT_BINARY_DIR}/python"
-    FAILS EXPECT "exit code 3" "rank 0 has written its results"
+  runup_add_job(NAME slurm.python-all-ranks-exit ${plain_cluster} ENV "PYTHONPATH=${PROJECT_BINARY_DIR}/python"
+    FAILS STATUS 3 EXPECT "exit code 3" "rank 0 has written its results"
     COMMAND ${cluster} ${srun} --kill-on-bad-exit -N2 --ntasks-per-node=1 --gpus-per-node=4 ${with_sim}
       "${Python3_EXECUTABLE}" "${PROJECT_SOURCE_DIR}/tests/python/cases.py" all-ranks-exit runup-first)
 endif()
@@ -54,10 +57,10 @@ endif()
 # Open MPI cannot start there at all. A further srun in that shell is a job like any other.
 set(shell "${CMAKE_CURRENT_SOURCE_DIR}/shell.sh" -N1 -n2 --gpus=4 --cpu-bind=map_cpu:1,0 --)
 if(RUNUP_TEST_MPI STREQUAL "mpich")
-  runup_add_job(NAME slurm.interactive-shell ${binding_cluster} RUNUP_TIMEOUT=21600
+  runup_add_job(NAME slurm.interactive-shell ${binding_cluster} ENV RUNUP_TIMEOUT=21600
     EXPECT "gpus=2 cpus=1 .*findings=.?\n" COMMAND ${cluster} ${shell} ${placed_on_two_domains})
 else()
-  runup_add_job(NAME slurm.srun-in-interactive-shell ${binding_cluster} RUNUP_TIMEOUT=21600
+  runup_add_job(NAME slurm.srun-in-interactive-shell ${binding_cluster} ENV RUNUP_TIMEOUT=21600
     EXPECT "gpus=2:1 cpus=1:0 .*${met}.*findings=.?\n"
     COMMAND ${cluster} ${shell} ${srun} --overlap -n2 --cpu-bind=map_cpu:1,0
       sh -c [["$@" && true]] sh ${placed_on_two_domains})
@@ -96,7 +99,7 @@ if(RUNUP_DEVICE STREQUAL "cuda" AND NOT RUNUP_SANITIZE)
   runup_add_job(NAME slurm.triage ${plain_cluster}
     EXPECT "status 0, cure <export MPICH_GPU_SUPPORT_ENABLED='1'>.*Device buffers +works:"
     COMMAND ${triage} SHIM_VERSION=cray SHIM_FAULT=host-copy,unless=MPICH_GPU_SUPPORT_ENABLED)
-  runup_add_job(NAME slurm.triage-of-a-crash ${plain_cluster} RUNUP_TIMEOUT=5
+  runup_add_job(NAME slurm.triage-of-a-crash ${plain_cluster} ENV RUNUP_TIMEOUT=5
     EXPECT "status 0, cure <export RUNUP_DEVICE_MPI='off'>.*Fit to run"
     COMMAND ${triage} SHIM_FAULT=segfault,route=between-nodes,rank=1)
 endif()

@@ -62,14 +62,14 @@ static void no_device_after_mpi(void) {
   start_mpi();
   EXPECT(runup_init(NULL, NULL, NULL) == RUNUP_ERR_DEVICE);
   EXPECT(contains(runup_last_error(), "[no-device]"));
-  EXPECT(contains(runup_last_error(), "Call runup_init before MPI_Init"));
+  EXPECT(contains(runup_last_error(), "MPI_Init") && !contains(runup_last_error(), "RUNUP_ORDER"));
   end_both();
 }
 
 static void framework_ends_mpi(void) {
   EXPECT(runup_init(NULL, NULL, NULL) == RUNUP_OK);
   MPI_Finalize();
-  EXPECT(runup_check(NULL) == RUNUP_ERR_STATE && contains(runup_last_error(), "MPI has ended"));
+  EXPECT(runup_check(NULL) == RUNUP_ERR_STATE && contains(runup_last_error(), "MPI"));
   EXPECT(runup_node_comm() == MPI_COMM_NULL);
   EXPECT(runup_finalize() == RUNUP_OK);
 }

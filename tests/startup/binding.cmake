@@ -8,7 +8,7 @@ runup_add_job(NAME startup.bind.healthy-job-is-silent RANKS 4 SIM SHIM REJECT "[
 foreach(variable OMPI_COMM_WORLD_LOCAL_RANK MV2_COMM_WORLD_LOCAL_RANK MVP_COMM_WORLD_LOCAL_RANK
     MPI_LOCALRANKID JSM_NAMESPACE_LOCAL_RANK FLUX_TASK_LOCAL_ID PALS_LOCAL_RANKID PMI_LOCAL_RANK)
   runup_add_job(NAME startup.bind.${variable} RANKS 4 SIM UNSET ${launcher_variables}
-    ENV ${no_check} ${variable}=%r RUNUP_REPORT=summary EXPECT "local rank from ${variable}"
+    ENV ${no_check} ${variable}=%r RUNUP_REPORT=summary EXPECT "Binding [^\n]* ${variable}"
     COMMAND test_start --devices 0,1,2,3 --source ${variable} --early)
 endforeach()
 runup_add_job(NAME startup.bind.srun RANKS 4 SIM UNSET ${launcher_variables}
@@ -24,7 +24,7 @@ runup_add_job(NAME startup.bind.stale-batch-variable RANKS 4 SIM UNSET ${launche
   COMMAND test_start --devices 0,1,2,3 --source MPI --late --finding bound-late)
 runup_add_job(NAME startup.bind.garbled-variable RANKS 4 SIM UNSET ${launcher_variables}
   ENV ${no_check} PALS_LOCAL_RANKID=%r RANK_ENV 2:PALS_LOCAL_RANKID=two
-  EXPECT "PALS_LOCAL_RANKID is \"two\""
+  EXPECT "warning .launcher-garbled.[^\n]*PALS_LOCAL_RANKID[^\n]*\"two\""
   COMMAND test_start --devices 0,1,2,3 --finding launcher-garbled --finding bound-late)
 runup_add_job(NAME startup.bind.twelve-ranks RANKS 12 SIM ENV ${no_check} SIM_DEVICES=12
   COMMAND test_start --devices 0,1,2,3,4,5,6,7,8,9,10,11 --early)
@@ -43,10 +43,10 @@ runup_add_job(NAME startup.bind.map RANKS 4 SIM ENV ${no_check} "RUNUP_DEVICE_MA
 runup_add_job(NAME startup.bind.map-without-local-rank RANKS 2 SIM UNSET ${launcher_variables}
   ENV ${no_check} RUNUP_DEVICE_MAP=3,1 COMMAND test_start --devices 3,1 --late --finding bound-late)
 runup_add_job(NAME startup.bind.map-names-missing-device RANKS 2 SIM ENV RUNUP_DEVICE_MAP=0,7
-  EXPECT "Device 7 is named by RUNUP_DEVICE_MAP.*rank 1 on"
+  EXPECT "error .bad-device-map.[^0-9]+7[^0-9]+RUNUP_DEVICE_MAP" "Where: rank 1 on"
   COMMAND test_start --status placement --finding bad-device-map)
 runup_add_job(NAME startup.bind.kokkos-variable RANKS 2 SIM ENV ${no_check} KOKKOS_DEVICE_ID=2
-  EXPECT "as KOKKOS_DEVICE_ID says" COMMAND test_start --devices 2,2 --finding device-shared)
+  EXPECT "warning .device-shared.[^\n]*KOKKOS_DEVICE_ID" COMMAND test_start --devices 2,2 --finding device-shared)
 runup_add_job(NAME startup.bind.kokkos-flag SIM ENV ${no_check} KOKKOS_DEVICE_ID=2
   COMMAND test_start --devices 3 --binding map --kokkos-device-id=3)
 runup_add_job(NAME startup.bind.only-visible-device RANKS 4 SIM UNSET ${launcher_variables}
@@ -54,19 +54,19 @@ runup_add_job(NAME startup.bind.only-visible-device RANKS 4 SIM UNSET ${launcher
   COMMAND test_start --devices 0,0,0,0 --binding only-device --early)
 
 runup_add_job(NAME startup.audit.one-mask-for-all RANKS 2 SIM ENV ${no_check} CUDA_VISIBLE_DEVICES=1
-  EXPECT "share device 0 \\(0000:a1:00.0\\).*CUDA_VISIBLE_DEVICES=\"1\""
+  EXPECT "warning .device-shared.[^\n]*device 0[^\n]*0000:a1:00.0.*CUDA_VISIBLE_DEVICES=\"1\""
   REJECT "device-shared.*device-shared" COMMAND test_start --finding device-shared)
 runup_add_job(NAME startup.audit.sharing-allowed RANKS 4 SIM
   ENV ${no_check} SIM_DEVICES=2 RUNUP_SHARING=allow COMMAND test_start --devices 0,1,0,1)
 runup_add_job(NAME startup.audit.sharing-refused RANKS 3 SIM ENV SIM_DEVICES=2 RUNUP_SHARING=refuse
-  EXPECT "Ranks 0,2 share" COMMAND test_start --status placement --finding device-shared)
+  EXPECT "error .device-shared.[^0-9]+0,2" COMMAND test_start --status placement --finding device-shared)
 runup_add_job(NAME startup.audit.wrong-local-size RANKS 2 SIM UNSET ${launcher_variables}
-  ENV ${no_check} PMI_LOCAL_RANK=%r PMI_LOCAL_SIZE=3 EXPECT "counts 3 ranks.*the host has 2"
+  ENV ${no_check} PMI_LOCAL_RANK=%r PMI_LOCAL_SIZE=3 EXPECT "warning .launcher-mismatch.[^0-9]+3[^0-9]+2[^0-9]"
   COMMAND test_start --devices 0,1 --finding launcher-mismatch)
 
 set(step SLURM_STEP_NUM_TASKS=4)
 runup_add_job(NAME startup.audit.separate-worlds NO_LAUNCHER SIM ENV ${no_check} ${step} SLURM_PROCID=0
-  EXPECT "started 4 processes, but each is a world of size 1.*srun"
+  EXPECT "warning .separate-worlds.[^0-9]+4[^0-9]" "Try:[^\n]*srun --mpi="
   COMMAND test_start --finding separate-worlds)
 runup_add_job(NAME startup.audit.separate-worlds-print-once NO_LAUNCHER SIM
   ENV ${no_check} ${step} SLURM_PROCID=3 REJECT "runup" COMMAND test_start --finding separate-worlds)

@@ -36,9 +36,8 @@ endif()
 set(no_gpu NO_LAUNCHER SIM ENV SIM_ABORT_BEFORE_MPI=1)
 runup_add_job(NAME startup.cli.help ${no_gpu} EXPECT "doctor.*settings" COMMAND runup_cli --help)
 runup_add_job(NAME startup.cli.doctor-help ${no_gpu} EXPECT "--json" COMMAND runup_cli doctor --help)
-runup_add_job(NAME startup.cli.settings ${no_gpu} RUNUP_ORDER=mpi-first
+runup_add_job(NAME startup.cli.settings ${no_gpu} ENV RUNUP_ORDER=mpi-first
   EXPECT "RUNUP_ORDER.*Default: gpu-first\n  Now: mpi-first" COMMAND runup_cli settings)
-runup_add_job(NAME startup.cli.unknown-command ${no_gpu} FAILS EXPECT "no command 'docter'"
-  COMMAND runup_cli docter)
-runup_add_job(NAME startup.cli.unknown-flag ${no_gpu} FAILS EXPECT "does not take '--jason'"
+runup_add_job(NAME startup.cli.unknown-command ${no_gpu} FAILS STATUS 2 EXPECT "docter" COMMAND runup_cli docter)
+runup_add_job(NAME startup.cli.unknown-flag ${no_gpu} FAILS STATUS 2 EXPECT "--jason"
   COMMAND runup_cli doctor --jason)

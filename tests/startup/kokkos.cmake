@@ -15,8 +15,8 @@ set(bad_flag --kokkos-num-threads=abc)
 if(Kokkos_VERSION VERSION_LESS 3.7)
   set(bad_flag --kokkos-threads=abc)
 endif()
-runup_add_job(NAME startup.kokkos.bad-flag SIM FAILS EXPECT "kokkos-failed.*It got:[^\n]* ${bad_flag}"
-  REJECT "compiler" COMMAND test_start ${bad_flag})
+runup_add_job(NAME startup.kokkos.bad-flag SIM FAILS EXPECT "error .kokkos-failed.*Try:[^\n]* ${bad_flag}"
+  REJECT start-crash COMMAND test_start ${bad_flag})
 
 # With a host Kokkos this is not built, but it gives clang-tidy flags that are not nvcc's.
 if(RUNUP_HAVE_MPI)
@@ -35,17 +35,18 @@ runup_add_job(NAME startup.kokkos.visible-devices RANKS 2 SIM SHIM ENV KOKKOS_VI
 runup_add_job(NAME startup.kokkos.id-within-visible-devices SIM SHIM
   ENV KOKKOS_VISIBLE_DEVICES=3,1 COMMAND test_start --devices 1 --kokkos-device-id=1)
 runup_add_job(NAME startup.kokkos.adopted-beats-map SIM ENV RUNUP_DEVICE_MAP=1
-  EXPECT "map-ignored.*running on device 2" COMMAND test_kokkos adopt --kokkos-device-id=2)
+  EXPECT "warning .map-ignored.[^0-9]+1[^0-9]+2[^0-9]" COMMAND test_kokkos adopt --kokkos-device-id=2)
 runup_add_job(NAME startup.kokkos.needs-a-gpu RANKS 2 SIM ENV RUNUP_GPU=off
   COMMAND test_start --status kokkos --finding kokkos-failed)
+# job.sh sets KOKKOS_DISABLE_WARNINGS, which advice about Kokkos's settings would list.
 runup_add_job(NAME startup.kokkos.out-of-memory SIM ENV SIM_MEMORY_MIB=0 FAILS
-  EXPECT "kokkos-failed. Kokkos ran out of memory.*other processes" REJECT "It got|compiler"
+  EXPECT "error .kokkos-failed.[^\n]*memory" "Try:[^\n]*processes" REJECT KOKKOS_DISABLE_WARNINGS start-crash
   COMMAND test_start)
 
 # The stand-in was built for sm_80 or gfx90a.
 if(RUNUP_TEST_STAND_IN_KOKKOS AND RUNUP_DEVICE STREQUAL "cuda")
   runup_add_job(NAME startup.kokkos.older-gpu RANKS 2 SIM ENV RUNUP_DEVICE_MPI=off SIM_ARCH=8.0,7.0
-    FAILS EXPECT "is sm_70, and cannot run Kokkos, which was built for sm_80" "stand-in Kokkos:"
+    FAILS EXPECT "warning .wrong-architecture.[^\n]*sm_70[^\n]*Kokkos[^\n]*sm_80" "stand-in Kokkos:"
     COMMAND test_start)
   runup_add_job(NAME startup.kokkos.newer-gpu SIM ENV RUNUP_DEVICE_MPI=off SIM_ARCH=9.0
     COMMAND test_start --devices 0)
@@ -53,7 +54,7 @@ if(RUNUP_TEST_STAND_IN_KOKKOS AND RUNUP_DEVICE STREQUAL "cuda")
     FAILS EXPECT "warning .wrong-architecture..*stand-in Kokkos:" COMMAND test_kokkos framework)
 elseif(RUNUP_TEST_STAND_IN_KOKKOS)
   runup_add_job(NAME startup.kokkos.other-gpu SIM ENV RUNUP_DEVICE_MPI=off SIM_ARCH=gfx942
-    EXPECT "warning .wrong-architecture.[^\n]* is gfx942, [^\n]* built for gfx90a"
+    EXPECT "warning .wrong-architecture.[^\n]*gfx942[^\n]*gfx90a"
     COMMAND test_start --devices 0 --finding wrong-architecture)
 endif()
 
@@ -83,5 +84,5 @@ if(RUNUP_BUILD_TOOLS)
   runup_add_job(NAME startup.kokkos.login-node.doctor RANKS ${up_to_two} ENV CUDA_VISIBLE_DEVICES=-1
     FAILS EXPECT "error \\[no-device\\]" COMMAND runup_cli doctor)
   runup_add_job(NAME startup.kokkos.doctor-checks-its-memory RANKS 2 SIM SHIM
-    EXPECT "device buffers from Kokkos, on-node: works" COMMAND runup_cli doctor --verbose)
+    EXPECT "Kokkos[^\n]*on-node[^\n]*works" COMMAND runup_cli doctor --verbose)
 endif()

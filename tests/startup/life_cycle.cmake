@@ -22,7 +22,7 @@ if(gpu_build)
 else()
   runup_add_job(NAME startup.host.silent RANKS ${up_to_two} REJECT "[[:graph:]]"
     COMMAND test_start --devices -1,-1 --verdict untested --binding none)
-  runup_add_job(NAME startup.host.gpu-required ENV RUNUP_GPU=require EXPECT "without a GPU back end"
+  runup_add_job(NAME startup.host.gpu-required ENV RUNUP_GPU=require EXPECT "Try:[^\n]*RUNUP_BACKEND="
     COMMAND test_start --status device --finding no-device)
   runup_add_job(NAME startup.host.device-buffers-required ENV RUNUP_DEVICE_MPI=require
     COMMAND test_start --status device-mpi --finding device-mpi-untested)

@@ -59,7 +59,8 @@ static void again(void) {
   EXPECT(runup_finalize() == RUNUP_OK);
   runup_status status = runup_init(NULL, NULL, NULL);
   EXPECT(status == (RUNUP_HAVE_MPI || kokkos_refuses ? RUNUP_ERR_STATE : RUNUP_OK));
-  EXPECT(!RUNUP_HAVE_MPI || contains(runup_last_error(), "MPI has ended"));
+  EXPECT(!RUNUP_HAVE_MPI ||
+         (contains(runup_last_error(), "[already-ended]") && contains(runup_last_error(), "MPI")));
   EXPECT(runup_finalize() == RUNUP_OK);
 }
 

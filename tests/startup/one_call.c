@@ -1,5 +1,6 @@
 /* A program whose whole start-up is runup_init. It passes a message round a ring, in device memory
- * if it is told that this works. Usage: one_call yes|no [TEXT OF THE REASON] */
+ * if it is told that this works. Rank 0 prints MPI's claim.
+ * Usage: one_call yes|no [WORD OF THE REASON] */
 #include "expect.h"
 
 #include <mpi.h>
@@ -55,6 +56,8 @@ int main(int argc, char **argv) {
   EXPECT(sim_context_count() == 1);
   EXPECT(runup_has(RUNUP_CAP_DEVICE_MPI) == same(argv[1], "yes"));
   EXPECT(argc < 3 || contains(info->device_mpi_reason, argv[2]));
+  if (info->self->rank == 0)
+    printf("claim=%s\n", info->claim_name);
   expect_distinct_devices(info->self->rank, info->size);
   pass_round_ring(info->self->rank, info->size);
   EXPECT(runup_finalize() == RUNUP_OK);

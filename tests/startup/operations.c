@@ -1,4 +1,5 @@
-/* Compares single answers. Usage: operations P2P ALLREDUCE, each "works" or "broken". */
+/* Compares single answers. Usage: operations P2P ALLREDUCE, each "works" or "broken".
+ * Rank 0 prints MPI's claim. */
 #include "expect.h"
 
 static bool is(runup_operation operation, runup_route route, const char *word) {
@@ -24,6 +25,8 @@ int main(int argc, char **argv) {
   EXPECT(is(RUNUP_OP_ALLREDUCE, RUNUP_ROUTE_GROUP, argv[2]));
   EXPECT(runup_has(RUNUP_CAP_DEVICE_MPI) == same(argv[1], "works"));
   EXPECT(same(argv[2], "works") || !runup_has(RUNUP_CAP_DEVICE_COLLECTIVES));
+  if (runup_query()->self->rank == 0)
+    printf("claim=%s\n", runup_query()->claim_name);
   EXPECT(runup_finalize() == RUNUP_OK);
   return test_status();
 }

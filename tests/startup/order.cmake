@@ -28,7 +28,7 @@ if(RUNUP_TEST_FULL)
     UNSET ${launcher_variables} EXPECT "bound-late" COMMAND test_order late 0 1 2 3)
   runup_add_job(NAME startup.order.never-rebinds RANKS 2 SIM SHIM UNSET ${launcher_variables}
     ENV SIM_DEVICES=2 OMPI_COMM_WORLD_LOCAL_RANK=0 SHIM_FAULT=nothing,when=switched
-    EXPECT "Ranks 0-1 share device 0.*OMPI_COMM_WORLD_LOCAL_RANK gave them one local rank"
+    EXPECT "warning .device-shared.[^0-9]+0-1[^\n]*device 0[^\n]*OMPI_COMM_WORLD_LOCAL_RANK"
            "launcher-mismatch"
     COMMAND test_order gpu-first 0 0)
   runup_add_job(NAME startup.order.ranks-differ RANKS 3 SIM SHIM RANK_ENV 1:RUNUP_ORDER=mpi-first
@@ -42,7 +42,7 @@ if(RUNUP_TEST_FULL)
   runup_add_job(NAME startup.threads.wanted-only RANKS 2 SIM SHIM
     ENV SHIM_THREAD_LEVEL=funneled RUNUP_THREAD_LEVEL=multiple COMMAND test_start --level funneled)
   runup_add_job(NAME startup.threads.required RANKS 2 SIM SHIM ENV SHIM_THREAD_LEVEL=funneled
-    EXPECT "requires thread level multiple.*grants funneled"
+    EXPECT "error .thread-level.[^\n]*multiple[^\n]*funneled"
     COMMAND test_start --require-multiple --status mpi --finding thread-level)
   runup_add_job(NAME startup.threads.required-beats-variable RANKS 2 SIM SHIM
     ENV RUNUP_THREAD_LEVEL=single COMMAND test_start --require-multiple --level multiple)

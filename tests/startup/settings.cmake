@@ -1,10 +1,10 @@
 # Settings across ranks, and what MPI claims against what it does.
 
 runup_add_job(NAME startup.settings.bad-on-one-rank RANKS 3 SIM RANK_ENV 1:RUNUP_SHARING=maybe
-  EXPECT "RUNUP_SHARING is \"maybe\".*rank 1 on.*warn, allow, refuse"
+  EXPECT "error .bad-setting.[^\n]*RUNUP_SHARING[^\n]*\"maybe\"" "Where: rank 1 on" "warn, allow, refuse"
   COMMAND test_start --status setting --finding bad-setting)
 runup_add_job(NAME startup.settings.misspelt RANKS 2 SIM SHIM ENV RUNUP_DEVICEMPI=off
-  EXPECT "the nearest is RUNUP_DEVICE_MPI\\."
+  EXPECT "warning .unknown-setting.[^\n]*RUNUP_DEVICE_MPI[^_A-Z]"
   COMMAND test_start --verdict works --finding unknown-setting)
 runup_add_job(NAME startup.settings.rank-0-skips-check RANKS 3 SIM SHIM
   RANK_ENV 0:RUNUP_DEVICE_MPI=off 2:RUNUP_REPORT=ranks
@@ -22,7 +22,7 @@ if(RUNUP_DEVICE STREQUAL "cuda")
   runup_add_job(NAME startup.claim.yes-works RANKS 2 SIM SHIM ENV SHIM_CLAIM=yes
     COMMAND test_start --claim yes --verdict works)
   runup_add_job(NAME startup.claim.yes-fails RANKS 2 SIM SHIM ENV SHIM_CLAIM=yes SHIM_FAULT=host-copy
-    EXPECT "although .* claims CUDA support"
+    EXPECT "warning .device-mpi-broken.[^\n]*claims"
     COMMAND test_start --claim yes --verdict broken --finding device-mpi-broken)
   runup_add_job(NAME startup.claim.no-works RANKS 2 SIM SHIM ENV SHIM_CLAIM=no
     COMMAND test_start --claim no --verdict works --finding device-mpi-unclaimed)
@@ -37,7 +37,7 @@ endif()
 runup_add_job(NAME startup.settings.requirement-switched-off RANKS 2 SIM ENV RUNUP_DEVICE_MPI=off
   COMMAND test_lifecycle requirement-switched-off)
 runup_add_job(NAME startup.crash-gives-programs-remedy SIM SHIM ENV SHIM_FAULT=segfault FAILS
-  EXPECT "device-mpi-crash.*The program says: Rebuild" COMMAND test_lifecycle requirement-switched-off)
+  EXPECT "error .device-mpi-crash.*Try:[^\n]*Rebuild" COMMAND test_lifecycle requirement-switched-off)
 runup_add_job(NAME startup.hang-in-last-release RANKS 2 SIM SHIM ENV RUNUP_TIMEOUT=0.5
   RANK_ENV 1:SIM_FAIL=Free:hang FAILS EXPECT "device-mpi-hang" COMMAND test_start)
 

@@ -161,7 +161,7 @@ void expect_spread_for_every_count(const std::string &path) {
       EXPECT_EQ(unmoved.at(rank), static_cast<int>(rank % device_count));
     setenv("RUNUP_CPU_BIND", "near-device", 1);
     if (static_cast<int>(count) > ru_cpus_count(&all)) {
-      EXPECT_THAT(refusal(path, Lists(count)), HasSubstr("too few CPUs"));
+      EXPECT_THAT(refusal(path, Lists(count)), HasSubstr("RUNUP_CPU_BIND"));
       continue;
     }
     const auto placed = [&](const runup_rank &rank) {

@@ -7,6 +7,7 @@ namespace {
 
 using namespace made_up;
 using namespace plans;
+using testing::ContainsRegex;
 using testing::HasSubstr;
 
 Lists cpu_lists(const std::string &topology, const Lists &lists) {
@@ -45,14 +46,15 @@ TEST_F(PlanTest, AMapIsObeyedAndItsFarPairsAreMarked) {
   EXPECT_EQ(each(file.path(), {"0", "16", "32"}, [](const runup_rank &rank) { return rank.far; }),
             (std::vector<int>{0, 1, 1}));
   setenv("RUNUP_DEVICE_MAP", "4", 1);
-  EXPECT_THAT(refusal(file.path(), Lists(1)), HasSubstr("the node has only 4"));
+  EXPECT_THAT(refusal(file.path(), Lists(1)), ContainsRegex("4[^0-9]+RUNUP_DEVICE_MAP[^0-9]+4"));
 }
 
 TEST_F(PlanTest, NearDeviceMovesTheRanks) {
   setenv("RUNUP_CPU_BIND", " Near-Device\r", 1);
   EXPECT_EQ(cpu_lists(perlmutter().path(), Lists(4)),
             (Lists{"48-63,112-127", "32-47,96-111", "16-31,80-95", "0-15,64-79"}));
-  EXPECT_THAT(refusal(perlmutter().path(), {"5", "5"}), HasSubstr("too few CPUs"));
+  EXPECT_THAT(refusal(perlmutter().path(), {"5", "5"}),
+              ContainsRegex("RUNUP_CPU_BIND[^0-9]+2[^0-9]"));
 }
 
 TEST_F(PlanTest, NearDeviceTakesDevicesWhereTheCoresAre) {
@@ -154,8 +156,7 @@ TEST_F(PlanTest, AMapGivesEachRankItsNextEntries) {
 
 TEST_F(PlanTest, TooManyPairsOfRankAndDeviceAreRefused) {
   setenv("RUNUP_DEVICES_PER_RANK", "4", 1);
-  EXPECT_THAT(refusal(perlmutter().path(), Lists(1025)),
-              HasSubstr("up to 1024 ranks of 4 devices"));
+  EXPECT_THAT(refusal(perlmutter().path(), Lists(1025)), ContainsRegex("1024[^0-9]+4[^0-9]+1025"));
 }
 
 // ---- Refusals and limits ----
@@ -164,12 +165,13 @@ TEST_F(PlanTest, SharingCanBeRefused) {
   setenv("RUNUP_SHARING", "refuse", 1);
   const File file = perlmutter();
   EXPECT_EQ(devices(file.path(), Lists(4)), (Devices{0, 1, 2, 3}));
-  EXPECT_THAT(refusal(file.path(), Lists(5)), HasSubstr("ranks 0 and 4 would share device 0"));
+  EXPECT_THAT(refusal(file.path(), Lists(5)),
+              ContainsRegex("RUNUP_SHARING[^0-9]+0[^0-9]+4[^0-9]+device 0"));
   setenv("RUNUP_DEVICE_MAP", "1,1", 1);
-  EXPECT_THAT(refusal(file.path(), Lists(2)), HasSubstr("RUNUP_DEVICE_MAP gives it to both"));
+  EXPECT_THAT(refusal(file.path(), Lists(2)), ContainsRegex("RUNUP_SHARING.*RUNUP_DEVICE_MAP"));
   unsetenv("RUNUP_DEVICE_MAP");
   setenv("RUNUP_DEVICES_PER_RANK", "3", 1);
-  EXPECT_THAT(refusal(file.path(), Lists(2)), HasSubstr("want 6 devices, and the node has 4"));
+  EXPECT_THAT(refusal(file.path(), Lists(2)), ContainsRegex("RUNUP_SHARING.* 6[^0-9]+4[^0-9]"));
 }
 
 TEST_F(PlanTest, ALongCpuListIsNotCutShort) {
@@ -182,14 +184,13 @@ TEST_F(PlanTest, ALongCpuListIsNotCutShort) {
 
 TEST_F(PlanTest, BadInputIsExplained) {
   const File file = perlmutter();
-  EXPECT_THAT(refusal(file.path(), {"0", "7-3"}),
-              HasSubstr("\"7-3\" of rank 1 is bad: a range runs backwards"));
-  EXPECT_THAT(refusal(file.path(), {"120-130"}), HasSubstr("no CPU 128, only 0-127"));
+  EXPECT_THAT(refusal(file.path(), {"0", "7-3"}), ContainsRegex("\"7-3\".*rank 1.*backwards"));
+  EXPECT_THAT(refusal(file.path(), {"120-130"}), ContainsRegex("CPU 128[^0-9]+0-127"));
   EXPECT_THAT(refusal(file.path(), {"\033[2J"}), HasSubstr("\"?[2J\""));
-  EXPECT_THAT(refusal(file.path(), {}), HasSubstr("1 to 4096 ranks"));
-  EXPECT_THAT(refusal(file.path(), Lists(4097)), HasSubstr("1 to 4096 ranks"));
+  EXPECT_THAT(refusal(file.path(), {}), ContainsRegex(" 1[^0-9]+4096[^0-9]+0"));
+  EXPECT_THAT(refusal(file.path(), Lists(4097)), ContainsRegex(" 1[^0-9]+4096[^0-9]+4097"));
   EXPECT_THAT(refusal(node("l3:1 core:2 pu:1", {}).path(), Lists(1)),
-              HasSubstr("no NVIDIA, AMD or Intel GPU"));
+              ContainsRegex("NVIDIA.*AMD.*Intel"));
   EXPECT_EQ(runup_plan_create(nullptr, 1, nullptr, nullptr), RUNUP_ERR_ARGUMENT);
   setenv("RUNUP_CPU_BIND", "near", 1);
   EXPECT_THAT(refusal(file.path(), Lists(1)), HasSubstr("keep, near-device"));

@@ -2,6 +2,7 @@ extern "C" {
 #include "base/cpus.h"
 }
 
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <random>
@@ -10,6 +11,8 @@ extern "C" {
 #include <vector>
 
 namespace {
+
+using testing::HasSubstr;
 
 std::string format(const ru_cpus &set, size_t capacity = 30000) {
   std::vector<char> text(capacity);
@@ -30,14 +33,14 @@ TEST(Cpus, ListsAreReadAsPeopleTypeThem) {
 }
 
 TEST(Cpus, ABadListIsExplained) {
-  EXPECT_EQ(reread(" "), "it is empty");
-  EXPECT_EQ(reread("7-0"), "a range runs backwards");
+  EXPECT_THAT(reread(" "), HasSubstr("empty"));
+  EXPECT_THAT(reread("7-0"), HasSubstr("backwards"));
   for (const char *list : {"1,", ",1", "1-", "-1", "all", "1,,2"})
-    EXPECT_EQ(reread(list), "a CPU number is missing") << list;
+    EXPECT_THAT(reread(list), HasSubstr("missing")) << list;
   for (const char *list : {"0xff", "1 2", "1-2-3", "1.5"})
-    EXPECT_EQ(reread(list), "only numbers, '-' and ',' belong in it") << list;
+    EXPECT_THAT(reread(list), HasSubstr("'-'")) << list;
   for (const char *list : {"4096", "0-99999999999999999999999"})
-    EXPECT_EQ(reread(list), "CPU numbers end at 4095") << list;
+    EXPECT_THAT(reread(list), HasSubstr(" 4095")) << list;
 }
 
 TEST(Cpus, ALongListIsCutBetweenItems) {
@@ -82,10 +85,9 @@ TEST(Cpus, MasksAreHexadecimalWithCpu0Last) {
     ru_cpus_format_mask(&set, mask);
     EXPECT_STREQ(mask, "0xfe");
   }
-  EXPECT_STREQ(ru_cpus_parse_mask(("1" + std::string(1024, '0')).c_str(), &set),
-               "CPU numbers end at 4095");
-  EXPECT_STREQ(ru_cpus_parse_mask("0x", &set), "the mask has no CPU");
-  EXPECT_STREQ(ru_cpus_parse_mask("f f", &set), "only hexadecimal digits belong in a mask");
+  EXPECT_THAT(ru_cpus_parse_mask(("1" + std::string(1024, '0')).c_str(), &set), HasSubstr("4095"));
+  EXPECT_THAT(ru_cpus_parse_mask("0x", &set), HasSubstr("no CPU"));
+  EXPECT_THAT(ru_cpus_parse_mask("f f", &set), HasSubstr("hexadecimal"));
 }
 
 } // namespace

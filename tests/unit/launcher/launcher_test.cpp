@@ -136,11 +136,12 @@ TEST(Launcher, GarbledVariableIsNamedAndNeverReplacedByAnOuterOne) {
     const ru_launch launch =
         launch_of({"MPI_LOCALRANKID=" + value, "SLURM_LOCALID=0", "SLURM_STEP_NUM_TASKS=1"});
     EXPECT_EQ(launch.local_rank, -1) << value;
-    EXPECT_THAT(launch.garbled, HasSubstr("MPI_LOCALRANKID is \"" + value + "\""));
+    EXPECT_THAT(launch.garbled,
+                testing::AllOf(HasSubstr("MPI_LOCALRANKID"), HasSubstr("\"" + value + "\"")));
   }
   const ru_launch beyond = launch_of({"MPI_LOCALRANKID=4", "MPI_LOCALNRANKS=4"});
   EXPECT_EQ(beyond.local_rank, -1);
-  EXPECT_THAT(beyond.garbled, HasSubstr("the node has 4 ranks"));
+  EXPECT_THAT(beyond.garbled, testing::ContainsRegex("MPI_LOCALRANKID[^0-9]+4[^0-9]+4"));
 }
 
 TEST(Launcher, IgnoresBlanks) {

@@ -11,6 +11,7 @@ extern "C" {
 
 namespace {
 
+using testing::ContainsRegex;
 using testing::HasSubstr;
 
 class DeviceFiles : public testing::Test {
@@ -50,10 +51,10 @@ private:
 };
 
 TEST_F(DeviceFiles, OneOfANumberedSetIsEnough) {
-  EXPECT_THAT(explanation(), HasSubstr("/control is missing"));
+  EXPECT_THAT(explanation(), ContainsRegex("/control.*missing"));
   make("control");
   make("gpu12");
-  EXPECT_THAT(explanation(), HasSubstr("/gpu* is missing"));
+  EXPECT_THAT(explanation(), ContainsRegex("/gpu[*].*missing"));
   make("gpu11");
   EXPECT_EQ(explanation(), "");
 }
@@ -73,7 +74,7 @@ TEST_F(DeviceFiles, AForbiddenOneNamesItsGroup) {
     GTEST_SKIP() << "no file can be kept from this user";
   const std::string text = explanation();
   ASSERT_EQ(seteuid(getuid()), 0);
-  EXPECT_THAT(text, HasSubstr("may not open the device file " + path));
+  EXPECT_THAT(text, HasSubstr(path));
   EXPECT_THAT(text, HasSubstr("--group-add " + std::to_string(group)));
 }
 

@@ -149,7 +149,7 @@ TEST(Topology, AFileThatIsNoTopologyIsExplained) {
   EXPECT_EQ(problem_with("/no/such/node.xml"), std::strerror(ENOENT));
   EXPECT_EQ(problem_with("/"), std::strerror(EISDIR));
   for (const char *contents : {"", "Machine (24GB total)\n", "<?xml version=\"1.0\"?>\n<html/>\n"})
-    EXPECT_NE(problem_with(File(contents).path()).find("not an XML topology"), std::string::npos);
+    EXPECT_NE(problem_with(File(contents).path()).find("lstopo node.xml"), std::string::npos);
 }
 
 } // namespace

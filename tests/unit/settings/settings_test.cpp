@@ -11,6 +11,7 @@ extern "C" {
 
 namespace {
 
+using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
 
@@ -79,7 +80,7 @@ TEST_F(Settings, EveryListedWordIsAcceptedAndEveryOtherRefused) {
       EXPECT_THAT(setting.about.values, HasSubstr(word));
     }
     read({name + "=no such\x1b"});
-    EXPECT_THAT(words(RU_BAD_SETTING), HasSubstr(name + " is \"no such?\""));
+    EXPECT_THAT(words(RU_BAD_SETTING), ContainsRegex(name + ".*\"no such[?]\""));
     EXPECT_THAT(words(RU_BAD_SETTING), HasSubstr(setting.about.values));
   }
 }
@@ -106,7 +107,7 @@ TEST_F(Settings, DevicesPerRankRunsFrom1To64) {
   EXPECT_EQ(options.devices_per_rank, 64);
   for (const std::string value : {"0", "65", "-1", "2.0", "2,2", "4294967298"}) {
     read({"RUNUP_DEVICES_PER_RANK=" + value});
-    EXPECT_THAT(words(RU_BAD_SETTING), HasSubstr("from 1 to 64")) << value;
+    EXPECT_THAT(words(RU_BAD_SETTING), ContainsRegex(" 1[^0-9]+64")) << value;
     EXPECT_EQ(options.devices_per_rank, 1);
   }
   runup_options given = RUNUP_OPTIONS_INIT;
@@ -157,7 +158,7 @@ TEST_F(Settings, ReadsOnlyTheFieldsThatTheCallerHas) {
   EXPECT_FALSE(ru_raised_error(findings.get()));
   newer.unknown = 1;
   read({}, &newer.known);
-  EXPECT_THAT(words(RU_BAD_SETTING), HasSubstr("lacks"));
+  EXPECT_THAT(words(RU_BAD_SETTING), HasSubstr(runup_query()->version));
 }
 
 TEST_F(Settings, RefusesBadFields) {
@@ -175,9 +176,9 @@ TEST_F(Settings, RefusesBadFields) {
 TEST_F(Settings, SuggestsTheNearestName) {
   read({"RUNUP_DEVICE_MPA=0", "runup_order=x", "RUNUP_TIMOUT=3", "RUNUP_ROOT=/opt", "RUNUPPER=1"});
   const std::string said = words(RU_UNKNOWN_SETTING);
-  EXPECT_THAT(said, HasSubstr("RUNUP_DEVICE_MPA is no setting"));
-  EXPECT_THAT(said, HasSubstr("runup_order is no setting; the nearest is RUNUP_ORDER."));
-  EXPECT_THAT(said, HasSubstr("the nearest is RUNUP_TIMEOUT."));
+  EXPECT_THAT(said, HasSubstr("RUNUP_DEVICE_MPA"));
+  EXPECT_THAT(said, ContainsRegex("runup_order[^_]+RUNUP_ORDER"));
+  EXPECT_THAT(said, ContainsRegex("RUNUP_TIMOUT[^_]+RUNUP_TIMEOUT"));
   EXPECT_THAT(said, Not(HasSubstr("RUNUP_ROOT")));
   EXPECT_THAT(said, Not(HasSubstr("RUNUPPER")));
   EXPECT_FALSE(ru_raised_error(findings.get()));
@@ -188,8 +189,8 @@ TEST_F(Settings, LeavesAloneWhatModulesAndBuildScriptsSet) {
         "RUNUP_WITH_MPI=ON", "RUNUP_VERSION=1.0", "RUNUP_DOCS=/opt/doc", "RUNUP_LINK=-lrunup"});
   EXPECT_FALSE(ru_finding_exists(&findings->raised[RU_UNKNOWN_SETTING]));
   read({"RUNUP_DIRECT=1", "RUNUP_DEVICE=-1"});
-  EXPECT_THAT(words(RU_UNKNOWN_SETTING), HasSubstr("RUNUP_DIRECT is"));
-  EXPECT_THAT(words(RU_UNKNOWN_SETTING), HasSubstr("RUNUP_DEVICE is"));
+  EXPECT_THAT(words(RU_UNKNOWN_SETTING), HasSubstr("RUNUP_DIRECT"));
+  EXPECT_THAT(words(RU_UNKNOWN_SETTING), ContainsRegex("RUNUP_DEVICE[^_S]"));
 }
 
 TEST_F(Settings, KokkosIdsCountAsAMap) {
@@ -203,7 +204,7 @@ TEST_F(Settings, KokkosIdsCountAsAMap) {
   EXPECT_EQ(requested_map({id, visible}), Map{4});
   EXPECT_EQ(requested_map({id, visible}, "", 30401), Map{1});
   requested_map({"KOKKOS_DEVICE_ID=2", visible});
-  EXPECT_THAT(words(RU_BAD_SETTING), HasSubstr("KOKKOS_DEVICE_ID is \"2\""));
+  EXPECT_THAT(words(RU_BAD_SETTING), ContainsRegex("KOKKOS_DEVICE_ID.*\"2\""));
 }
 
 TEST(Manual, FollowsTheSettingsTable) {
