@@ -6,7 +6,11 @@ endif()
 find_package(Threads REQUIRED)
 set(check_libraries runup MPI::MPI_C runup_sim runup_device_headers runup_dep::${RUNUP_DEVICE}
   Threads::Threads)
-runup_add_test_program(test_check_verdict verdict.c LINK ${check_libraries})
+# It asks the product's own code for the words of each cause.
+runup_add_test_program(test_check_verdict verdict.c "${PROJECT_SOURCE_DIR}/src/check/results.c"
+  "${PROJECT_SOURCE_DIR}/src/base/text.c" LINK ${check_libraries})
+target_include_directories(test_check_verdict PRIVATE $<TARGET_PROPERTY:runup_base,INTERFACE_INCLUDE_DIRECTORIES>)
+include(wording.cmake)
 
 # Most jobs start with these, and run verdict.c, which explains its arguments at its top.
 # A RANKS or NODES after them takes the place of the two ranks.

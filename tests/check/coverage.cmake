@@ -19,7 +19,7 @@ runup_add_job(NAME check.tries.no-operation-after-a-failure-without-decoy ${chec
 foreach(rank 0 1)
   runup_add_job(NAME check.odd-rank.peers-hidden-from-rank-${rank} ${check_defaults} SHIM
     ENV SHIM_FAULT=flip,route=on-node RANK_ENV ${rank}:CUDA_VISIBLE_DEVICES=${rank}
-    EXPECT "cannot see each other's GPUs" COMMAND test_check_verdict no)
+    EXPECT "${isolation}" REJECT --gres-flags COMMAND test_check_verdict no)
 endforeach()
 
 runup_add_job(NAME check.mode.assume-covers-the-operations-asked-for ${check_defaults} SHIM RANKS 1
@@ -37,10 +37,10 @@ runup_add_job(NAME check.tries.fresh-bytes-in-every-message ${check_defaults} ${
 runup_add_job(NAME check.deep.variable-limits-the-operations ${check_defaults} ${deep_on_plain} RANKS 1
   ENV RUNUP_CHECK_OPS=collectives
   COMMAND test_check_verdict deep yes has=collectives plain/iallreduce=untested plain/put=untested
-    "reason=64 MiB, and with many messages at once")
+    "reason=64 MiB" "reason=${many_at_once}")
 runup_add_job(NAME check.deep.no-memory-for-many-messages ${check_defaults} ${deep_on_plain} RANKS 1
   ENV SIM_MEMORY_MIB=132 RUNUP_CHECK_OPS=p2p
-  COMMAND test_check_verdict deep yes "reason=64 MiB, one message at a time")
+  COMMAND test_check_verdict deep yes "reason=64 MiB" "reason=${one_at_a_time}")
 runup_add_job(NAME check.deep.untested-buffers-are-not-timed ${check_defaults} SHIM
   ENV RUNUP_DEVICE_MPI=off SHIM_FAULT=segfault EXPECT "on-node: staged [0-9]"
   COMMAND runup_cli doctor --deep)

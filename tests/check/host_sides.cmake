@@ -11,7 +11,7 @@ runup_add_job(NAME check.side.host-memory.claim-yes ${check_defaults} SHIM
   ENV SIM_HOST_SIDE=host-memory SHIM_CLAIM=yes ${no_kernel_copies}
   COMMAND test_check_verdict ${tried} quiet)
 runup_add_job(NAME check.side.host-memory.claim-none ${check_defaults} SHIM
-  ENV SIM_HOST_SIDE=host-memory SHIM_CLAIM=none ${no_kernel_copies} EXPECT "may be slow"
+  ENV SIM_HOST_SIDE=host-memory SHIM_CLAIM=none ${no_kernel_copies} EXPECT "note .device-mpi-slow"
   COMMAND test_check_verdict ${tried} finding=device-mpi-slow)
 runup_add_job(NAME check.side.host-memory.claim-no ${check_defaults} SHIM
   ENV SIM_HOST_SIDE=host-memory SHIM_CLAIM=no ${no_kernel_copies} ${force_advice}
@@ -55,12 +55,12 @@ else()
     ENV SIM_HOST_SIDE=anonymous SHIM_CLAIM=no ${no_kernel_copies}
     COMMAND test_check_verdict ${not_tried} verdict=broken)
   runup_add_job(NAME check.side.false-claim ${check_defaults} SHIM FAILS ENV SHIM_FAULT=host-copy
-    EXPECT "device-mpi-crash.*self, 8 B" COMMAND test_check_verdict)
+    EXPECT "error .device-mpi-crash.[^\n]*${eight_bytes}" REJECT "${two_ranks}" COMMAND test_check_verdict)
   runup_add_job(NAME check.side.open-file.wrong-data ${check_defaults} SHIM
     ENV SIM_HOST_SIDE=open-file SHIM_FAULT=flip,route=on-node ${no_kernel_copies}
     COMMAND test_check_verdict no plain/on-node=broken plain/self=works)
   runup_add_job(NAME check.side.cray-gtl-of-nvidia ${check_defaults} SHIM PRELOAD runup_sim_gtl_cuda
-    ENV SHIM_VERSION=cray MPICH_GPU_SUPPORT_ENABLED=1 EXPECT "use -lmpi_gtl_(hsa|ze)"
+    ENV SHIM_VERSION=cray MPICH_GPU_SUPPORT_ENABLED=1 EXPECT NVIDIA -lmpi_gtl_${gtl}
     COMMAND test_check_verdict ${not_tried})
 endif()
 

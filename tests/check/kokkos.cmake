@@ -14,8 +14,8 @@ endif()
 set(option "-DKokkos_ENABLE_IMPL_CUDA_MALLOC_ASYNC=OFF")
 runup_add_job(NAME check.kokkos.pool-fails-on-node ${check_defaults} SHIM
   ENV SHIM_FAULT=wait-error,kind=pool,route=on-node SLURM_GPUS_PER_TASK=1
-  EXPECT "from Kokkos.*${option}" REJECT "Slurm|isolation"
+  EXPECT "warning .device-mpi-broken.[^\n]*Kokkos.*${option}" REJECT --gres-flags "${isolation}"
   COMMAND test_check_verdict no plain/on-node=works program/self=works program/on-node=broken)
 runup_add_job(NAME check.kokkos.pool-aborts ${check_defaults} SHIM FAILS
-  ENV SHIM_FAULT=abort,kind=pool,route=on-node EXPECT "device-mpi-crash.*from Kokkos.*${option}"
+  ENV SHIM_FAULT=abort,kind=pool,route=on-node EXPECT "error .device-mpi-crash.[^\n]*Kokkos.*${option}"
   COMMAND test_check_verdict)

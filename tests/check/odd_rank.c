@@ -46,7 +46,9 @@ static void deep_needs_every_rank(bool odd) {
   own.check.check_ops = RUNUP_OPS_P2P;
   own.check.deep = odd;
   EXPECT(check(own) == RUNUP_OK);
-  EXPECT(contains(runup_query()->device_mpi_reason, "to 2 MiB, one message at a time"));
+  for (const runup_result *const *each = runup_query()->results; *each; each++)
+    EXPECT((*each)->verdict == RUNUP_UNTESTED || (*each)->bytes == 2 << 20);
+  EXPECT(contains(runup_query()->device_mpi_reason, "2 MiB"));
 }
 
 static void waiver_needs_every_rank(bool odd) {

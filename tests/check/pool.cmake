@@ -1,6 +1,6 @@
 # Pool memory, tried for a program whose allocator is unknown.
 set(pool_fails SIM SHIM ENV SHIM_FAULT=host-copy,kind=pool)
-set(advice "cannot carry pool device buffers.*-DKokkos_ENABLE_IMPL_CUDA_MALLOC_ASYNC=OFF")
+set(advice "warning .device-mpi-broken.*pool.*-DKokkos_ENABLE_IMPL_CUDA_MALLOC_ASYNC=OFF")
 
 runup_add_job(NAME check.pool.left-alone-by-default ${check_defaults} SHIM
   ENV SHIM_FAULT=segfault,kind=pool COMMAND test_check_verdict yes quiet)
@@ -9,12 +9,12 @@ runup_add_job(NAME check.pool.needs-the-decoy ${check_defaults} SHIM
   COMMAND test_check_verdict yes quiet pool/self=untested)
 runup_add_job(NAME check.pool.on-request ${check_defaults} SHIM
   ENV SHIM_FAULT=flip,kind=pool,route=on-node "RUNUP_CHECK_POOL= All-Routes" RUNUP_DEVICE_MPI=require
-  EXPECT "warning.*${advice}" COMMAND test_check_verdict yes pool/self=works pool/on-node=broken)
+  EXPECT "${advice}" COMMAND test_check_verdict yes pool/self=works pool/on-node=broken)
 runup_add_job(NAME check.pool.ranks-differ ${check_defaults} SHIM ENV SHIM_FAULT=segfault,kind=pool
   RANK_ENV 0:RUNUP_CHECK_POOL=self COMMAND test_check_verdict yes quiet)
 runup_add_job(NAME check.pool.crash-names-the-way-past ${check_defaults} SHIM FAILS
   ENV SHIM_FAULT=abort,kind=pool RUNUP_CHECK_POOL=self
-  EXPECT "device-mpi-crash.*pool device buffers.*RUNUP_CHECK_POOL=off" COMMAND test_check_verdict)
+  EXPECT "error .device-mpi-crash.[^\n]*pool.*RUNUP_CHECK_POOL=off" COMMAND test_check_verdict)
 
 runup_add_job(NAME check.pool.doctor RANKS 2 ${pool_fails}
   EXPECT "${advice}" "plain +on-node +works" "pool +on-node +broken" COMMAND runup_cli doctor --verbose)

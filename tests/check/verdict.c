@@ -8,11 +8,12 @@
  * What must hold, besides agreement between ranks and no leaked memory:
  *   yes, no          RUNUP_CAP_DEVICE_MPI      verdict=NAME, status=device-mpi|mpi
  *   has=N, lacks=N   collectives, nonblocking, one-sided, peers
- *   MEMORY/PATH=VERDICT[:CAUSE]   a result; PATH is a route or an operation, CAUSE part of the text
- *   reason=TEXT      finding=ID      quiet (no finding)      never=EVENT of the simulated GPU
+ *   MEMORY/PATH=VERDICT[:CAUSE]   a result; PATH is a route or an operation, CAUSE one of those
+ * below reason=TEXT      finding=ID      quiet (no finding)      never=EVENT of the simulated GPU
  *   kept=N           device blocks that are left allocated on purpose */
 #include "agreement.h"
 
+#include "check/results.h"
 #include "gpu_memory.h"
 #include "sim.h"
 
@@ -53,6 +54,24 @@ static void release(void *memory, void *context) {
   gpu_free((char *)memory - (same(context, "slice") ? SLICE_OFFSET : 0));
 }
 
+static bool has_cause(const runup_result *result, const char *name) {
+  static const struct {
+    const char *name;
+    ru_outcome outcome;
+  } causes[] = {{"nothing", {.cause = RU_CAUSE_NOTHING_ARRIVED}},
+                {"wrong-data", {.cause = RU_CAUSE_WRONG_DATA}},
+                {"wrong-on-host-too", {.cause = RU_CAUSE_WRONG_DATA, .host_fails_too = true}},
+                {"zeros", {.cause = RU_CAUSE_ZEROS}},
+                {"overrun", {.cause = RU_CAUSE_GUARD_OVERWRITTEN}},
+                {"mpi-error", {.cause = RU_CAUSE_MPI_ERROR}},
+                {"cpu-touch", {.cause = RU_CAUSE_CPU_TOUCH}},
+                {"copy-failed", {.cause = RU_CAUSE_COPY_FAILED}}};
+  for (int i = 0; i < RU_COUNT(causes); i++)
+    if (same(causes[i].name, name))
+      return contains(result->cause, ru_describe_cause(&causes[i].outcome).text);
+  return false;
+}
+
 static bool has_result(const char *wanted) {
   for (const runup_result *const *each = runup_query()->results; *each; each++) {
     const runup_result *result = *each;
@@ -62,7 +81,7 @@ static bool has_result(const char *wanted) {
                                                                        : result->operation_name,
                                      result->verdict_name);
     if (strncmp(wanted, text, length) == 0)
-      return (!wanted[length] || contains(result->cause, wanted + length + 1)) &&
+      return (!wanted[length] || has_cause(result, wanted + length + 1)) &&
              runup_verdict_of(result->memory, result->operation, result->route) == result->verdict;
   }
   return false;

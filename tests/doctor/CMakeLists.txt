@@ -3,6 +3,7 @@ if(NOT RUNUP_HAVE_MPI OR RUNUP_DEVICE STREQUAL "host" OR RUNUP_TEST_GPU_KOKKOS)
   return()
 endif()
 
+include(../check/wording.cmake)
 runup_add_test_program(test_count_writes count_writes.c)
 
 set(pair RANKS 2 SIM SHIM)
@@ -10,14 +11,14 @@ set(doctor $<TARGET_FILE:runup_cli> doctor)
 
 if(NOT RUNUP_SANITIZE AND NOT RUNUP_TEST_MPI STREQUAL "other")
   runup_add_job(NAME doctor.ends-early.json RANKS 1 SIM SHIM FAILS STDOUT_TO_FILE ENV SHIM_FAULT=segfault
-    EXPECT "[{]\n  .ended_in.: .trying device buffers, self, 8 B.,\n  .schema.: 1,.*.rank.: 0,.*\n[}]\n"
+    EXPECT "[{]\n  .ended_in.: [^\n]*${device_buffers}, self, 8 B.,\n  .schema.: 1,.*.rank.: 0,.*\n[}]\n"
     COMMAND ${doctor} --json)
 endif()
 if(NOT RUNUP_SANITIZE AND RUNUP_TEST_MPI STREQUAL "openmpi4")
   foreach(fault segfault mpi-abort hang)
     runup_add_job(NAME doctor.ends-early.${fault} ${pair} FAILS STDOUT_TO_FILE
       ENV SHIM_FAULT=${fault},route=on-node,rank=1 RUNUP_TIMEOUT=5
-      EXPECT "Not fit to run: the job ended early[^\n]*\n  trying device buffers, on-node" "2 ranks on 1 node"
+      EXPECT "Not fit to run[^\n]*\n[^\n]*${device_buffers}, on-node" "2 ranks on 1 node"
       "rank 1 +CPUs" REJECT "runup_check" COMMAND ${doctor})
   endforeach()
 endif()
@@ -27,43 +28,47 @@ runup_add_job(NAME doctor.json-in-whole-lines RANKS 1 SIM SHIM EXPECT "^[0-9]{3}
   COMMAND test_count_writes ${doctor} --json)
 
 set(screen "${CMAKE_CURRENT_SOURCE_DIR}/screen.sh")
-set(columns "lines of up to (100|[0-9]?[0-9]) columns")
 if(RUNUP_TEST_MPI_CUDA AND RUNUP_TEST_MPI STREQUAL "openmpi5" AND NOT RUNUP_SANITIZE)
   runup_add_job(NAME doctor.one-screen.real-open-mpi RANKS 2 SIM TIMEOUT 180 ENV OMPI_MCA_opal_cuda_support=1
-    EXPECT "^Fit to run: 1 warning[.]\n" "in some calls" "works in part" "broken: iallreduce" "\n([1-5][0-9]|60) ${columns}"
-    COMMAND ${screen} ${doctor} --deep)
+    EXPECT "^Fit to run: 1 warning[.]\n" "warning .device-mpi-broken.*MPI_Iallreduce"
+      "works in part" "broken: iallreduce"
+    COMMAND ${screen} 60 100 ${doctor} --deep)
 endif()
 if(NOT RUNUP_TEST_FULL)
   return()
 endif()
 
 string(ASCII 27 escape)
-runup_add_job(NAME doctor.one-screen ${pair} ENV ${two_domains} EXPECT "^Fit to run[.]\n" "\n([12][0-9]|30) ${columns}"
-  REJECT "trying" "${escape}" COMMAND ${pinned} 0:1 ${screen} ${doctor})
+set(trace "${device_buffers}, self, 8 B")
+runup_add_job(NAME doctor.one-screen ${pair} ENV ${two_domains} EXPECT "^Fit to run[.]\n" "rank 1 +CPUs"
+  REJECT "${trace}" "${escape}" COMMAND ${pinned} 0:1 ${screen} 30 100 ${doctor})
 runup_add_job(NAME doctor.one-screen.deep ${pair} TIMEOUT 180 ENV SHIM_FAULT=flip,op=iallreduce+put ${one_sided_over_tcp}
-  EXPECT "^Fit to run: 1 warning[.]\n" "in some calls" "works in part" "broken: iallreduce, put" "\n([1-5][0-9]|60) ${columns}"
-  COMMAND ${screen} ${doctor} --deep)
-runup_add_job(NAME doctor.trace-on-request ${pair} ENV RUNUP_TRACE=on EXPECT "trying device buffers" COMMAND ${doctor})
+  EXPECT "^Fit to run: 1 warning[.]\n" "warning .device-mpi-broken.*MPI_Iallreduce"
+    "works in part" "broken: iallreduce, put"
+  COMMAND ${screen} 60 100 ${doctor} --deep)
+runup_add_job(NAME doctor.trace-on-request ${pair} ENV RUNUP_TRACE=on EXPECT "${trace}" COMMAND ${doctor})
 runup_add_job(NAME doctor.broken-buffers ${pair} ENV SHIM_FAULT=flip
   EXPECT "^Fit to run only with host buffers or staging: 1 warning" COMMAND ${doctor})
-runup_add_job(NAME doctor.error ${pair} ENV SIM_DEVICES=0 FAILS EXPECT "Not fit to run: 1 error" COMMAND ${doctor})
-runup_add_job(NAME doctor.not-started ${pair} ENV SHIM_FAULT=flip,op=p2p,host=1 FAILS EXPECT ".started.: false"
-  COMMAND ${doctor} --json)
+runup_add_job(NAME doctor.error ${pair} ENV SIM_DEVICES=0 FAILS EXPECT "Not fit to run: 1 error" "error .no-device"
+  COMMAND ${doctor})
+runup_add_job(NAME doctor.not-started ${pair} ENV SHIM_FAULT=flip,op=p2p,host=1 FAILS
+  EXPECT ".started.: false" ".id.: .host-mpi-broken" COMMAND ${doctor} --json)
 runup_add_job(NAME doctor.crash-at-the-end RANKS 1 SIM SHIM ENV SHIM_FINALIZE=needs-context RUNUP_GPU=off FAILS
-  EXPECT "rank 0 +CPUs" COMMAND ${screen} ${doctor})
-runup_add_job(NAME doctor.strict.note ${pair} EXPECT "Fit to run.*note .device-idle" COMMAND ${doctor} --strict)
+  EXPECT "rank 0 +CPUs" "status 139|AddressSanitizer: SEGV" COMMAND ${screen} 60 100 ${doctor})
+runup_add_job(NAME doctor.strict.note ${pair} EXPECT "note .device-idle" COMMAND ${doctor} --strict)
 runup_add_job(NAME doctor.strict.warning ${pair} ENV SIM_DEVICES=1 FAILS
-  EXPECT "Not fit to run under --strict: 1 warning" "SHARED by 2" COMMAND ${doctor} --strict)
+  EXPECT "Not fit to run under --strict: 1 warning" "warning .device-shared" "SHARED by 2"
+  COMMAND ${doctor} --strict)
 runup_add_job(NAME doctor.map NODES A:2,B:2,C:2 SIM SHIM ENV SIM_DEVICES=2 SIM_DEVICES_ON_B=3
   EXPECT "A and 1 more with this layout.*\nB: 2 ranks.*rank 2 .*rank 3 " COMMAND ${doctor})
 runup_add_job(NAME doctor.map.svg NODES A:2,B:2 SIM ENV RUNUP_DEVICE_MPI=off SIM_DEVICES=2 SIM_DEVICES_ON_B=1
   EXPECT ">B: 2 ranks<.*>ranks 2-3<.*<rect class=.shared.*>SHARED by 2 ranks<" COMMAND ${doctor} --svg /dev/stdout)
 runup_add_job(NAME doctor.remedy-for-efa ${pair} ENV FI_PROVIDER=efa SHIM_FAULT=flip,route=on-node
-  EXPECT "Try: .*FI_EFA_ENABLE_SHM_TRANSFER=0" COMMAND ${doctor})
+  EXPECT "warning .device-mpi-broken.*FI_EFA_ENABLE_SHM_TRANSFER=0" COMMAND ${doctor})
 
 runup_add_job(NAME doctor.causes-stay-apart NODES node1:2,node2:1,node3:1,node4:1 SIM FAILS
   ENV SIM_DRIVER_VERSION_ON_node1=1 SIM_DRIVER_VERSION_ON_node4=1 SIM_START_ERROR_ON_node2=805
-  EXPECT "Not fit to run: 2 errors" "Where: ranks 0-1,4 on node.1,4., .*Where: rank 2 on node2," COMMAND ${doctor})
+  EXPECT "2 errors" "ranks 0-1,4 on node.1,4.,.* rank 2 on node2," COMMAND ${doctor})
 runup_add_job(NAME doctor.hosts NODES n08:1,n09:1,n10:1,n12:1,login:1 SIM ENV RUNUP_DEVICE_MPI=off
   EXPECT ".hosts.: .[ \n]+.login.,[ \n]+.n08.,[ \n]+.n09.,[ \n]+.n10.,[ \n]+.n12.\n" COMMAND ${doctor} --json)
 
@@ -73,7 +78,7 @@ find_program(have_script script)
 if(have_script AND NOT RUNUP_SANITIZE)
   set(at_a_terminal COMMAND script --quiet --return --command "'$<TARGET_FILE:runup_cli>' doctor" /dev/null)
   runup_add_job(NAME doctor.terminal NO_LAUNCHER SIM SHIM UNSET NO_COLOR ENV TERM=xterm
-    EXPECT "\rtrying device buffers" "${escape}.1.32mFit to run" ${at_a_terminal})
+    EXPECT "\r[^\r\n]*${trace}" "${escape}.1.32mFit to run" ${at_a_terminal})
   runup_add_job(NAME doctor.terminal.no-colour NO_LAUNCHER SIM SHIM ENV TERM=xterm NO_COLOR=1
     EXPECT "Fit to run" REJECT "32m" ${at_a_terminal})
 endif()
@@ -97,31 +102,35 @@ runup_add_job(NAME doctor.environment ${pair}
 if(RUNUP_SANITIZE)
   return()
 endif()
-set(compare NO_LAUNCHER SIM SHIM ENV LOADEDMODULES=mpi/4 COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/compare.sh"
-  $<TARGET_FILE:runup_cli>)
+set(alone NO_LAUNCHER SIM SHIM ENV LOADEDMODULES=mpi/4)
+set(compare "${CMAKE_CURRENT_SOURCE_DIR}/compare.sh" $<TARGET_FILE:runup_cli>)
 function(runup_add_comparison name filter expected)
-  runup_add_job(NAME doctor.compare.${name} EXPECT "${expected}" ${compare} "${filter}" ${ARGN})
+  runup_add_job(NAME doctor.compare.${name} ${alone} EXPECT "${expected}" COMMAND ${compare} "${filter}" ${ARGN})
 endfunction()
-set(same "Nothing has changed.*status 0")
-runup_add_comparison(same cat "${same}")
+# These errors have no ids, so one term stands for each.
+function(runup_add_refused_comparison name filter term)
+  runup_add_job(NAME doctor.compare.${name} ${alone} FAILS STATUS 1 EXPECT "/old[^\n]*${term}"
+    COMMAND ${compare} "${filter}")
+endfunction()
+set(same ".changes.: \\[\\]")
+runup_add_comparison(same cat "Nothing.*${same}")
 runup_add_comparison(changed cat
-  "Device buffers: broken, was works.*Module mpi: mpi/5, was mpi/4.*UCX_TLS: tcp, was none.*8192 MiB.*status 0"
+  "buffers: broken[^\n]*works.*mpi: mpi/5[^\n]*mpi/4.*UCX_TLS: tcp[^\n]*none.*8192 MiB"
   LOADEDMODULES=mpi/5 UCX_TLS=tcp SHIM_FAULT=flip SIM_MEMORY_MIB=8192)
 runup_add_comparison(among-other-lines "echo 'srun: job {7} queued' && cat && echo done" "${same}")
 runup_add_comparison(labelled "sed -e 's/^/0: /' -e '5i1: a warning'" "${same}")
 runup_add_comparison(from-windows "printf '\\357\\273\\277' && sed 's/$/\\r/'" "${same}")
-runup_add_comparison(utf-16 "iconv -t UTF-16" "UTF-8.*status 1")
-runup_add_comparison(packed gzip "${same}")
 runup_add_comparison(indented-otherwise "sed -E 's/^( +)/\\1\\1/'" "${same}")
 runup_add_comparison(on-one-line "tr -d '\\n' | tr -s ' '" "${same}")
 runup_add_comparison(timestamped [[awk '{ printf "Thu Dec 31 05:45:%02d 2026<stdout>:%s\n", NR / 10, $0 }']] "${same}")
 runup_add_comparison(label-inside-a-line "sed -e 's/^/.1,0.<stdout>:/' -e 's/version/ver.1,0.<stdout>:sion/'" "${same}")
-runup_add_comparison(many-empty-objects [[sed d && printf '{"schema": 1, "ranks": \133' && yes {}, | head -c 30M]]
-  "JSON values.*status 1")
-runup_add_comparison(empty "sed d" "it is empty.*status 1")
-runup_add_comparison(text "sed d && echo Fit to run." "it has no JSON.*status 1")
-runup_add_comparison(cut-short "sed -n 1,30p" "cut short or damaged.*status 1")
-runup_add_comparison(other-json "sed d && echo {}" "not a report of runup.*status 1")
-runup_add_comparison(later-schema "sed '2s/1/2/'" "schema 2, from a later runup.*status 1")
-runup_add_comparison(released "sed d && cat '${CMAKE_CURRENT_SOURCE_DIR}/schema-1.json'"
-  "Changed since the earlier report.*Ranks: 1, was 2.*status 0")
+runup_add_comparison(released "sed d && cat '${CMAKE_CURRENT_SOURCE_DIR}/schema-1.json'" "Ranks: 1[^\n]*2")
+runup_add_refused_comparison(utf-16 "iconv -t UTF-16" UTF-8)
+runup_add_refused_comparison(packed gzip UTF-8)
+runup_add_refused_comparison(many-empty-objects [[sed d && printf '{"schema": 1, "ranks": \133' && yes {}, | head -c 30M]]
+  values)
+runup_add_refused_comparison(empty "sed d" empty)
+runup_add_refused_comparison(text "sed d && echo Fit to run." "no JSON")
+runup_add_refused_comparison(cut-short "sed -n 1,30p" damaged)
+runup_add_refused_comparison(other-json "sed d && echo {}" "not a report")
+runup_add_refused_comparison(later-schema "sed '2s/1/2/'" "schema 2")

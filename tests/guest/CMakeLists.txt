@@ -3,6 +3,8 @@ if(RUNUP_DEVICE STREQUAL "host" OR NOT RUNUP_TEST_MPI MATCHES "^(openmpi|mpich)"
   return()
 endif()
 
+include(../check/wording.cmake)
+
 # ---- What depends on the MPI ----
 
 runup_add_test_program(test_guest_messages messages.c LINK runup runup_sim MPI::MPI_C Threads::Threads ${CMAKE_DL_LIBS})
@@ -10,7 +12,7 @@ runup_add_job(NAME guest.error-is-read-first RANKS 2 SIM ENV RUNUP_DEVICE_MPI=bo
   COMMAND test_guest_messages error-is-read-first)
 runup_add_job(NAME guest.wildcard-receive RANKS 3 SIM SHIM COMMAND test_guest_messages wildcard-receive)
 runup_add_job(NAME guest.rank-without-runup RANKS 2 SIM FAILS ENV RUNUP_TIMEOUT=0.2
-  EXPECT "warning .start-slow.[^\n]*MPI_Comm_idup[^\n]*has not called runup_init.*rank 0 on"
+  EXPECT "warning .start-slow.[^\n]*MPI_Comm_idup.*rank 0 on.*runup_init_comm"
   REJECT "with the sum" COMMAND test_guest_messages rank-without-runup)
 
 if(NOT RUNUP_SANITIZE) # which enlarges frames, reserves terabytes, and handles faults itself
@@ -37,10 +39,11 @@ set(two RANKS 2 SIM SHIM)
 runup_add_job(NAME guest.other-thread-handles-its-faults ${two} ENV SHIM_FAULT=slow,ms=5600,route=on-node,side=send,max=8
   REJECT "runup" COMMAND test_guest_signals other-thread-handles-its-faults)
 runup_add_job(NAME guest.crash-beside-handled-faults ${two} FAILS ENV SHIM_FAULT=abort,route=on-node
-  EXPECT "device-mpi-crash.*on-node, 8 B" COMMAND test_guest_signals other-thread-handles-its-faults)
+  EXPECT "error .device-mpi-crash.[^\n]*${eight_bytes}" "device-mpi-crash[^\n]*${two_ranks}"
+  COMMAND test_guest_signals other-thread-handles-its-faults)
 runup_add_job(NAME guest.callbacks-handle-their-faults ${two} REJECT "runup"
   COMMAND test_guest_signals callbacks-handle-their-faults)
-runup_add_job(NAME guest.allocator-really-faults ${two} FAILS EXPECT "device-mpi-crash.*in an allocator"
+runup_add_job(NAME guest.allocator-really-faults ${two} FAILS EXPECT "${crash_outside_transfers}"
   COMMAND test_guest_signals allocator-really-faults)
 runup_add_job(NAME guest.mends-faults-at-every-start ${two} FAILS ENV SHIM_FAULT=abort,route=on-node
   EXPECT device-mpi-crash REJECT start-crash COMMAND test_guest_signals mends-faults-at-every-start)
@@ -58,7 +61,8 @@ runup_add_job(NAME guest.log-callback-exits ${two} ${exits} REJECT "runup: "
 runup_add_job(NAME guest.mpi-exits-in-init ${two} ${exits} ENV SHIM_FAULT=exit,route=on-node
   EXPECT device-mpi-crash COMMAND test_guest_exits init-and-check)
 runup_add_job(NAME guest.mpi-exits-in-check ${two} ${exits}
-  ENV SHIM_FAULT=exit,route=on-node,rank=1 RUNUP_DEVICE_MPI=later COMMAND test_guest_exits init-and-check)
+  ENV SHIM_FAULT=exit,route=on-node,rank=1 RUNUP_DEVICE_MPI=later EXPECT device-mpi-crash
+  COMMAND test_guest_exits init-and-check)
 runup_add_job(NAME guest.callback-calls-init ${two} COMMAND test_guest_exits callback-calls-init)
 
 # ---- Limits, locale and modules ----
@@ -71,7 +75,8 @@ runup_add_job(NAME guest.no-room-for-a-default-stack ${two} FAILS ENV RUNUP_TIME
 runup_add_job(NAME guest.no-threads ${two} REJECT "runup" COMMAND test_guest_process no-threads)
 runup_add_job(NAME guest.bad-check-keeps-the-answers ${two} COMMAND test_guest_process bad-check)
 if(RUNUP_DEVICE STREQUAL "cuda")
-  runup_add_job(NAME guest.locked-memory ${two} ENV SHIM_FAULT=touch EXPECT "on the CPU"
+  # The right bytes arrive, so only the decoy can find this fault.
+  runup_add_job(NAME guest.locked-memory ${two} ENV SHIM_FAULT=touch EXPECT "warning .device-mpi-broken"
     COMMAND test_guest_process locked-memory)
 endif()
 

@@ -8,7 +8,7 @@ static void finalize_at_exit(void) {
 
 static void exit_in_first_transfer(runup_severity severity, const char *message, void *context) {
   (void)severity, (void)context;
-  if (contains(message, "trying"))
+  if (contains(message, "8 B"))
     exit(EXIT_FAILURE);
 }
 

@@ -1,10 +1,10 @@
 # A program that is linked with another MPI than runup's.
 if(RUNUP_TEST_MPI STREQUAL "openmpi4")
   set(other_compiler mpicc.mpich)
-  set(libraries "built with /[^ ]*/libmpi[.]so[^ ]*, but the program (uses|also loads) /[^ ]*/libmpich")
+  set(libraries "/[^ ]*/libmpi[.]so[^\n]* /[^ ]*/libmpich")
 elseif(RUNUP_TEST_MPI STREQUAL "mpich")
   set(other_compiler mpicc.openmpi)
-  set(libraries "built with /[^ ]*/libmpi(ch|_abi)[^ ]*, but the program (uses|also loads) /[^ ]*/libmpi[.]so")
+  set(libraries "/[^ ]*/libmpi(ch|_abi)[^\n]* /[^ ]*/libmpi[.]so")
 else()
   return()
 endif()

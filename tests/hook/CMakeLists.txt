@@ -3,6 +3,7 @@ if(NOT TARGET runup_hook OR RUNUP_DEVICE STREQUAL "host")
   return()
 endif()
 
+include(../check/wording.cmake)
 runup_add_test_program(test_unchanged unchanged.c LINK runup_sim MPI::MPI_C ${CMAKE_DL_LIBS})
 runup_add_test_program(test_linked_hook unchanged.c
   LINK runup::hook runup_sim MPI::MPI_C ${CMAKE_DL_LIBS})
@@ -20,7 +21,7 @@ runup_add_job(NAME hook.program-calls-runup-init ${hooked} REJECT "runup:"
   COMMAND test_hook_with_runup)
 
 runup_add_job(NAME hook.late-mask ${hooked} RANKS 3 ENV LATE_MASK=%r TAKES_DEVICE_0=1
-  EXPECT "warning .mask-ignored.[^\n]*CUDA_VISIBLE_DEVICES=\"[12]\"[^\n]*on device 0"
+  EXPECT "warning .mask-ignored.[^\n]*CUDA_VISIBLE_DEVICES=\"[12]\"[^\n]*device 0"
   REJECT "mask-ignored.*mask-ignored" COMMAND test_unchanged)
 runup_add_job(NAME hook.late-mask.names-the-same-device ${hooked} ENV LATE_MASK=%r REJECT "runup:"
   COMMAND test_unchanged)
@@ -99,11 +100,11 @@ runup_add_job(NAME hook.mpi-first ${hooked} ENV RUNUP_ORDER=mpi-first SIM_ABORT_
 runup_add_job(NAME hook.linked RANKS 2 SIM ENV RUNUP_DEVICE_MPI=off
   EXPECT "${rank_0}" "${rank_1}" COMMAND test_linked_hook)
 runup_add_job(NAME hook.follows-settings ${hooked} ENV RUNUP_DEVICE_MAP=3,2 RUNUP_REPORT=summary
-  EXPECT "rank 0: device 3, contexts 1, KOKKOS_DEVICE_ID 3" "Device buffers +works" COMMAND test_unchanged)
+  EXPECT "rank 0: device 3, contexts 1, KOKKOS_DEVICE_ID 3" "works: self, on-node" COMMAND test_unchanged)
 
 runup_add_job(NAME hook.promises-no-fallback ${hooked} ENV SHIM_FAULT=zeros,op=p2p
-  EXPECT "warning .device-mpi-broken" "Turn off the program's use of GPU-aware MPI" "${rank_1}"
-  REJECT "falls? back" COMMAND test_unchanged)
+  EXPECT "warning .device-mpi-broken.*${hooks_remedy}" "${rank_1}"
+  REJECT "${falls_back}" COMMAND test_unchanged)
 runup_add_job(NAME hook.required-and-broken ${hooked} FAILS
   ENV SHIM_FAULT=zeros,op=p2p RUNUP_DEVICE_MPI=require
   EXPECT "error .device-mpi-broken" REJECT "contexts" "broken.*mpi-broken" COMMAND test_unchanged)

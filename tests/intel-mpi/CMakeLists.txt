@@ -16,7 +16,7 @@ set(intel_environment I_MPI_FABRICS=shm
   "LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}:$<TARGET_FILE_DIR:runup_sim>")
 
 runup_add_job(NAME intel-mpi.offload-off RANKS 4 SIM ENV ${intel_environment}
-  EXPECT "Set I_MPI_OFFLOAD=1"
+  EXPECT I_MPI_OFFLOAD=1
   COMMAND test_start --library "Intel MPI" --devices 0,1,2,3 --early --source MPI_LOCALRANKID --verdict
     broken --finding device-mpi-broken)
 runup_add_job(NAME intel-mpi.halo RANKS 3 SIM ENV ${intel_environment}

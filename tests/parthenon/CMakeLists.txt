@@ -22,11 +22,11 @@ runup_add_job(NAME parthenon.self-route-is-unused RANKS 2 SIM SHIM ENV SHIM_FAUL
   ${silent} COMMAND test_parthenon)
 if(RUNUP_TEST_KOKKOS_POOL)
   runup_add_job(NAME parthenon.pool RANKS 2 SIM SHIM ENV SHIM_FAULT=host-copy,kind=pool
-    EXPECT "from Kokkos.*MALLOC_ASYNC=OFF" "stopped in time" COMMAND test_parthenon)
+    EXPECT "device-mpi-broken[^\n]*Kokkos.*MALLOC_ASYNC=OFF" "stopped in time" COMMAND test_parthenon)
 endif()
 
 set(plain_mpi RANKS 2 SIM SHIM ENV SHIM_CLAIM=no SHIM_FAULT=host-copy)
-set(stops EXPECT "device-mpi-broken.*HOST_COMM_BUFFERS.*adaptive refinement" "stopped in time")
+set(stops EXPECT "device-mpi-broken.*HOST_COMM_BUFFERS=ON" "stopped in time")
 runup_add_job(NAME parthenon.plain-mpi ${plain_mpi} ${stops} COMMAND test_parthenon)
 if(RUNUP_HAVE_STAGING)
   runup_add_job(NAME parthenon.staged RANKS 2 SIM PRELOAD runup_staging REJECT "runup: (warning|error)"

@@ -13,14 +13,14 @@ if(RUNUP_BUILD_TOOLS)
   foreach(name ru_comm_merge ru_host_name runup_query)
     target_link_options(test_scale_screen PRIVATE LINKER:--wrap=${name})
   endforeach()
-  set(screen NO_LAUNCHER ENV SLURM_JOB_ID=7
-    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/../doctor/screen.sh" $<TARGET_FILE:test_scale_screen>)
-  set(columns "lines of up to (100|[0-9]?[0-9]) columns")
-  runup_add_job(NAME scale.one-screen.healthy EXPECT "^Fit to run[.]\n" "80000 ranks on 10000 nodes"
-    "\n([12][0-9]|30) ${columns}" ${screen})
-  runup_add_job(NAME scale.one-screen.sick EXPECT "\n([1-5][0-9]|60) ${columns}"
-    EXPECT_WRAPPED "nid000048 has 7 GPUs, where nid000000 and 9896 more have 8 GPUs" "and at least 9[0-9]{3} more"
-    ".[0-9]+ in all. on nid.000044,000133," "have other causes" "within nid000050 are slow" ${screen} sick)
+  include(../check/wording.cmake)
+  set(screen "${CMAKE_CURRENT_SOURCE_DIR}/../doctor/screen.sh")
+  runup_add_job(NAME scale.one-screen.healthy NO_LAUNCHER ENV SLURM_JOB_ID=7
+    EXPECT "^Fit to run[.]\n" "80000 ranks on 10000 nodes" COMMAND ${screen} 30 100 $<TARGET_FILE:test_scale_screen>)
+  runup_add_job(NAME scale.one-screen.sick NO_LAUNCHER ENV SLURM_JOB_ID=7
+    EXPECT_WRAPPED "nid000048[^.]*7 GPUs[^.]*nid000000[^.]*9896[^.]*8 GPUs" "${lower_bound} 9[0-9]{3}"
+      "[(][0-9]+[^)]*[)] on nid.000044,000133," "${mixed_causes}" "warning .node-slow[^.]*nid000050"
+    COMMAND ${screen} 60 100 $<TARGET_FILE:test_scale_screen> sick)
 endif()
 
 if(RUNUP_DEVICE STREQUAL "host" OR NOT RUNUP_TEST_MPI MATCHES "^(openmpi|mpich)")

@@ -13,19 +13,20 @@ target_link_options(test_soak_fault_target PRIVATE LINKER:--no-as-needed ${wraps
 set(soak_defaults SIM SHIM ENV WORLD_RANK=%r ${one_sided_over_tcp})
 runup_add_job(NAME soak.healthy NODES A:2,B:1 ${soak_defaults}
   EXPECT "counted [0-9]{3} calls" COMMAND test_soak_fault_target works everything)
+# A failure on some ranks ends the job, before the program can look at it. One on all ranks returns.
 foreach(call MPI_Comm_idup MPI_Allgather)
-  runup_add_job(NAME soak.${call}-fails-on-one-rank RANKS 2 ${soak_defaults} RUNUP_TIMEOUT=10 FAILS
-    EXPECT "error \\[mpi-failed\\][^\n]*${call}[^\n]*not on every rank.*Where: rank 1 on"
+  runup_add_job(NAME soak.${call}-fails-on-one-rank RANKS 2 ${soak_defaults} ENV RUNUP_TIMEOUT=10 FAILS
+    EXPECT "error \\[mpi-failed\\][^\n]*${call}[^\n]*\n[^\n]*rank 1 on" REJECT ": expected "
     COMMAND test_soak_fault_target works fail 1 ${call})
 endforeach()
-runup_add_job(NAME soak.mpi-fails-on-all-ranks RANKS 3 ${soak_defaults} RUNUP_TIMEOUT=300
-  EXPECT "error \\[mpi-failed\\][^\n]*MPI_Comm_split_type" REJECT "not on every rank"
+runup_add_job(NAME soak.mpi-fails-on-all-ranks RANKS 3 ${soak_defaults} ENV RUNUP_TIMEOUT=300
+  EXPECT "error \\[mpi-failed\\][^\n]*MPI_Comm_split_type"
   COMMAND test_soak_fault_target works fail all MPI_Comm_split_type)
 if(NOT RUNUP_TEST_FULL)
   return()
 endif()
 
-runup_add_job(NAME soak.each-call-fails RANKS 2 ${soak_defaults} RUNUP_REPORT=off TIMEOUT 180
+runup_add_job(NAME soak.each-call-fails RANKS 2 ${soak_defaults} ENV RUNUP_REPORT=off TIMEOUT 180
   EXPECT "swept [0-9]{2,} calls" COMMAND test_soak_fault_target works sweep 0)
 runup_add_job(NAME soak.launches NO_LAUNCHER TIMEOUT 300
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/soak.sh" launches 4 1 "${PROJECT_BINARY_DIR}")

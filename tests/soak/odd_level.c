@@ -8,7 +8,7 @@ int main(void) {
   for (size_t i = 0; i < sizeof odd_levels / sizeof *odd_levels; i++) {
     runup_report_level level = is_odd ? (runup_report_level)odd_levels[i] : RUNUP_REPORT_RANKS;
     EXPECT(runup_report(level, NULL, NULL) == RUNUP_ERR_ARGUMENT);
-    EXPECT(contains(runup_last_error(), "the same report level"));
+    EXPECT(contains(runup_last_error(), "runup_report"));
   }
   EXPECT(runup_report(RUNUP_REPORT_FINDINGS, NULL, NULL) == RUNUP_OK);
   EXPECT(runup_finalize() == RUNUP_OK);

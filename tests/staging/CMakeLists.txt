@@ -11,6 +11,7 @@ function(runup_add_plain_program name)
 endfunction()
 set(staged SIM PRELOAD runup_staging)
 
+include(../check/wording.cmake)
 include(random.cmake)
 include(cases.cmake)
 include(programs.cmake)

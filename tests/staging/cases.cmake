@@ -40,7 +40,7 @@ runup_add_staging_case(managed-memory managed-memory ${quiet} ENV SIM_MANAGED_IS
 runup_add_staging_case(runs-out runs-out ${quiet} ENV SIM_PINNED_MIB=512)
 runup_add_staging_case(freed-in-threads freed-in-threads ${quiet} ENV RUNUP_DEVICE_MPI=off
   RANK_ENV 0:SIM_FAIL=MemcpyAsync:sleep1)
-set(copy_fails EXPECT "error .staging-failed.[^\n]*could not copy")
+set(copy_fails EXPECT "error .staging-failed.[^\n]*${copy_failed}")
 runup_add_staging_case(past-the-allocation past-the-allocation ${copy_fails})
 runup_add_staging_case(freed-copy-fails freed-copy-fails ${copy_fails})
 set(refused EXPECT "error .device-mpi-unstaged")
@@ -106,9 +106,9 @@ endif()
 
 # What the check decides.
 set(all_trials RUNUP_CHECK_OPS=collectives,nonblocking-collectives)
-set(each_kind COMMAND test_staging_cases each-kind)
 runup_add_job(NAME staging.plan.direct ${aware} ${quiet} ENV RUNUP_CHECK_POOL=all-routes ${all_trials}
-  EXPECT "message: direct.allreduce: direct.iallreduce: direct.bcast: direct.pool: direct" ${each_kind})
+  EXPECT "message: direct.allreduce: direct.iallreduce: direct.bcast: direct.pool: direct"
+  COMMAND test_staging_cases each-kind)
 runup_add_staging_case(plan.host-rank-makes-no-context no-context SHIM NODES A:3,B:1 RANK_ENV 2:RUNUP_GPU=off)
 if(RUNUP_DEVICE STREQUAL "cuda")
   runup_add_staging_case(plan.old-driver message SHIM ENV SIM_FAIL=cuCtxGetId:801 EXPECT "message: staged")
@@ -116,33 +116,37 @@ endif()
 runup_add_staging_case(plan.other-job other-job ${quiet} SHIM EXPECT "before: direct.after: staged")
 runup_add_job(NAME staging.plan.one-kind-fails ${aware} ${quiet} ENV SHIM_FAULT=flip,op=allreduce ${all_trials}
   EXPECT "message: direct.allreduce: staged.iallreduce: direct.bcast: direct"
-  "device-mpi-staged[^\n]*MPI_Allreduce[^\n]*wrong" ${each_kind})
+  "device-mpi-staged[^\n]*MPI_Allreduce[^\n]*64 B" COMMAND test_staging_cases each-kind)
 runup_add_job(NAME staging.plan.large-messages-fail ${aware} ${quiet} ENV SHIM_FAULT=zeros,op=p2p,min=1000000
-  EXPECT "${all_staged}" ${each_kind})
+  EXPECT "${all_staged}" COMMAND test_staging_cases each-kind)
 runup_add_job(NAME staging.plan.one-route-fails ${aware} ${quiet} NODES A:2,B:2
-  ENV SHIM_FAULT=zeros,op=p2p,route=between-nodes EXPECT "message: staged" "between-nodes"
+  ENV SHIM_FAULT=zeros,op=p2p,route=between-nodes EXPECT "message: staged"
+    "device-mpi-staged[^\n]*rank ([01] to rank [23]|[23] to rank [01])"
   COMMAND test_staging_cases message)
 if(RUNUP_DEVICE STREQUAL "cuda")
   runup_add_job(NAME staging.plan.pool-is-untried ${aware} ${quiet}
-    EXPECT "message: direct.*pool: staged" "pool are staged.*RUNUP_CHECK_POOL=all-routes" ${each_kind})
+    EXPECT "message: direct.*pool: staged" "note .device-mpi-staged.[^\n]*pool.*RUNUP_CHECK_POOL=all-routes"
+    COMMAND test_staging_cases each-kind)
   runup_add_job(NAME staging.plan.pool-fails ${aware} ${quiet}
     ENV RUNUP_CHECK_POOL=all-routes SHIM_FAULT=zeros,kind=pool
-    EXPECT "message: direct.*pool: staged" "any call with pool memory" ${each_kind})
+    EXPECT "message: direct.*pool: staged" "note .device-mpi-staged.[^\n]*pool[^\n]*${eight_bytes}"
+    COMMAND test_staging_cases each-kind)
 endif()
 runup_add_job(NAME staging.plan.crash-points-to-staging RANKS 2 SIM SHIM PRELOAD runup_hook FAILS
-  ENV SHIM_FAULT=segfault EXPECT "device-mpi-crash.*runup stage" ${each_kind})
+  ENV SHIM_FAULT=segfault EXPECT "device-mpi-crash.*runup stage" COMMAND test_staging_cases each-kind)
 runup_add_staging_case(plan.few-trials message SHIM ${quiet} EXPECT "message: direct"
   ENV SHIM_FAULT=abort,op=iallreduce+ireduce+ibcast SHIM_FAULT2=abort,kind=pool)
 runup_add_job(NAME staging.plan.hook-off ${aware} ${quiet} ENV RUNUP_HOOK=off
-  EXPECT "${all_staged}" "device MPI 1, staging 1" ${each_kind} runup-init)
+  EXPECT "${all_staged}" "device MPI 1, staging 1" COMMAND test_staging_cases each-kind runup-init)
 runup_add_job(NAME staging.plan.off-passes-a-crash ${aware} ${quiet} ENV SHIM_FAULT=segfault RUNUP_DEVICE_MPI=off
-  EXPECT "${all_staged}" ${each_kind})
+  EXPECT "${all_staged}" COMMAND test_staging_cases each-kind)
 runup_add_job(NAME staging.plan.assume ${aware} REJECT "runup:" ENV RUNUP_DEVICE_MPI=assume
-  EXPECT "message: direct.allreduce: direct.iallreduce: direct.bcast: direct.pool: direct" ${each_kind})
+  EXPECT "message: direct.allreduce: direct.iallreduce: direct.bcast: direct.pool: direct"
+  COMMAND test_staging_cases each-kind)
 runup_add_job(NAME staging.plan.require ${pair} ${quiet} ENV RUNUP_DEVICE_MPI=require
-  EXPECT "${all_staged}" "device MPI 0, staging 1" ${each_kind} runup-init)
+  EXPECT "${all_staged}" "device MPI 0, staging 1" COMMAND test_staging_cases each-kind runup-init)
 runup_add_job(NAME staging.plan.report-off ${pair} ENV RUNUP_REPORT=off REJECT "runup:"
-  EXPECT "${all_staged}" ${each_kind})
+  EXPECT "${all_staged}" COMMAND test_staging_cases each-kind)
 runup_add_job(NAME staging.plan.beside-host-ranks ${pair} ${quiet} RANKS 4
   RANK_ENV 2:RUNUP_GPU=off 3:RUNUP_GPU=off EXPECT "message: staged" COMMAND test_staging_cases message)
 
@@ -165,13 +169,16 @@ runup_add_job(NAME staging.window.accumulate ${aware} ENV RUNUP_CHECK_OPS=one-si
   EXPECT "mpi-unstaged.*MPI_Accumulate" COMMAND test_staging_cases accumulate)
 
 # How a program gets it.
-set(once ${quiet} "mpi-staged.*mpi-staged" EXPECT "${all_staged}" "note .device-mpi-staged")
-runup_add_job(NAME staging.start.runup-init ${pair} ${once} EXPECT "device MPI 0, staging 1" ${each_kind} runup-init)
-runup_add_job(NAME staging.start.runup-init-later ${pair} ${once} ${each_kind} runup-init-later)
-runup_add_job(NAME staging.start.after-the-hook RANKS 2 SIM PRELOAD runup_hook runup_staging ${once} ${each_kind})
-runup_add_job(NAME staging.start.before-the-hook ${pair} PRELOAD runup_hook ${once} ${each_kind})
+set(once ${quiet} REJECT "mpi-staged.*mpi-staged" EXPECT "${all_staged}" "note .device-mpi-staged")
+runup_add_job(NAME staging.start.runup-init ${pair} ${once} EXPECT "device MPI 0, staging 1"
+  COMMAND test_staging_cases each-kind runup-init)
+runup_add_job(NAME staging.start.runup-init-later ${pair} ${once} COMMAND test_staging_cases each-kind runup-init-later)
+runup_add_job(NAME staging.start.after-the-hook RANKS 2 SIM PRELOAD runup_hook runup_staging ${once}
+  COMMAND test_staging_cases each-kind)
+runup_add_job(NAME staging.start.before-the-hook ${pair} PRELOAD runup_hook ${once}
+  COMMAND test_staging_cases each-kind)
 runup_add_job(NAME staging.start.absent RANKS 2 SIM SHIM EXPECT "device MPI 1, staging 0" "message: direct"
   COMMAND test_staging_cases message runup-init)
 runup_add_job(NAME staging.start.behind-mpi RANKS 2 SIM PRELOAD ${MPI_C_LIBRARIES} runup_staging FAILS
-  ENV RUNUP_DEVICE_MPI=require EXPECT "staging-failed[^\n]*loaded after MPI" "error .device-mpi-broken"
-  REJECT "mpi-staged" ${each_kind} runup-init)
+  ENV RUNUP_DEVICE_MPI=require EXPECT "warning .staging-failed" "error .device-mpi-broken"
+  REJECT "mpi-staged" COMMAND test_staging_cases each-kind runup-init)

@@ -3,7 +3,9 @@ set(ring RANKS 2 SIM EXPECT "rank 0 got 1" "rank 1 got 0" "note .device-mpi-stag
 set(folder "${CMAKE_CURRENT_SOURCE_DIR}/programs")
 
 runup_add_plain_program(ring programs/ring.c)
-runup_add_job(NAME staging.program.dies-without RANKS 2 SIM FAILS REJECT "got" COMMAND test_staging_ring)
+# The shell names the signal, which a launcher may not.
+runup_add_job(NAME staging.program.dies-without RANKS 2 SIM FAILS EXPECT "Segmentation fault|SEGV" REJECT "got"
+  COMMAND sh -c [["$0" || exit]] $<TARGET_FILE:test_staging_ring>)
 runup_add_plain_program(linked programs/ring.c)
 target_link_libraries(test_staging_linked PRIVATE runup::staging)
 runup_add_job(NAME staging.program.linked ${ring} COMMAND test_staging_linked)

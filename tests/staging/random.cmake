@@ -11,15 +11,15 @@ function(runup_add_random_jobs name)
     COMMAND test_staging_random 1001 300)
 endfunction()
 
-runup_add_random_jobs(plain-mpi ENV SIM_MANAGED_IS_STALE=1 EXPECT "note .device-mpi-staged.[^\n]* in every call")
+runup_add_random_jobs(plain-mpi ENV SIM_MANAGED_IS_STALE=1 EXPECT "note .device-mpi-staged.[^\n]*${every_call}")
 if(RUNUP_TEST_MPI_CUDA AND RUNUP_TEST_MPI STREQUAL "openmpi5")
   set(cuda_on ENV OMPI_MCA_opal_cuda_support=1)
-  runup_add_random_jobs(works-in-part ${cuda_on} RUNUP_CHECK_OPS=collectives,nonblocking-collectives
-    EXPECT "device-mpi-staged[^\n]*nonblocking reductions" REJECT "point-to-point|every call|MPI_Allreduce,")
-  runup_add_random_jobs(without-cuda-collectives ${cuda_on} "OMPI_MCA_coll=^cuda"
-    EXPECT "device-mpi-staged[^\n]*MPI_Allreduce," "leaves out Open MPI's cuda component")
-  set(ucx PRELOAD runup_sim_nvml ${cuda_on} ${over_ucx})
-  runup_add_random_jobs(ucx ${ucx} UCX_TLS=self,sm,tcp,cuda_copy REJECT "point-to-point|every call")
-  runup_add_random_jobs(claims-wrongly ${ucx} UCX_TLS=self,sm,tcp
-    EXPECT "device-mpi-staged[^\n]*point-to-point[^\n]*although" "UCX_TLS has no CUDA transport")
+  runup_add_random_jobs(works-in-part ${cuda_on} ENV RUNUP_CHECK_OPS=collectives,nonblocking-collectives
+    EXPECT "device-mpi-staged[^\n]*${nonblocking_reductions}" REJECT "${point_to_point}|${every_call}|MPI_Allreduce,")
+  runup_add_random_jobs(without-cuda-collectives ${cuda_on} ENV "OMPI_MCA_coll=^cuda"
+    EXPECT "device-mpi-staged[^\n]*MPI_Allreduce," "device-mpi-staged.*[ _]coll[ =][^\n]*cuda")
+  set(ucx PRELOAD runup_sim_nvml ${cuda_on} ENV ${over_ucx})
+  runup_add_random_jobs(ucx ${ucx} ENV UCX_TLS=self,sm,tcp,cuda_copy REJECT "${point_to_point}|${every_call}")
+  runup_add_random_jobs(claims-wrongly ${ucx} ENV UCX_TLS=self,sm,tcp
+    EXPECT "device-mpi-staged[^\n]*${point_to_point}[^\n]*${eight_bytes}" "UCX_TLS[^\n]*cuda_copy,cuda_ipc")
 endif()

@@ -4,6 +4,8 @@ if(RUNUP_DEVICE STREQUAL "host" OR NOT RUNUP_TEST_FULL OR NOT RUNUP_TEST_MPI MAT
   return()
 endif()
 
+include(../check/wording.cmake)
+
 # ---- A rank that is only slow says so, and the job goes on ----
 
 set(slow_job NODES node1:1,node2:2 SIM SHIM ENV RUNUP_TIMEOUT=1 REJECT "runup: error")
@@ -18,8 +20,8 @@ list(GET names 2 copy_call)
 foreach(call name step IN ZIP_LISTS calls names steps)
   # One line speaks for both ranks of the node.
   runup_add_job(NAME stuck.${call} ${slow_job} ENV SIM_FAIL_ON_node2=${call}:sleep2:1
-    EXPECT "warning .start-slow.[^\n]*still in ${name}[.][^\n]*driver[^\n]*\n[^\n]*rank [12] on node2, in step \"${step}\""
-    REJECT "in ${name}.*in ${name}" COMMAND test_start --verdict works)
+    EXPECT "warning .start-slow.[^\n]* ${name}[^A-Za-z][^\n]*\n[^\n]*rank [12] on node2[^\n]*\"${step}\".*-smi"
+    REJECT "${name}.*${name}" COMMAND test_start --verdict works)
 endforeach()
 # The stuck rank's neighbours wait for it, and must not keep their own neighbours waiting.
 set(in_a_ring SIM SHIM ENV RUNUP_TIMEOUT=2 REJECT "runup: error" EXPECT "start-slow[^\n]*${copy_call}")
@@ -33,7 +35,7 @@ runup_add_test_program(test_stuck_measure measure.c LINK runup)
 runup_add_job(NAME stuck.while-measuring RANKS 2 ${in_a_ring}
   ENV RUNUP_DEVICE_MPI=later SIM_FAIL_RANK1=Memcpy:sleep4:5 COMMAND test_stuck_measure)
 runup_add_job(NAME stuck.late-for-mpi RANKS 2 SIM ENV RUNUP_TIMEOUT=0.2 RUNUP_DEVICE_MPI=off RUNUP_REPORT=off
-  EXPECT "start-slow[^\n]*still in MPI_Init[^\n]*late[^\n]*\n[^\n]*rank 0 on [^\n]*\"start MPI\""
+  EXPECT "warning .start-slow.[^\n]*MPI_Init[^\n]*\n[^\n]*rank 0 on [^\n]*\"start MPI\"[^\n]*\n[^\n]*start-slow"
   COMMAND ${late} 1 2 $<TARGET_FILE:test_start> --devices 0,1)
 runup_add_job(NAME stuck.most-waiting-ranks-are-silent RANKS 2 SIM UNSET "OMPI_COMM_WORLD_LOCAL_*" "MPI_LOCAL*"
   ENV RUNUP_TIMEOUT=0.2 RUNUP_DEVICE_MPI=off FLUX_TASK_LOCAL_ID=%r FLUX_TASK_RANK=777%r FLUX_JOB_SIZE=10000
@@ -42,7 +44,7 @@ runup_add_job(NAME stuck.in-time RANKS 2 SIM SHIM ENV RUNUP_TIMEOUT=8 SIM_FAIL_R
   REJECT "runup" COMMAND test_start --verdict works)
 if(TARGET test_check_verdict)
   runup_add_job(NAME stuck.allocator RANKS 2 SIM SHIM ENV RUNUP_TIMEOUT=1
-    EXPECT "start-slow[^\n]*still in the program's allocator[^\n]*\n[^\n]*rank 1 on"
+    EXPECT "warning .start-slow.[^\n]*${in_allocator}[^\n]*\n[^\n]*rank 1 on"
     COMMAND test_check_verdict allocator=slow-on-rank-1 yes)
 endif()
 if(RUNUP_HAVE_KOKKOS)
@@ -50,13 +52,13 @@ if(RUNUP_HAVE_KOKKOS)
   add_library(test_slow_tool MODULE slow_tool.c)
   runup_add_job(NAME stuck.kokkos SIM ENV RUNUP_TIMEOUT=0.2 RUNUP_DEVICE_MPI=off
     KOKKOS_PROFILE_LIBRARY=$<TARGET_FILE:test_slow_tool>
-    EXPECT "start-slow[^\n]*still in Kokkos::initialize.*\"start Kokkos\"" COMMAND test_start)
+    EXPECT "warning .start-slow.[^\n]*Kokkos::initialize.*\"start Kokkos\"" COMMAND test_start)
 endif()
 
 if(RUNUP_BUILD_TOOLS)
   runup_add_job(NAME stuck.doctor-ends NODES node1:1,node2:1 SIM FAILS TIMEOUT 30
     ENV RUNUP_TIMEOUT=0.5 SIM_FAIL_ON_node2=GetDeviceCount:hang
-    EXPECT "error .start-slow.[^\n]*${first_call}[^\n]*being ended[^\n]*\n[^\n]*on node2"
+    EXPECT "error .start-slow.[^\n]*${first_call}[^\n]*\n[^\n]*on node2"
     COMMAND runup_cli doctor)
   runup_add_job(NAME stuck.exec NO_LAUNCHER SIM ENV RUNUP_TIMEOUT=0.2 SIM_FAIL=GetDeviceCount:sleep1:1
     SLURM_STEP_NUM_TASKS=10000 SLURM_PROCID=7777 SLURM_LOCALID=1
@@ -65,23 +67,26 @@ endif()
 
 # ---- MPI's own faults are not laid on the GPU ----
 
-set(not_the_gpu RANKS 2 SIM SHIM FAILS REJECT "device-mpi-|device buffers,")
+set(not_the_gpu RANKS 2 SIM SHIM FAILS REJECT device-mpi-)
+set(avoid_single_copy "single_copy_mechanism|\\^cma|CMA_ENABLE")
 foreach(effect segfault exit hang)
   runup_add_job(NAME stuck.host-${effect} ${not_the_gpu}
     ENV SHIM_FAULT=${effect},host=1,min=8193,route=on-node RUNUP_TIMEOUT=1
-    EXPECT "error .host-mpi-broken.[^\n]*host buffers, on-node, 12 KiB.*Smaller messages work"
+    EXPECT "error .host-mpi-broken.[^\n]*12 KiB" "host-mpi-broken[^\n]*${two_ranks}"
+      "host-mpi-broken[^\n]*${host_buffers}" "${avoid_single_copy}"
     COMMAND test_start)
 endforeach()
 runup_add_job(NAME stuck.host-crash-at-the-largest-size ${not_the_gpu} NODES A:1,B:1
   ENV SHIM_FAULT=abort,host=1,min=2000000,route=between-nodes
-  EXPECT "host-mpi-broken[^\n]*between-nodes, 2 MiB" REJECT "between processes" COMMAND test_start)
+  EXPECT "error .host-mpi-broken.[^\n]*2 MiB" "host-mpi-broken[^\n]*${two_ranks}" REJECT "${avoid_single_copy}"
+  COMMAND test_start)
 
 # The real thing: UCX aborts on large messages if each rank has its own user namespace, as under an
 # unprivileged Apptainer.
 if(RUNUP_TEST_MPI STREQUAL "openmpi4")
   set(contained ${apart} user $<TARGET_FILE:test_start>)
   runup_add_job(NAME stuck.container ${not_the_gpu} ENV ${over_ucx} UCX_TLS=self,sm
-    EXPECT "host-mpi-broken.*user namespace.*UCX_TLS=\\^cma" COMMAND ${contained})
+    EXPECT "error .host-mpi-broken.*--sharens.*UCX_TLS=\\^cma" COMMAND ${contained})
   runup_add_job(NAME stuck.container.cured RANKS 2 SIM SHIM ENV ${over_ucx} UCX_TLS=^cma
     COMMAND ${contained} --verdict works)
 endif()

@@ -160,6 +160,28 @@ TEST(Outcomes, KeepTheSmallestFailureAndTheLargestSuccess) {
   EXPECT_EQ(kept_size(RUNUP_WORKS, 64, 8), 64U);
 }
 
+// The jobs compare a result with these words, whatever they are.
+TEST(Outcomes, HaveWordsOfTheirOwnForEachCause) {
+  const auto words = [](int cause, bool host_fails_too = false) -> std::string {
+    ru_outcome outcome = {};
+    outcome.cause = static_cast<ru_cause>(cause);
+    outcome.host_fails_too = host_fails_too;
+    return ru_describe_cause(&outcome).text;
+  };
+  for (int own = RU_CAUSE_NONE + 1; own < RU_CAUSE_CRASH; own++) {
+    EXPECT_NE(words(own), words(own, true));
+    for (int other = RU_CAUSE_NONE + 1; other < RU_CAUSE_CRASH; other++)
+      EXPECT_EQ(words(own).find(words(other)) != std::string::npos, own == other) << words(own);
+  }
+}
+
+TEST(Routes, HaveWordsOfTheirOwn) {
+  std::set<std::string> words;
+  for (const int path : {RU_PATH_SELF, RU_PATH_ON_NODE, RU_PATH_BETWEEN_NODES})
+    words.insert(ru_describe_transfer(path, 64, 0, 1).text);
+  EXPECT_EQ(words.size(), 3U);
+}
+
 using Transfer = std::tuple<int, int>; // sender, receiver
 
 TEST(Routes, BetweenUnevenNodesEverySendIsReceivedAndEveryRankTakesPart) {

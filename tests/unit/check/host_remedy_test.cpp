@@ -13,7 +13,6 @@ using testing::HasSubstr;
 using testing::Not;
 
 constexpr size_t kSmall = 8, kLarge = 12 << 10;
-constexpr const char *kPlain = "Check this MPI and its network with a plain MPI program.";
 
 struct HostRemedy : testing::Test {
   ru_evidence seen = {};
@@ -65,9 +64,11 @@ TEST_F(HostRemedy, AConfinementIsNamedOnlyWhereItIsSeenAndCanBeTheCause) {
 }
 
 TEST_F(HostRemedy, SmallMessagesAreNotBlamedOnTheProtocolForLargeOnes) {
+  const std::string general = at(RU_PATH_SELF, kSmall);
+  EXPECT_NE(general, "");
   seen.confinement.filters_system_calls = seen.confinement.little_locked_memory = true;
-  EXPECT_EQ(at(RU_PATH_ON_NODE, kSmall), kPlain);
-  EXPECT_EQ(at(RU_PATH_BETWEEN_NODES, kSmall), kPlain);
+  EXPECT_EQ(at(RU_PATH_ON_NODE, kSmall), general);
+  EXPECT_EQ(at(RU_PATH_BETWEEN_NODES, kSmall), general);
 }
 
 } // namespace

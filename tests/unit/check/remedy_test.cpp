@@ -72,7 +72,7 @@ TEST_F(Remedy, OpenMpiThatSaysNo) {
   seen.mpi_built_for_gpu = true;
   EXPECT_THAT(under(open_mpi), AllOf(HasSubstr("opal_cuda_support 1"), Not(HasSubstr("--with"))));
   EXPECT_THAT(under(open_mpi, {"OMPI_MCA_opal_cuda_support=1"}),
-              AllOf(HasSubstr("accelerator"), Not(HasSubstr("opal_cuda"))));
+              AllOf(HasSubstr("show_load_errors"), Not(HasSubstr("opal_cuda"))));
 }
 
 TEST_F(Remedy, AmdGetsNoAdviceAboutCuda) {
@@ -86,9 +86,9 @@ TEST_F(Remedy, AmdGetsNoAdviceAboutCuda) {
 }
 
 TEST_F(Remedy, CrayLibraryMissingOrOfTheOtherVendor) {
-  EXPECT_THAT(under(cray), AllOf(HasSubstr("not linked"), HasSubstr("-lmpi_gtl_cuda")));
+  EXPECT_THAT(under(cray), AllOf(HasSubstr("craype-accel-nvidia"), HasSubstr("-lmpi_gtl_cuda")));
   seen.gtl = &ru_amd;
-  EXPECT_THAT(under(cray, {cray_on}), AllOf(HasSubstr("AMD's"), HasSubstr("-lmpi_gtl_cuda")));
+  EXPECT_THAT(under(cray, {cray_on}), AllOf(HasSubstr("AMD"), HasSubstr("-lmpi_gtl_cuda")));
 }
 
 TEST_F(Remedy, UcxTransportList) {
@@ -102,11 +102,11 @@ TEST_F(Remedy, UcxTransportList) {
 
 TEST_F(Remedy, UcxExclusionsAreToBeRemovedAndNotAddedTo) {
   for (const char *exclusion : {"UCX_TLS=^cuda", "UCX_TLS= ^tcp,cuda_copy"})
-    EXPECT_THAT(under(open_mpi, {exclusion}), AllOf(HasSubstr("remove"), Not(HasSubstr("add "))));
-  EXPECT_THAT(under(open_mpi, {"UCX_TLS=rc"}), AllOf(HasSubstr("add "), Not(HasSubstr("remove"))));
+    EXPECT_THAT(under(open_mpi, {exclusion}), AllOf(HasSubstr("^"), Not(HasSubstr("cuda_ipc"))));
+  EXPECT_THAT(under(open_mpi, {"UCX_TLS=rc"}), AllOf(HasSubstr("cuda_ipc"), Not(HasSubstr("^"))));
   seen.ucx_loaded = true;
   EXPECT_THAT(under(open_mpi, {"UCX_MODULES=^cuda"}),
-              AllOf(HasSubstr("UCX_MODULES"), Not(HasSubstr("built with"))));
+              AllOf(HasSubstr("UCX_MODULES"), Not(HasSubstr("ucx_info"))));
 }
 
 TEST_F(Remedy, UcxIsBlamedOnlyWhereItMayBeInUse) {
@@ -115,7 +115,7 @@ TEST_F(Remedy, UcxIsBlamedOnlyWhereItMayBeInUse) {
   EXPECT_EQ(under(mpich, {"UCX_TLS=rc"}), "");
   seen.ucx_loaded = true;
   EXPECT_THAT(under(mpich, {"UCX_TLS=rc"}), HasSubstr("UCX_TLS"));
-  EXPECT_THAT(under(mpich), HasSubstr("has not loaded its module"));
+  EXPECT_THAT(under(mpich), HasSubstr("ucx_info"));
   seen.ucx_gpu_module_loaded = true;
   EXPECT_EQ(under(mpich), "");
 }
@@ -126,7 +126,7 @@ TEST_F(Remedy, IsolationIsBlamedOnlyForWhatIpcCanCause) {
   failure.path = RU_PATH_ON_NODE;
   EXPECT_EQ(under(open_mpi, per_task), "");
   failure.cause = RU_CAUSE_MPI_ERROR;
-  EXPECT_THAT(under(open_mpi, per_task), HasSubstr("Slurm"));
+  EXPECT_THAT(under(open_mpi, per_task), HasSubstr("--gres-flags"));
   failure.path = RU_PATH_BETWEEN_NODES;
   EXPECT_EQ(under(open_mpi, per_task), "");
 }

@@ -1,0 +1,47 @@
+# Patterns for runup's messages, where no id tells two cases apart. Several topics include this.
+
+# ---- Facts ----
+
+# A message between two ranks names both, and a rank's message to itself names neither.
+set(two_ranks "rank [0-9] to rank [0-9]")
+set(eight_bytes " 8.[Bb]")
+# A crash in a transfer names the transfer's size, and this one has no number.
+set(crash_outside_transfers "error .device-mpi-crash.[^0-9\n]*\n")
+
+# ---- Key terms ----
+# A message that is reworded must keep its term, or the term must change here. Each one that a job
+# rejects is expected by another, so that no REJECT stops working unnoticed.
+
+set(device_buffers "device buffers")
+set(host_buffers "host buffers")
+set(falls_back "falls? back")
+set(isolation "isolation")
+set(one_at_a_time "at a time")
+set(many_at_once "at once")
+set(avoid_the_operation "operation")
+set(avoid_the_memory "kind of memory")
+set(hooks_remedy "GPU-aware")
+set(in_allocator "allocator")
+set(copy_failed "copy")
+
+# Sick nodes.
+set(both_links "neighbours")
+set(check_the_link "cable")
+set(check_every_node " all ")
+set(odd_traits "memory, libraries")
+set(mixed_causes "other causes")
+set(lower_bound "at least")
+
+# The kinds of call that are staged.
+set(every_call "every call")
+set(point_to_point "point-to-point")
+set(nonblocking_reductions "nonblocking reductions")
+
+# What triage says became of a job.
+set(job_works "buffers work")
+set(job_fails "buffers fail")
+set(job_dies " dies")
+set(job_hangs " hangs")
+set(job_ends_badly " ends")
+set(job_lacks_memory "allocat")
+set(launcher_fails "launcher line")
