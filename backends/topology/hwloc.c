@@ -278,6 +278,15 @@ static bool is_nested_too_deep(const char *xml) {
   return depth > DEEPEST;
 }
 
+/* libxml takes some 200 bytes for each. */
+static bool has_too_many_parts(const char *xml) {
+  enum { MOST_PARTS = 1000000 };
+  int parts = 0;
+  for (; *xml; xml++)
+    parts += *xml == '<' || *xml == '=' || *xml == '&';
+  return parts > MOST_PARTS;
+}
+
 static const char *explain_refusal(const char *xml) {
   static const char tag[] = "<topology version=\"";
   static _Thread_local char problem[200];
@@ -297,6 +306,8 @@ static const char *load_text(hwloc_topology_t hwloc, char *text) {
   const char *xml = undo_windows_habits(text);
   if (is_nested_too_deep(xml))
     return "its elements are nested more than 256 deep, which no topology's are";
+  if (has_too_many_parts(xml))
+    return "it has more than a million XML tags and attributes, which no topology does";
   bool is_loaded = hwloc_topology_set_xmlbuffer(hwloc, xml, (int)strlen(xml) + 1) == 0 &&
                    hwloc_topology_load(hwloc) == 0;
   return is_loaded ? NULL : explain_refusal(xml);
@@ -304,7 +315,7 @@ static const char *load_text(hwloc_topology_t hwloc, char *text) {
 
 static const char *load_file(hwloc_topology_t hwloc, const char *path) {
   size_t size = 0;
-  char *text = ru_read_file(path, 64 << 20, &size);
+  char *text = ru_read_file(path, true, 64 << 20, &size);
   if (!text)
     return errno == EFBIG ? "it holds more than 64 MiB, which no topology does" : strerror(errno);
   const char *problem = strlen(text) < size ? "it is not UTF-8 text" : load_text(hwloc, text);

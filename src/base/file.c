@@ -8,8 +8,8 @@
 #include <stdlib.h>
 
 /* zlib passes other bytes through. It is not linked, since little else would need it. */
-static long read_unpacked(FILE *file, char *bytes, size_t capacity) {
-  void *zlib = dlopen("libz.so.1", RTLD_LAZY);
+static long read_bytes(FILE *file, bool unpacks, char *bytes, size_t capacity) {
+  void *zlib = unpacks ? dlopen("libz.so.1", RTLD_LAZY) : NULL;
   void *(*open_stream)(int, const char *);
   int (*read_stream)(void *, void *, unsigned);
   int (*close_stream)(void *);
@@ -28,12 +28,12 @@ static long read_unpacked(FILE *file, char *bytes, size_t capacity) {
   return size;
 }
 
-char *ru_read_file(const char *path, size_t limit, size_t *size) {
+char *ru_read_file(const char *path, bool unpacks, size_t limit, size_t *size) {
   FILE *file = fopen(path, "re");
   if (!file)
     return NULL;
   char *bytes = calloc(limit + 2, 1); /* only the pages that are written take up memory */
-  long count = bytes ? read_unpacked(file, bytes, limit + 1) : -1;
+  long count = bytes ? read_bytes(file, unpacks, bytes, limit + 1) : -1;
   int error = count < 0 ? errno : EFBIG;
   (void)fclose(file);
   if (count >= 0 && (size_t)count <= limit) {

@@ -191,17 +191,17 @@ void ru_compare_nodes(ru_job *job) {
   memset(traits, 0, sizeof traits);
   memset(censuses, 0, sizeof censuses);
   gpu_summary gpus = summarise_gpus(job);
-  bool speaks_for_node = job->node.comm.rank == gpus.first_local;
-  if (speaks_for_node) {
+  bool reports_for_node = job->node.comm.rank == gpus.first_local;
+  if (reports_for_node) {
     describe_gpus(&gpus, traits);
     describe_host(job, traits);
   }
-  for (int trait = 0; speaks_for_node && trait < TRAITS; trait++) {
+  for (int trait = 0; reports_for_node && trait < TRAITS; trait++) {
     ru_census_entry *own = censuses[trait].entries;
     *own = (ru_census_entry){traits[trait], traits[trait].text[0] != '\0', .ranks = gpus.ranks};
     ru_host_name(own->host);
   }
   ru_comm_merge(job->comm, censuses, sizeof censuses, ru_merge_censuses);
-  if (speaks_for_node)
+  if (reports_for_node)
     raise_differences(job, gpus.ranks, traits, censuses);
 }

@@ -89,7 +89,7 @@ runup_add_job(NAME doctor.output ${pair} EXPECT "^Fit to run.*the file: [{]\n  .
 runup_add_job(NAME doctor.output.unwritable ${pair} FAILS STATUS 1 EXPECT "/no/such/folder"
   COMMAND ${doctor} --output /no/such/folder)
 if(NOT RUNUP_SANITIZE)
-  runup_add_job(NAME doctor.output.ends-early NO_LAUNCHER SIM SHIM ENV SHIM_FAULT=segfault
+  runup_add_job(NAME doctor.output.ends-early NO_LAUNCHER SIM SHIM ENV SHIM_FAULT=segfault RUNUP_TRACE=off
     EXPECT "Not fit to run.*the file: [{]\n  .ended_in.: .*\n[}]\n" COMMAND ${output} ${doctor})
 endif()
 

@@ -12,6 +12,7 @@ copy() {
   bom) printf '\xef\xbb\xbf' && cat "$file" ;;
   gzip) gzip <"$file" ;;
   huge-gzip) { cat "$file" && head -c 70M /dev/zero | tr '\0' ' '; } | gzip --fast || true ;;
+  many-tags) head -n 4 "$file" && awk 'BEGIN { for (i = 0; i < 600000; i++) print "<a b=\"c\"/>" }' ;;
   utf-16) printf '\xff\xfe' && iconv -f UTF-8 -t UTF-16LE "$file" ;;
   # From 2.10 on hwloc reads format 3.0, but no later one.
   hwloc-3) sed 's/<topology version="2.0"/<topology version="3.1"/' "$file" ;;

@@ -150,7 +150,7 @@ void ru_session_guard(ru_session *session, const ru_block *block, int path, ru_l
   bool peers_are_ready = source.on_host || await_peers(session, path, link);
   ru_text transfer = ru_describe_transfer(path, bytes, link.comm.rank, link.to);
   if (ru_is_p2p(path) && path != RU_PATH_SELF)
-    RU_APPEND(transfer.text, ", or one from rank %d", link.from);
+    RU_APPEND(transfer.text, ", while it received one from rank %d", link.from);
   const char *blame = source.on_host ? " MPI itself is at fault, and not the GPU." : "";
   char seen[RU_SENTENCES_SIZE];
   char remedy[RU_SENTENCES_SIZE];

@@ -122,6 +122,8 @@ static void follow_event(const ru_event *event, void *context) {
   if (!event->text)
     return;
   if (!has_begun && event->kind == RU_EVENT_STEP) {
+    if (self->output && !self->earlier_report) /* an old report must not pass for this job's */
+      (void)!truncate(self->output, 0);
     unfinished_report_begin(self->json ? AS_JSON : AS_TEXT, self->output);
     keep_empty_report(self->environment);
     has_begun = true;
@@ -192,6 +194,9 @@ static int examine(doctor *self, int argc, char **argv) {
   options.exits_if_slow = 1;
   options.log = ignore_message;
   runup_tool_listen((ru_listener){self->for_triage ? write_event : follow_event, self});
+  /* The file must tell of a crash too, and that needs the trace's events. */
+  if (self->output && ru_span_is(ru_trim(ru_env_value(ru_environ(), "RUNUP_TRACE")), "off"))
+    unsetenv("RUNUP_TRACE");
   /* If RUNUP_TRACE is set to anything but on, there is no trace to show. */
   self->shows_trace = self->verbose || ru_env_value(ru_environ(), "RUNUP_TRACE");
   self->shows_progress = !self->shows_trace && is_watched_by_a_person();

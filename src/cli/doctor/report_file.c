@@ -96,7 +96,10 @@ static json_t *parse_report(char *text, size_t size, ru_text *why) {
   else if (has_too_many_values(start, strlen(start)))
     RU_FORMAT(why->text, "it has far more JSON values than a report of its size");
   else if (!(value = json_loads(start, JSON_DISABLE_EOF_CHECK, &error)))
-    RU_FORMAT_PRINTABLE(why->text, "its JSON is cut short or damaged (%s)", error.text);
+    RU_FORMAT_PRINTABLE(why->text,
+                        "its JSON is cut short or damaged (%s). A launcher can drop lines, which "
+                        "`runup doctor --output FILE` avoids",
+                        error.text);
   else if (is_report(value, why))
     return value;
   json_decref(value);
@@ -105,7 +108,7 @@ static json_t *parse_report(char *text, size_t size, ru_text *why) {
 
 json_t *read_report_file(const char *path, ru_text *why) {
   size_t size = 0;
-  char *text = ru_read_file(path, (size_t)MOST_MIB << 20, &size);
+  char *text = ru_read_file(path, false, (size_t)MOST_MIB << 20, &size);
   if (!text && errno == EFBIG)
     RU_FORMAT(why->text, "it has more than %d MiB", MOST_MIB);
   else if (!text)

@@ -180,7 +180,7 @@ static const char *conclusion(const triage *self, const json_t *changes) {
     return "No device buffer could be tried.";
   default:
     return json_object_size(changes) ? "Device buffers were seen to work with other variables."
-                                     : "Device buffers work as it is.";
+                                     : "Device buffers work without any change.";
   }
 }
 
