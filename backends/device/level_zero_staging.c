@@ -2,7 +2,10 @@
  * driver answers for it, and copies it, in any context of the process. */
 #include "device/level_zero_calls.h"
 
+#include "base/system.h"
+
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Shared memory may name no device. */
@@ -14,11 +17,16 @@ static int ordinal_of(ze_device_handle_t device, int otherwise) {
   return otherwise;
 }
 
+/* After a failed zeInit the loader unloads the driver, but still calls into it. */
+static bool has_driver(void) {
+  return ru_library_is_loaded("libze_intel_gpu") || getenv("ZE_ENABLE_ALT_DRIVERS");
+}
+
 /* Starting the driver would fix its mask, which the program may be yet to set. */
 static bool has_started(void) {
   static atomic_bool is_known;
   uint32_t drivers = 0;
-  if (!is_known && zeDriverGet(&drivers, NULL) == ZE_RESULT_SUCCESS && drivers > 0)
+  if (!is_known && has_driver() && zeDriverGet(&drivers, NULL) == ZE_RESULT_SUCCESS && drivers > 0)
     is_known = true;
   return is_known;
 }

@@ -38,6 +38,16 @@ static int deliver_and_free(ru_transfer *transfer, int code) {
   return ru_report_staging_error("MPI_Request_free", &copies.error);
 }
 
+static bool has_finished(ru_transfer *transfer, int *code) {
+  int done = 0;
+  *code = PMPI_Test(&transfer->freed_request, &done, &transfer->status);
+  if (!done && *code == MPI_SUCCESS)
+    return false;
+  if (transfer->freed_request != MPI_REQUEST_NULL) /* it is persistent */
+    PMPI_Request_free(&transfer->freed_request);
+  return true;
+}
+
 /* Tests so many from the front of the list. Those that have not finished go to its end. */
 static int test(kept *list, int most) {
   int own_error = MPI_SUCCESS;
@@ -45,14 +55,11 @@ static int test(kept *list, int most) {
   for (int left = list->count; left > 0 && most > 0; left--, most--) {
     ru_transfer *first = TAILQ_FIRST(&list->transfers);
     TAILQ_REMOVE(&list->transfers, first, among_freed); // NOLINT(clang-analyzer-unix.Malloc)
-    int done = 0;
-    int code = PMPI_Test(&first->freed_request, &done, &first->status);
-    if (!done && code == MPI_SUCCESS) {
+    int code = MPI_SUCCESS;
+    if (!has_finished(first, &code)) {
       TAILQ_INSERT_TAIL(&list->transfers, first, among_freed);
       continue;
     }
-    if (first->freed_request != MPI_REQUEST_NULL) /* it is persistent */
-      PMPI_Request_free(&first->freed_request);
     int error = deliver_and_free(first, code);
     own_error = error == MPI_SUCCESS ? own_error : error;
     list->count--;
@@ -61,18 +68,24 @@ static int test(kept *list, int most) {
   return own_error;
 }
 
-/* The program may know that the receive has finished, and so use or free its buffer at once. */
+/* The program may know that the receive has finished, and so use or free its buffer at once. An
+ * older one may have been for the same buffer, and so goes first. */
 int ru_keep_freed_request(ru_transfer *transfer, MPI_Request request) {
   kept *list = ru_transfer_receives(transfer) ? &receives : &sends;
-  int is_done = 0;
+  int code = MPI_SUCCESS;
   transfer->freed_request = request;
   lock(list);
-  if (list == &receives)
-    PMPI_Request_get_status(request, &is_done, MPI_STATUS_IGNORE);
-  TAILQ_INSERT_TAIL(&list->transfers, transfer, among_freed);
-  list->count++;
+  bool is_done = list == &receives && has_finished(transfer, &code);
+  if (!is_done) {
+    TAILQ_INSERT_TAIL(&list->transfers, transfer, among_freed);
+    list->count++;
+  }
   unlock(list);
-  return is_done ? test(list, INT_MAX) : MPI_SUCCESS;
+  if (!is_done)
+    return MPI_SUCCESS;
+  int older_error = ru_deliver_freed_receives();
+  int error = deliver_and_free(transfer, code);
+  return error == MPI_SUCCESS ? older_error : error;
 }
 
 int ru_deliver_freed_receives(void) {

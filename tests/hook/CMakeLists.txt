@@ -40,11 +40,13 @@ target_compile_definitions(serial_solver PRIVATE SOLVER)
 set_target_properties(serial_solver PROPERTIES C_VISIBILITY_PRESET default)
 runup_add_test_program(test_indirect_child serial_child.c LINK serial_solver DEFINE USES_SOLVER)
 runup_add_test_program(test_parent parent.c LINK MPI::MPI_C)
-runup_add_job(NAME hook.preload-is-set-twice RANKS 1 SIM ENV TWICE=$<TARGET_FILE:stub_of_mpi>
-  EXPECT "^[^\n]*librunup_staging.so:[^\n]*libstub_of_mpi.so\n$"
-  COMMAND test_parent $<TARGET_FILE:runup_cli> stage -- printenv LD_PRELOAD)
-runup_add_job(NAME hook.exec-staging-without-gpu RANKS 2 SIM ENV SIM_DEVICES=0 EXPECT "warning .no-device"
-  COMMAND runup_cli exec --staging -- $<TARGET_FILE:test_parent> /bin/true)
+if(NOT RUNUP_SANITIZE) # the sanitizer's dlopen ignores the command's run path
+  runup_add_job(NAME hook.preload-is-set-twice RANKS 1 SIM ENV TWICE=$<TARGET_FILE:stub_of_mpi>
+    EXPECT "^[^\n]*librunup_staging.so:[^\n]*libstub_of_mpi.so\n$"
+    COMMAND test_parent $<TARGET_FILE:runup_cli> stage -- printenv LD_PRELOAD)
+  runup_add_job(NAME hook.exec-staging-without-gpu RANKS 2 SIM ENV SIM_DEVICES=0 EXPECT "warning .no-device"
+    COMMAND runup_cli exec --staging -- $<TARGET_FILE:test_parent> /bin/true)
+endif()
 foreach(library hook staging)
   runup_add_job(NAME hook.indirect-child.${library} RANKS 2 SIM PRELOAD runup_${library} ENV RUNUP_DEVICE_MPI=off
     TIMEOUT 20 EXPECT "(the stub gave 20.*){2}" COMMAND test_parent $<TARGET_FILE:test_indirect_child>)

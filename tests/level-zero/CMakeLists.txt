@@ -109,7 +109,7 @@ runup_add_job(NAME level-zero.intel.offload-off ${unclaimed} ENV SHIM_VERSION=in
   EXPECT "Try:[^\n]*I_MPI_OFFLOAD=1" REJECT I_MPI_OFFLOAD_MODE)
 runup_add_job(NAME level-zero.triage NO_LAUNCHER SIM SHIM TIMEOUT 120
   ENV SHIM_VERSION=intel SHIM_FAULT=segfault,unless=I_MPI_OFFLOAD
-  EXPECT "cure <export I_MPI_OFFLOAD='1'>.*Device buffers +works"
+  EXPECT "cure <export I_MPI_OFFLOAD='1'>.*.usable.: true,[^}]*.verdict.: .works"
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/../triage/cure.sh" ${runup} -- env)
 
 set(shared ${pair} ENV SHIM_VERSION=mpich SIM_SHARED_FAULTS=1 ${one_sided_over_tcp})

@@ -97,9 +97,9 @@ if(RUNUP_DEVICE STREQUAL "cuda" AND NOT RUNUP_SANITIZE)
   set(triage ${cluster} "${CMAKE_CURRENT_SOURCE_DIR}/../triage/cure.sh" $<TARGET_FILE:runup_cli> --
     ${srun} --label -N2 -n2 --gpus-per-node=1 ${with_shim})
   runup_add_job(NAME slurm.triage ${plain_cluster}
-    EXPECT "status 0, cure <export MPICH_GPU_SUPPORT_ENABLED='1'>.*Device buffers +works:"
+    EXPECT "status 0, cure <export MPICH_GPU_SUPPORT_ENABLED='1'>.*.usable.: true,[^}]*.verdict.: .works"
     COMMAND ${triage} SHIM_VERSION=cray SHIM_FAULT=host-copy,unless=MPICH_GPU_SUPPORT_ENABLED)
   runup_add_job(NAME slurm.triage-of-a-crash ${plain_cluster} ENV RUNUP_TIMEOUT=5
-    EXPECT "status 0, cure <export RUNUP_DEVICE_MPI='off'>.*Fit to run"
+    EXPECT "status 0, cure <export RUNUP_DEVICE_MPI='off'>.*.started.: true"
     COMMAND ${triage} SHIM_FAULT=segfault,route=between-nodes,rank=1)
 endif()
