@@ -8,23 +8,14 @@ cd "$(dirname "$(readlink -f "$0")")/.."
 files=("${@:2}")
 ((${#files[@]})) || mapfile -t files < <(git ls-files '*.cpp' && git ls-files '*.c')
 
-# Clang refuses two options that only GCC has, so it reads copies of the databases without them.
-copies=$(mktemp -d)
-trap 'rm -r "$copies"' EXIT
-for database in "$build"/compile_commands.json "$build"/configurations/*/compile_commands.json; do
-  mkdir -p "$copies${database%/*}"
-  sed -E 's/ -(mmemset-strategy=[^ ]*|fno-fat-lto-objects)//g' "$database" >"$copies$database"
-done
+# One database, with one command for each file. It lacks the options that only GCC can use. For a
+# file that no configuration compiles, clang-tidy borrows a neighbour's flags.
+folder=$(mktemp -d)
+trap 'rm -r "$folder"' EXIT
+jq --slurp 'add | unique_by(.file) | map(.command |=
+  gsub(" -(mmemset-strategy=[^ ]*|fno-fat-lto-objects|include [^ ]*cmake_pch.hxx)"; ""))' \
+  "$build"/compile_commands.json "$build"/configurations/*/compile_commands.json >"$folder/compile_commands.json"
 
-for file in "${files[@]}"; do
-  # For a file that no configuration compiles, clang-tidy borrows a neighbour's flags.
-  folder=$build
-  for database in "$build"/compile_commands.json "$build"/configurations/*/compile_commands.json; do
-    if grep -qF "\"$PWD/$file\"" "$database"; then
-      folder=${database%/*}
-      break
-    fi
-  done
-  printf '%s\0' "-p=$copies$folder" "$file"
-done | xargs -0 -n 2 -P "$(nproc)" clang-tidy --quiet --extra-arg=-Wno-unknown-warning-option 2>&1 |
+printf '%s\0' "${files[@]}" |
+  xargs -0 -n 1 -P "$(nproc)" clang-tidy --quiet "-p=$folder" --extra-arg=-Wno-unknown-warning-option 2>&1 |
   sed '/^[0-9]* warnings\? generated\.$/d'

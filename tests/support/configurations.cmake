@@ -181,6 +181,8 @@ function(runup_add_configuration name device mpi)
   if(arg_SANITIZE)
     list(APPEND options -DRUNUP_SANITIZE=address,undefined)
     set(full ${arg_KOKKOS})
+  elseif(topics)
+    list(APPEND options -DCMAKE_BUILD_TYPE=Debug) # which halves the time of building
   endif()
   if(arg_STANDIN_KOKKOS)
     runup_stand_in_kokkos(${device} kokkos_options)

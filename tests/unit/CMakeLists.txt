@@ -10,6 +10,7 @@ endif()
 add_executable(unit_tests ${sources})
 target_include_directories(unit_tests PRIVATE .)
 target_compile_features(unit_tests PRIVATE cxx_std_17)
+target_precompile_headers(unit_tests PRIVATE <gmock/gmock.h>) # reading it took most of each file's time
 target_compile_definitions(unit_tests PRIVATE
   "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"" "RUNUP_SHARED_DIR=\"${RUNUP_SHARED_DIR}\"")
 target_link_libraries(unit_tests PRIVATE

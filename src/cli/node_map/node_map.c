@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* One node's ranks in local order, and how many nodes have its layout. */
 typedef struct node {
@@ -186,8 +187,8 @@ static bool make_kind(map_kind *kind, const node *example) {
   static const runup_domain *const no_domains[] = {NULL};
   static const runup_part *const no_parts[] = {NULL};
   static const runup_hardware unknown = {no_domains, no_parts, no_parts};
-  kind->hardware = example->ranks[0]->hardware ? example->ranks[0]->hardware : &unknown;
-  kind->node_count = example->alike;
+  const runup_hardware *hardware = example->ranks[0]->hardware;
+  *kind = (map_kind){hardware ? hardware : &unknown, .node_count = example->alike};
   size_t domains = 0;
   while (kind->hardware->domains[domains])
     domains++;
@@ -214,9 +215,11 @@ bool node_map_create(const runup_rank *const *ranks, node_map *map) {
     map->all_nodes = list_nodes(sorted, (int)count, nodes);
     map->all_kinds = fold(nodes, map->all_nodes);
   }
-  for (; made && map->kind_count < map->all_kinds && map->kind_count < MAP_MAX_KINDS;
-       map->kind_count++)
-    made = make_kind(&map->kinds[map->kind_count], &nodes[map->kind_count]);
+  while (made && map->kind_count < MIN(map->all_kinds, MAP_MAX_KINDS)) {
+    map_kind kind;
+    made = make_kind(&kind, &nodes[map->kind_count]);
+    map->kinds[map->kind_count++] = kind;
+  }
   free((void *)sorted);
   free(nodes);
   if (!made)
