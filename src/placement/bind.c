@@ -10,22 +10,21 @@ static bool wants_device(const ru_placement *placement, const ru_placement_input
          placement->refusal.ordinal < 0 && !ru_raised_error(in->findings);
 }
 
-static bool is_possible(const ru_placement_input *in, ru_choice choice) {
-  const char *source =
-      choice.method == RU_BY_MAP ? in->request->map_source : "KOKKOS_VISIBLE_DEVICES";
-  if (choice.ordinal >= in->devices->count) {
+static bool is_possible(const ru_placement_input *in, ru_binding_method method, int ordinal) {
+  const char *source = method == RU_BY_MAP ? in->request->map_source : "KOKKOS_VISIBLE_DEVICES";
+  if (ordinal >= in->devices->count) {
     char remedy[RU_SENTENCES_SIZE] =
         "Device numbers count from 0, among the devices that the rank sees.";
     ru_append_masks(ru_backend, ru_environ(), remedy, sizeof remedy);
     ru_raise(in->findings, RU_BAD_DEVICE_MAP, RUNUP_SEVERITY_ERROR, remedy,
-             "Device %d is named by %s, but the rank sees only %d.", choice.ordinal, source,
+             "Device %d is named by %s, but the rank sees only %d.", ordinal, source,
              in->devices->count);
     return false;
   }
-  if (ru_kokkos_id_of(in->request, choice.ordinal) < 0) {
+  if (ru_kokkos_id_of(in->request, ordinal) < 0) {
     ru_raise(in->findings, RU_BAD_DEVICE_MAP, RUNUP_SEVERITY_ERROR,
              "Add the device to KOKKOS_VISIBLE_DEVICES, or unset that.",
-             "Device %d was asked for, but KOKKOS_VISIBLE_DEVICES leaves it out.", choice.ordinal);
+             "Device %d was asked for, but KOKKOS_VISIBLE_DEVICES leaves it out.", ordinal);
     return false;
   }
   return true;
@@ -74,7 +73,7 @@ static ru_choice choose_alone(ru_placement *placement, const ru_placement_input 
     return (ru_choice){RU_UNBOUND, .ordinal = -1};
   placement->chosen = list_devices(in, choice, local_rank);
   for (int i = 0; i < placement->chosen.count; i++)
-    if (!is_possible(in, (ru_choice){choice.method, .ordinal = placement->chosen.at[i]}))
+    if (!is_possible(in, choice.method, placement->chosen.at[i]))
       return (ru_choice){RU_UNBOUND, .ordinal = -1};
   choice.ordinal = placement->chosen.at[0];
   warn_if_map_is_ignored(in, facts, choice.ordinal);
@@ -202,11 +201,9 @@ void ru_bind_after_mpi(ru_placement *placement, const ru_placement_input *in) {
   ru_survey_node(placement, in->node, false);
 }
 
+/* 0 if the list lacks it. */
 static int place_in(const ru_device_list *list, int ordinal) {
-  int place = list->count - 1;
-  while (place > 0 && list->at[place] != ordinal)
-    place--;
-  return place;
+  return MAX(0, ru_place_of(ordinal, list->at, list->count));
 }
 
 static bool follow_own_move(ru_placement *placement, const ru_placement_input *in,

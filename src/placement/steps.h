@@ -10,10 +10,6 @@ static inline const ru_device *ru_bound_device(const ru_placement *placement,
   return placement->binding.ordinal >= 0 ? &in->devices->at[placement->binding.ordinal] : NULL;
 }
 
-static inline bool ru_is_own_device(const ru_placement *placement, int ordinal) {
-  return placement->binding.ordinal >= 0 && ru_device_list_has(&placement->chosen, ordinal);
-}
-
 /* ---- early_plan.c and node_plan.c. `alone` is what the rank would choose by itself, and is
  * returned if there is no plan; `chosen` has all the devices of either choice. The second is
  * collective over the node, after ru_share_local_info. ---- */

@@ -4,6 +4,12 @@
 
 #include "placement/placement.h"
 
+/* How many of the node's ranks have this device, or were refused it. */
+static inline int ru_count_users(const ru_placement *placement, const ru_placement_input *in,
+                                 int ordinal) {
+  return ru_ranks_on_device(&placement->survey, in->node, &in->devices->at[ordinal]).count;
+}
+
 /* The launcher's ranks and nodes against MPI's. */
 void ru_audit_launch(const ru_placement *placement, const ru_placement_input *in);
 

@@ -32,16 +32,14 @@ static void explain_refusal(const ru_placement *placement, const ru_placement_in
 
 static bool is_small_and_unused(const ru_placement *placement, const ru_placement_input *in,
                                 int ordinal) {
-  const ru_device *device = &in->devices->at[ordinal];
-  return device->is_small && ru_ranks_on_device(&placement->survey, in->node, device).count == 0;
+  return in->devices->at[ordinal].is_small && ru_count_users(placement, in, ordinal) == 0;
 }
 
 /* Tiles are also left out to give each rank a card, or by the user's selector, and are not meant.
  */
 static bool is_unfit(const ru_devices *devices, int ordinal) {
-  for (int i = 0; i < devices->usable.count; i++)
-    if (devices->usable.at[i] == ordinal)
-      return false;
+  if (ru_place_of(ordinal, devices->usable.at, devices->usable.count) >= 0)
+    return false;
   return devices->at[ordinal].is_desktop_apu || devices->at[ordinal].mode == RU_MODE_PROHIBITED;
 }
 
@@ -70,7 +68,7 @@ static void suggest_mask(const ru_placement *placement, const ru_placement_input
  * count" would have taken it. */
 static const char *why_passed_over(const ru_placement *placement, const ru_placement_input *in,
                                    int ordinal) {
-  if (ru_is_own_device(placement, ordinal))
+  if (ru_device_list_has(&placement->chosen, ordinal))
     return NULL;
   if (is_unfit(in->devices, ordinal))
     return in->devices->at[ordinal].is_desktop_apu
@@ -109,8 +107,7 @@ static void note_idle(const ru_placement *placement, const ru_placement_input *i
   int count = 0;
   for (int i = 0; i < usable->count; i++)
     if (usable->at[i] < in->devices->count && !in->devices->at[usable->at[i]].is_small &&
-        ru_ranks_on_device(&placement->survey, in->node, &in->devices->at[usable->at[i]]).count ==
-            0)
+        ru_count_users(placement, in, usable->at[i]) == 0)
       RU_APPEND(idle, "%s%d", count++ ? "," : "", usable->at[i]);
   if (count > 0)
     ru_raise(
@@ -126,7 +123,7 @@ static void warn_of_stray_contexts(const ru_placement *placement, const ru_place
   char strays[RU_SENTENCES_SIZE / 4] = "";
   int count = 0;
   for (int ordinal = 0; ordinal < in->devices->count; ordinal++)
-    if (!ru_is_own_device(placement, ordinal) && !in->devices->had_context[ordinal] &&
+    if (!ru_device_list_has(&placement->chosen, ordinal) && !in->devices->had_context[ordinal] &&
         ru_device_has_context(ordinal))
       RU_APPEND(strays, "%s%d", count++ ? "," : "", ordinal);
   if (count > 0)

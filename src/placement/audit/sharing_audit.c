@@ -96,7 +96,7 @@ static int busiest_own_device(const ru_placement *placement, const ru_placement_
   int busiest = placement->binding.ordinal;
   for (int i = 1, most = placement->binding.sharers; i < placement->chosen.count; i++) {
     int ordinal = placement->chosen.at[i];
-    int sharers = ru_ranks_on_device(&placement->survey, in->node, &in->devices->at[ordinal]).count;
+    int sharers = ru_count_users(placement, in, ordinal);
     if (sharers > most) {
       most = sharers;
       busiest = ordinal;

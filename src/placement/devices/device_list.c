@@ -2,11 +2,11 @@
 
 _Static_assert((int)RU_MAX_DEVICES_PER_RANK <= (int)RU_MAX_RANK_DEVICES, "a list must hold them");
 
-bool ru_device_list_has(const ru_device_list *list, int ordinal) {
-  for (int i = 0; i < list->count; i++)
-    if (list->at[i] == ordinal)
-      return true;
-  return false;
+int ru_place_of(int ordinal, const int *ordinals, int count) {
+  for (int place = 0; place < count; place++)
+    if (ordinals[place] == ordinal)
+      return place;
+  return -1;
 }
 
 static void add(ru_device_list *list, int ordinal) {
@@ -25,10 +25,8 @@ ru_device_list ru_devices_by_local_rank(const ru_ordinals *pool, int count, int 
 
 ru_device_list ru_devices_from(int first, const ru_ordinals *usable, int wanted) {
   ru_device_list list = {1, {first}};
-  int place = 0;
-  while (place < usable->count && usable->at[place] != first)
-    place++;
+  int next = ru_place_of(first, usable->at, usable->count) + 1;
   for (int i = 0; i < usable->count && list.count < wanted; i++)
-    add(&list, usable->at[(place + i) % usable->count]);
+    add(&list, usable->at[(next + i) % usable->count]);
   return list;
 }

@@ -8,7 +8,12 @@ typedef struct ru_device_list {
   int at[RU_MAX_RANK_DEVICES]; /* ordinals */
 } ru_device_list;
 
-bool ru_device_list_has(const ru_device_list *list, int ordinal);
+/* Where `ordinal` is among the first `count` of `ordinals`, or -1. */
+int ru_place_of(int ordinal, const int *ordinals, int count);
+
+static inline bool ru_device_list_has(const ru_device_list *list, int ordinal) {
+  return ru_place_of(ordinal, list->at, list->count) >= 0;
+}
 
 /* The ranks take `wanted` entries each, in turn, of the first `count` in `pool`, which repeat. A
  * device that comes twice counts once. */
