@@ -150,8 +150,8 @@ int ru_topology_separation(const ru_topology *topology, const ru_pci_device *a,
   return (MEAN_SCALE * ru_topology_least_distance(topology, &a->cpus, b)) + by_bridges;
 }
 
-static int card_distance(const ru_topology *topology, const ru_pci_device *gpu, const ru_cpus *cpus,
-                         const ru_pci_device *card) {
+int ru_topology_card_distance(const ru_topology *topology, const ru_pci_device *gpu,
+                              const ru_cpus *cpus, const ru_pci_device *card) {
   if (!gpu)
     return ru_topology_distance(topology, cpus, card);
   int shared = shared_bridges(gpu, card);
@@ -163,7 +163,7 @@ const ru_pci_device *ru_topology_nearest_card(const ru_topology *topology, const
   int least = INT_MAX;
   int equals = 0;
   for (int c = 0; c < topology->card_count; c++) {
-    int distance = card_distance(topology, gpu, cpus, &topology->cards[c]);
+    int distance = ru_topology_card_distance(topology, gpu, cpus, &topology->cards[c]);
     if (distance < least) {
       least = distance;
       equals = 0;
@@ -172,7 +172,7 @@ const ru_pci_device *ru_topology_nearest_card(const ru_topology *topology, const
   }
   int skip = equals ? turn % equals : 0;
   for (int c = 0; c < topology->card_count; c++)
-    if (card_distance(topology, gpu, cpus, &topology->cards[c]) == least && skip-- == 0)
+    if (ru_topology_card_distance(topology, gpu, cpus, &topology->cards[c]) == least && skip-- == 0)
       return &topology->cards[c];
   return NULL;
 }

@@ -37,6 +37,10 @@ int ru_topology_separation(const ru_topology *topology, const ru_pci_device *a,
 /* Whether the CPUs and the device have no NUMA domain in common. */
 bool ru_topology_far(const ru_topology *topology, const ru_cpus *cpus, const ru_pci_device *device);
 
-/* The card nearest to `gpu`, or to `cpus` if that is NULL. `turn` picks among equals. */
+/* How far a card is from `gpu`, or from `cpus` if that is NULL. Only the order means anything. */
+int ru_topology_card_distance(const ru_topology *topology, const ru_pci_device *gpu,
+                              const ru_cpus *cpus, const ru_pci_device *card);
+
+/* The nearest card by that measure. `turn` picks among equals. */
 const ru_pci_device *ru_topology_nearest_card(const ru_topology *topology, const ru_pci_device *gpu,
                                               const ru_cpus *cpus, int turn);

@@ -54,8 +54,8 @@ void ru_describe_card_variables(ru_env env, char *text, size_t capacity) {
 }
 
 bool ru_ucx_may_use_verbs(ru_env env) {
-  const char *list = ru_trim(ru_env_get(env, "UCX_TLS")).start;
-  if (!ru_env_value(env, "UCX_TLS"))
+  const char *list = ru_trim(ru_env_value(env, "UCX_TLS")).start;
+  if (!list[0])
     return true;
   bool excludes = *list == '^';
   list += excludes;
