@@ -30,7 +30,7 @@ typedef struct {
   ru_rank_choices *choices;
   ru_match_rank *ranks;
   ru_match_wish *wishes;
-  ru_pci_device *sites; /* one device that stands for all of the rank's, with all their CPUs */
+  ru_cpus *next_to_devices; /* the CPUs next to any of those that it gets */
 
   int slot_count;
   int chosen[RU_PLAN_MAX_RANKS];
@@ -48,8 +48,9 @@ static int number_device(planning *plan, const ru_device_candidate *candidate) {
   plan->identities[d] = candidate->identity;
   if (!devices->gpus[d]) { /* a rank that is not present gives no PCI id */
     devices->gpus[d] = ru_topology_gpu(plan->topology, candidate->pci);
-    plan->pool_distances[d] =
-        ru_topology_least_distance(plan->topology, &plan->pool, devices->gpus[d]);
+    if (devices->gpus[d])
+      plan->pool_distances[d] =
+          ru_topology_least_distance(plan->topology, &plan->pool, &devices->gpus[d]->cpus);
   }
   return d;
 }
@@ -149,7 +150,7 @@ static void list_devices(planning *plan, int r, int *chosen, ru_assignment *assi
   assignment->ordinal = count > 0 ? assignment->ordinals[0] : -1;
 }
 
-/* Fills in the loads and the sites too. */
+/* Fills in the loads and `next_to_devices` too. */
 static void count_devices(planning *plan, ru_assignment *assignments) {
   int busiest = 0;
   int on_small = 0;
@@ -163,7 +164,7 @@ static void count_devices(planning *plan, ru_assignment *assignments) {
       busiest = MAX(busiest, plan->loads[device]);
       has_small = has_small || plan->requests[r].candidates[*choice].is_small;
       if (plan->devices.gpus[device])
-        ru_cpus_add_all(&plan->sites[r].cpus, &plan->devices.gpus[device]->cpus);
+        ru_cpus_add_all(&plan->next_to_devices[r], &plan->devices.gpus[device]->cpus);
     }
     on_small += has_small;
   }
@@ -174,17 +175,17 @@ static void count_devices(planning *plan, ru_assignment *assignments) {
 }
 
 static void share_cores(const planning *plan, ru_assignment *assignments) {
-  const ru_pci_device **sites =
-      (const ru_pci_device **)calloc((size_t)plan->movers, sizeof(const ru_pci_device *));
+  ru_cpus *targets = calloc((size_t)plan->movers, sizeof *targets);
   ru_cpus *shares = calloc((size_t)plan->movers, sizeof *shares);
-  for (int r = 0, next = 0; sites && r < plan->count; r++)
+  for (int r = 0, next = 0; targets && r < plan->count; r++)
     if (plan->requests[r].wants_cores)
-      sites[next++] = ru_cpus_count(&plan->sites[r].cpus) > 0 ? &plan->sites[r] : NULL;
-  if (sites && shares && ru_split_cpus(plan->topology, &plan->pool, sites, plan->movers, shares))
+      targets[next++] = plan->next_to_devices[r];
+  if (targets && shares &&
+      ru_split_cpus(plan->topology, &plan->pool, targets, plan->movers, shares))
     for (int r = 0, next = 0; r < plan->count; r++)
       if (plan->requests[r].wants_cores)
         assignments[r].cores = shares[next++];
-  free((void *)sites);
+  free(targets);
   free(shares);
 }
 
@@ -216,13 +217,13 @@ static bool assign(const ru_topology *topology, const ru_placement_request *requ
   plan->choices = calloc((size_t)count, sizeof *plan->choices);
   plan->ranks = calloc((size_t)count, sizeof *plan->ranks);
   plan->wishes = calloc((size_t)count, sizeof *plan->wishes);
-  plan->sites = calloc((size_t)count, sizeof *plan->sites);
-  bool decided =
-      plan->choices && plan->ranks && plan->wishes && plan->sites && decide(plan, assignments);
+  plan->next_to_devices = calloc((size_t)count, sizeof *plan->next_to_devices);
+  bool decided = plan->choices && plan->ranks && plan->wishes && plan->next_to_devices &&
+                 decide(plan, assignments);
   free(plan->choices);
   free(plan->ranks);
   free(plan->wishes);
-  free(plan->sites);
+  free(plan->next_to_devices);
   free(plan);
   return decided;
 }

@@ -22,6 +22,7 @@ typedef struct {
 /* A team has the number of its first rank, whose entry holds the counts. */
 typedef struct {
   ru_cpus near;
+  bool has_device;
   int first_alike; /* the first rank that wants the same cores */
   bool weighed;    /* in the search for the next team, for all the ranks like it */
   int team;
@@ -31,7 +32,7 @@ typedef struct {
 
 typedef struct {
   const ru_topology *topology;
-  const ru_pci_device *const *gpus;
+  const ru_cpus *next_to_devices; /* for each rank */
   member *ranks;
   int rank_count;
   unit *units;
@@ -89,13 +90,15 @@ static void list_units(splitting *split, const ru_cpus *pool, bool whole_cores) 
 static int unit_distance(const splitting *split, int rank, const unit *candidate) {
   if (candidate->team != NO_TEAM)
     return INT_MAX;
-  if (!split->gpus[rank]) /* it chooses last, and first of all what no other rank can use */
+  if (!split->ranks[rank]
+           .has_device) /* it chooses last, and first of all what no other rank can use */
     return candidate->is_near ? INT_MAX - 1 : INT_MAX - 2;
-  if (ru_cpus_has(&split->gpus[rank]->cpus, candidate->first_cpu))
+  const ru_cpus *next_to_device = &split->next_to_devices[rank];
+  if (ru_cpus_has(next_to_device, candidate->first_cpu))
     return 0;
   int *known = &split->distances[(rank * (split->topology->domain_count + 1)) + candidate->domain];
   if (*known == 0)
-    *known = ru_topology_cpu_distance(split->topology, candidate->first_cpu, split->gpus[rank]);
+    *known = ru_topology_least_distance(split->topology, &candidate->cpus, next_to_device);
   return *known;
 }
 
@@ -104,9 +107,7 @@ static bool waiting(const splitting *split, int rank) {
 }
 
 static bool want_the_same(const splitting *split, int a, int b) {
-  const ru_pci_device *first = split->gpus[a];
-  const ru_pci_device *second = split->gpus[b];
-  return first == second || (first && second && ru_cpus_equal(&first->cpus, &second->cpus));
+  return ru_cpus_equal(&split->next_to_devices[a], &split->next_to_devices[b]);
 }
 
 static int find_first_alike(const splitting *split, int rank) {
@@ -152,9 +153,9 @@ static void give(splitting *split, int u, int team) {
 /* Other ranks that are next to some of the same CPUs, as one with GPUs on two packages may be. */
 static int count_waiting_rivals(const splitting *split, int team) {
   int rivals = 0;
-  for (int rank = 0; split->gpus[team] && rank < split->rank_count; rank++)
-    rivals += waiting(split, rank) && split->gpus[rank] &&
-              ru_cpus_overlap(&split->gpus[rank]->cpus, &split->gpus[team]->cpus);
+  for (int rank = 0; rank < split->rank_count; rank++)
+    rivals += waiting(split, rank) &&
+              ru_cpus_overlap(&split->next_to_devices[rank], &split->next_to_devices[team]);
   return rivals;
 }
 
@@ -273,8 +274,8 @@ static void share_out(splitting *split, const ru_cpus *pool, ru_cpus *shares) {
   for (int rank = 0; rank < split->rank_count; rank++) {
     split->ranks[rank].team = NO_TEAM;
     split->ranks[rank].first_alike = find_first_alike(split, rank);
-    if (split->gpus[rank])
-      split->ranks[rank].near = ru_topology_near_cpus(split->topology, split->gpus[rank]);
+    split->ranks[rank].has_device = ru_cpus_count(&split->next_to_devices[rank]) > 0;
+    split->ranks[rank].near = ru_topology_near_cpus(split->topology, &split->next_to_devices[rank]);
   }
   list_units(split, pool, ru_has_core_for_each(split->topology, pool, split->rank_count));
   for (unit_set next = next_to_take(split); next.rank >= 0; next = next_to_take(split))
@@ -290,8 +291,8 @@ bool ru_has_core_for_each(const ru_topology *topology, const ru_cpus *pool, int 
   return ru_cpus_count(&cores) >= rank_count;
 }
 
-bool ru_split_cpus(const ru_topology *topology, const ru_cpus *pool,
-                   const ru_pci_device *const *gpus, int rank_count, ru_cpus *shares) {
+bool ru_split_cpus(const ru_topology *topology, const ru_cpus *pool, const ru_cpus *next_to_devices,
+                   int rank_count, ru_cpus *shares) {
   ru_cpus known = ru_cpus_common(pool, &topology->cpus);
   int cpu_count = ru_cpus_count(&known);
   if (rank_count < 1 || cpu_count < rank_count)
@@ -299,7 +300,7 @@ bool ru_split_cpus(const ru_topology *topology, const ru_cpus *pool,
   size_t room = (size_t)cpu_count + 1;
   size_t pairs = (size_t)rank_count * ((size_t)topology->domain_count + 1);
   splitting split = {.topology = topology,
-                     .gpus = gpus,
+                     .next_to_devices = next_to_devices,
                      .ranks = calloc((size_t)rank_count, sizeof *split.ranks),
                      .rank_count = rank_count,
                      .units = calloc(room, sizeof *split.units),

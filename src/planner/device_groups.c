@@ -13,8 +13,8 @@ static ru_cpus cpus_around(const ru_topology *topology, const ru_pci_device *gpu
   if (!gpu)
     return topology->cpus;
   if (kind == PACKAGE)
-    return ru_topology_package_cpus(topology, gpu);
-  return kind == DOMAIN ? ru_topology_near_cpus(topology, gpu) : gpu->cpus;
+    return ru_topology_package_cpus(topology, &gpu->cpus);
+  return kind == DOMAIN ? ru_topology_near_cpus(topology, &gpu->cpus) : gpu->cpus;
 }
 
 static bool sit_together(const ru_topology *topology, const ru_pci_device *a,

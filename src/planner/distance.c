@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/param.h>
 
 /* Latencies to assume where the firmware gives none. */
 enum { SAME_DOMAIN = 10, SAME_PACKAGE = 12, OTHER_PACKAGE = 32 };
@@ -52,25 +53,15 @@ static int latency(const ru_topology *topology, int from, int to) {
   return together ? SAME_PACKAGE : OTHER_PACKAGE;
 }
 
-/* The distance to `device` from those CPUs of a domain that are not next to it. */
-static int domain_distance(const ru_topology *topology, int from, const ru_pci_device *device) {
+/* The distance to a device from those CPUs of a domain that are not next to it. */
+static int domain_distance(const ru_topology *topology, int from, const ru_cpus *next_to_device) {
   int least = INT_MAX;
   for (int to = 0; to < topology->domain_count; to++)
-    if (ru_cpus_overlap(&topology->domains[to].cpus, &device->cpus) &&
-        latency(topology, from, to) < least)
-      least = latency(topology, from, to);
+    if (ru_cpus_overlap(&topology->domains[to].cpus, next_to_device))
+      least = MIN(least, latency(topology, from, to));
   if (least == INT_MAX)
     least = OTHER_PACKAGE;
   return 1 + (2 * (least - SAME_DOMAIN));
-}
-
-int ru_topology_cpu_distance(const ru_topology *topology, int cpu, const ru_pci_device *device) {
-  if (!device || ru_cpus_has(&device->cpus, cpu))
-    return 0;
-  for (int d = 0; d < topology->domain_count; d++)
-    if (ru_cpus_has(&topology->domains[d].cpus, cpu))
-      return domain_distance(topology, d, device);
-  return 0;
 }
 
 int ru_topology_distance(const ru_topology *topology, const ru_cpus *cpus,
@@ -85,53 +76,50 @@ int ru_topology_distance(const ru_topology *topology, const ru_cpus *cpus,
     if (here_count == 0)
       continue;
     ru_cpus next_to_it = ru_cpus_common(&here, &device->cpus);
-    total += (here_count - ru_cpus_count(&next_to_it)) * domain_distance(topology, d, device);
+    total +=
+        (here_count - ru_cpus_count(&next_to_it)) * domain_distance(topology, d, &device->cpus);
     count += here_count;
   }
   return count ? ((total * MEAN_SCALE) + count - 1) / count : 0;
 }
 
 int ru_topology_least_distance(const ru_topology *topology, const ru_cpus *cpus,
-                               const ru_pci_device *device) {
-  if (!device || ru_cpus_overlap(cpus, &device->cpus))
+                               const ru_cpus *next_to_device) {
+  if (ru_cpus_overlap(cpus, next_to_device))
     return 0;
   int least = INT_MAX;
   for (int d = 0; d < topology->domain_count; d++)
-    if (ru_cpus_overlap(cpus, &topology->domains[d].cpus) &&
-        domain_distance(topology, d, device) < least)
-      least = domain_distance(topology, d, device);
+    if (ru_cpus_overlap(cpus, &topology->domains[d].cpus))
+      least = MIN(least, domain_distance(topology, d, next_to_device));
   return least == INT_MAX ? 0 : least;
 }
 
-ru_cpus ru_topology_near_cpus(const ru_topology *topology, const ru_pci_device *device) {
-  ru_cpus near = device->cpus;
+ru_cpus ru_topology_near_cpus(const ru_topology *topology, const ru_cpus *cpus) {
+  ru_cpus near = *cpus;
   for (int d = 0; d < topology->domain_count; d++)
-    if (ru_cpus_overlap(&topology->domains[d].cpus, &device->cpus))
+    if (ru_cpus_overlap(&topology->domains[d].cpus, cpus))
       ru_cpus_add_all(&near, &topology->domains[d].cpus);
   return near;
 }
 
-ru_cpus ru_topology_package_cpus(const ru_topology *topology, const ru_pci_device *device) {
-  ru_cpus cpus = device->cpus;
+ru_cpus ru_topology_package_cpus(const ru_topology *topology, const ru_cpus *cpus) {
+  ru_cpus around = *cpus;
   for (int own = 0; own < topology->domain_count; own++) {
-    if (!ru_cpus_overlap(&topology->domains[own].cpus, &device->cpus))
+    if (!ru_cpus_overlap(&topology->domains[own].cpus, cpus))
       continue;
     for (int d = 0; d < topology->domain_count; d++)
       if (topology->domains[d].package == topology->domains[own].package)
-        ru_cpus_add_all(&cpus, &topology->domains[d].cpus);
+        ru_cpus_add_all(&around, &topology->domains[d].cpus);
   }
-  return cpus;
+  return around;
 }
 
 bool ru_topology_far(const ru_topology *topology, const ru_cpus *cpus,
                      const ru_pci_device *device) {
   if (!device || !ru_cpus_overlap(cpus, &topology->cpus))
     return false;
-  for (int d = 0; d < topology->domain_count; d++)
-    if (ru_cpus_overlap(&topology->domains[d].cpus, cpus) &&
-        ru_cpus_overlap(&topology->domains[d].cpus, &device->cpus))
-      return false;
-  return true;
+  ru_cpus near = ru_topology_near_cpus(topology, &device->cpus);
+  return !ru_cpus_overlap(cpus, &near);
 }
 
 static int shared_bridges(const ru_pci_device *a, const ru_pci_device *b) {
@@ -147,7 +135,7 @@ int ru_topology_separation(const ru_topology *topology, const ru_pci_device *a,
   if (!a || !b || a == b)
     return 0;
   int by_bridges = 1 + RU_MAX_BRIDGES - shared_bridges(a, b);
-  return (MEAN_SCALE * ru_topology_least_distance(topology, &a->cpus, b)) + by_bridges;
+  return (MEAN_SCALE * ru_topology_least_distance(topology, &a->cpus, &b->cpus)) + by_bridges;
 }
 
 int ru_topology_card_distance(const ru_topology *topology, const ru_pci_device *gpu,

@@ -13,21 +13,20 @@ int ru_topology_domain(const ru_topology *topology, const ru_cpus *cpus);
 /* The cores that these CPUs touch. Without a topology each CPU counts as a core. */
 ru_cpus ru_topology_cores(const ru_topology *topology, const ru_cpus *cpus);
 
-/* 0 for a CPU next to the device, 1 for another in its NUMA domain, and then by latency. */
-int ru_topology_cpu_distance(const ru_topology *topology, int cpu, const ru_pci_device *device);
-
-/* The mean over a set of CPUs, in sixteenths. It is 0 for a set that holds the whole node and for a
- * NULL device: an unpinned rank is no nearer to one device than to another. */
+/* A CPU's distance is 0 next to the device, 1 elsewhere in its NUMA domain, and then by latency.
+ * This is the mean over a set of CPUs, in sixteenths. It is 0 for a set that holds the whole node
+ * and for a NULL device: an unpinned rank is no nearer to one device than to another. */
 int ru_topology_distance(const ru_topology *topology, const ru_cpus *cpus,
                          const ru_pci_device *device);
 
-/* The distance of the nearest of these CPUs; 0 if there is none, or for a NULL device. */
+/* The distance of the nearest of these CPUs; 0 if there is none. `next_to_device` are the device's
+ * own CPUs, or those of several devices together. */
 int ru_topology_least_distance(const ru_topology *topology, const ru_cpus *cpus,
-                               const ru_pci_device *device);
+                               const ru_cpus *next_to_device);
 
-/* The CPUs of the device's NUMA domains, and of its packages. */
-ru_cpus ru_topology_near_cpus(const ru_topology *topology, const ru_pci_device *device);
-ru_cpus ru_topology_package_cpus(const ru_topology *topology, const ru_pci_device *device);
+/* The CPUs of the NUMA domains that these CPUs touch, and of their packages. */
+ru_cpus ru_topology_near_cpus(const ru_topology *topology, const ru_cpus *cpus);
+ru_cpus ru_topology_package_cpus(const ru_topology *topology, const ru_cpus *cpus);
 
 /* How far apart two GPUs are: by their CPUs, and then by the PCI bridges that they share. It is 0
  * for partitions of one GPU and if either is NULL, and always below 8192. */

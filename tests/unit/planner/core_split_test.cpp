@@ -15,12 +15,13 @@ using Lists = std::vector<std::string>;
 // `devices` holds indexes into the topology's GPUs, or -1. An empty result is a refusal.
 std::vector<ru_cpus> shares_of(const Topology &topology, const ru_cpus &pool,
                                const std::vector<int> &devices) {
-  std::vector<const ru_pci_device *> gpus(devices.size());
+  std::vector<ru_cpus> next_to_devices(devices.size());
   for (size_t rank = 0; rank < devices.size(); rank++)
-    gpus[rank] = devices[rank] < 0 ? nullptr : &topology->gpus[devices[rank]];
+    if (devices[rank] >= 0)
+      next_to_devices[rank] = topology->gpus[devices[rank]].cpus;
   std::vector<ru_cpus> shares(devices.size());
-  if (!ru_split_cpus(topology.get(), &pool, gpus.data(), static_cast<int>(gpus.size()),
-                     shares.data()))
+  if (!ru_split_cpus(topology.get(), &pool, next_to_devices.data(),
+                     static_cast<int>(devices.size()), shares.data()))
     shares.clear();
   return shares;
 }
@@ -132,11 +133,15 @@ TEST(Split, RandomSharesAreDisjointInThePoolAndAsNearAsIsLeft) {
       ru_cpus_add_all(&used, &share);
     }
     for (size_t rank = 0; rank < shares.size(); rank++) {
-      const ru_pci_device *gpu = &topology->gpus[devices[rank]];
-      const int own =
-          ru_topology_cpu_distance(topology.get(), ru_cpus_next(&shares[rank], -1), gpu);
+      const auto distance_of = [&](int cpu) {
+        ru_cpus one{};
+        ru_cpus_add(&one, cpu);
+        return ru_topology_least_distance(topology.get(), &one,
+                                          &topology->gpus[devices[rank]].cpus);
+      };
+      const int own = distance_of(ru_cpus_next(&shares[rank], -1));
       RU_EACH_CPU(cpu, &pool) {
-        const int distance = ru_topology_cpu_distance(topology.get(), cpu, gpu);
+        const int distance = distance_of(cpu);
         const bool is_in_its_domain = distance <= 1;
         ASSERT_TRUE(ru_cpus_has(&used, cpu) || (own <= distance && !is_in_its_domain))
             << "seed " << seed;
