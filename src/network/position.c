@@ -19,24 +19,19 @@ const char *const ru_level_names[] = {
     [RU_LEVEL_GROUP] = "group", [RU_LEVEL_CABINET] = "cabinet", [RU_LEVEL_CHASSIS] = "chassis",
     [RU_LEVEL_SLOT] = "slot",   [RU_LEVEL_SWITCH] = "switch",   [RU_LEVEL_BLOCK] = "block"};
 
-static void add_level(ru_position *position, ru_level_kind kind, ru_span name) {
-  char text[256];
-  RU_FORMAT(text, "%.*s", (int)name.length, name.start);
+static void add_level(ru_position *position, ru_level_kind kind, const void *name, size_t size) {
   int level = position->level_count++;
   position->kinds[level] = (uint8_t)kind;
-  position->ids[level] = ru_hash(level ? position->ids[level - 1] : RU_HASH_START, text);
+  position->ids[level] =
+      ru_hash_bytes(level ? position->ids[level - 1] : RU_HASH_START, name, size);
 }
 
 static ru_position cray_position(ru_position_source source, ru_level_kind outer_kind, int64_t outer,
                                  int64_t chassis, int64_t slot) {
-  const ru_level_kind kinds[] = {outer_kind, RU_LEVEL_CHASSIS, RU_LEVEL_SLOT};
-  const int64_t numbers[] = {outer, chassis, slot};
   ru_position position = {.source = (uint8_t)source};
-  for (int level = 0; level < RU_COUNT(kinds); level++) {
-    char name[24];
-    RU_FORMAT(name, "%lld", (long long)numbers[level]);
-    add_level(&position, kinds[level], ru_trim(name));
-  }
+  add_level(&position, outer_kind, &outer, sizeof outer);
+  add_level(&position, RU_LEVEL_CHASSIS, &chassis, sizeof chassis);
+  add_level(&position, RU_LEVEL_SLOT, &slot, sizeof slot);
   return position;
 }
 
@@ -98,8 +93,9 @@ ru_position ru_position_from_slurm(const char *address, const char *pattern, con
     if (!(is_switch || same_short_name(pattern, "block")) || !end || !strchr(pattern, '.') ||
         position.level_count == RU_MAX_LEVELS)
       return unknown;
-    add_level(&position, is_switch ? RU_LEVEL_SWITCH : RU_LEVEL_BLOCK,
-              (ru_span){address, (size_t)(end - address)});
+    /* The dot counts too, so that "ab.c." differs from "a.bc.". */
+    add_level(&position, is_switch ? RU_LEVEL_SWITCH : RU_LEVEL_BLOCK, address,
+              (size_t)(end + 1 - address));
     address = end + 1;
   }
   bool of_this_node = same_short_name(address, host ? host : address);

@@ -67,6 +67,7 @@ TEST(Position, OtherNamesAreUnknown) {
 TEST(Position, SlurmGivesSwitchesOrBlocks) {
   EXPECT_EQ(span_of(in_tree, {"s4.s1.n07", "s4.s2.n11", "s4.s1.n08"}), "1 switch, 2 switch");
   EXPECT_EQ(span_of(in_tree, {"s[4-5].s1.n07", ".s2.n11"}), "2 switch, 2 switch");
+  EXPECT_EQ(span_of(in_tree, {"ab.c.n07", "a.bc.n11"}), "2 switch, 2 switch");
   EXPECT_EQ(span({ru_position_from_slurm("b1.n1", "block.node", "n1")}), "1 block");
 }
 
