@@ -1,4 +1,3 @@
-#include "topology/memory.h"
 #include "topology/reader.h"
 
 #include <errno.h>
