@@ -71,9 +71,9 @@ bool ru_assign_around_claims(const ru_launch *launch, const ru_topology *topolog
 }
 
 int ru_claim_device(const ru_launch *launch, uint64_t identity) {
-  ru_notice claim = {claims_key(launch), 0, identity};
-  int descriptor = ru_notice_post(claim);
-  for (claim.number++; descriptor < 0 && errno == EADDRINUSE; claim.number++)
-    descriptor = ru_notice_post(claim);
-  return descriptor;
+  for (ru_notice claim = {claims_key(launch), 0, identity};; claim.number++) {
+    int descriptor = ru_notice_post(claim);
+    if (descriptor >= 0 || errno != EADDRINUSE)
+      return descriptor;
+  }
 }

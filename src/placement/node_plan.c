@@ -83,17 +83,17 @@ ru_choice ru_apply_assignment(ru_placement *placement, const ru_placement_input 
 
 /* Returns the lock on the claims, or -1. */
 static int decide(ru_placement *placement, const ru_placement_input *in) {
+  const ru_placement_request *requests = placement->survey.requests;
+  ru_assignment *assignments = placement->survey.assignments;
   int count = in->node->comm.size;
-  const ru_topology *topology =
-      ru_topology_for(&placement->topology, placement->survey.requests, count);
+  const ru_topology *topology = ru_topology_for(&placement->topology, requests, count);
   bool has_others = ru_node_may_have_other_ranks(in);
   int lock = has_others ? ru_lock_claims(in->launch) : -1;
-  if (!(has_others ? ru_assign_around_claims(in->launch, topology, placement->survey.requests,
-                                             count, placement->survey.assignments)
-                   : ru_assign(topology, placement->survey.requests, count,
-                               placement->survey.assignments)))
-    for (int i = 0; i < count; i++)
-      placement->survey.assignments[i] = (ru_assignment){.ordinal = -1};
+  bool assigned = has_others
+                      ? ru_assign_around_claims(in->launch, topology, requests, count, assignments)
+                      : ru_assign(topology, requests, count, assignments);
+  for (int i = 0; !assigned && i < count; i++)
+    assignments[i] = (ru_assignment){.ordinal = -1};
   return lock;
 }
 

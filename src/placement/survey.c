@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 static void free_survey(ru_node_survey *survey) {
@@ -85,11 +86,11 @@ static bool may_hold_memory(const ru_placement *placement, const ru_devices *dev
 
 /* It sends nothing where each rank has one device. */
 static void share_further_devices(ru_placement *placement, const ru_placement_input *in) {
-  placement->survey.further_room = 0;
+  ru_node_survey *survey = &placement->survey;
+  survey->further_room = 0;
   for (int i = 0; i < in->node->comm.size; i++)
-    if (placement->survey.ranks[i].further_count > placement->survey.further_room)
-      placement->survey.further_room = placement->survey.ranks[i].further_count;
-  if (placement->survey.further_room == 0)
+    survey->further_room = MAX(survey->further_room, survey->ranks[i].further_count);
+  if (survey->further_room == 0)
     return;
   ru_further_info own[RU_MAX_RANK_DEVICES] = {0};
   for (int i = 1; i < ru_device_count_of(placement); i++) {
@@ -97,8 +98,8 @@ static void share_further_devices(ru_placement *placement, const ru_placement_in
     own[i - 1].identity = device->identity;
     RU_FORMAT(own[i - 1].pci, "%s", device->pci);
   }
-  ru_comm_allgather(in->node->comm, own, placement->survey.further,
-                    (size_t)placement->survey.further_room * sizeof own[0]);
+  ru_comm_allgather(in->node->comm, own, survey->further,
+                    (size_t)survey->further_room * sizeof own[0]);
 }
 
 void ru_share_local_info(ru_placement *placement, const ru_placement_input *in, bool awaits_plan) {
@@ -169,18 +170,18 @@ static void find_localities(ru_node_survey *survey, int count, const ru_topology
 }
 
 void ru_survey_node(ru_placement *placement, const ru_node *node, bool always) {
+  ru_node_survey *survey = &placement->survey;
   int count = node->comm.size;
-  if (!always && !needs_topology(placement->survey.ranks, count)) {
-    find_localities(&placement->survey, count, NULL);
+  if (!always && !needs_topology(survey->ranks, count)) {
+    find_localities(survey, count, NULL);
     return;
   }
-  int owner = ru_topology_owner(&placement->survey, node);
+  int owner = ru_topology_owner(survey, node);
   if (node->comm.rank == owner)
-    find_localities(&placement->survey, count, ru_node_topology(&placement->topology));
-  ru_comm_broadcast(node->comm, owner, placement->survey.localities,
-                    (size_t)count * sizeof *placement->survey.localities);
-  if (placement->survey.further_room > 0)
-    ru_comm_broadcast(node->comm, owner, placement->survey.further,
-                      (size_t)count * (size_t)placement->survey.further_room *
-                          sizeof *placement->survey.further);
+    find_localities(survey, count, ru_node_topology(&placement->topology));
+  ru_comm_broadcast(node->comm, owner, survey->localities,
+                    (size_t)count * sizeof *survey->localities);
+  if (survey->further_room > 0)
+    ru_comm_broadcast(node->comm, owner, survey->further,
+                      (size_t)count * (size_t)survey->further_room * sizeof *survey->further);
 }
