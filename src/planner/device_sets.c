@@ -87,7 +87,7 @@ static device_set grow_set(const proposals *state, const ru_rank_choices *own, i
 /* Among equals it takes the block of `size` devices that goes with the local rank. */
 static void propose(proposals *state, int local_rank, int choice_count, int size,
                     ru_rank_choices *own) {
-  int first = (local_rank * size) % choice_count;
+  int first = local_rank % choice_count * size % choice_count;
   device_set best = grow_set(state, own, choice_count, size, first);
   for (int step = 1; step < choice_count; step++) {
     device_set other = grow_set(state, own, choice_count, size, (first + step) % choice_count);

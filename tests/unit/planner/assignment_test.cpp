@@ -5,6 +5,7 @@ extern "C" {
 
 #include <gtest/gtest.h>
 
+#include <climits>
 #include <vector>
 
 namespace {
@@ -44,6 +45,12 @@ TEST(Assignment, RanksTakeBlocksOfDevicesInTurn) {
   ru_placement_request second = wanting(2, {0, 1, 2, 3});
   second.local_rank_offset = 1;
   EXPECT_EQ(sets({second}), (Sets{{2, 3}}));
+}
+
+TEST(Assignment, AnyLocalRankHasABlockOfDevices) {
+  ru_placement_request request = wanting(2, {0, 1, 2, 3, 4, 5});
+  request.local_rank_offset = INT_MAX;
+  EXPECT_EQ(sets({request}), (Sets{{2, 3}}));
 }
 
 TEST(Assignment, ARankWithTooFewCandidatesGetsThemAllInTheirOrder) {
