@@ -3,6 +3,7 @@
 
 #include "placement/affinity.h"
 #include "placement/input.h"
+#include "planner/request.h"
 
 typedef struct ru_cpu_binding {
   ru_affinity affinity;
@@ -22,5 +23,6 @@ static inline bool ru_awaits_cores(const ru_cpu_binding *cpus, const ru_placemen
 }
 
 /* Moves the rank to the cores that a plan gave it, or warns that it cannot. */
-void ru_take_cores(ru_cpu_binding *cpus, const ru_cpus *cores, const ru_placement_input *in);
+void ru_take_cores(ru_cpu_binding *cpus, const ru_assignment *assignment,
+                   const ru_placement_input *in);
 void ru_warn_of_kept_cpus(ru_findings *findings, const char *cause, const char *remedy);

@@ -73,7 +73,7 @@ ru_choice ru_apply_assignment(ru_placement *placement, const ru_placement_input 
   placement->plan.busiest = assignment->busiest;
   placement->plan.on_small = assignment->on_small;
   if (ru_wants_cores(in) && !ru_node_has_other_ranks(in))
-    ru_take_cores(&placement->cpus, &assignment->cores, in);
+    ru_take_cores(&placement->cpus, assignment, in);
   else if (ru_awaits_cores(&placement->cpus, in))
     ru_warn_of_kept_cpus(in->findings,
                          "the node has ranks outside the communicator, which want cores too",

@@ -156,7 +156,7 @@ static void count_devices(planning *plan, ru_assignment *assignments) {
   int on_small = 0;
   for (int r = 0, s = 0; r < plan->count; s += plan->wishes[r++].device_count) {
     int count = plan->ranks[r].choice_count > 0 ? plan->wishes[r].device_count : 0;
-    assignments[r] = (ru_assignment){.device_count = count};
+    assignments[r] = (ru_assignment){.device_count = count, .lacks_topology = !plan->topology};
     bool has_small = false;
     for (const int *choice = &plan->chosen[s]; choice < &plan->chosen[s + count]; choice++) {
       int device = plan->choices[r].at[*choice].device;

@@ -38,5 +38,6 @@ typedef struct {
   bool stays_on_0; /* the program chose other ranks' devices, so it must have chosen this one's */
   int busiest;     /* the most ranks on any device of the node */
   int on_small;    /* the node's ranks that had a choice, and still got a small device */
-  ru_cpus cores;   /* empty if it wanted none, or none could be found */
+  bool lacks_topology; /* the plan was made without one, and so shares out no cores */
+  ru_cpus cores;       /* empty if it wanted none, or none could be found */
 } ru_assignment;

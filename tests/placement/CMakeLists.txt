@@ -108,6 +108,12 @@ runup_add_job(NAME placement.near-device-stays-inside RANKS 1 SIM
 runup_add_job(NAME placement.near-device-lacks-cpus RANKS 3 SIM ENV ${two_domains} ${near}
   EXPECT "cpus=0-1:0-1:0-1 .*findings=cpu-bind-failed\n" "warning .cpu-bind-failed.[^\n]*too few"
   COMMAND ${pinned} 0-1:0-1:0-1 ${placed})
+if(RUNUP_BUILD_TOOLS) # MPI itself would not start with this file
+  file(CONFIGURE OUTPUT too-new.xml CONTENT "<topology version=\"99.0\">\n</topology>\n")
+  runup_add_job(NAME placement.near-device-lacks-a-topology NO_LAUNCHER SIM
+    ENV ${near} "HWLOC_XMLFILE=${CMAKE_CURRENT_BINARY_DIR}/too-new.xml"
+    EXPECT "warning .cpu-bind-failed.[^\n]*hwloc" COMMAND $<TARGET_FILE:runup_cli> exec -- true)
+endif()
 runup_add_job(NAME placement.two-threads-of-one-core RANKS 2 SIM ENV "HWLOC_SYNTHETIC=core:1 pu:2"
   EXPECT "warning .core-shared.[^\n]*CPUs? 0-1" COMMAND ${pinned} 0-1:0-1 ${placed})
 runup_add_job(NAME placement.too-many-threads RANKS 2 SIM ENV ${two_domains} OMP_NUM_THREADS=2,1
