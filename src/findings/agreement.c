@@ -2,7 +2,6 @@
 #include "findings/findings.h"
 
 #include <string.h>
-#include <sys/param.h>
 
 /* Numbers are left out, since a remedy may name the rank's own device or CPUs. */
 static uint64_t cause_of(const ru_finding *finding) {
@@ -74,47 +73,21 @@ static void fill_record(ru_cause_record *record, const ru_finding *raised, int r
 
 /* ---- Keeping the result ---- */
 
-static bool holds_cause(const ru_findings *findings, int place) {
-  return ru_finding_exists(&findings->other_causes[place].finding) &&
-         findings->agreed[findings->other_causes[place].id].has_other_causes;
-}
-
 const ru_finding *ru_next_cause(const ru_findings *findings, ru_finding_id id,
                                 const ru_finding *previous) {
+  const ru_finding *first = &findings->agreed[id];
+  const ru_finding *others = findings->other_causes[id];
   if (!previous)
-    return ru_finding_exists(&findings->agreed[id]) ? &findings->agreed[id] : NULL;
-  bool is_past = previous == &findings->agreed[id];
-  for (int place = 0; place < RU_OTHER_CAUSES; place++) {
-    const ru_finding *each = &findings->other_causes[place].finding;
-    if (is_past && findings->other_causes[place].id == id && holds_cause(findings, place))
-      return each;
-    is_past = is_past || each == previous;
-  }
-  return NULL;
-}
-
-/* Also clears the places that no longer count, so that a later finding cannot revive them. */
-static int count_free_places(ru_findings *findings) {
-  int count = 0;
-  for (int place = 0; place < RU_OTHER_CAUSES; place++)
-    if (!holds_cause(findings, place)) {
-      findings->other_causes[place].finding.severity = RUNUP_SEVERITY_TRACE;
-      count++;
-    }
-  return count;
+    return ru_finding_exists(first) ? first : NULL;
+  const ru_finding *next = previous == first ? others : previous + 1;
+  return next < others + first->other_cause_count ? next : NULL;
 }
 
 static void accept(ru_findings *findings, runup_severity severity, const ru_cause_record *record,
                    bool is_first) {
-  ru_finding *agreed = &findings->agreed[record->id];
-  if (!is_first) {
-    int place = 0;
-    while (place < RU_OTHER_CAUSES - 1 && holds_cause(findings, place))
-      place++;
-    agreed->has_other_causes = true;
-    findings->other_causes[place].id = record->id;
-    agreed = &findings->other_causes[place].finding;
-  }
+  ru_finding *first = &findings->agreed[record->id];
+  ru_finding *agreed =
+      is_first ? first : &findings->other_causes[record->id][first->other_cause_count++];
   *agreed = (ru_finding){.severity = severity, .ranks = record->ranks, .text = record->text};
   if (record->is_mixed)
     RU_APPEND(agreed->text.seen, " Some of these ranks have other causes.");
@@ -137,24 +110,19 @@ void ru_accept_findings_alone(ru_findings *findings, int rank) {
 }
 
 /* Returns how many records there are, which is the same on all ranks. */
-static int lay_out_records(ru_findings *findings, const tally *tallies, int rank,
+static int lay_out_records(const ru_findings *findings, const tally *tallies, int rank,
                            ru_cause_record *records) {
-  for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++)
-    if (tallies[id].severity >= RUNUP_SEVERITY_NOTE)
-      findings->agreed[id].has_other_causes = false;
-  int room = count_free_places(findings);
   int count = 0;
   for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++) {
     if (tallies[id].severity < RUNUP_SEVERITY_NOTE)
       continue;
-    int others = tallies[id].causes_differ ? MIN(RU_CAUSES_OF_ONE_ID - 1, room) : 0;
-    memset(&records[count], 0, (size_t)(1 + others) * sizeof *records);
-    for (int i = 0; i <= others; i++)
+    int size = tallies[id].causes_differ ? RU_CAUSES_OF_ONE_ID : 1;
+    memset(&records[count], 0, (size_t)size * sizeof *records);
+    for (int i = 0; i < size; i++)
       records[count + i].id = id;
     if (findings->raised[id].severity == tallies[id].severity)
       fill_record(&records[count], &findings->raised[id], rank);
-    count += 1 + others;
-    room -= others;
+    count += size;
   }
   return count;
 }

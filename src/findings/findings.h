@@ -26,13 +26,12 @@ typedef struct ru_finding {
   ru_rank_set ranks;
   ru_text ranks_text, hosts_text;
   ru_finding_text text;
-  bool has_other_causes;
+  int other_cause_count; /* of an agreed finding; they are in ru_findings */
 } ru_finding;
 
 /* Ranks that raise one id with different remedies have different causes, which stay apart. There is
- * room for so many of one id, and for so many beyond the first of each. Any more join the last. */
-enum { RU_CAUSES_OF_ONE_ID = 3, RU_OTHER_CAUSES = 8 };
-enum { RU_MOST_FINDINGS = RU_FINDING_COUNT + RU_OTHER_CAUSES };
+ * room for so many of one id, and any more join the last. */
+enum { RU_CAUSES_OF_ONE_ID = 3, RU_MOST_FINDINGS = RU_CAUSES_OF_ONE_ID * RU_FINDING_COUNT };
 
 /* One cause, as ranks merge it. It is empty while it has no ranks. */
 typedef struct ru_cause_record {
@@ -49,10 +48,7 @@ typedef struct ru_findings {
   int node_count;                      /* of the job; 0 until it is known */
   ru_finding raised[RU_FINDING_COUNT]; /* by this rank since the last agreement */
   ru_finding agreed[RU_FINDING_COUNT];
-  struct {
-    ru_finding_id id; /* the entry counts only while that agreed finding has other causes */
-    ru_finding finding;
-  } other_causes[RU_OTHER_CAUSES];
+  ru_finding other_causes[RU_FINDING_COUNT][RU_CAUSES_OF_ONE_ID - 1];
   uint64_t printed[RU_FINDING_COUNT]; /* a hash of each message that was printed */
   bool printed_by_hook[RU_FINDING_COUNT];
 } ru_findings;
