@@ -115,9 +115,7 @@ ru_text ru_describe_cause(const ru_outcome *outcome) {
       [RU_CAUSE_GUARD_OVERWRITTEN] = "wrong data: bytes beside the receive buffer were overwritten",
       [RU_CAUSE_MPI_ERROR] = "MPI returned an error",
       [RU_CAUSE_CPU_TOUCH] = "MPI read or wrote the device buffer on the CPU",
-      [RU_CAUSE_COPY_FAILED] = "the GPU runtime could not copy the buffer",
-      [RU_CAUSE_CRASH] = "",
-      [RU_CAUSE_HANG] = ""};
+      [RU_CAUSE_COPY_FAILED] = "the GPU runtime could not copy the buffer"};
   ru_text cause;
   RU_FORMAT(cause.text, "%s", words[outcome->cause]);
   if (outcome->detail[0])

@@ -38,10 +38,7 @@ typedef enum ru_cause {
   RU_CAUSE_GUARD_OVERWRITTEN,
   RU_CAUSE_MPI_ERROR,
   RU_CAUSE_CPU_TOUCH,
-  RU_CAUSE_COPY_FAILED,
-  /* No outcome has these two. They select the remedy in the message that a dying rank prints. */
-  RU_CAUSE_CRASH,
-  RU_CAUSE_HANG
+  RU_CAUSE_COPY_FAILED
 } ru_cause;
 
 typedef struct ru_outcome {

@@ -8,7 +8,7 @@
 typedef struct ru_failure {
   runup_memory memory;
   int path;
-  ru_cause cause;   /* RU_CAUSE_NONE: nothing was tried */
+  ru_cause cause;   /* RU_CAUSE_NONE: the transfer has not been tried, or has not returned */
   bool some_works;  /* some point-to-point transfer of plain memory has worked */
   bool plain_works; /* point-to-point on every route, from plain memory */
 } ru_failure;

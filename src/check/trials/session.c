@@ -76,7 +76,7 @@ void ru_session_announce(ru_session *session, ru_source source, int path, size_t
   ru_event event = {source.on_host ? RU_EVENT_HOST_TRANSFER : RU_EVENT_DEVICE_TRANSFER,
                     .is_open_mpi = ru_mpi_is_open_mpi(in->mpi)};
   if (!source.on_host)
-    event.remedies = ru_session_append_remedies(session, source.memory, path, RU_CAUSE_CRASH,
+    event.remedies = ru_session_append_remedies(session, source.memory, path, RU_CAUSE_NONE,
                                                 remedies, sizeof remedies);
   /* No guard sees MPI_Abort, so a known cause of one is named beforehand. */
   bool warns = remedies[0] && path == RU_PATH_ON_NODE && session->evidence.peers_hidden &&
@@ -100,13 +100,14 @@ static const char *setting_that_skips(const ru_session *session, ru_source sourc
 }
 
 static void write_remedy(ru_session *session, ru_source source, int path, size_t bytes,
-                         ru_cause cause, char remedy[RU_SENTENCES_SIZE]) {
+                         char remedy[RU_SENTENCES_SIZE]) {
   const size_t capacity = RU_SENTENCES_SIZE;
+  const size_t room = capacity - 250; /* the rest is for the ways to avoid the transfer */
   remedy[0] = '\0';
   if (source.on_host)
-    ru_append_host_remedies(&session->evidence, path, bytes, remedy, capacity - 250);
+    ru_append_host_remedies(&session->evidence, path, bytes, remedy, room);
   else
-    ru_session_append_remedies(session, source.memory, path, cause, remedy, capacity - 250);
+    ru_session_append_remedies(session, source.memory, path, RU_CAUSE_NONE, remedy, room);
   ru_append(remedy, capacity, "%s%s", remedy[0] ? " " : "",
             setting_that_skips(session, source, path));
   if (!source.on_host && RUNUP_HAVE_STAGING && ru_paths[path].ops != RUNUP_OPS_ONE_SIDED)
@@ -115,8 +116,6 @@ static void write_remedy(ru_session *session, ru_source source, int path, size_t
         " `runup stage` tries nothing, and copies messages and collectives through the host.");
   if (!source.on_host && session->in->settings->remedy[0])
     ru_append(remedy, capacity, " The program says: %s", session->in->settings->remedy);
-  if (cause == RU_CAUSE_HANG)
-    ru_append(remedy, capacity, " If the machine is only slow, raise RUNUP_TIMEOUT.");
 }
 
 /* A rank of a ring waits for only half the timeout, and then sends all the same. Its other peer has
@@ -157,7 +156,7 @@ void ru_session_guard(ru_session *session, const ru_block *block, int path, ru_l
 
   RU_FORMAT(seen, "%s %s crashed or quit on %s, in %s.%s", in->mpi->name, in->mpi->version,
             ru_describe_source(source).text, transfer.text, blame);
-  write_remedy(session, source, path, bytes, RU_CAUSE_CRASH, remedy);
+  write_remedy(session, source, path, bytes, remedy);
   explain_crash(session, source.on_host ? RU_HOST_MPI_BROKEN : RU_DEVICE_MPI_CRASH, seen, remedy);
   ru_crash_guard_cover(block->allocation, block->bytes);
   if (!peers_are_ready)
@@ -167,7 +166,7 @@ void ru_session_guard(ru_session *session, const ru_block *block, int path, ru_l
   RU_FORMAT(seen, "%s %s has been stuck for %g s on %s, in %s.%s The job is being ended.",
             in->mpi->name, in->mpi->version, timeout, ru_describe_source(source).text,
             transfer.text, blame);
-  write_remedy(session, source, path, bytes, RU_CAUSE_HANG, remedy);
+  RU_APPEND(remedy, " If the machine is only slow, raise RUNUP_TIMEOUT.");
   explain_hang(session, source.on_host ? RU_HOST_MPI_BROKEN : RU_DEVICE_MPI_HANG, seen, remedy);
 }
 

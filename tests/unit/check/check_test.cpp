@@ -168,9 +168,9 @@ TEST(Outcomes, HaveWordsOfTheirOwnForEachCause) {
     outcome.host_fails_too = host_fails_too;
     return ru_describe_cause(&outcome).text;
   };
-  for (int own = RU_CAUSE_NONE + 1; own < RU_CAUSE_CRASH; own++) {
+  for (int own = RU_CAUSE_NONE + 1; own <= RU_CAUSE_COPY_FAILED; own++) {
     EXPECT_NE(words(own), words(own, true));
-    for (int other = RU_CAUSE_NONE + 1; other < RU_CAUSE_CRASH; other++)
+    for (int other = RU_CAUSE_NONE + 1; other <= RU_CAUSE_COPY_FAILED; other++)
       EXPECT_EQ(words(own).find(words(other)) != std::string::npos, own == other) << words(own);
   }
 }
