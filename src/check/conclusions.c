@@ -142,7 +142,7 @@ static const ru_suspicion *suspicion_of(const ru_run *run, cell at) {
 /* The ranks that raise a failure give it its hosts. */
 static bool is_raised_here(const ru_run *run, cell at) {
   const ru_suspicion *suspicion = suspicion_of(run, at);
-  return suspicion ? suspicion->blame != RU_BLAME_NONE : run->session.failed_here;
+  return suspicion ? suspicion->blame != RU_BLAME_NONE : run->failed_here;
 }
 
 static void name_own_node(const ru_suspicion *suspicion, char seen[RU_SENTENCES_SIZE],

@@ -1,5 +1,7 @@
 #include "check/config.h"
 
+#include <sys/param.h>
+
 static runup_claim weaker_claim(runup_claim first, runup_claim second) {
   return first == RUNUP_CLAIM_NO || second == RUNUP_CLAIM_YES ? first : second;
 }
@@ -10,11 +12,10 @@ void ru_merge_configs(const void *lower, void *higher, size_t bytes) {
   ru_check_config *config = higher;
   config->ops |= other->ops;
   config->staging_ops &= other->staging_ops;
-  config->first_salt =
-      other->first_salt > config->first_salt ? other->first_salt : config->first_salt;
+  config->first_salt = MAX(other->first_salt, config->first_salt);
   config->claim = weaker_claim(other->claim, config->claim);
   config->likely = weaker_claim(other->likely, config->likely);
-  config->pool = other->pool < config->pool ? other->pool : config->pool;
+  config->pool = MIN(other->pool, config->pool);
   config->deep = config->deep && other->deep;
   config->waive_self = config->waive_self && other->waive_self;
   config->has_allocator = config->has_allocator || other->has_allocator;
@@ -57,5 +58,6 @@ ru_check_config ru_check_config_of(const ru_check_input *in, const ru_check_requ
                            .pool = pool_check_wanted(in),
                            .deep = request->deep,
                            .peers_hidden = in->peers_hidden,
-                           .waive_self = in->settings->options.waive_self != 0};
+                           .waive_self =
+                               in->settings->options.waive_self && in->gpu_ranks.size > 1};
 }

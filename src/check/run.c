@@ -35,12 +35,11 @@ static bool is_extra_pool(const ru_run *run, runup_memory memory) {
 }
 
 static bool has_route(const ru_run *run, runup_memory memory, int path) {
-  const ru_check_input *in = run->session.in;
   if (!ru_is_p2p(path))
     return false;
   if (path == RU_PATH_SELF)
-    return !run->config.waive_self || in->gpu_ranks.size == 1;
-  return ru_route_exists(in->node, ru_paths[path].route) &&
+    return !run->config.waive_self;
+  return ru_route_exists(run->session.in->node, ru_paths[path].route) &&
          (!is_extra_pool(run, memory) || run->config.pool == RUNUP_POOL_ALL_ROUTES);
 }
 
@@ -81,6 +80,7 @@ static ru_suspicion *suspicion_about(ru_run *run, const ru_block *block) {
 /* The first transfer on a route may have to connect, so one alone says nothing about speed. */
 static ru_outcome try_and_trace(ru_run *run, ru_block *block, int path, const ru_shape *shapes) {
   ru_outcome outcome = ru_try_shapes(&run->session, block, path, shapes);
+  run->failed_here |= run->session.latest.failed;
   if (!ru_is_p2p(path))
     return outcome;
   ru_trace_failure(&run->session, block, path, shapes, &outcome, suspicion_about(run, block));
@@ -124,6 +124,7 @@ static bool works_for(ru_run *run, ru_block *block, int path, const ru_shape *sh
 
 static ru_outcome try_and_trace_burst(ru_run *run, ru_block *block, int path) {
   ru_outcome outcome = ru_try_burst(&run->session, block->source, path);
+  run->failed_here |= run->session.latest.failed;
   ru_trace_failure(&run->session, block, path, NULL, &outcome, suspicion_about(run, block));
   return outcome;
 }
@@ -173,7 +174,7 @@ static bool staging_trials_are_safe(ru_run *run, ru_host_side side) {
 static void check_for_staging(ru_run *run, ru_block *block) {
   const ru_check_input *in = run->session.in;
   const ru_outcome *known = run->results.outcomes[RUNUP_MEMORY_PLAIN];
-  bool failed_before = run->session.failed_here;
+  bool failed_before = run->failed_here;
   for (int path = 0; path < RU_ALL_PATH_COUNT && !ru_comm_failure(in->job); path++) {
     if (ru_is_p2p(path) || !(ru_paths[path].ops & run->config.staging_ops) ||
         (path < RU_PATH_COUNT && known[path].verdict != RUNUP_UNTESTED) ||
@@ -185,7 +186,7 @@ static void check_for_staging(ru_run *run, ru_block *block) {
              "result for staging, %s: %s", ru_paths[path].name,
              ru_verdict_names[run->for_staging[path].verdict]);
   }
-  run->session.failed_here = failed_before;
+  run->failed_here = failed_before;
 }
 
 /* Collective. Only staging needs the runtime's word, and asking about another runtime's memory can
@@ -241,8 +242,7 @@ static void check_memory(ru_run *run, runup_memory memory) {
   ru_device_error error = {0};
   ru_probe_policy policy = RU_NOT_ALLOCATED;
   ru_host_side side = RU_SIDE_CLOSED;
-  if (ru_block_allocate(&block, ru_run_source(run, memory),
-                        run->config.deep ? DEEP_BLOCK_BYTES : BLOCK_BYTES, &error)) {
+  if (ru_block_allocate(&block, ru_run_source(run, memory), run->control.bytes, &error)) {
     side = ru_block_add_decoy(&block, in->settings->options.decoy == RUNUP_DECOY_ON);
     policy = choose_policy(run, memory, side);
     run->plain_is_closed |= memory == RUNUP_MEMORY_PLAIN && side == RU_SIDE_CLOSED;

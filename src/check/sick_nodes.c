@@ -44,14 +44,12 @@ static ru_blame blame_in_ring(ru_session *session, node_report own,
 }
 
 static void try_reversed(ru_session *session, ru_block *block, int path, const ru_shape *shapes) {
-  bool failed_before = session->failed_here;
   session->is_reversed = true;
   if (shapes)
     ru_try_shapes(session, block, path, shapes);
   else
     ru_try_burst(session, block->source, path);
   session->is_reversed = false;
-  session->failed_here = failed_before;
 }
 
 /* ---- Failures ---- */
@@ -112,9 +110,7 @@ bool ru_trace_slowness(ru_session *session, ru_block *block, int path, const ru_
   /* Only what is slow a second time counts, since a node may have been busy for a moment. */
   const ru_shape again[] = {*shapes, *shapes, *shapes, {0}};
   bool was_slow = is_slow(session->latest.seconds, outcome);
-  bool failed_before = session->failed_here;
   ru_try_shapes(session, block, path, again);
-  session->failed_here = failed_before;
   bool is_bad = any_on_node(session, was_slow && is_slow(session->latest.seconds, outcome));
   if (!ru_session_max(session, is_bad) || !any_node_passes(session, path, is_bad))
     return false;

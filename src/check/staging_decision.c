@@ -17,7 +17,7 @@ static unsigned paths_with(const ru_outcome *outcomes, int count, runup_verdict 
 /* The point-to-point paths that the check's ranks do not have, or that the program has waived. */
 static unsigned absent_paths(const ru_run *run) {
   const ru_check_input *in = run->session.in;
-  unsigned paths = run->config.waive_self && in->gpu_ranks.size > 1 ? RU_PATH_BIT(SELF) : 0;
+  unsigned paths = run->config.waive_self ? RU_PATH_BIT(SELF) : 0;
   for (int path = 0; ru_is_p2p(path); path++)
     paths |= (unsigned)!ru_route_exists(in->node, ru_paths[path].route) << path;
   return paths;

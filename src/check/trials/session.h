@@ -16,7 +16,6 @@ typedef struct ru_session {
   char *scratch;      /* host memory for the largest region; the caller lends it */
   uint32_t salt;      /* counts the transfers, alike on all ranks */
   bool some_works;    /* some point-to-point transfer of plain memory has worked */
-  bool failed_here;   /* this rank has seen one fail */
   bool is_reversed;   /* messages go round the rings the other way */
   bool keeps_memory;  /* freeing device memory that MPI has seen could corrupt later messages */
   bool pool_is_extra; /* pool memory is tried only because RUNUP_CHECK_POOL asks */

@@ -41,7 +41,6 @@ static void note_failure(const trial *each, ru_cause cause, const char *detail) 
                           .bytes = each->shape.bytes,
                           .offset = each->shape.offset};
   RU_FORMAT(outcome->detail, "%s", detail);
-  each->session->failed_here = true;
 }
 
 static bool copy(const trial *each, void *target, const void *source, size_t bytes) {
