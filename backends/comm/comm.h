@@ -89,7 +89,7 @@ void ru_comm_add_final_barrier(ru_comm comm);
 /* Gives it the error handler of the job's parent, which the program expects. */
 void ru_comm_restore_handler(ru_comm comm);
 
-typedef enum ru_reduction { RU_MAX_INT, RU_MAX_DOUBLE, RU_AND_BYTES, RU_OR_BYTES } ru_reduction;
+typedef enum ru_reduction { RU_MAX_INT, RU_AND_BYTES, RU_OR_BYTES } ru_reduction;
 void ru_comm_reduce(ru_comm comm, void *values, size_t bytes, ru_reduction reduction);
 
 static inline int ru_largest(ru_comm comm, int value) {

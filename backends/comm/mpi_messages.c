@@ -142,7 +142,6 @@ void ru_comm_reduce(ru_comm comm, void *values, size_t bytes, ru_reduction reduc
     MPI_Op operation;
     size_t size;
   } kinds[] = {[RU_MAX_INT] = {MPI_INT, MPI_MAX, sizeof(int)},
-               [RU_MAX_DOUBLE] = {MPI_DOUBLE, MPI_MAX, sizeof(double)},
                [RU_AND_BYTES] = {MPI_UNSIGNED_CHAR, MPI_BAND, 1},
                [RU_OR_BYTES] = {MPI_UNSIGNED_CHAR, MPI_BOR, 1}};
   if (comm.size > 1)

@@ -1,10 +1,13 @@
 /* A path is an operation on a route. */
 #pragma once
 
+#include <runup/runup.h>
+
 enum {
-  RU_PATH_SELF,
-  RU_PATH_ON_NODE,
-  RU_PATH_BETWEEN_NODES,
+  /* A route is also the number of its point-to-point path. */
+  RU_PATH_SELF = RUNUP_ROUTE_SELF,
+  RU_PATH_ON_NODE = RUNUP_ROUTE_ON_NODE,
+  RU_PATH_BETWEEN_NODES = RUNUP_ROUTE_BETWEEN_NODES,
   RU_PATH_ALLREDUCE,
   RU_PATH_BCAST,
   RU_PATH_ALLTOALL,

@@ -6,6 +6,7 @@
 #include "check/trials/session.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 enum { SMALL_BYTES = 8, SMALL_REPEATS = 100, LARGE_REPEATS = 20 };
 enum { LARGE_BYTES = 2 << 20 }; /* the largest size that every check has tried */
@@ -51,14 +52,14 @@ static double seconds_per_exchange(bench *run, size_t bytes, int repeats, bool s
     for (int i = 0; i < repeats; i++)
       exchange(run, link, bytes, staged);
     double seconds = (ru_now() - began) / repeats;
-    slowest = seconds > slowest ? seconds : slowest;
+    slowest = MAX(slowest, seconds);
   }
-  ru_outcome outcome = {.verdict = run->error[0] ? RUNUP_BROKEN : RUNUP_WORKS};
+  ru_outcome outcome = {.verdict = run->error[0] ? RUNUP_BROKEN : RUNUP_WORKS,
+                        .most_seconds = slowest};
   RU_FORMAT(outcome.detail, "%s", run->error);
   outcome = ru_session_agree(&run->session, outcome);
   RU_FORMAT(run->error, "%s", outcome.detail);
-  ru_comm_reduce(in->gpu_ranks, &slowest, sizeof slowest, RU_MAX_DOUBLE);
-  return slowest;
+  return outcome.most_seconds;
 }
 
 /* What every rank returns. */
@@ -71,9 +72,7 @@ typedef struct measurement {
 static void measure(const ru_check_input *in, const ru_check_results *results, runup_route route,
                     measurement *found) {
   runup_speed *speed = &found->speed;
-  bench run = {0};
-  while (ru_paths[run.path].route != route)
-    run.path++;
+  bench run = {.path = (int)route};
   ru_device_error error = {0};
   const size_t bytes = 2 * (size_t)LARGE_BYTES;
   ru_session_begin(&run.session, in, results);

@@ -2,11 +2,6 @@
 
 #include "check/trials/routes.h"
 
-_Static_assert((int)RU_PATH_SELF == (int)RUNUP_ROUTE_SELF &&
-                   (int)RU_PATH_ON_NODE == (int)RUNUP_ROUTE_ON_NODE &&
-                   (int)RU_PATH_BETWEEN_NODES == (int)RUNUP_ROUTE_BETWEEN_NODES,
-               "a route is also the number of its point-to-point path");
-
 static unsigned paths_with(const ru_outcome *outcomes, int count, runup_verdict verdict) {
   unsigned paths = 0;
   for (int path = 0; path < count; path++)
