@@ -1,10 +1,12 @@
 #include "check/remedies/evidence.h"
 
+#include "base/symbol.h"
 #include "base/system.h"
 #include "base/text.h"
-#include "check/remedies/ucx.h"
 #include "comm/comm.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/statvfs.h>
@@ -13,7 +15,7 @@
 enum { LITTLE_MEMORY = 64 << 20 }; /* what Docker gives for both kinds */
 
 /* It does not try process_vm_readv, since a filter may kill the process for that. */
-ru_confinement ru_find_confinement(void) {
+static ru_confinement find_confinement(void) {
   char filter[8];
   char scope[8];
   char users[64];
@@ -48,6 +50,41 @@ static bool ucx_uses_gpu_module(const ru_vendor_mpi *names) {
                              names->component);
 }
 
+/* UCX has no call that returns one setting, but it prints all of them, one to a line. */
+static void print_ucx_settings(void *library, FILE *stream) {
+  enum { PRINT_VALUES = 1 };
+  int (*read_config)(const char *prefix, const char *file, void **config);
+  void (*print)(const void *config, FILE *stream, const char *title, int flags);
+  void (*release)(void *config);
+  void *config = NULL;
+  if (!RU_FIND_FUNCTION(read_config, library, "ucp_config_read") ||
+      !RU_FIND_FUNCTION(print, library, "ucp_config_print") ||
+      !RU_FIND_FUNCTION(release, library, "ucp_config_release") ||
+      (signed char)read_config("MPI", NULL, &config) != 0) /* the status is one byte */
+    return;
+  print(config, stream, "", PRINT_VALUES);
+  release(config);
+}
+
+/* Asks the loaded UCX for UCX_TLS, which a ucx.conf may give too. Leaves text alone on failure. */
+static void read_ucx_transports(char *text, size_t capacity) {
+  static const char key[] = "\nUCX_TLS=";
+  void *library = dlopen("libucp.so.0", RTLD_LAZY | RTLD_NOLOAD);
+  if (!library)
+    return;
+  char *settings = NULL;
+  size_t length = 0;
+  FILE *stream = open_memstream(&settings, &length);
+  if (stream) {
+    print_ucx_settings(library, stream);
+    const char *line = fclose(stream) == 0 ? strstr(settings, key) : NULL;
+    if (line)
+      ru_format(text, capacity, "%.*s", (int)strcspn(line + strlen(key), "\n"), line + strlen(key));
+  }
+  free(settings);
+  dlclose(library);
+}
+
 ru_evidence ru_gather_evidence(const ru_mpi_library *mpi) {
   const char *component = ru_backend->mpi.component;
   ru_evidence seen = {.env = ru_environ(),
@@ -58,10 +95,10 @@ ru_evidence ru_gather_evidence(const ru_mpi_library *mpi) {
                       .ucx_loaded = ru_library_is_loaded("libucp."),
                       .ucx_gpu_module_loaded = ucx_uses_gpu_module(&ru_backend->mpi),
                       .ucx_selected = ru_mpi_is_open_mpi(mpi) && ru_open_mpi_selected_ucx(),
-                      .confinement = ru_find_confinement(),
+                      .confinement = find_confinement(),
                       .peer_memory_module = has_peer_memory_module()};
   if (seen.ucx_selected && seen.ucx_gpu_module_loaded)
-    ru_ucx_read_transports(seen.ucx_transports, sizeof seen.ucx_transports);
+    read_ucx_transports(seen.ucx_transports, sizeof seen.ucx_transports);
   return seen;
 }
 

@@ -34,8 +34,6 @@ typedef struct ru_evidence {
 /* Looks at the loaded libraries and kernel modules. MPI must be running. */
 ru_evidence ru_gather_evidence(const ru_mpi_library *mpi);
 
-ru_confinement ru_find_confinement(void);
-
 /* Whether a list of components, which a leading ^ turns into exclusions, leaves out the one that
  * goes by `part` or `alias`. A NULL list leaves out nothing. */
 bool ru_list_leaves_out(const char *list, const char *part, const char *alias);
