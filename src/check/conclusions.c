@@ -38,13 +38,21 @@ static void append_failure(const ru_run *run, cell at, char *text, size_t capaci
     ru_append(text, capacity, " on rank %d", outcome->rank);
 }
 
-static void append_claim(const ru_run *run, char *text, size_t capacity) {
+static ru_text describe_claim(const ru_run *run) {
   static const char *const words[] = {[RUNUP_CLAIM_NONE] = "makes no claim of",
                                       [RUNUP_CLAIM_NO] = "says that it has no",
                                       [RUNUP_CLAIM_YES] = "claims"};
   const ru_mpi_library *mpi = run->session.in->mpi;
-  ru_append(text, capacity, "%s %s %s %s support", mpi->name, mpi->version,
-            words[run->config.claim], ru_backend->runtime);
+  ru_text claim;
+  RU_FORMAT(claim.text, "%s %s %s %s support", mpi->name, mpi->version, words[run->config.claim],
+            ru_backend->runtime);
+  return claim;
+}
+
+static void append_failure_and_claim(const ru_run *run, cell at, char *text, size_t capacity) {
+  append_failure(run, at, text, capacity);
+  ru_append(text, capacity, "%s%s.", run->config.claim == RUNUP_CLAIM_YES ? ", although " : ". ",
+            describe_claim(run).text);
 }
 
 static void append_coverage(const ru_run *run, char *text, size_t capacity) {
@@ -78,8 +86,7 @@ static void write_verdict(ru_run *run, const failures *broken) {
   } else if (policy == RU_NOT_ALLOCATED) {
     RU_FORMAT(results->reason, "the memory for the check could not be allocated");
   } else {
-    append_claim(run, reason, sizeof results->reason);
-    RU_APPEND(results->reason, ", and trying could crash the job");
+    RU_FORMAT(results->reason, "%s, and trying could crash the job", describe_claim(run).text);
   }
   for (int path = 0; path < RU_PATH_COUNT; path++)
     if (ru_results_verdict(results, memory, ru_paths[path].ops) == RUNUP_WORKS)
@@ -115,20 +122,19 @@ static void raise_with_programs_remedy(ru_run *run, ru_finding_id id, const char
 
 static void append_other_failures(const ru_run *run, const failures *on_device, char *text,
                                   size_t capacity) {
-  const char *separator = " Also broken:";
+  int listed = 0;
   for (int i = 1; i < on_device->count; i++) {
     cell at = on_device->at[i];
     bool other_memory = at.memory != on_device->at[0].memory && ru_is_p2p(at.path);
     if (other_memory &&
         outcome_of(run, (cell){RUNUP_MEMORY_PLAIN, at.path})->verdict == RUNUP_BROKEN)
       continue;
-    ru_append(text, capacity, "%s %s%s", separator, ru_paths[at.path].name,
+    ru_append(text, capacity, "%s %s%s", listed++ ? "," : " Also broken:", ru_paths[at.path].name,
               ru_is_p2p(at.path) ? " messages" : "");
     if (other_memory)
       ru_append(text, capacity, " (%s memory)", ru_memory_names[at.memory]);
-    separator = ",";
   }
-  if (separator[0] == ',')
+  if (listed > 0)
     ru_append(text, capacity, ".");
 }
 
@@ -168,13 +174,12 @@ static void raise_broken(ru_run *run, const failures *on_device) {
   char seen[RU_SENTENCES_SIZE];
   RU_FORMAT(seen, "MPI cannot carry %s%s: ", ru_describe_source(ru_run_source(run, at.memory)).text,
             ru_is_p2p(at.path) ? "" : " in some calls other than messages");
-  if (tried) {
-    append_failure(run, at, seen, sizeof seen);
-    RU_APPEND(seen, "%s", run->config.claim == RUNUP_CLAIM_YES ? ", although " : ". ");
-  }
-  append_claim(run, seen, sizeof seen);
-  RU_APPEND(seen, ".%s",
-            cause == RU_CAUSE_CPU_TOUCH ? " Such a transfer would crash the job." : "");
+  if (tried)
+    append_failure_and_claim(run, at, seen, sizeof seen);
+  else
+    RU_APPEND(seen, "%s.", describe_claim(run).text);
+  if (cause == RU_CAUSE_CPU_TOUCH)
+    RU_APPEND(seen, " Such a transfer would crash the job.");
   append_other_failures(run, on_device, seen, sizeof seen);
 
   char remedy[RU_SENTENCES_SIZE] = "";
@@ -236,17 +241,17 @@ static void raise_untested(ru_run *run) {
 
 static void note_surprising_success(ru_run *run) {
   ru_findings *findings = run->session.in->findings;
-  char claim[160] = "";
-  append_claim(run, claim, sizeof claim);
+  ru_text claim = describe_claim(run);
   if (run->results.policies[run->results.program_memory] == RU_TRY_MAY_BE_SLOW)
     ru_raise(findings, RU_DEVICE_MPI_SLOW, RUNUP_SEVERITY_NOTE,
              "`runup doctor --deep` compares direct and staged transfers.",
              "Device buffers work, but may be slow: %s, and the CPU can reach this memory, so MPI "
              "may be copying it with the CPU.",
-             claim);
+             claim.text);
   else if (run->config.claim == RUNUP_CLAIM_NO)
     ru_raise(findings, RU_DEVICE_MPI_UNCLAIMED, RUNUP_SEVERITY_NOTE,
-             "Trust runup_has over MPI's own query.", "Device buffers work, although %s.", claim);
+             "Trust runup_has over MPI's own query.", "Device buffers work, although %s.",
+             claim.text);
 }
 
 /* Why calls are staged although no transfer has failed. */
@@ -297,10 +302,7 @@ static void note_staging(ru_run *run, const failures *staged) {
   RU_APPEND(seen, ". ");
   if (has_failed) {
     RU_APPEND(seen, "With %s, ", ru_describe_source(ru_run_source(run, at.memory)).text);
-    append_failure(run, at, seen, sizeof seen);
-    RU_APPEND(seen, "%s", run->config.claim == RUNUP_CLAIM_YES ? ", although " : ". ");
-    append_claim(run, seen, sizeof seen);
-    RU_APPEND(seen, ".");
+    append_failure_and_claim(run, at, seen, sizeof seen);
     run->session.evidence.stages = true;
     ru_session_append_remedies(&run->session, at.memory, at.path, outcome_of(run, at)->cause,
                                remedy, sizeof remedy);

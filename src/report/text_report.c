@@ -122,7 +122,10 @@ static void write_device_buffers(writer *out, const runup_info *info, bool in_de
     return;
   if (out->shows_details)
     FIELD(out, "MPI's claim", "%s", info->claim_name);
-  (in_detail ? write_each_result : write_results_briefly)(out, info->results);
+  if (in_detail)
+    write_each_result(out, info->results);
+  else
+    write_results_briefly(out, info->results);
 }
 
 static void write_times(writer *out, const runup_info *info) {
