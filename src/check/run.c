@@ -178,7 +178,6 @@ static void check_for_staging(ru_run *run, ru_block *block) {
   for (int path = 0; path < RU_ALL_PATH_COUNT && !ru_comm_failure(in->job); path++) {
     if (ru_is_p2p(path) || !(ru_paths[path].ops & run->config.staging_ops) ||
         (path < RU_PATH_COUNT && known[path].verdict != RUNUP_UNTESTED) ||
-        /* The first three paths are numbered as their routes are. */
         (ru_has_peers(path) && known[ru_paths[path].route].verdict != RUNUP_WORKS))
       continue;
     run->for_staging[path] = try_on_device(run, block, path, for_groups);

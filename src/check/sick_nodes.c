@@ -23,9 +23,10 @@ static bool any_node_passes(ru_session *session, int path, bool node_is_bad) {
 
 /* One bad transfer could be the sender's fault or the receiver's. A node whose links with both of
  * its neighbours are bad explains those two links, and any other bad link keeps both its ends. */
-static ru_blame blame_in_ring(ru_session *session, node_report own,
+static ru_blame blame_in_ring(ru_session *session, bool bad_from_previous, bool bad_from_next,
                               char neighbour[RU_HOST_NAME_SIZE]) {
   const ru_check_input *in = session->in;
+  node_report own = {.bad_from_previous = bad_from_previous, .bad_from_next = bad_from_next};
   node_report beside[2];
   ru_host_name(own.host);
   ru_node_tell_neighbours(in->node, in->job, &own, beside, sizeof own);
@@ -67,8 +68,8 @@ void ru_trace_failure(ru_session *session, ru_block *block, int path, const ru_s
   char neighbour[RU_HOST_NAME_SIZE] = "";
   if (path == RU_PATH_BETWEEN_NODES) {
     try_reversed(session, block, path, shapes);
-    node_report own = {has_failed, .bad_from_next = any_on_node(session, session->latest.failed)};
-    blame = blame_in_ring(session, own, neighbour);
+    bool fails_reversed = any_on_node(session, session->latest.failed);
+    blame = blame_in_ring(session, has_failed, fails_reversed, neighbour);
     suspicion->is_general |= !any_node_passes(session, path, blame == RU_BLAME_BOTH_LINKS);
   }
   suspicion->is_traced = true;
@@ -117,9 +118,8 @@ bool ru_trace_slowness(ru_session *session, ru_block *block, int path, const ru_
   ru_suspicion suspicion = {.blame = is_bad ? RU_BLAME_INSIDE : RU_BLAME_NONE};
   if (path == RU_PATH_BETWEEN_NODES) {
     try_reversed(session, block, path, again);
-    node_report own = {is_bad, .bad_from_next =
-                                   any_on_node(session, is_slow(session->latest.seconds, outcome))};
-    suspicion.blame = blame_in_ring(session, own, suspicion.neighbour);
+    bool is_bad_reversed = any_on_node(session, is_slow(session->latest.seconds, outcome));
+    suspicion.blame = blame_in_ring(session, is_bad, is_bad_reversed, suspicion.neighbour);
     if (!any_node_passes(session, path, suspicion.blame == RU_BLAME_BOTH_LINKS))
       return false;
   }
