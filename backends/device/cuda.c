@@ -1,9 +1,11 @@
 /* The CUDA runtime, 11 to 13. */
 #include "device/cuda_calls.h"
 
+#include "base/symbol.h"
 #include "base/text.h"
 
 #include <ctype.h>
+#include <pthread.h>
 #include <string.h>
 
 const ru_vendor *const ru_backend = &ru_nvidia;
@@ -68,21 +70,31 @@ bool ru_cuda_succeeded(const char *call, cudaError_t code, ru_device_error *erro
 #define CALL(function, error, ...)                                                                 \
   ru_cuda_succeeded(#function, RU_GPU_CALL(function, __VA_ARGS__), error)
 
-/* The runtime has loaded the driver. Linking it would stop programs on nodes that have none. */
-static ru_function driver_function(const char *name) {
-  void *driver = dlopen(ru_nvidia.driver_library, RTLD_LAZY | RTLD_NOLOAD);
-  if (!driver)
-    return NULL;
-  ru_function function = ru_find_function(driver, name);
-  dlclose(driver);
-  return function;
+static ru_cuda_functions functions;
+static bool has_driver;
+
+/* It stays loaded, since the functions are in it. */
+static void load_driver(void) {
+  void *library = dlopen(ru_nvidia.driver_library, RTLD_LAZY);
+  if (!library)
+    return;
+  RU_FIND_FUNCTION(functions.get_uuid, library, "cuDeviceGetUuid_v2");
+  RU_FIND_FUNCTION(functions.get_id, library, "cuCtxGetId");
+  has_driver =
+      RU_FIND_FUNCTION(functions.get_device, library, "cuDeviceGet") &&
+      RU_FIND_FUNCTION(functions.get_primary_state, library, "cuDevicePrimaryCtxGetState") &&
+      RU_FIND_FUNCTION(functions.retain_primary, library, "cuDevicePrimaryCtxRetain") &&
+      RU_FIND_FUNCTION(functions.get_current, library, "cuCtxGetCurrent") &&
+      RU_FIND_FUNCTION(functions.get_current_device, library, "cuCtxGetDevice") &&
+      RU_FIND_FUNCTION(functions.push, library, "cuCtxPushCurrent_v2") &&
+      RU_FIND_FUNCTION(functions.pop, library, "cuCtxPopCurrent_v2") &&
+      RU_FIND_FUNCTION(functions.get_attributes, library, "cuPointerGetAttributes");
 }
 
-#define FIND_IN_DRIVER(pointer, name) ((pointer) = (__typeof__(pointer))driver_function(name))
-
-static bool driver_handle(int ordinal, CUdevice *handle) {
-  CUresult (*get)(CUdevice *, int);
-  return FIND_IN_DRIVER(get, "cuDeviceGet") && get(handle, ordinal) == CUDA_SUCCESS;
+const ru_cuda_functions *ru_cuda_driver(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, load_driver);
+  return has_driver ? &functions : NULL;
 }
 
 bool ru_device_start(int *count, ru_device_error *error) {
@@ -94,11 +106,11 @@ bool ru_device_start(int *count, ru_device_error *error) {
 
 /* As nvidia-smi prints it. Only the driver's call is documented to tell MIG slices apart. */
 static void describe_uuid(int ordinal, const struct cudaDeviceProp *properties, ru_device *device) {
-  CUuuid uuid = properties->uuid;
+  const ru_cuda_functions *driver = ru_cuda_driver();
+  CUuuid uuid;
   CUdevice handle;
-  CUresult (*get_uuid)(CUuuid *, CUdevice);
-  if (driver_handle(ordinal, &handle) && FIND_IN_DRIVER(get_uuid, "cuDeviceGetUuid_v2") &&
-      get_uuid(&uuid, handle) != CUDA_SUCCESS)
+  if (!driver || !driver->get_uuid || driver->get_device(&handle, ordinal) != CUDA_SUCCESS ||
+      driver->get_uuid(&uuid, handle) != CUDA_SUCCESS)
     uuid = properties->uuid;
   bool slice = memcmp(&uuid, &properties->uuid, sizeof uuid) != 0 || strstr(device->name, " MIG ");
   RU_FORMAT(device->uuid, "%s-%s", slice ? "MIG" : "GPU",
@@ -140,20 +152,18 @@ int ru_device_current(void) {
   if (!CALL(cudaGetDevice, &ignored, &ordinal))
     return -1;
   CUcontext context = NULL;
-  CUresult (*get_context)(CUcontext *);
-  if (ordinal == 0 && FIND_IN_DRIVER(get_context, "cuCtxGetCurrent"))
-    get_context(&context);
+  if (ordinal == 0 && ru_cuda_driver())
+    ru_cuda_driver()->get_current(&context);
   return ordinal > 0 || context ? ordinal : -1;
 }
 
 bool ru_device_has_context(int ordinal) {
+  const ru_cuda_functions *driver = ru_cuda_driver();
   CUdevice handle;
-  CUresult (*get_state)(CUdevice, unsigned *, int *);
   unsigned flags = 0;
   int active = 0;
-  return driver_handle(ordinal, &handle) &&
-         FIND_IN_DRIVER(get_state, "cuDevicePrimaryCtxGetState") &&
-         get_state(handle, &flags, &active) == CUDA_SUCCESS && active;
+  return driver && driver->get_device(&handle, ordinal) == CUDA_SUCCESS &&
+         driver->get_primary_state(handle, &flags, &active) == CUDA_SUCCESS && active;
 }
 
 bool ru_device_may_have_started(void) {

@@ -4,39 +4,7 @@
 
 #include "base/text.h"
 
-#include <pthread.h>
-
 #define CALL(function, error, ...) ru_cuda_succeeded(#function, function(__VA_ARGS__), error)
-
-static struct {
-  CUresult (*get_attributes)(unsigned, CUpointer_attribute *, void **, CUdeviceptr);
-  CUresult (*get_current)(CUcontext *);
-  CUresult (*get_current_device)(CUdevice *);
-  CUresult (*get_device)(CUdevice *, int);
-  CUresult (*get_id)(CUcontext, unsigned long long *); /* new in CUDA 12 */
-  CUresult (*retain)(CUcontext *, CUdevice);
-  CUresult (*push)(CUcontext);
-  CUresult (*pop)(CUcontext *);
-} driver;
-
-/* Loading the driver does not start it. It stays loaded, since these pointers lead into it. */
-static void load_driver(void) {
-  void *library = dlopen(ru_nvidia.driver_library, RTLD_LAZY);
-  if (library && RU_FIND_FUNCTION(driver.get_current, library, "cuCtxGetCurrent") &&
-      RU_FIND_FUNCTION(driver.get_current_device, library, "cuCtxGetDevice") &&
-      RU_FIND_FUNCTION(driver.get_device, library, "cuDeviceGet") &&
-      RU_FIND_FUNCTION(driver.retain, library, "cuDevicePrimaryCtxRetain") &&
-      RU_FIND_FUNCTION(driver.push, library, "cuCtxPushCurrent_v2") &&
-      RU_FIND_FUNCTION(driver.pop, library, "cuCtxPopCurrent_v2") &&
-      RU_FIND_FUNCTION(driver.get_attributes, library, "cuPointerGetAttributes"))
-    RU_FIND_FUNCTION(driver.get_id, library, "cuCtxGetId");
-}
-
-static bool has_driver(void) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, load_driver);
-  return driver.get_attributes != NULL;
-}
 
 /* Memory from a pool or from cuMemCreate belongs to no context. UCX goes by that too, since some
  * drivers deny that even cudaMalloc's memory has an IPC handle. */
@@ -47,15 +15,16 @@ ru_pointer_info ru_device_locate(const void *pointer) {
       CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,   CU_POINTER_ATTRIBUTE_CONTEXT,
       CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE,
       (CUpointer_attribute)POOL_HANDLE};
+  const ru_cuda_functions *driver = ru_cuda_driver();
   ru_pointer_info found = {0};
   unsigned type = 0;
   unsigned is_managed = 0;
   void *pool = NULL;
   void *answers[] = {&type,        &is_managed,  &found.device, (void *)&found.context,
                      &found.start, &found.bytes, (void *)&pool};
-  if (has_driver() && driver.get_attributes(RU_COUNT(wanted), wanted, answers,
-                                            (uintptr_t)pointer) == CUDA_ERROR_INVALID_VALUE)
-    driver.get_attributes(RU_COUNT(wanted) - 1, wanted, answers, (uintptr_t)pointer);
+  if (driver && driver->get_attributes(RU_COUNT(wanted), wanted, answers, (uintptr_t)pointer) ==
+                    CUDA_ERROR_INVALID_VALUE)
+    driver->get_attributes(RU_COUNT(wanted) - 1, wanted, answers, (uintptr_t)pointer);
   if (is_managed)
     found.kind = RU_MANAGED_MEMORY;
   else if (type == CU_MEMORYTYPE_DEVICE && pool)
@@ -68,24 +37,26 @@ ru_pointer_info ru_device_locate(const void *pointer) {
 /* Any context of its device can copy memory that has none. The primary one is never released, since
  * that could destroy it together with staging's stream. */
 static CUresult find_context(const ru_pointer_info *memory, CUcontext *context) {
+  const ru_cuda_functions *driver = ru_cuda_driver();
   CUdevice device = -1;
   CUdevice current = -1;
   *context = memory->context;
   if (*context)
     return CUDA_SUCCESS;
-  CUresult code = driver.get_device(&device, memory->device < 0 ? 0 : memory->device);
+  CUresult code = driver->get_device(&device, memory->device < 0 ? 0 : memory->device);
   if (code != CUDA_SUCCESS)
     return code;
-  if (driver.get_current_device(&current) == CUDA_SUCCESS && current == device)
-    return driver.get_current(context);
-  return driver.retain(context, device);
+  if (driver->get_current_device(&current) == CUDA_SUCCESS && current == device)
+    return driver->get_current(context);
+  return driver->retain_primary(context, device);
 }
 
 uint64_t ru_device_context_id(const ru_pointer_info *memory) {
+  const ru_cuda_functions *driver = ru_cuda_driver();
   CUcontext context = NULL;
   unsigned long long id = 0;
-  bool is_known = has_driver() && driver.get_id && find_context(memory, &context) == CUDA_SUCCESS &&
-                  driver.get_id(context, &id) == CUDA_SUCCESS;
+  bool is_known = driver && driver->get_id && find_context(memory, &context) == CUDA_SUCCESS &&
+                  driver->get_id(context, &id) == CUDA_SUCCESS;
   return is_known ? id + 1 : 0;
 }
 
@@ -101,7 +72,7 @@ bool ru_device_enter(const ru_pointer_info *memory, ru_device_visit *visit,
   CUresult code = find_context(memory, &context);
   visit->device = memory->device;
   if (code == CUDA_SUCCESS)
-    code = driver.push(context);
+    code = ru_cuda_driver()->push(context);
   if (code == CUDA_SUCCESS)
     visit->capture_mode = exchange_capture_mode(cudaStreamCaptureModeRelaxed);
   /* The driver and the runtime number their errors alike. */
@@ -111,7 +82,7 @@ bool ru_device_enter(const ru_pointer_info *memory, ru_device_visit *visit,
 void ru_device_leave(const ru_device_visit *visit) {
   CUcontext context = NULL;
   exchange_capture_mode(visit->capture_mode);
-  driver.pop(&context);
+  ru_cuda_driver()->pop(&context);
 }
 
 bool ru_device_create_stream(void **stream, ru_device_error *error) {
