@@ -8,7 +8,7 @@ set(public_include_folders "${PROJECT_SOURCE_DIR}/include" "${PROJECT_BINARY_DIR
 # uses too. runup_objects has the rest. Tests link that, to reach the internal functions of both.
 add_library(runup_base OBJECT
   base/call.c base/cpus.c base/env.c base/error.c base/file.c base/notice.c base/sized.c
-  base/stack.c base/symbol.c base/system.c base/text.c
+  base/stack.c base/system.c base/text.c
   findings/message.c report/text_report.c)
 add_library(runup_objects OBJECT
   api/buffer.c api/check_and_measure.c api/current_job.c api/lifecycle.c api/own_record.c

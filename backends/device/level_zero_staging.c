@@ -6,7 +6,6 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* Shared memory may name no device. */
 static int ordinal_of(ze_device_handle_t device, int otherwise) {
@@ -92,10 +91,7 @@ bool ru_device_wait_for_copies(const ru_device_visit *visit, ru_device_error *er
 bool ru_device_pin(const ru_device_visit *visit, void *memory, size_t bytes) {
   ze_driver_handle_t driver = ru_ze_tile_at(visit->device)->driver;
   ze_result_t (*import)(ze_driver_handle_t, void *, size_t) = NULL;
-  void *address = NULL;
-  if (zeDriverGetExtensionFunctionAddress(driver, "zexDriverImportExternalPointer", &address) !=
-      ZE_RESULT_SUCCESS)
-    return false;
-  memcpy((void *)&import, (const void *)&address, sizeof address);
-  return import && import(driver, memory, bytes) == ZE_RESULT_SUCCESS;
+  ze_result_t code = zeDriverGetExtensionFunctionAddress(driver, "zexDriverImportExternalPointer",
+                                                         (void **)&import);
+  return code == ZE_RESULT_SUCCESS && import && import(driver, memory, bytes) == ZE_RESULT_SUCCESS;
 }

@@ -6,7 +6,10 @@
 typedef void (*ru_function)(void);
 
 /* `library` is what dlsym takes. NULL if it has no such function. */
-ru_function ru_find_function(void *library, const char *name);
+static inline ru_function ru_find_function(void *library, const char *name) {
+  /* ISO C has no cast from an object's address to a function's, but POSIX has. */
+  return __extension__(ru_function) dlsym(library, name);
+}
 
 /* Sets a function pointer of any type, and gives its new value. */
 #define RU_FIND_FUNCTION(pointer, library, name)                                                   \
