@@ -5,7 +5,10 @@
 
 #include <string.h>
 
-static runup_status check(ru_job *job, void *options) {
+runup_status runup_check(const runup_check_options *options) {
+  ru_job *job = ru_begin_transfers(__func__);
+  if (!job)
+    return RUNUP_ERR_STATE;
   runup_check_options ours;
   ru_check_request request = {0};
   /* Raised and not returned, since the other ranks may have passed good options, and would wait. */
@@ -18,21 +21,10 @@ static runup_status check(ru_job *job, void *options) {
   request.ops = ours.check_ops & RU_ALL_OPS;
   request.deep = ours.deep != 0;
   ru_sequence_check(job, &request);
-  return ru_conclude(job);
+  return ru_end_transfers(ru_conclude(job));
 }
 
-runup_status runup_check(const runup_check_options *options) {
-  return ru_run_watched(__func__, check, (void *)options);
-}
-
-typedef struct measurement {
-  runup_route route;
-  runup_speed *speed;
-} measurement;
-
-static runup_status measure(ru_job *job, void *wanted) {
-  runup_route route = ((measurement *)wanted)->route;
-  runup_speed *speed = ((measurement *)wanted)->speed;
+static runup_status measure(ru_job *job, runup_route route, runup_speed *speed) {
   bool valid = speed && speed->size >= sizeof speed->size && (unsigned)route < RUNUP_ROUTE_GROUP;
   if (ru_common_bits(job->comm, valid ? 1U << route : 0) == 0 || !valid)
     return ru_fail(RUNUP_ERR_ARGUMENT,
@@ -46,5 +38,6 @@ static runup_status measure(ru_job *job, void *wanted) {
 }
 
 runup_status runup_measure(runup_route route, runup_speed *speed) {
-  return ru_run_watched(__func__, measure, &(measurement){route, speed});
+  ru_job *job = ru_begin_transfers(__func__);
+  return job ? ru_end_transfers(measure(job, route, speed)) : RUNUP_ERR_STATE;
 }

@@ -56,17 +56,23 @@ static void pause_staging(bool is_paused) {
     preloaded.staging->pause(is_paused);
 }
 
-runup_status ru_run_watched(const char *caller, runup_status (*work)(ru_job *job, void *context),
-                            void *context) {
-  if (begin_work(0) < 0)
-    return refuse_from_inside(caller);
+ru_job *ru_begin_transfers(const char *caller) {
+  if (begin_work(0) < 0) {
+    refuse_from_inside(caller);
+    return NULL;
+  }
   ru_job *job = ru_job_for_collective(caller, false);
-  if (!job)
-    return end_work(RUNUP_ERR_STATE);
+  if (!job) {
+    end_work(RUNUP_ERR_STATE);
+    return NULL;
+  }
   job->findings.step = ru_step_names[RU_STEP_CHECK];
   ru_watch_begin(job);
   pause_staging(true);
-  runup_status status = work(job, context);
+  return job;
+}
+
+runup_status ru_end_transfers(runup_status status) {
   pause_staging(false);
   ru_watch_end();
   return end_work(status);
@@ -111,8 +117,7 @@ static runup_status start(const ru_init_call *call) {
   runup_status status = ru_conclude(&ru_the_job);
   RU_FORMAT(init_error, "%s", ru_last_error());
   const runup_options *options = &ru_the_job.settings.options;
-  if (options->report >= RUNUP_REPORT_SUMMARY)
-    ru_report_job(&ru_the_job, options->report, options->log, options->log_context);
+  ru_report_job(&ru_the_job, options->report, options->log, options->log_context);
   ru_watch_end();
   return status;
 }

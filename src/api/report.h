@@ -7,5 +7,5 @@
 void ru_report_choice(const ru_job *job);
 /* Collective at the first call. It sets *network even on failure. */
 runup_status ru_job_network(ru_job *job, const runup_network **network);
-/* Collective. Rank 0 writes the report, without the findings. */
+/* Collective. Rank 0 writes the report, without the findings. Below "summary" there is none. */
 runup_status ru_report_job(ru_job *job, runup_report_level level, runup_log_fn log, void *context);
