@@ -21,7 +21,8 @@ typedef struct plan {
   ru_placement_request *requests;
   ru_assignment *assignments;
   int loads[RU_MAX_CANDIDATES]; /* ranks on each device */
-  char **cpu_lists;             /* of each rank; its record holds only the start of a long one */
+  /* Of each rank. They are given to launchers, and a record holds only the start of a long one. */
+  char (*cpu_lists)[RU_WHOLE_CPU_LIST_SIZE];
 } plan;
 
 static runup_status out_of_memory(void) {
@@ -210,22 +211,10 @@ static void describe_further_devices(plan *work, int rank) {
   }
 }
 
-/* A plan's lists are given to launchers, so none may be cut short. */
-static runup_status list_cpus_in_full(plan *work) {
-  work->cpu_lists = (char **)calloc((size_t)work->rank_count, sizeof(char *));
-  for (int rank = 0; work->cpu_lists && rank < work->rank_count; rank++) {
-    char list[RU_WHOLE_CPU_LIST_SIZE];
-    ru_cpus_format(cpus_of(work, rank), list, sizeof list);
-    work->ranks.views[rank].rank.cpus = work->cpu_lists[rank] = strdup(list);
-    if (!work->cpu_lists[rank])
-      return out_of_memory();
-  }
-  return work->cpu_lists ? RUNUP_OK : out_of_memory();
-}
-
 static runup_status describe(plan *work) {
   ru_rank_list *ranks = &work->ranks;
-  if (!ru_rank_list_allocate(ranks, work->rank_count) ||
+  work->cpu_lists = malloc((size_t)work->rank_count * sizeof *work->cpu_lists);
+  if (!work->cpu_lists || !ru_rank_list_allocate(ranks, work->rank_count) ||
       !ru_rank_list_allocate_further(ranks, work->rank_count, devices_per_rank(work) - 1))
     return out_of_memory();
   ru_hardware_fill(&ranks->hardware->kinds[0], work->topology);
@@ -235,8 +224,12 @@ static runup_status describe(plan *work) {
     describe_further_devices(work, rank);
   }
   ru_rank_list_finish(ranks, work->rank_count);
+  for (int rank = 0; rank < work->rank_count; rank++) {
+    ru_cpus_format(cpus_of(work, rank), work->cpu_lists[rank], RU_WHOLE_CPU_LIST_SIZE);
+    ranks->views[rank].rank.cpus = work->cpu_lists[rank];
+  }
   work->view.ranks = ranks->list;
-  return list_cpus_in_full(work);
+  return RUNUP_OK;
 }
 
 runup_status runup_plan_create(const char *topology, int rank_count, const char *const *cpus,
@@ -274,8 +267,6 @@ void runup_plan_destroy(runup_plan *made) {
   ru_topology_free(work->topology);
   free(work->requests);
   free(work->assignments);
-  for (int rank = 0; work->cpu_lists && rank < work->rank_count; rank++)
-    free(work->cpu_lists[rank]);
-  free((void *)work->cpu_lists);
+  free(work->cpu_lists);
   free(work);
 }
