@@ -25,12 +25,10 @@ int ru_kokkos_device(void) {
 }
 
 int ru_kokkos_number_of(const char *uuid) {
-  (void)uuid;
   return -1;
 }
 
 bool ru_kokkos_runs_on(const char *uuid) {
-  (void)uuid;
   return false;
 }
 

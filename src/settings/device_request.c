@@ -60,24 +60,29 @@ void ru_request_read(ru_device_request *request, const ru_settings *settings, ru
 }
 
 /* A number that no device has stays past the last ordinal, so that it is reported. */
-static void add_ordinals(ru_ordinals *list, int number, const int *numbers, int count) {
+static void add_ordinals(ru_ordinals *list, int number, const ru_device *devices, int count) {
   int before = list->count;
   for (int ordinal = 0; ordinal < count && list->count < RU_COUNT(list->at); ordinal++)
-    if (numbers[ordinal] == number)
+    if (devices[ordinal].offload_index == number)
       list->at[list->count++] = ordinal;
   if (list->count == before && before < RU_COUNT(list->at))
     list->at[list->count++] = number < count ? count : number;
 }
 
-void ru_request_renumber(ru_device_request *request, const int *numbers, int count) {
+void ru_request_renumber(ru_device_request *request, const ru_device *devices, int count) {
+  bool is_sure = false;
+  for (int ordinal = 0; ordinal < count; ordinal++)
+    is_sure = is_sure || devices[ordinal].offload_index >= 0;
+  if (!is_sure)
+    return; /* without any number that is sure, Kokkos's settings are taken as they are */
   request->allowed.count = 0;
   for (int i = 0; i < request->as_given.count; i++)
-    add_ordinals(&request->allowed, request->as_given.at[i], numbers, count);
+    add_ordinals(&request->allowed, request->as_given.at[i], devices, count);
   if (!request->map_is_kokkos_id)
     return;
-  request->map.count = 0;
-  add_ordinals(&request->map, request->map.at[0], numbers, count);
-  request->map.count = 1;
+  ru_ordinals named = {0};
+  add_ordinals(&named, request->map.at[0], devices, count);
+  request->map.at[0] = named.at[0];
 }
 
 static int place_in(const ru_ordinals *list, int number) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "settings/settings.h"
+#include "vendor/vendor.h"
 
 /* runup copies the KOKKOS_DEVICE_ID that it exports into this variable, so that a later init can
  * tell that id from one that the user set. */
@@ -23,9 +24,8 @@ void ru_request_read(ru_device_request *request, const ru_settings *settings, ru
 /* The id by which Kokkos knows a device, or -1 if it may not use it. */
 int ru_kokkos_id_of(const ru_device_request *request, int ordinal);
 
-/* Turns Kokkos's numbers into ordinals. `numbers` has that of each device, and several may share
- * one. */
-void ru_request_renumber(ru_device_request *request, const int *numbers, int count);
+/* Turns Kokkos's numbers into ordinals, by each device's offload_index. Several may share one. */
+void ru_request_renumber(ru_device_request *request, const ru_device *devices, int count);
 
 /* As ru_kokkos_id_of, for a device that has this number in Kokkos. */
 int ru_kokkos_id_of_number(const ru_device_request *request, int number);

@@ -50,8 +50,7 @@ static const ru_setting table[] = {
      STORED(decoy, CHOICE, FROM_RANK_0, "on", "off")},
     {{"RUNUP_REPORT", "findings, off, summary, ranks", "findings",
       "What rank 0 prints. 'summary' adds an overview to the findings, and 'ranks' also adds a "
-      "line "
-      "for each rank."},
+      "line for each rank."},
      STORED(report, CHOICE, FROM_RANK_0, "findings", "off", "summary", "ranks")},
     {{"RUNUP_TRACE", "off, on", "off",
       "Whether rank 0 announces each step and transfer, to find one in which MPI aborts."},

@@ -60,24 +60,11 @@ static bool must_keep_order(const ru_job *job) {
   return devices->were_used;
 }
 
-/* Without any number that is sure, Kokkos's settings are taken as they are. */
-static void follow_kokkos_numbers(ru_job *job) {
-  int numbers[RU_MAX_DEVICES];
-  bool is_sure = false;
-  for (int ordinal = 0; ordinal < job->devices.count; ordinal++) {
-    numbers[ordinal] = job->devices.at[ordinal].offload_index;
-    is_sure = is_sure || numbers[ordinal] >= 0;
-  }
-  if (is_sure)
-    ru_request_renumber(&job->request, numbers, job->devices.count);
-}
-
 bool ru_start_gpu(ru_job *job) {
   ru_devices *devices = &job->devices;
-  runup_gpu_mode mode = job->settings.options.gpu;
-  if (mode == RUNUP_GPU_OFF || (mode == RUNUP_GPU_OPTIONAL && !ru_is_gpu_build()))
+  if (ru_abstains(job))
     return true;
-  devices->required = mode == RUNUP_GPU_REQUIRE;
+  devices->required = job->settings.options.gpu == RUNUP_GPU_REQUIRE;
   if (job->order == RUNUP_ORDER_MPI_FIRST)
     devices->order_remedy =
         job->mpi_adopted ? "Call runup_init before MPI_Init." : "Set RUNUP_ORDER=gpu-first.";
@@ -92,7 +79,7 @@ bool ru_start_gpu(ru_job *job) {
                           NULL);
     return error.fault != RU_FAULT_RUNTIME_DEAD || !devices->required;
   }
-  follow_kokkos_numbers(job);
+  ru_request_renumber(&job->request, devices->at, devices->count);
   ru_list_usable(devices->at, devices->count, &job->request.allowed, &devices->usable);
   if (job->settings.options.devices_per_rank <= 1)
     ru_keep_one_tile_of_each_card(devices, job->launch.local_size);

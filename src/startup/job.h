@@ -39,7 +39,7 @@ typedef struct ru_job {
   ru_node gpu_node;
   runup_thread_level thread_level;
   runup_order order;
-  bool mpi_adopted, mpi_started, was_spawned, is_hooked, ends_mpi, kokkos_started;
+  bool mpi_adopted, mpi_started, was_spawned, is_hooked, kokkos_started;
   bool starts_program;     /* it only chooses, as runup_choose does */
   bool stages;             /* the process has the staging library */
   unsigned offloads_bound; /* a bit for each of ru_offloads that was given the rank's device */

@@ -58,7 +58,6 @@ static bool start_own_mpi(ru_job *job, const ru_init_call *call) {
                                      : ru_comm_start(has_arguments ? call->argc : NULL,
                                                      has_arguments ? call->argv : NULL,
                                                      job->settings.options.thread_level, error);
-  job->ends_mpi = job->mpi_started && !call->start_mpi;
   if (!job->mpi_started)
     ru_raise(&job->findings, RU_MPI_FAILED, RUNUP_SEVERITY_ERROR, RU_MPI_FAILED_REMEDY,
              "MPI did not start (%s).", error);

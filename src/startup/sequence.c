@@ -308,6 +308,6 @@ void ru_sequence_end(ru_job *job) {
   ru_comm_free(&job->gpu_ranks);
   ru_node_free(&job->node);
   ru_comm_close(&job->comm);
-  if (job->ends_mpi)
+  if (job->mpi_started && !job->is_hooked)
     ru_comm_end();
 }
