@@ -181,9 +181,6 @@ static ru_rank_record describe_rank(const plan *work, int rank) {
   if (memcmp(devices_alone(work, rank).at, assignment->ordinals,
              (size_t)assignment->device_count * sizeof(int)) != 0)
     choice.method = RU_BY_PLAN;
-  /* A plan's JSON says "local-rank" on a node with one device too, where a live job says
-   * "only-device". Programs that read it may rely on that. */
-  ru_binding_method method = choice.method == RU_BY_ONLY_DEVICE ? RU_BY_LOCAL_RANK : choice.method;
   const ru_device *device = &work->devices[choice.ordinal];
   ru_rank_record record = {
       .rank = rank,
@@ -191,7 +188,7 @@ static ru_rank_record describe_rank(const plan *work, int rank) {
       .local_size = work->rank_count,
       .host = "node",
       .local_rank_source = "none",
-      .binding = {choice.ordinal, method, .sharers = work->loads[choice.ordinal]},
+      .binding = {choice.ordinal, choice.method, .sharers = work->loads[choice.ordinal]},
       .device_count = work->usable.count,
       .device = *device,
       .locality = ru_locality_of(work->topology, cpus, device->pci, rank),

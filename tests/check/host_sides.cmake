@@ -5,7 +5,8 @@ set(not_tried no never=device:p2p)
 set(force_advice EXPECT "RUNUP_DEVICE_MPI=require")
 
 # The shim hands the real MPI memory that cannot be pinned, so that MPI must not ask the kernel.
-set(no_kernel_copies OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_smsc=^cma UCX_TLS=^cma)
+# UCX would take TCP instead, over which MPICH 4.0 now and then hangs in MPI_Finalize.
+set(no_kernel_copies OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_smsc=^cma UCX_TLS=^cma,tcp)
 
 runup_add_job(NAME check.side.host-memory.claim-yes ${check_defaults} SHIM
   ENV SIM_HOST_SIDE=host-memory SHIM_CLAIM=yes ${no_kernel_copies}
