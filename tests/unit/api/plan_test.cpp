@@ -30,6 +30,13 @@ TEST_F(PlanTest, GivesTheMapOfPolaris) {
   EXPECT_EQ(cards.at(2), "mlx5_1");
 }
 
+TEST_F(PlanTest, NamesAnOnlyDeviceAsALiveJobDoes) {
+  const File file = node("pack:1 group:1 [numa] l3:1 core:4 pu:1", {bridge(gpu("07"))});
+  EXPECT_EQ(
+      each(file.path(), Lists(2), [](const runup_rank &rank) { return std::string(rank.binding); }),
+      Lists(2, "only-device"));
+}
+
 TEST_F(PlanTest, GivesTheMapOfPerlmutter) {
   const File file = perlmutter();
   EXPECT_EQ(
