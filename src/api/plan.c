@@ -211,8 +211,8 @@ static void describe_further_devices(plan *work, int rank) {
 static runup_status describe(plan *work) {
   ru_rank_list *ranks = &work->ranks;
   work->cpu_lists = malloc((size_t)work->rank_count * sizeof *work->cpu_lists);
-  if (!work->cpu_lists || !ru_rank_list_allocate(ranks, work->rank_count) ||
-      !ru_rank_list_allocate_further(ranks, work->rank_count, devices_per_rank(work) - 1))
+  if (!work->cpu_lists ||
+      !ru_rank_list_allocate(ranks, work->rank_count, devices_per_rank(work) - 1))
     return out_of_memory();
   ru_hardware_fill(&ranks->hardware->kinds[0], work->topology);
   for (int rank = 0; rank < work->rank_count; rank++) {

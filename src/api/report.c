@@ -45,8 +45,7 @@ static runup_status gather(ru_job *job, const runup_rank *const **ranks) {
   ru_rank_list_free(gathered);
   int own_count = ru_device_count_of(&job->placement);
   int room = ru_largest(comm, own_count > 1 ? own_count - 1 : 0);
-  bool allocated = ru_rank_list_allocate(gathered, count) &&
-                   ru_rank_list_allocate_further(gathered, count, room);
+  bool allocated = ru_rank_list_allocate(gathered, count, room);
   if (!ru_all(comm, allocated) || !allocated)
     return ru_fail(RUNUP_ERR_MEMORY, "runup: no host memory for the records of %d ranks.",
                    comm.size);

@@ -67,21 +67,19 @@ void ru_rank_view_add_further(ru_rank_view *view, const ru_rank_record *record,
   view->rank.devices = list;
 }
 
-bool ru_rank_list_allocate(ru_rank_list *ranks, int count) {
-  size_t room = (size_t)count + 1;
-  ranks->records = calloc(room, sizeof *ranks->records);
-  ranks->views = calloc(room, sizeof *ranks->views);
-  ranks->list = (const runup_rank **)calloc(room, sizeof(const runup_rank *));
+bool ru_rank_list_allocate(ru_rank_list *ranks, int count, int further_room) {
+  size_t entries = (size_t)count + 1;
+  ranks->records = calloc(entries, sizeof *ranks->records);
+  ranks->views = calloc(entries, sizeof *ranks->views);
+  ranks->list = (const runup_rank **)calloc(entries, sizeof(const runup_rank *));
   ranks->hardware = calloc(1, sizeof *ranks->hardware);
-  return ranks->records && ranks->views && ranks->list && ranks->hardware;
-}
-
-bool ru_rank_list_allocate_further(ru_rank_list *ranks, int count, int room) {
-  if (room == 0)
+  if (!ranks->records || !ranks->views || !ranks->list || !ranks->hardware)
+    return false;
+  if (further_room == 0)
     return true;
-  size_t all = ((size_t)count + 1) * ((size_t)room + 2);
-  ranks->further_room = room;
-  ranks->further = calloc(((size_t)count + 1) * (size_t)room, sizeof *ranks->further);
+  size_t all = entries * ((size_t)further_room + 2);
+  ranks->further_room = further_room;
+  ranks->further = calloc(entries * (size_t)further_room, sizeof *ranks->further);
   ranks->further_views = calloc(all, sizeof *ranks->further_views);
   ranks->device_lists = (const runup_device **)calloc(all, sizeof(const runup_device *));
   return ranks->further && ranks->further_views && ranks->device_lists;

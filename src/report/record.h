@@ -53,9 +53,7 @@ typedef struct ru_rank_list {
 } ru_rank_list;
 
 /* Free it even if this fails. */
-bool ru_rank_list_allocate(ru_rank_list *ranks, int count);
-/* The same, after that, for `room` further devices of each rank. Without it there is no room. */
-bool ru_rank_list_allocate_further(ru_rank_list *ranks, int count, int room);
+bool ru_rank_list_allocate(ru_rank_list *ranks, int count, int further_room);
 /* Makes the views and the list, once the records and the hardware are filled. */
 void ru_rank_list_finish(ru_rank_list *ranks, int count);
 void ru_rank_list_free(ru_rank_list *ranks);
