@@ -29,7 +29,6 @@ typedef struct {
   /* For each rank. */
   ru_rank_choices *choices;
   ru_match_rank *ranks;
-  ru_match_wish *wishes;
   ru_cpus *next_to_devices; /* the CPUs next to any of those that it gets */
 
   int slot_count;
@@ -96,11 +95,12 @@ static bool list_ranks(planning *plan) {
     const ru_placement_request *request = &plan->requests[r];
     if (!list_choices(plan, r))
       return false;
-    plan->ranks[r] =
-        (ru_match_rank){plan->choices[r].at, request->candidate_count, request->local_rank_offset};
-    int possible = MIN(request->device_count, distinct_choices(&plan->ranks[r]));
-    plan->wishes[r] = (ru_match_wish){MAX(possible, 1), plan->choices[r].reluctance};
-    plan->slot_count += plan->wishes[r].device_count;
+    ru_match_rank *rank = &plan->ranks[r];
+    *rank = (ru_match_rank){plan->choices[r].at, request->candidate_count,
+                            request->local_rank_offset, .reluctance = plan->choices[r].reluctance};
+    int possible = MIN(request->device_count, distinct_choices(rank));
+    rank->device_count = MAX(possible, 1);
+    plan->slot_count += rank->device_count;
   }
   return plan->slot_count <= RU_PLAN_MAX_RANKS;
 }
@@ -109,20 +109,19 @@ static bool match(planning *plan) {
   int devices = plan->devices.count;
   /* Groups would spread each rank's own devices over the node, so sets take their place. */
   if (plan->slot_count > plan->count)
-    return ru_propose_device_sets(&plan->devices, plan->ranks, plan->wishes, plan->count,
-                                  plan->movers > 0, plan->choices) &&
-           ru_match_wishes(plan->ranks, plan->wishes, plan->count, NULL, devices, plan->chosen);
+    return ru_propose_device_sets(&plan->devices, plan->ranks, plan->count, plan->movers > 0,
+                                  plan->choices) &&
+           ru_match(plan->ranks, plan->count, NULL, devices, plan->chosen);
   if (plan->movers == 0)
-    return ru_match_ranks(plan->ranks, plan->count, devices, plan->chosen);
+    return ru_match(plan->ranks, plan->count, NULL, devices, plan->chosen);
   ru_group_devices(plan->topology, plan->devices.gpus, devices, &plan->pool, plan->movers,
                    &plan->groups);
-  return ru_match_wishes(plan->ranks, plan->wishes, plan->count, &plan->groups, devices,
-                         plan->chosen);
+  return ru_match(plan->ranks, plan->count, &plan->groups, devices, plan->chosen);
 }
 
 static bool comes_before(const planning *plan, int r, int a, int b) {
   const ru_rank_choices *own = &plan->choices[r];
-  if (!plan->requests[r].may_reorder && plan->ranks[r].choice_count == plan->wishes[r].device_count)
+  if (!plan->requests[r].may_reorder && plan->ranks[r].choice_count == plan->ranks[r].device_count)
     return a < b;
   if (own->at[a].distance != own->at[b].distance)
     return own->at[a].distance < own->at[b].distance;
@@ -154,8 +153,8 @@ static void list_devices(planning *plan, int r, int *chosen, ru_assignment *assi
 static void count_devices(planning *plan, ru_assignment *assignments) {
   int busiest = 0;
   int on_small = 0;
-  for (int r = 0, s = 0; r < plan->count; s += plan->wishes[r++].device_count) {
-    int count = plan->ranks[r].choice_count > 0 ? plan->wishes[r].device_count : 0;
+  for (int r = 0, s = 0; r < plan->count; s += plan->ranks[r++].device_count) {
+    int count = plan->ranks[r].choice_count > 0 ? plan->ranks[r].device_count : 0;
     assignments[r] = (ru_assignment){.device_count = count, .lacks_topology = !plan->topology};
     bool has_small = false;
     for (const int *choice = &plan->chosen[s]; choice < &plan->chosen[s + count]; choice++) {
@@ -201,7 +200,7 @@ static bool decide(planning *plan, ru_assignment *assignments) {
   count_devices(plan, assignments);
   if (plan->movers > 0)
     share_cores(plan, assignments);
-  for (int r = 0, s = 0; r < plan->count; s += plan->wishes[r++].device_count)
+  for (int r = 0, s = 0; r < plan->count; s += plan->ranks[r++].device_count)
     list_devices(plan, r, &plan->chosen[s], &assignments[r]);
   return true;
 }
@@ -216,13 +215,10 @@ static bool assign(const ru_topology *topology, const ru_placement_request *requ
   plan->count = count;
   plan->choices = calloc((size_t)count, sizeof *plan->choices);
   plan->ranks = calloc((size_t)count, sizeof *plan->ranks);
-  plan->wishes = calloc((size_t)count, sizeof *plan->wishes);
   plan->next_to_devices = calloc((size_t)count, sizeof *plan->next_to_devices);
-  bool decided = plan->choices && plan->ranks && plan->wishes && plan->next_to_devices &&
-                 decide(plan, assignments);
+  bool decided = plan->choices && plan->ranks && plan->next_to_devices && decide(plan, assignments);
   free(plan->choices);
   free(plan->ranks);
-  free(plan->wishes);
   free(plan->next_to_devices);
   free(plan);
   return decided;

@@ -105,8 +105,7 @@ static void propose(proposals *state, int local_rank, int choice_count, int size
 }
 
 bool ru_propose_device_sets(const ru_node_devices *devices, const ru_match_rank *ranks,
-                            const ru_match_wish *wishes, int rank_count, bool spreads,
-                            ru_rank_choices *choices) {
+                            int rank_count, bool spreads, ru_rank_choices *choices) {
   proposals *state = calloc(1, sizeof *state);
   if (!state)
     return false;
@@ -118,9 +117,9 @@ bool ru_propose_device_sets(const ru_node_devices *devices, const ru_match_rank 
           ru_topology_separation(devices->topology, devices->gpus[a], devices->gpus[b]);
   int wanted = 0;
   for (int r = 0; r < rank_count; r++) {
-    wanted += ranks[r].choice_count > 0 ? wishes[r].device_count : 0;
+    wanted += ranks[r].choice_count > 0 ? ranks[r].device_count : 0;
     /* The proposals go round the ranks that have no choice. */
-    for (int c = 0; ranks[r].choice_count == wishes[r].device_count && c < ranks[r].choice_count;
+    for (int c = 0; ranks[r].choice_count == ranks[r].device_count && c < ranks[r].choice_count;
          c++)
       state->loads[choices[r].at[c].device]++;
   }
@@ -130,8 +129,8 @@ bool ru_propose_device_sets(const ru_node_devices *devices, const ru_match_rank 
   for (int d = 0; d < devices->count; d++)
     state->extras_left -= MAX(0, state->loads[d] - state->least_load);
   for (int r = 0; r < rank_count; r++)
-    if (ranks[r].choice_count > wishes[r].device_count)
-      propose(state, r + ranks[r].local_rank_offset, ranks[r].choice_count, wishes[r].device_count,
+    if (ranks[r].choice_count > ranks[r].device_count)
+      propose(state, r + ranks[r].local_rank_offset, ranks[r].choice_count, ranks[r].device_count,
               &choices[r]);
   free(state);
   return true;

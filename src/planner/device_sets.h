@@ -25,5 +25,4 @@ typedef struct {
  * The matching cannot weigh pairs of devices, which is why this comes first. The matching then
  * overrules a proposal that costs balance or nearness. False if memory runs out. */
 bool ru_propose_device_sets(const ru_node_devices *devices, const ru_match_rank *ranks,
-                            const ru_match_wish *wishes, int rank_count, bool spreads,
-                            ru_rank_choices *choices);
+                            int rank_count, bool spreads, ru_rank_choices *choices);

@@ -58,7 +58,6 @@ typedef struct {
 
 typedef struct {
   const ru_match_rank *ranks;
-  const ru_match_wish *wishes;
   const ru_match_groups *groups;
   int device_count, vertex_count, slot_count;
   int capacity;
@@ -71,8 +70,9 @@ typedef struct {
 static cost choice_cost(const matching *state, int rank, int choice, int modulo) {
   if (state->loads_only)
     return (cost){0};
-  int64_t distance = state->ranks[rank].choices[choice].distance;
-  int64_t reluctance = state->wishes ? state->wishes[rank].reluctance[choice] : 0;
+  const ru_match_rank *self = &state->ranks[rank];
+  int64_t distance = self->choices[choice].distance;
+  int64_t reluctance = self->reluctance ? self->reluctance[choice] : 0;
   int64_t departure = choice - modulo;
   return (cost){.devices = distance << LOAD_BITS,
                 .order = (reluctance << DEPARTURE_BITS) + (departure * departure)};
@@ -264,24 +264,20 @@ static int least_capacity(matching *state) {
   return busiest;
 }
 
-static int slots_of(const matching *state, int rank) {
-  return state->wishes ? state->wishes[rank].device_count : 1;
-}
-
 static void list_slots(matching *state, int rank_count) {
   for (int rank = 0, s = 0; rank < rank_count; rank++)
-    for (int first = s, end = s + slots_of(state, rank); s < end; s++)
+    for (int first = s, end = s + state->ranks[rank].device_count; s < end; s++)
       state->slots[s] = (slot){.rank = rank, .first = first, .end = end};
 }
 
-bool ru_match_wishes(const ru_match_rank *ranks, const ru_match_wish *wishes, int rank_count,
-                     const ru_match_groups *groups, int device_count, int *chosen) {
-  matching state = {.ranks = ranks, .wishes = wishes, .groups = groups};
+bool ru_match(const ru_match_rank *ranks, int rank_count, const ru_match_groups *groups,
+              int device_count, int *chosen) {
+  matching state = {.ranks = ranks, .groups = groups};
   state.device_count = device_count;
   state.vertex_count = device_count + (groups ? groups->count : 0);
   state.chosen = chosen;
   for (int rank = 0; rank < rank_count; rank++)
-    state.slot_count += slots_of(&state, rank);
+    state.slot_count += ranks[rank].device_count;
   if (state.slot_count > RU_PLAN_MAX_RANKS || device_count > RU_PLAN_MAX_DEVICES)
     return false;
   state.vertices = calloc((size_t)state.vertex_count + 1, sizeof *state.vertices);
@@ -295,8 +291,4 @@ bool ru_match_wishes(const ru_match_rank *ranks, const ru_match_wish *wishes, in
   free(state.vertices);
   free(state.slots);
   return planned;
-}
-
-bool ru_match_ranks(const ru_match_rank *ranks, int rank_count, int device_count, int *chosen) {
-  return ru_match_wishes(ranks, NULL, rank_count, NULL, device_count, chosen);
 }

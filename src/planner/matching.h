@@ -18,23 +18,9 @@ typedef struct {
   const ru_match_choice *choices;
   int choice_count;
   int local_rank_offset; /* where only some of a node's ranks are planned; else 0 */
+  int device_count;      /* that it wants; at least 1, and no more than its choices if it has any */
+  const int *reluctance; /* for each of its choices, 0 to 16383; or NULL for none */
 } ru_match_rank;
-
-/* Sets chosen[r] to an index into the choices of local rank r, or to -1 if it has none.
- *
- * Of all maps it takes, in this order, the one with
- *   1. the fewest ranks on the busiest device,
- *   2. the least total distance,
- *   3. the most even loads (least sum of squares),
- *   4. the least squared departure from "local rank modulo count", which keeps ranks in order.
- *
- * Returns false past the limits above, or when memory runs out. */
-bool ru_match_ranks(const ru_match_rank *ranks, int rank_count, int device_count, int *chosen);
-
-typedef struct {
-  int device_count;      /* at least 1, and no more than its choices if it has any */
-  const int *reluctance; /* for each of its choices; 0 to 16383 */
-} ru_match_wish;
 
 /* Devices that sit together, as those of a NUMA domain do. */
 typedef struct {
@@ -51,11 +37,17 @@ typedef struct {
   int group_of[RU_PLAN_MAX_DEVICES]; /* each device's innermost */
 } ru_match_groups;
 
-/* As ru_match_ranks, but a rank gets as many different devices as it wishes, which follow each
- * other in `chosen`. Two more aims come between the third and the fourth:
- *   - the most even loads of the groups of level 0, then of level 1, and so on,
- *   - the least total reluctance.
+/* Gives each rank as many different devices as it wants. They follow each other in `chosen`, rank
+ * by rank, as indices into the rank's choices, or as -1 if it has none.
  *
- * `wishes` has an entry for each rank. Either it or `groups` may be NULL. */
-bool ru_match_wishes(const ru_match_rank *ranks, const ru_match_wish *wishes, int rank_count,
-                     const ru_match_groups *groups, int device_count, int *chosen);
+ * Of all maps it takes, in this order, the one with
+ *   1. the fewest ranks on the busiest device,
+ *   2. the least total distance,
+ *   3. the most even loads (least sum of squares),
+ *   4. the most even loads of the groups of level 0, then of level 1, and so on,
+ *   5. the least total reluctance,
+ *   6. the least squared departure from "local rank modulo count", which keeps ranks in order.
+ *
+ * `groups` may be NULL. Returns false past the limits above, or when memory runs out. */
+bool ru_match(const ru_match_rank *ranks, int rank_count, const ru_match_groups *groups,
+              int device_count, int *chosen);

@@ -35,7 +35,7 @@ static int scattered(int rank, int device) {
 }
 
 static bool plan(void) {
-  return ru_match_ranks(ranks, RANKS, DEVICES, chosen);
+  return ru_match(ranks, RANKS, NULL, DEVICES, chosen);
 }
 
 static bool greedy(void) {
@@ -73,7 +73,7 @@ static void measure(const char *name, int (*distance)(int rank, int device)) {
   for (int rank = 0; rank < RANKS; rank++) {
     for (int device = 0; device < DEVICES; device++)
       choices[rank][device] = (ru_match_choice){device, distance(rank, device)};
-    ranks[rank] = (ru_match_rank){choices[rank], DEVICES, 0};
+    ranks[rank] = (ru_match_rank){choices[rank], DEVICES, .device_count = 1};
   }
   double planned = median_milliseconds(plan, REPEATS);
   printf("%-32s %6.2f ms %6.0f x greedy\n", name, planned,

@@ -56,7 +56,7 @@ static ru_match_rank list_options(const card_plan *plan, const ru_card_request *
                                                         plan->cards[c].device)))
       options[count++] = (ru_match_choice){c, !is_nearest};
   }
-  return (ru_match_rank){options, count, request->local_rank_offset};
+  return (ru_match_rank){options, count, request->local_rank_offset, .device_count = 1};
 }
 
 static int card_of(const card_plan *plan, int rank) {
@@ -88,7 +88,7 @@ static void choose(card_plan *plan, const ru_card_request *requests, int count,
                    ru_card_choice *choices) {
   for (int r = 0; r < count; r++)
     plan->ranks[r] = list_options(plan, &requests[r], &plan->options[r * plan->card_count]);
-  if (!ru_match_ranks(plan->ranks, count, plan->card_count, plan->chosen))
+  if (!ru_match(plan->ranks, count, NULL, plan->card_count, plan->chosen))
     return;
   ru_card_choice common = {RU_CARD_CHOSEN, .all_have_addresses = true};
   for (int c = 0; c < plan->card_count; c++)

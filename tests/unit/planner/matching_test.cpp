@@ -16,15 +16,15 @@ namespace {
 using Choices = std::vector<ru_match_choice>;
 using Node = std::vector<Choices>;
 using Map = std::vector<int>;
-using Score = std::array<long, 4>; // the planner's four aims, in order
+using Score = std::array<long, 4>; // the planner's aims without groups and reluctance, in order
 
 Map plan(const Node &node, int device_count) {
   std::vector<ru_match_rank> ranks;
   for (const Choices &choices : node)
-    ranks.push_back({choices.data(), static_cast<int>(choices.size()), 0});
+    ranks.push_back({choices.data(), static_cast<int>(choices.size()), 0, 1, nullptr});
   Map chosen(node.size(), -2);
   EXPECT_TRUE(
-      ru_match_ranks(ranks.data(), static_cast<int>(ranks.size()), device_count, chosen.data()));
+      ru_match(ranks.data(), static_cast<int>(ranks.size()), nullptr, device_count, chosen.data()));
   return chosen;
 }
 
@@ -188,14 +188,12 @@ Wishful random_wishful(std::mt19937 &random) {
 
 Sets plan(const Wishful &wishful) {
   std::vector<ru_match_rank> ranks;
-  std::vector<ru_match_wish> wishes;
-  for (size_t rank = 0; rank < wishful.node.size(); rank++) {
-    ranks.push_back({wishful.node[rank].data(), static_cast<int>(wishful.node[rank].size()), 0});
-    wishes.push_back({wishful.wanted[rank], wishful.reluctance[rank].data()});
-  }
+  for (size_t rank = 0; rank < wishful.node.size(); rank++)
+    ranks.push_back({wishful.node[rank].data(), static_cast<int>(wishful.node[rank].size()), 0,
+                     wishful.wanted[rank], wishful.reluctance[rank].data()});
   Map chosen(std::accumulate(wishful.wanted.begin(), wishful.wanted.end(), 0), -1);
-  EXPECT_TRUE(ru_match_wishes(ranks.data(), wishes.data(), static_cast<int>(ranks.size()),
-                              wishful.groups.get(), wishful.device_count, chosen.data()));
+  EXPECT_TRUE(ru_match(ranks.data(), static_cast<int>(ranks.size()), wishful.groups.get(),
+                       wishful.device_count, chosen.data()));
   Sets sets(ranks.size());
   for (size_t rank = 0, slot = 0; rank < ranks.size(); rank++)
     for (int i = 0; i < wishful.wanted[rank]; i++, slot++)
