@@ -6,7 +6,6 @@
 #include "topology/reader.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
 typedef struct plan {
@@ -84,37 +83,22 @@ static int devices_per_rank(const plan *work) {
   return MIN(work->settings.options.devices_per_rank, work->usable.count);
 }
 
-/* What a rank would take by itself: all its devices, and how it comes by the first. */
-static ru_device_list devices_alone(const plan *work, int rank) {
-  const ru_ordinals *map = &work->settings.device_map;
-  const ru_ordinals *pool = map->count > 0 ? map : &work->usable;
-  return ru_devices_by_local_rank(pool, pool->count, rank, work->settings.options.devices_per_rank);
-}
-
 static ru_choice choose_alone(const plan *work, int rank) {
-  ru_choice choice = ru_choose_device(
+  return ru_choose_devices(
       &(ru_choice_facts){&work->settings.device_map, &work->usable, work->usable.count,
-                         .kokkos_device = -1, .preselected_device = -1, .local_rank = rank});
-  choice.ordinal = devices_alone(work, rank).at[0];
-  return choice;
+                         .wanted = work->settings.options.devices_per_rank, .kokkos_device = -1,
+                         .preselected_device = -1, .local_rank = rank});
 }
 
 static runup_status make_request(const plan *work, int rank, const char *list) {
-  ru_device_list alone = devices_alone(work, rank);
-  ru_ordinals own = {.count = alone.count};
-  for (int i = 0; i < own.count; i++) {
-    own.at[i] = alone.at[i];
-    if (own.at[i] >= work->usable.count)
+  ru_choice alone = choose_alone(work, rank);
+  for (int i = 0; i < alone.devices.count; i++)
+    if (alone.devices.at[i] >= work->usable.count)
       return ru_fail(RUNUP_ERR_PLACEMENT,
                      "runup: device %d is named by RUNUP_DEVICE_MAP, but the node has only %d.",
-                     own.at[i], work->usable.count);
-  }
+                     alone.devices.at[i], work->usable.count);
   ru_placement_request *request = &work->requests[rank];
-  bool is_free = choose_alone(work, rank).is_free;
-  ru_add_candidates(request, (ru_choice){.is_free = true}, is_free ? &work->usable : &own,
-                    work->devices);
-  request->may_reorder = is_free;
-  request->device_count = own.count;
+  ru_add_candidates(request, &alone, devices_per_rank(work), &work->usable, work->devices);
   request->wants_cores = work->settings.options.cpu_bind == RUNUP_CPU_BIND_NEAR_DEVICE;
   request->cpus = work->topology->cpus;
   return list ? read_cpus(work, rank, list, &request->cpus) : RUNUP_OK;
@@ -177,22 +161,20 @@ static const ru_cpus *cpus_of(const plan *work, int rank) {
 static ru_rank_record describe_rank(const plan *work, int rank) {
   const ru_assignment *assignment = &work->assignments[rank];
   const ru_cpus *cpus = cpus_of(work, rank);
-  ru_choice choice = ru_follow_assignment(choose_alone(work, rank), assignment);
-  if (memcmp(devices_alone(work, rank).at, assignment->ordinals,
-             (size_t)assignment->device_count * sizeof(int)) != 0)
-    choice.method = RU_BY_PLAN;
-  const ru_device *device = &work->devices[choice.ordinal];
-  ru_rank_record record = {
-      .rank = rank,
-      .local_rank = rank,
-      .local_size = work->rank_count,
-      .host = "node",
-      .local_rank_source = "none",
-      .binding = {choice.ordinal, choice.method, .sharers = work->loads[choice.ordinal]},
-      .device_count = work->usable.count,
-      .device = *device,
-      .locality = ru_locality_of(work->topology, cpus, device->pci, rank),
-      .further_count = assignment->device_count - 1};
+  ru_choice choice = choose_alone(work, rank);
+  ru_follow_assignment(&choice, assignment);
+  int ordinal = choice.devices.at[0];
+  const ru_device *device = &work->devices[ordinal];
+  ru_rank_record record = {.rank = rank,
+                           .local_rank = rank,
+                           .local_size = work->rank_count,
+                           .host = "node",
+                           .local_rank_source = "none",
+                           .binding = {ordinal, choice.method, .sharers = work->loads[ordinal]},
+                           .device_count = work->usable.count,
+                           .device = *device,
+                           .locality = ru_locality_of(work->topology, cpus, device->pci, rank),
+                           .further_count = assignment->device_count - 1};
   ru_cpus_format(cpus, record.cpus, sizeof record.cpus);
   return record;
 }

@@ -30,53 +30,39 @@ static bool is_possible(const ru_placement_input *in, ru_binding_method method, 
   return true;
 }
 
-static ru_device_list list_devices(const ru_placement_input *in, ru_choice choice, int local_rank) {
-  const ru_ordinals *map = &in->request->map;
-  const ru_ordinals *usable = &in->devices->usable;
-  int wanted = MIN(ru_devices_wanted(in), in->devices->count);
-  if (choice.method == RU_BY_MAP && !in->request->map_is_kokkos_id)
-    return ru_devices_by_local_rank(map, map->count, local_rank, wanted);
-  if (choice.method == RU_BY_LOCAL_RANK)
-    return ru_devices_by_local_rank(usable, usable->count - in->devices->spare_count, local_rank,
-                                    wanted);
-  return ru_devices_from(choice.ordinal, usable, wanted);
-}
-
 static void warn_if_map_is_ignored(const ru_placement_input *in, ru_choice_facts facts,
                                    int ordinal) {
   facts.kokkos_device = -1;
-  ru_choice mapped = ru_choose_device(&facts);
-  if (mapped.method != RU_BY_MAP)
-    return;
-  mapped.ordinal = list_devices(in, mapped, facts.local_rank).at[0];
-  if (mapped.ordinal != ordinal)
+  ru_choice mapped = ru_choose_devices(&facts);
+  if (mapped.method == RU_BY_MAP && mapped.devices.at[0] != ordinal)
     ru_raise(in->findings, RU_MAP_IGNORED, RUNUP_SEVERITY_WARNING,
              "Call runup_init before Kokkos::initialize.",
              "Device %d is named by %s, but Kokkos is running on device %d, where the rank stays.",
-             mapped.ordinal, in->request->map_source, ordinal);
+             mapped.devices.at[0], in->request->map_source, ordinal);
 }
 
-/* A rank that is bound already makes no new choice, but the plan must still know its device. */
-static ru_choice choose_alone(ru_placement *placement, const ru_placement_input *in, int local_rank,
-                              int preselected_device) {
+/* A rank that is bound already makes no new choice, but the plan must still know its devices. */
+static ru_choice choose_alone(const ru_placement *placement, const ru_placement_input *in,
+                              int local_rank, int preselected_device) {
+  if (placement->binding.ordinal >= 0)
+    return (ru_choice){RU_UNBOUND, .devices = placement->chosen};
   if (!wants_device(placement, in))
-    return (ru_choice){RU_UNBOUND, .ordinal = placement->binding.ordinal};
+    return (ru_choice){.method = RU_UNBOUND};
   ru_choice_facts facts = {.map = &in->request->map,
+                           .map_is_kokkos_id = in->request->map_is_kokkos_id,
                            .usable = &in->devices->usable,
                            .spare_count = in->devices->spare_count,
                            .device_count = in->devices->count,
+                           .wanted = MIN(ru_devices_wanted(in), in->devices->count),
                            .kokkos_device = ru_device_of_kokkos(in->devices, -1),
                            .preselected_device = preselected_device,
                            .local_rank = local_rank};
-  ru_choice choice = ru_choose_device(&facts);
-  if (choice.method == RU_UNBOUND)
-    return (ru_choice){RU_UNBOUND, .ordinal = -1};
-  placement->chosen = list_devices(in, choice, local_rank);
-  for (int i = 0; i < placement->chosen.count; i++)
-    if (!is_possible(in, choice.method, placement->chosen.at[i]))
-      return (ru_choice){RU_UNBOUND, .ordinal = -1};
-  choice.ordinal = placement->chosen.at[0];
-  warn_if_map_is_ignored(in, facts, choice.ordinal);
+  ru_choice choice = ru_choose_devices(&facts);
+  for (int i = 0; i < choice.devices.count; i++)
+    if (!is_possible(in, choice.method, choice.devices.at[i]))
+      return (ru_choice){.method = RU_UNBOUND};
+  if (choice.method == RU_BY_KOKKOS)
+    warn_if_map_is_ignored(in, facts, choice.devices.at[0]);
   return choice;
 }
 
@@ -92,23 +78,26 @@ static void bind_card(ru_placement *placement, const ru_placement_input *in) {
 }
 
 /* A refusal is only noted. The audit explains it, once it knows what the other ranks wanted. */
-static void bind_to(ru_placement *placement, const ru_placement_input *in, ru_choice choice) {
-  if (choice.method == RU_UNBOUND)
+static void bind_to(ru_placement *placement, const ru_placement_input *in,
+                    const ru_choice *choice) {
+  if (choice->method == RU_UNBOUND)
     return;
-  if (!ru_device_bind(choice.ordinal, &placement->refusal.error)) {
-    placement->refusal.ordinal = choice.ordinal;
+  placement->chosen = choice->devices;
+  int ordinal = choice->devices.at[0];
+  if (!ru_device_bind(ordinal, &placement->refusal.error)) {
+    placement->refusal.ordinal = ordinal;
     return;
   }
-  placement->binding.ordinal = choice.ordinal;
-  placement->binding.method = choice.method;
+  placement->binding.ordinal = ordinal;
+  placement->binding.method = choice->method;
   bind_memory(placement, in);
   int earlier = in->devices->preselected_device;
-  if (earlier >= 0 && earlier != choice.ordinal)
+  if (earlier >= 0 && earlier != ordinal)
     ru_raise(in->findings, RU_DEVICE_MOVED, RUNUP_SEVERITY_NOTE,
              "Call runup_init before MPI_Init and any GPU call, or name that device in a map.",
              "The rank was on device %d when runup_init began, and is now bound to device %d. What "
              "it allocated earlier stays behind.",
-             earlier, choice.ordinal);
+             earlier, ordinal);
 }
 
 static ru_choice choice_before_mpi(ru_placement *placement, const ru_placement_input *in,
@@ -117,15 +106,17 @@ static ru_choice choice_before_mpi(ru_placement *placement, const ru_placement_i
   placement->cpus.affinity = ru_affinity_read();
   if (in->starts_program) /* its OpenMP runtime will start afresh */
     placement->cpus.affinity.openmp_has_places = false;
-  ru_choice alone =
+  ru_choice choice =
       choose_alone(placement, in, in->launch->local_rank, in->devices->preselected_device);
-  return ru_plan_at_meeting(placement, in, alone, starts_mpi);
+  ru_plan_at_meeting(placement, in, &choice, starts_mpi);
+  return choice;
 }
 
 void ru_choose_before_mpi(ru_placement *placement, const ru_placement_input *in) {
   ru_choice choice = choice_before_mpi(placement, in, false);
+  placement->chosen = choice.devices;
   placement->binding.method = choice.method;
-  placement->binding.ordinal = choice.ordinal;
+  placement->binding.ordinal = choice.devices.count > 0 ? choice.devices.at[0] : -1;
   bind_memory(placement, in);
   bind_card(placement, in);
   /* A late rank must still find the notice when this process has become another program. */
@@ -134,7 +125,8 @@ void ru_choose_before_mpi(ru_placement *placement, const ru_placement_input *in)
 }
 
 void ru_bind_before_mpi(ru_placement *placement, const ru_placement_input *in) {
-  bind_to(placement, in, choice_before_mpi(placement, in, RUNUP_HAVE_MPI));
+  ru_choice choice = choice_before_mpi(placement, in, RUNUP_HAVE_MPI);
+  bind_to(placement, in, &choice);
   placement->binding.before_mpi = placement->binding.ordinal >= 0;
   bind_card(placement, in);
 }
@@ -162,10 +154,11 @@ static void bind_late(ru_placement *placement, const ru_placement_input *in, boo
   int preselected = in->devices->preselected_device;
   if (preselected < 0 && !ru_backend->has_contexts)
     preselected = 0;
-  ru_choice alone = choose_alone(placement, in, local_rank, program_chose ? preselected : -1);
-  bind_to(placement, in, ru_plan_through_mpi(placement, in, alone));
-  if (late && alone.method == RU_BY_LOCAL_RANK && in->launch->local_rank < 0 &&
-      in->job.size < in->world_size)
+  ru_choice choice = choose_alone(placement, in, local_rank, program_chose ? preselected : -1);
+  bool by_local_rank = choice.method == RU_BY_LOCAL_RANK;
+  ru_plan_through_mpi(placement, in, &choice);
+  bind_to(placement, in, &choice);
+  if (late && by_local_rank && in->launch->local_rank < 0 && in->job.size < in->world_size)
     ru_raise(
         in->findings, RU_BOUND_LATE, RUNUP_SEVERITY_WARNING,
         "Name the launcher's local rank in RUNUP_LOCAL_RANK_VAR, or give a device map.",

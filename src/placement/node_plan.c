@@ -6,37 +6,22 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A rank that has no choice names all its devices, so that the others are planned around them. */
-static void add_fixed_devices(ru_placement_request *request, const ru_device_list *list,
-                              const ru_device *devices) {
-  request->candidate_count = request->device_count = list->count;
-  for (int i = 0; i < list->count; i++) {
-    ru_device_candidate *candidate = &request->candidates[i];
-    candidate->ordinal = list->at[i];
-    candidate->identity = devices[list->at[i]].identity;
-    RU_FORMAT(candidate->pci, "%s", devices[list->at[i]].pci);
-  }
-}
-
 void ru_fill_request(ru_placement_request *request, const ru_placement *placement,
-                     const ru_placement_input *in, ru_choice alone) {
+                     const ru_placement_input *in, const ru_choice *alone) {
   memset(request, 0, sizeof *request);
   request->cpus = ru_has_planned_cores(&placement->cpus) ? placement->cpus.before_plan
                                                          : placement->cpus.affinity.given;
   request->wants_cores = ru_wants_cores(in) && !placement->cpus.affinity.openmp_has_places;
-  ru_add_candidates(request, alone, &in->devices->usable, in->devices->at);
-  request->device_count = ru_devices_wanted(in);
-  if (!alone.is_free && alone.ordinal >= 0)
-    add_fixed_devices(request, &placement->chosen, in->devices->at);
+  ru_add_candidates(request, alone, ru_devices_wanted(in), &in->devices->usable, in->devices->at);
   /* A hooked program may go on to choose by its local rank, and would find an exclusive device held
    * by a nearer rank. Without PCI ids the plan knows no distances, and keeps that order. */
   for (int i = 0; in->is_hooked && !request->wants_cores && i < request->candidate_count; i++)
     if (in->devices->at[request->candidates[i].ordinal].mode == RU_MODE_EXCLUSIVE)
       request->candidates[i].pci[0] = '\0';
-  request->chosen_by_program = alone.method == RU_BY_PROGRAM;
+  request->chosen_by_program = alone->method == RU_BY_PROGRAM;
   /* A small device 0 may have gone to the end of the list. */
   request->may_have_chosen_0 = !ru_backend->has_contexts && !in->runup_started_mpi &&
-                               alone.is_free &&
+                               alone->is_free &&
                                (request->candidates[0].ordinal == 0 || in->devices->at[0].is_small);
 }
 
@@ -49,25 +34,9 @@ const ru_topology *ru_topology_for(ru_lazy_topology *topology, const ru_placemen
   return NULL;
 }
 
-static ru_choice follow_assignment(ru_device_list *chosen, const ru_placement_input *in,
-                                   ru_choice alone, const ru_assignment *assignment) {
-  ru_choice choice = ru_follow_assignment(alone, assignment);
-  if (assignment->stays_on_0) {
-    *chosen = ru_devices_from(0, &in->devices->usable, ru_devices_wanted(in));
-  } else if (alone.is_free && assignment->ordinal >= 0) {
-    size_t bytes = (size_t)assignment->device_count * sizeof chosen->at[0];
-    if (memcmp(chosen->at, assignment->ordinals, bytes) != 0)
-      choice.method = RU_BY_PLAN;
-    memcpy(chosen->at, assignment->ordinals, bytes);
-    chosen->count = assignment->device_count;
-  }
-  return choice;
-}
-
-ru_choice ru_apply_assignment(ru_placement *placement, const ru_placement_input *in,
-                              ru_choice alone, const ru_assignment *assignment,
-                              ru_planning planning) {
-  if (alone.method != RU_UNBOUND)
+void ru_apply_assignment(ru_placement *placement, const ru_placement_input *in, ru_choice *choice,
+                         const ru_assignment *assignment, ru_planning planning) {
+  if (choice->method != RU_UNBOUND)
     placement->binding.planning = planning;
   placement->binding.sharers = assignment->sharers;
   placement->plan.busiest = assignment->busiest;
@@ -78,7 +47,11 @@ ru_choice ru_apply_assignment(ru_placement *placement, const ru_placement_input 
     ru_warn_of_kept_cpus(in->findings,
                          "the node has ranks outside the communicator, which want cores too",
                          "Call runup_init before MPI_Init, or bind with the launcher.");
-  return follow_assignment(&placement->chosen, in, alone, assignment);
+  if (assignment->stays_on_0)
+    *choice = (ru_choice){
+        RU_BY_PROGRAM, .devices = ru_devices_from(0, &in->devices->usable, ru_devices_wanted(in))};
+  else
+    ru_follow_assignment(choice, assignment);
 }
 
 /* Returns the lock on the claims, or -1. */
@@ -106,13 +79,12 @@ static void claim_device(ru_placement *placement, const ru_placement_input *in) 
                    ru_claim_device(in->launch, in->devices->at[own->ordinals[i]].identity));
 }
 
-ru_choice ru_plan_through_mpi(ru_placement *placement, const ru_placement_input *in,
-                              ru_choice alone) {
+void ru_plan_through_mpi(ru_placement *placement, const ru_placement_input *in, ru_choice *choice) {
   ru_comm node = in->node->comm;
   int owner = ru_topology_owner(&placement->survey, in->node);
   ru_assignment *assignments = placement->survey.assignments;
   ru_placement_request request;
-  ru_fill_request(&request, placement, in, alone);
+  ru_fill_request(&request, placement, in, choice);
   if (ru_node_has_other_ranks(in)) {
     request.wants_cores = false;
     request.local_rank_offset = in->launch->local_rank - node.rank;
@@ -125,7 +97,6 @@ ru_choice ru_plan_through_mpi(ru_placement *placement, const ru_placement_input 
   ru_all(node, true); /* the next plan must find every rank's claim */
   if (lock >= 0)
     close(lock);
-  if (ru_comm_failure(node))
-    return alone;
-  return ru_apply_assignment(placement, in, alone, &assignments[node.rank], RU_PLANNED_BY_MPI);
+  if (!ru_comm_failure(node))
+    ru_apply_assignment(placement, in, choice, &assignments[node.rank], RU_PLANNED_BY_MPI);
 }

@@ -10,17 +10,16 @@ static inline const ru_device *ru_bound_device(const ru_placement *placement,
   return placement->binding.ordinal >= 0 ? &in->devices->at[placement->binding.ordinal] : NULL;
 }
 
-/* ---- early_plan.c and node_plan.c. `alone` is what the rank would choose by itself, and is
- * returned if there is no plan; `chosen` has all the devices of either choice. The second is
- * collective over the node, after ru_share_local_info. ---- */
+/* ---- early_plan.c and node_plan.c. `choice` comes in as what the rank would choose by itself,
+ * and changes only if there is a plan. The second function is collective over the node, after
+ * ru_share_local_info. ---- */
 
-ru_choice ru_plan_at_meeting(ru_placement *placement, const ru_placement_input *in, ru_choice alone,
-                             bool starts_mpi);
-ru_choice ru_plan_through_mpi(ru_placement *placement, const ru_placement_input *in,
-                              ru_choice alone);
+void ru_plan_at_meeting(ru_placement *placement, const ru_placement_input *in, ru_choice *choice,
+                        bool starts_mpi);
+void ru_plan_through_mpi(ru_placement *placement, const ru_placement_input *in, ru_choice *choice);
 
 void ru_fill_request(ru_placement_request *request, const ru_placement *placement,
-                     const ru_placement_input *in, ru_choice alone);
+                     const ru_placement_input *in, const ru_choice *alone);
 /* Whether it has a choice of several devices, which are to be near each other. */
 static inline bool ru_wants_neighbours(const ru_placement_request *request) {
   return request->device_count > 1 && request->candidate_count > request->device_count;
@@ -28,9 +27,8 @@ static inline bool ru_wants_neighbours(const ru_placement_request *request) {
 /* NULL where it could not change the plan. */
 const ru_topology *ru_topology_for(ru_lazy_topology *topology, const ru_placement_request *requests,
                                    int count);
-ru_choice ru_apply_assignment(ru_placement *placement, const ru_placement_input *in,
-                              ru_choice alone, const ru_assignment *assignment,
-                              ru_planning planning);
+void ru_apply_assignment(ru_placement *placement, const ru_placement_input *in, ru_choice *choice,
+                         const ru_assignment *assignment, ru_planning planning);
 
 /* ---- meeting_answer.c ---- */
 
@@ -43,8 +41,8 @@ typedef struct ru_meeting_answer {
 bool ru_answer_requests(ru_placement *placement, const ru_placement_input *in,
                         const ru_placement_request *requests, int count,
                         ru_meeting_answer *answers);
-ru_choice ru_follow_answer(ru_placement *placement, const ru_placement_input *in, ru_choice alone,
-                           const ru_meeting_answer *answer);
+void ru_follow_answer(ru_placement *placement, const ru_placement_input *in, ru_choice *choice,
+                      const ru_meeting_answer *answer);
 
 /* ---- survey.c ---- */
 

@@ -1,5 +1,5 @@
-/* How a rank comes by its device: what it would choose by itself, what it asks of the node's plan,
- * and what it makes of the answer. A live job and `runup plan` both go through these three. */
+/* How a rank comes by its devices: what it asks of the node's plan, and what it makes of the
+ * answer. A live job and `runup plan` both take these steps, after ru_choose_devices. */
 #pragma once
 
 #include "planner/assignment.h"
@@ -29,26 +29,19 @@ typedef struct ru_binding {
   bool peers_hidden; /* it cannot see the device of some other rank of its node */
 } ru_binding;
 
-/* Numbers are -1 where there is none. */
-typedef struct ru_choice_facts {
-  const ru_ordinals *map;    /* may be empty */
-  const ru_ordinals *usable; /* at least 1 */
-  int device_count;
-  int kokkos_device;      /* of a Kokkos that is running already */
-  int preselected_device; /* that the program chose by itself */
-  int local_rank;
-  int spare_count; /* so many at the end of `usable` are taken only if the plan says so */
-} ru_choice_facts;
+typedef struct ru_device_list {
+  int count;
+  int at[RU_MAX_RANK_DEVICES]; /* ordinals */
+} ru_device_list;
 
 typedef struct ru_choice {
   ru_binding_method method; /* RU_UNBOUND: no new device was chosen */
-  int ordinal;              /* a user's list may name a device that does not exist */
-  bool is_free;             /* the plan may give the rank any usable device instead */
+  ru_device_list devices;   /* a user's list may name one that does not exist */
+  bool is_free;             /* the plan may give the rank any usable devices instead */
 } ru_choice;
 
-ru_choice ru_choose_device(const ru_choice_facts *facts);
+/* A rank that is not free names all its devices, so that the others are planned around them. */
+void ru_add_candidates(ru_placement_request *request, const ru_choice *alone, int wanted,
+                       const ru_ordinals *usable, const ru_device *devices);
 
-void ru_add_candidates(ru_placement_request *request, ru_choice alone, const ru_ordinals *usable,
-                       const ru_device *devices);
-
-ru_choice ru_follow_assignment(ru_choice alone, const ru_assignment *assignment);
+void ru_follow_assignment(ru_choice *choice, const ru_assignment *assignment);

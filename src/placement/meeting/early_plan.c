@@ -131,43 +131,47 @@ static void explain_failure(const attendance *self, const ru_placement_request *
              "by its local rank.");
 }
 
-static ru_choice plan_alone(attendance *self, const ru_placement_request *request,
-                            ru_choice alone) {
+static void plan_alone(attendance *self, const ru_placement_request *request, ru_choice *choice) {
   ru_meeting_answer own;
-  return decide(self, request, 1, &own) ? ru_follow_answer(self->placement, self->in, alone, &own)
-                                        : alone;
+  if (decide(self, request, 1, &own))
+    ru_follow_answer(self->placement, self->in, choice, &own);
 }
 
-static ru_choice attend(attendance *self, const ru_meeting *meeting,
-                        const ru_placement_request *request, ru_choice alone) {
+static void attend(attendance *self, const ru_meeting *meeting, const ru_placement_request *request,
+                   ru_choice *choice) {
   ru_placement *placement = self->placement;
   const ru_placement_input *in = self->in;
   ru_meeting_answer own;
   bool led = false;
   double began = ru_now();
   ru_meeting_outcome outcome = ru_meet(meeting, request, &own, &led);
-  if (outcome == RU_MEETING_HELD)
-    return ru_follow_answer(placement, in, alone, &own);
+  if (outcome == RU_MEETING_HELD) {
+    ru_follow_answer(placement, in, choice, &own);
+    return;
+  }
   explain_failure(self, request, outcome, ru_now() - began >= MAX(self->seconds, 2));
   placement->plan.led_failed_meeting = led;
-  ru_choice choice = in->launch->is_interactive ? plan_alone(self, request, alone) : alone;
-  uint64_t word = choice.ordinal < 0 ? HAS_NO_DEVICE : in->devices->at[choice.ordinal].identity;
-  if (request->wants_cores || (choice.ordinal >= 0 && placement->chosen.count > 1))
+  if (in->launch->is_interactive)
+    plan_alone(self, request, choice);
+  const ru_device_list *taken = &choice->devices;
+  uint64_t word = taken->count == 0 ? HAS_NO_DEVICE : in->devices->at[taken->at[0]].identity;
+  if (request->wants_cores || taken->count > 1)
     word = LEFT_NO_PLAN_POSSIBLE;
   if (outcome == RU_MEETING_INCOMPLETE)
     ru_hold_notice(&placement->notices, ru_leave_notice(meeting, word));
-  return choice;
 }
 
-ru_choice ru_plan_at_meeting(ru_placement *placement, const ru_placement_input *in, ru_choice alone,
-                             bool starts_mpi) {
+void ru_plan_at_meeting(ru_placement *placement, const ru_placement_input *in, ru_choice *choice,
+                        bool starts_mpi) {
   const ru_launch *launch = in->launch;
   const runup_options *options = &in->settings->options;
   attendance self = {placement, in, starts_mpi, .seconds = longest_wait(options->timeout)};
   ru_placement_request request;
-  ru_fill_request(&request, placement, in, alone);
-  if (launch->local_rank == 0 && launch->local_size == 1)
-    return plan_alone(&self, &request, alone);
+  ru_fill_request(&request, placement, in, choice);
+  if (launch->local_rank == 0 && launch->local_size == 1) {
+    plan_alone(&self, &request, choice);
+    return;
+  }
   char host[RU_HOST_NAME_SIZE];
   ru_host_name(host);
   ru_meeting meeting = {.key = ru_meeting_key(ru_environ(), launch, host),
@@ -180,8 +184,10 @@ ru_choice ru_plan_at_meeting(ru_placement *placement, const ru_placement_input *
                         .meeting_timeout = meeting_timeout,
                         .read_notice = read_notice,
                         .context = &self};
-  if (!meeting.key || options->meeting == RUNUP_MEETING_OFF)
-    return launch->is_interactive ? plan_alone(&self, &request, alone) : alone;
-  self.is_cut_off = sees_no_launcher();
-  return attend(&self, &meeting, &request, alone);
+  if (meeting.key && options->meeting != RUNUP_MEETING_OFF) {
+    self.is_cut_off = sees_no_launcher();
+    attend(&self, &meeting, &request, choice);
+  } else if (launch->is_interactive) {
+    plan_alone(&self, &request, choice);
+  }
 }

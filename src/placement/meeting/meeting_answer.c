@@ -63,9 +63,9 @@ bool ru_answer_requests(ru_placement *placement, const ru_placement_input *in,
   return decided;
 }
 
-ru_choice ru_follow_answer(ru_placement *placement, const ru_placement_input *in, ru_choice alone,
-                           const ru_meeting_answer *answer) {
+void ru_follow_answer(ru_placement *placement, const ru_placement_input *in, ru_choice *choice,
+                      const ru_meeting_answer *answer) {
   placement->card.choice = answer->card;
   placement->plan.exclusive_count = answer->exclusive_count;
-  return ru_apply_assignment(placement, in, alone, &answer->assignment, RU_PLANNED_AT_MEETING);
+  ru_apply_assignment(placement, in, choice, &answer->assignment, RU_PLANNED_AT_MEETING);
 }
