@@ -84,10 +84,10 @@ static int devices_per_rank(const plan *work) {
 }
 
 static ru_choice choose_alone(const plan *work, int rank) {
-  return ru_choose_devices(
-      &(ru_choice_facts){&work->settings.device_map, &work->usable, work->usable.count,
-                         .wanted = work->settings.options.devices_per_rank, .kokkos_device = -1,
-                         .preselected_device = -1, .local_rank = rank});
+  return ru_choose_devices(&(ru_choice_facts){&work->settings.device_map, &work->usable,
+                                              work->usable.count, .wanted = devices_per_rank(work),
+                                              .kokkos_device = -1, .preselected_device = -1,
+                                              .local_rank = rank});
 }
 
 static runup_status make_request(const plan *work, int rank, const char *list) {

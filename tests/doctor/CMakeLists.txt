@@ -19,7 +19,7 @@ if(NOT RUNUP_SANITIZE AND RUNUP_TEST_MPI STREQUAL "openmpi4")
     runup_add_job(NAME doctor.ends-early.${fault} ${pair} FAILS STDOUT_TO_FILE
       ENV SHIM_FAULT=${fault},route=on-node,rank=1 RUNUP_TIMEOUT=5
       EXPECT "Not fit to run[^\n]*\n[^\n]*${device_buffers}, on-node" "2 ranks on 1 node"
-      "rank 1 +CPUs" REJECT "runup_check" COMMAND ${doctor})
+      "rank 1 +CPUs" REJECT "runup_check[^+]" COMMAND ${doctor}) # a backtrace may name it
   endforeach()
 endif()
 

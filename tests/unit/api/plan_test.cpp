@@ -37,6 +37,12 @@ TEST_F(PlanTest, NamesAnOnlyDeviceAsALiveJobDoes) {
       Lists(2, "only-device"));
 }
 
+TEST_F(PlanTest, AskingForMoreDevicesThanThereAreIsAskingForAll) {
+  setenv("RUNUP_DEVICE_MAP", "3,2,1,0", 1);
+  setenv("RUNUP_DEVICES_PER_RANK", "5", 1);
+  EXPECT_EQ(devices(perlmutter().path(), Lists(2)), (Devices{3, 3}));
+}
+
 TEST_F(PlanTest, GivesTheMapOfPerlmutter) {
   const File file = perlmutter();
   EXPECT_EQ(
