@@ -24,6 +24,9 @@ if(RUNUP_DEVICE STREQUAL "cuda")
     gpu/cuda_driver_memory.c gpu/cuda_driver_modules.c gpu/cuda_runtime.c gpu/kernels.c
     gpu/stream_calls.c)
   target_link_libraries(runup_sim PRIVATE runup_device_headers)
+  # UCX learns of device memory by patching the driver's functions, and cannot patch optimised ones.
+  set_source_files_properties(gpu/cuda_driver_answers.c gpu/cuda_driver_libgomp.c gpu/cuda_driver_memory.c
+    PROPERTIES COMPILE_OPTIONS -O0)
   runup_add_sim_library(runup_sim_nvml nvidia-ml gpu/nvml.c)
   set_target_properties(runup_sim_nvml PROPERTIES SOVERSION 1)
   add_dependencies(runup_sim runup_sim_nvml)

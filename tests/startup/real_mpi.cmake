@@ -76,7 +76,8 @@ elseif(RUNUP_TEST_MPI STREQUAL "openmpi5" AND RUNUP_TEST_MPI_CUDA)
     ${setup_ucx_without_transport} COMMAND test_operations broken works)
 
   set(setup_ucx PRELOAD runup_sim_nvml ENV ${ucx} UCX_TLS=self,sm,cuda_copy)
-  runup_add_job(NAME startup.real.ucx RANKS 4 SIM ${setup_ucx} COMMAND test_one_call yes)
+  runup_add_job(NAME startup.real.ucx RANKS 4 SIM ${setup_ucx} ENV UCX_MEM_LOG_LEVEL=info
+    EXPECT "cuda memory hooks[^\n]*installed" COMMAND test_one_call yes)
   runup_add_job(NAME startup.real.ucx.operations RANKS 2 SIM ${setup_ucx}
     COMMAND test_operations works works)
 

@@ -22,10 +22,11 @@ static inline void *gpu_allocate(sim_kind kind, size_t bytes) {
     (void)GPU(MallocAsync)(&memory, bytes, NULL);
   else if (kind == SIM_MANAGED)
     (void)GPU(MallocManaged)(&memory, bytes, GPU(MemAttachGlobal));
-  else if (kind != SIM_PLAIN)
-    (void)sim_allocate(&memory, bytes, kind);
-  else
+  /* On NVIDIA's GPUs, OpenMP's memory comes from cuMemAlloc too, where UCX sees it. */
+  else if (kind == SIM_PLAIN || (kind == SIM_OFFLOAD && RUNUP_HAVE_CUDA))
     (void)GPU(Malloc)(&memory, bytes);
+  else
+    (void)sim_allocate(&memory, bytes, kind);
   return memory;
 }
 
