@@ -9,6 +9,6 @@ runup_add_job(NAME cxx.views-go-first RANKS ${up_to_two} SIM COMMAND scope_guard
 runup_add_job(NAME cxx.failure-throws RANKS ${up_to_two} SIM ENV RUNUP_SHARING=sometimes
   COMMAND scope_guard failure)
 runup_add_job(NAME cxx.exception-alone SIM COMMAND scope_guard exception-alone)
-runup_add_job(NAME cxx.exception-on-one-rank RANKS 2 SIM FAILS EXPECT "the handler was reached"
-  COMMAND scope_guard exception-on-one-rank)
+runup_add_job(NAME cxx.exception-on-one-rank RANKS 2 SIM FAILS STDOUT_TO_FILE
+  EXPECT "the handler was reached" COMMAND scope_guard exception-on-one-rank)
 runup_add_job(NAME cxx.communicator RANKS 3 SIM COMMAND scope_guard communicator)

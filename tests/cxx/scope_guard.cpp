@@ -69,7 +69,8 @@ bool exception_on_one_rank() {
       throw std::runtime_error("the solver diverged");
     MPI_Barrier(MPI_COMM_WORLD);
   } catch (const std::runtime_error &) {
-    std::fputs("the handler was reached\n", stderr);
+    std::puts("the handler was reached");
+    std::fflush(stdout);
     MPI_Abort(MPI_COMM_WORLD, 3);
   }
   return true;
