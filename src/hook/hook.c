@@ -108,8 +108,9 @@ static void meet_other_mpi(const char *own, const char *other, int rank) {
 }
 #endif
 
-/* Handles and constants of one MPI crash another. */
-static void look_for_other_mpi(void) {
+/* Handles and constants of one MPI crash another. If this were inlined, its messages would take up
+ * stack throughout the start-up. */
+__attribute__((noinline)) static void look_for_other_mpi(void) {
   Dl_info hook;
   const char *own = dladdr(&passes_through, &hook) ? mpi_used_by(hook.dli_fname) : NULL;
   for (const struct link_map *object = _r_debug.r_map; own && object; object = object->l_next) {

@@ -79,6 +79,9 @@ def rank_variables(job, rank):
     if job.late and job.late[0] == rank:
         delay = job.late[1]
         variables.update({"WORK_LATE_MS": delay} if job.parts else {"RANK_DELAY": delay / 1000})
+    elif job.late and job.mpi == "none" and len(set(job.masks)) > 1:
+        # Without MPI it could end first, and the late rank may then rightly take its device.
+        variables.update(WORK_STAYS_MS=job.late[1] + 500)
     if job.faults:
         variables.update(WORK_FAULTS=1)
     if job.small_stack:

@@ -161,10 +161,6 @@ def draw(seed, hydra):
         job.namespace = "uts"  # Open MPI's ranks reach their launcher over TCP
     if dice.random() < 0.25:
         job.late = (dice.choice(job.ranks), dice.randrange(100, 1600, 100))
-    # The manual lists this wait: a pinned rank comes after a peer with one device has ended.
-    sizes = {mask.count(",") for mask in job.masks}
-    if job.under_exec and job.mpi == "none" and job.cpus and 0 in sizes and len(sizes) > 1:
-        job.cpus = []
     job.faults = dice.random() < 0.2
     job.small_stack = dice.random() < 0.2
     job.level = dice.randint(int(job.faults or job.small_stack), 3)

@@ -7,6 +7,7 @@
  *   WORK_PART          MPI comes first, and the rank works in this part of the world: a colour,
  *                      `world`, or `outside` for a rank that uses neither runup nor a GPU
  *   WORK_LATE_MS       where MPI comes first, the rank pauses this long after MPI_Init
+ *   WORK_STAYS_MS      it keeps its device this long after its work
  *   WORK_ON_HOST       it uses no GPU
  *   WORK_CHOICE        how it chooses its device after MPI_Init; see choose_device
  *   WORK_FAULTS        a second thread handles faults of its own throughout, as a JVM does
@@ -333,5 +334,6 @@ int main(void) {
   if (faults)
     pthread_join(faulting, NULL);
   print_line(&self, stack);
+  usleep(1000 * (useconds_t)number("WORK_STAYS_MS"));
   return EXIT_SUCCESS;
 }
