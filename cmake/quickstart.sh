@@ -8,7 +8,7 @@ usage: cmake/quickstart.sh run [CMake options...]
 
 Installs what is missing (nothing where modules are loaded) and builds in build/run or build/test.
   run    then runs `runup doctor` and an example on 4 ranks: on a GPU, or else on a simulated one
-  test   then runs the tests of one configuration, but for a few slow ones. --core adds those, and
+  test   then runs the tests of one configuration, but for the slow ones. --core adds those, and
          what differs in the main other configurations. --all runs everything in every one
 TEXT
 }

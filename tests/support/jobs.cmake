@@ -163,7 +163,8 @@ function(runup_add_job)
   if(job_ENV MATCHES "=open-file") # all of a user's jobs share one limit on locked memory
     set_tests_properties("${name}" PROPERTIES RESOURCE_LOCK locked-memory)
   endif()
-  if(job_NAME MATCHES "^(subproject[.]|package[.](fetch|subdirectory)[.]|staging[.]past-2-gib)")
+  if(topic MATCHES "^(configure|differential|slurm|soak|subproject)$"
+      OR job_NAME MATCHES "^(package[.](fetch|subdirectory)[.]|staging[.]past-2-gib)")
     set_tests_properties("${name}" PROPERTIES LABELS slow) # the README's command leaves these out
   endif()
   foreach(property IN LISTS properties)
