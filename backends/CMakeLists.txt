@@ -55,7 +55,7 @@ else()
 endif()
 
 if(RUNUP_HAVE_HWLOC)
-  target_sources(runup_objects PRIVATE topology/hwloc.c)
+  target_sources(runup_objects PRIVATE topology/hwloc.c topology/hwloc_memory.c)
   target_link_libraries(runup_objects PUBLIC runup_dep::hwloc)
 else()
   target_sources(runup_objects PRIVATE topology/no_hwloc.c)

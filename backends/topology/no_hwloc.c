@@ -1,3 +1,4 @@
+#include "topology/memory.h"
 #include "topology/reader.h"
 
 #include <errno.h>

@@ -1,5 +1,4 @@
-/* Reads a node's topology, and sets a thread's memory policy. A build links hwloc.c, or no_hwloc.c,
- * which always fails. */
+/* Reads a node's topology. A build links hwloc.c, or no_hwloc.c, which always fails. */
 #pragma once
 
 #include "base/topology.h"
@@ -14,8 +13,3 @@ ru_topology *ru_topology_load(const char *path, const char **problem);
 
 /* Accepts NULL. */
 void ru_topology_free(ru_topology *topology);
-
-/* Makes new pages come from these NUMA domains while they have room. The set holds the kernel's
- * numbers of the domains, and then those that the kernel has taken. Threads and programs that the
- * caller starts later inherit the policy. Returns 0 or an errno value. */
-int ru_memory_prefer(ru_cpus *domains);

@@ -1,7 +1,7 @@
 #include "placement/host_memory.h"
 
 #include "base/call.h"
-#include "topology/reader.h"
+#include "topology/memory.h"
 
 #include <string.h>
 
