@@ -18,8 +18,9 @@ if(NOT RUNUP_SANITIZE AND RUNUP_TEST_MPI STREQUAL "openmpi4")
   foreach(fault segfault mpi-abort hang)
     runup_add_job(NAME doctor.ends-early.${fault} ${pair} FAILS STDOUT_TO_FILE
       ENV SHIM_FAULT=${fault},route=on-node,rank=1 RUNUP_TIMEOUT=5
+      OMPI_MCA_opal_stacktrace_output=none # a backtrace would name runup_check
       EXPECT "Not fit to run[^\n]*\n[^\n]*${device_buffers}, on-node" "2 ranks on 1 node"
-      "rank 1 +CPUs" REJECT "runup_check[^+]" COMMAND ${doctor}) # a backtrace may name it
+      "rank 1 +CPUs" REJECT "runup_check" COMMAND ${doctor})
   endforeach()
 endif()
 
