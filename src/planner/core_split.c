@@ -90,8 +90,8 @@ static void list_units(splitting *split, const ru_cpus *pool, bool whole_cores) 
 static int unit_distance(const splitting *split, int rank, const unit *candidate) {
   if (candidate->team != NO_TEAM)
     return INT_MAX;
-  if (!split->ranks[rank]
-           .has_device) /* it chooses last, and first of all what no other rank can use */
+  /* A rank without a device chooses last, and first of all what no other rank can use. */
+  if (!split->ranks[rank].has_device)
     return candidate->is_near ? INT_MAX - 1 : INT_MAX - 2;
   const ru_cpus *next_to_device = &split->next_to_devices[rank];
   if (ru_cpus_has(next_to_device, candidate->first_cpu))
