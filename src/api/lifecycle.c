@@ -83,10 +83,9 @@ runup_status ru_conclude(ru_job *job) {
     preloaded.staging->set_plan(&job->results.staging);
   ru_snapshot_publish(job, ru_started_job() != NULL);
   ru_finding_id error = ru_first_error(&job->findings);
-  if (error < RU_FINDING_COUNT) {
-    runup_finding finding = ru_finding_view(error, &job->findings.agreed[error]);
-    return ru_fail(ru_finding_kinds[error].status, "%s", ru_finding_message(&finding).text);
-  }
+  if (error < RU_FINDING_COUNT)
+    return ru_fail(ru_finding_kinds[error].status, "%s",
+                   ru_agreed_message(error, &job->findings.agreed[error]).text);
   return RUNUP_OK;
 }
 

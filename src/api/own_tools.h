@@ -3,6 +3,7 @@
 #pragma once
 
 #include "findings/event.h"
+#include "findings/host_set.h"
 
 #include <runup/runup.h>
 
@@ -11,6 +12,9 @@ RUNUP_API void runup_tool_listen(ru_listener listener);
 
 /* After runup_choose, for a device that has a `path`: the path by which a mask names it. */
 RUNUP_API void runup_tool_path_for_mask(int index, char *path, size_t capacity);
+
+/* For a finding that runup_query() lists. */
+RUNUP_API const ru_host_set *runup_tool_hosts_of(const runup_finding *finding);
 
 /* MPI_Abort on the world, whose handle Python does not have. */
 RUNUP_API void runup_tool_abort(int status);

@@ -1,6 +1,7 @@
 #include "api/queries.h"
 
 #include "api/own_record.h"
+#include "api/own_tools.h"
 #include "runtime/kokkos.h"
 #include "settings/table.h"
 
@@ -15,6 +16,12 @@ typedef struct further_devices {
   runup_device views[RU_MAX_RANK_DEVICES];
   const runup_device *list[RU_MAX_RANK_DEVICES + 1];
 } further_devices;
+
+typedef struct listed_finding {
+  runup_finding view; /* first, so that a pointer to it also points to the whole */
+  ru_finding copy;
+  ru_finding_lists lists;
+} listed_finding;
 
 typedef struct snapshot {
   struct snapshot *older;
@@ -34,10 +41,7 @@ typedef struct snapshot {
   } results[MAX_RESULTS];
   const runup_result *result_list[MAX_RESULTS + 1];
   const runup_finding *finding_list[RU_MOST_FINDINGS + 1];
-  struct {
-    runup_finding view;
-    ru_finding copy;
-  } findings[];
+  listed_finding findings[];
 } snapshot;
 
 static const runup_device *const no_devices[] = {NULL};
@@ -80,7 +84,7 @@ static const runup_info before_init = {.version = RUNUP_VERSION_STRING,
 /* Room for one snapshot, in case calloc fails. It costs nothing until it is used. */
 static union {
   snapshot copy;
-  char room[sizeof(snapshot) + RU_MOST_FINDINGS * sizeof((snapshot *)0)->findings[0]];
+  char room[sizeof(snapshot) + RU_MOST_FINDINGS * sizeof(listed_finding)];
 } reserve;
 
 static snapshot *newest;
@@ -93,6 +97,10 @@ int runup_has(runup_capability capability) {
 
 const runup_info *runup_query(void) {
   return published;
+}
+
+const ru_host_set *runup_tool_hosts_of(const runup_finding *finding) {
+  return &((const listed_finding *)finding)->copy.hosts;
 }
 
 const runup_setting *runup_setting_at(int index) {
@@ -135,9 +143,10 @@ static void copy_findings(snapshot *copy, const ru_findings *findings) {
   int count = 0;
   for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++)
     for (const ru_finding *each = NULL; (each = ru_next_cause(findings, id, each)); count++) {
-      copy->findings[count].copy = *each;
-      copy->findings[count].view = ru_finding_view(id, &copy->findings[count].copy);
-      copy->finding_list[count] = &copy->findings[count].view;
+      listed_finding *listed = &copy->findings[count];
+      listed->copy = *each;
+      listed->view = ru_finding_view(id, &listed->copy, &listed->lists);
+      copy->finding_list[count] = &listed->view;
     }
 }
 

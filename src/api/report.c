@@ -110,9 +110,9 @@ static void print_own_findings(const ru_job *job) {
       continue;
     if (notice >= 0) /* the node's other ranks must find it when this one has become its program */
       fcntl(notice, F_SETFD, 0);
-    runup_finding view = ru_finding_view(ids[i], finding);
     if (!job->findings.printed[ids[i]])
-      ru_log(options->log, options->log_context, view.severity, ru_finding_message(&view).text);
+      ru_log(options->log, options->log_context, finding->severity,
+             ru_agreed_message(ids[i], finding).text);
   }
 }
 

@@ -1,7 +1,6 @@
 #include "cli/json_report.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include "api/own_tools.h"
 
 enum { SCHEMA = 1 };
 
@@ -81,26 +80,11 @@ static json_t *json_of_device_mpi(const runup_info *info) {
                    info->claim_name, "results", list);
 }
 
-/* Spells out a list such as "login,node[01-03,07]", without the mark of a cut. */
-static json_t *json_of_hosts(const char *list) {
+static json_t *json_of_hosts(const ru_host_set *hosts) {
   json_t *names = json_array();
-  while (*list && strcmp(list, "...") != 0) {
-    int stem = (int)strcspn(list, ",[");
-    const char *suffix = list[stem] == '[' ? strchr(list, ']') + 1 : list + stem;
-    int suffix_length = (int)strcspn(suffix, ",");
-    if (list[stem] != '[')
-      json_array_append_new(names, json_stringn(list, (size_t)stem));
-    for (char *at = (char *)list + stem; at < suffix - 1;) {
-      const char *digits = at + 1;
-      long first = strtol(digits, &at, 10);
-      int width = (int)(at - digits);
-      long last = *at == '-' ? strtol(at + 1, &at, 10) : first;
-      for (long number = first; number <= last; number++)
-        json_array_append_new(
-            names, json_sprintf("%.*s%0*ld%.*s", stem, list, width, number, suffix_length, suffix));
-    }
-    list = suffix + suffix_length + (suffix[suffix_length] == ',');
-  }
+  for (const ru_host_range *each = hosts->ranges; each < hosts->ranges + hosts->range_count; each++)
+    for (int number = each->first; number <= each->last; number++)
+      json_array_append_new(names, json_string(ru_host_in(each, number).text));
   return names;
 }
 
@@ -108,12 +92,12 @@ static json_t *json_of_findings(const runup_finding *const *findings) {
   json_t *list = json_array();
   for (; *findings; findings++) {
     const runup_finding *finding = *findings;
-    json_array_append_new(list,
-                          json_pack("{ss ss ss ss si ss so ss ss}", "id", finding->id, "severity",
-                                    finding->severity_name, "step", finding->step, "ranks",
-                                    finding->ranks, "rank_count", finding->rank_count, "host",
-                                    finding->host, "hosts", json_of_hosts(finding->hosts), "seen",
-                                    finding->seen, "remedy", finding->remedy));
+    json_array_append_new(list, json_pack("{ss ss ss ss si ss so ss ss}", "id", finding->id,
+                                          "severity", finding->severity_name, "step", finding->step,
+                                          "ranks", finding->ranks, "rank_count",
+                                          finding->rank_count, "host", finding->host, "hosts",
+                                          json_of_hosts(runup_tool_hosts_of(finding)), "seen",
+                                          finding->seen, "remedy", finding->remedy));
   }
   return list;
 }

@@ -88,11 +88,10 @@ static void accept(ru_findings *findings, runup_severity severity, const ru_caus
   ru_finding *first = &findings->agreed[record->id];
   ru_finding *agreed =
       is_first ? first : &findings->other_causes[record->id][first->other_cause_count++];
-  *agreed = (ru_finding){.severity = severity, .ranks = record->ranks, .text = record->text};
+  *agreed = (ru_finding){
+      .severity = severity, .ranks = record->ranks, .hosts = record->hosts, .text = record->text};
   if (record->is_mixed)
     RU_APPEND(agreed->text.seen, " Some of these ranks have other causes.");
-  agreed->ranks_text = ru_rank_set_to_text(&record->ranks);
-  agreed->hosts_text = ru_host_set_to_text(&record->hosts);
   if (ru_host_set_count(&record->hosts) <= findings->node_count / 2)
     ru_append_exclusion(record->text.scheduler, &record->hosts, agreed->text.remedy,
                         sizeof agreed->text.remedy);

@@ -24,8 +24,7 @@ static void append_each_name(const ru_host_set *hosts, const char *separator, ch
   const char *before = "";
   for (const ru_host_range *each = hosts->ranges; each < hosts->ranges + hosts->range_count; each++)
     for (int number = each->first; number <= each->last && strlen(line) + 1 < capacity; number++) {
-      ru_append(line, capacity, "%s%.*s%.*d%s", before, each->at, each->stem, each->digits, number,
-                each->stem + each->at);
+      ru_append(line, capacity, "%s%s", before, ru_host_in(each, number).text);
       before = separator;
     }
 }

@@ -62,25 +62,42 @@ ru_finding_id ru_first_error(const ru_findings *findings) {
   return first_error_in(findings->agreed);
 }
 
-runup_finding ru_finding_view(ru_finding_id id, const ru_finding *finding) {
+static runup_finding view_without_lists(ru_finding_id id, runup_severity severity,
+                                        const ru_finding_text *text) {
   return (runup_finding){.id = ru_finding_kinds[id].name,
-                         .severity = finding->severity,
-                         .severity_name = severity_names[finding->severity],
-                         .step = finding->text.step,
-                         .ranks = finding->ranks_text.text,
-                         .rank_count = finding->ranks.count,
-                         .host = finding->text.host,
-                         .seen = finding->text.seen,
-                         .remedy = finding->text.remedy,
-                         .hosts = finding->hosts_text.text};
+                         .severity = severity,
+                         .severity_name = severity_names[severity],
+                         .step = text->step,
+                         .host = text->host,
+                         .seen = text->seen,
+                         .remedy = text->remedy};
+}
+
+runup_finding ru_finding_view(ru_finding_id id, const ru_finding *finding,
+                              ru_finding_lists *lists) {
+  lists->ranks = ru_rank_set_to_text(&finding->ranks);
+  lists->hosts = ru_host_set_to_text(&finding->hosts);
+  runup_finding view = view_without_lists(id, finding->severity, &finding->text);
+  view.ranks = lists->ranks.text;
+  view.rank_count = finding->ranks.count;
+  view.hosts = lists->hosts.text;
+  return view;
+}
+
+ru_long_text ru_agreed_message(ru_finding_id id, const ru_finding *finding) {
+  ru_finding_lists lists;
+  runup_finding view = ru_finding_view(id, finding, &lists);
+  return ru_finding_message(&view);
 }
 
 ru_long_text ru_lone_message(ru_finding_id id, runup_severity severity, const char *step, int rank,
                              const char *seen, const char *remedy) {
-  ru_finding finding = {.severity = severity, .ranks = {.count = 1}};
-  RU_FORMAT(finding.ranks_text.text, "%d", rank);
-  fill_text(&finding.text, step, seen, remedy);
-  runup_finding view = ru_finding_view(id, &finding);
+  ru_finding_text text;
+  fill_text(&text, step, seen, remedy);
+  char number[16];
+  RU_FORMAT(number, "%d", rank);
+  runup_finding view = view_without_lists(id, severity, &text);
+  view.ranks = number;
   view.hosts = view.host;
   ru_long_text message;
   ru_write_finding(&view, &message); /* in place, since the stack is at its deepest here */

@@ -24,7 +24,7 @@ typedef struct ru_finding_text {
 typedef struct ru_finding {
   runup_severity severity; /* below RUNUP_SEVERITY_NOTE: there is no such finding */
   ru_rank_set ranks;
-  ru_text ranks_text, hosts_text;
+  ru_host_set hosts;
   ru_finding_text text;
   int other_cause_count; /* of an agreed finding; they are in ru_findings */
 } ru_finding;
@@ -95,8 +95,14 @@ const ru_finding *ru_next_cause(const ru_findings *findings, ru_finding_id id,
 /* The agreed error of the earliest phase, or RU_FINDING_COUNT. */
 ru_finding_id ru_first_error(const ru_findings *findings);
 
-/* The public struct, which points into `finding`. */
-runup_finding ru_finding_view(ru_finding_id id, const ru_finding *finding);
+typedef struct ru_finding_lists {
+  ru_text ranks, hosts;
+} ru_finding_lists;
+
+/* The public struct. It points into `finding`, and into `lists`, which this fills. */
+runup_finding ru_finding_view(ru_finding_id id, const ru_finding *finding, ru_finding_lists *lists);
+
+ru_long_text ru_agreed_message(ru_finding_id id, const ru_finding *finding);
 
 /* The message, with its newline, of a finding that this rank prints by itself. */
 ru_long_text ru_lone_message(ru_finding_id id, runup_severity severity, const char *step, int rank,

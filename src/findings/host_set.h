@@ -18,6 +18,13 @@ typedef struct ru_host_set {
   ru_host_range ranges[RU_HOST_RANGES];
 } ru_host_set;
 
+static inline ru_text ru_host_in(const ru_host_range *range, int number) {
+  ru_text name;
+  RU_FORMAT(name.text, "%.*s%.*d%s", range->at, range->stem, range->digits, number,
+            range->stem + range->at);
+  return name;
+}
+
 void ru_host_set_add(ru_host_set *set, const char *name);
 void ru_host_set_add_all(ru_host_set *set, const ru_host_set *more);
 

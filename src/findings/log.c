@@ -60,11 +60,6 @@ static bool prints_for_job(ru_finding_id id, ru_comm job, int launcher_rank) {
   return job.rank == 0 || ru_comm_failure(job);
 }
 
-static ru_long_text message_of(ru_finding_id id, const ru_finding *finding) {
-  runup_finding view = ru_finding_view(id, finding);
-  return ru_finding_message(&view);
-}
-
 void ru_print_new_findings(ru_findings *findings, const runup_options *options, ru_comm job,
                            int launcher_rank) {
   for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++) {
@@ -73,12 +68,12 @@ void ru_print_new_findings(ru_findings *findings, const runup_options *options, 
       continue;
     uint64_t hash = RU_HASH_START;
     for (const ru_finding *each = NULL; (each = ru_next_cause(findings, id, each));)
-      hash = ru_hash(hash, message_of(id, each).text);
+      hash = ru_hash(hash, ru_agreed_message(id, each).text);
     runup_severity severity = findings->agreed[id].severity;
     bool hook_printed_it = findings->printed_by_hook[id] && severity < RUNUP_SEVERITY_ERROR;
     for (const ru_finding *each = NULL; (each = ru_next_cause(findings, id, each));)
       if (hash != findings->printed[id] && !hook_printed_it)
-        ru_log(options->log, options->log_context, severity, message_of(id, each).text);
+        ru_log(options->log, options->log_context, severity, ru_agreed_message(id, each).text);
     findings->printed[id] = hash;
   }
 }

@@ -138,10 +138,11 @@ static void make_up_ranks(void) {
 const runup_info *__real_runup_query(void);
 static void make_up_info(void) {
   static runup_finding views[RU_MOST_FINDINGS];
+  static ru_finding_lists lists[RU_MOST_FINDINGS];
   int count = 0;
   for (ru_finding_id id = 0; id < RU_FINDING_COUNT; id++)
     for (const ru_finding *each = NULL; (each = ru_next_cause(&job.findings, id, each)); count++) {
-      views[count] = ru_finding_view(id, each);
+      views[count] = ru_finding_view(id, each, &lists[count]);
       findings[count] = &views[count];
     }
   info = *__real_runup_query();

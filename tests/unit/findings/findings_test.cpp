@@ -89,10 +89,10 @@ TEST(Findings, FirstErrorOfTheSequenceDecides) {
   ASSERT_EQ(ru_first_error(findings.get()), RU_NO_DEVICE);
   EXPECT_EQ(ru_finding_kinds[RU_NO_DEVICE].status, RUNUP_ERR_DEVICE);
 
-  const runup_finding view = ru_finding_view(RU_NO_DEVICE, &findings->agreed[RU_NO_DEVICE]);
-  const std::string message = ru_finding_message(&view).text;
+  const ru_finding &finding = findings->agreed[RU_NO_DEVICE];
+  const std::string message = ru_agreed_message(RU_NO_DEVICE, &finding).text;
   EXPECT_EQ(message, "runup: error [no-device] None?here.\n  Where: rank 5 on " +
-                         std::string(view.host) + ", in step \"start GPU\".\n  Try: Ask.");
+                         std::string(finding.text.host) + ", in step \"start GPU\".\n  Try: Ask.");
 }
 
 TEST(Findings, AdviceThatAVendorLacksIsLeftOut) {
