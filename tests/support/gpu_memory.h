@@ -16,6 +16,13 @@
 #define GPU(name) cuda##name
 #endif
 
+/* Unlike gpu_allocate, this does not need the program to link the simulated GPU. */
+static inline void *gpu_allocate_plain(size_t bytes) {
+  void *memory = NULL;
+  (void)GPU(Malloc)(&memory, bytes);
+  return memory;
+}
+
 static inline void *gpu_allocate(sim_kind kind, size_t bytes) {
   void *memory = NULL;
   if (kind == SIM_POOL)
@@ -24,7 +31,7 @@ static inline void *gpu_allocate(sim_kind kind, size_t bytes) {
     (void)GPU(MallocManaged)(&memory, bytes, GPU(MemAttachGlobal));
   /* On NVIDIA's GPUs, OpenMP's memory comes from cuMemAlloc too, where UCX sees it. */
   else if (kind == SIM_PLAIN || (kind == SIM_OFFLOAD && RUNUP_HAVE_CUDA))
-    (void)GPU(Malloc)(&memory, bytes);
+    memory = gpu_allocate_plain(bytes);
   else
     (void)sim_allocate(&memory, bytes, kind);
   return memory;

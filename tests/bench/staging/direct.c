@@ -48,5 +48,5 @@ static void measure(const char *name, void *buffer) {
 void measure_direct_calls(void) {
   static int on_host;
   measure("Host buffer", &on_host);
-  measure("Device buffer", gpu_allocate(SIM_PLAIN, sizeof(int)));
+  measure("Device buffer", gpu_allocate_plain(sizeof(int)));
 }

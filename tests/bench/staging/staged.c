@@ -172,8 +172,8 @@ static char *cube_on_host(void) {
 }
 
 void measure_staged_calls(void) {
-  send = gpu_allocate(SIM_PLAIN, LARGEST);
-  receive = gpu_allocate(SIM_PLAIN, LARGEST);
+  send = gpu_allocate_plain(LARGEST);
+  receive = gpu_allocate_plain(LARGEST);
   pinned_send = allocate_pinned();
   pinned_receive = allocate_pinned();
   host_cube = cube_on_host();
