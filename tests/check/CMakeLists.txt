@@ -10,7 +10,6 @@ set(check_libraries runup MPI::MPI_C runup_sim runup_device_headers runup_dep::$
 runup_add_test_program(test_check_verdict verdict.c "${PROJECT_SOURCE_DIR}/src/check/results.c"
   "${PROJECT_SOURCE_DIR}/src/base/text.c" LINK ${check_libraries})
 target_include_directories(test_check_verdict PRIVATE $<TARGET_PROPERTY:runup_base,INTERFACE_INCLUDE_DIRECTORIES>)
-include(wording.cmake)
 
 # Most jobs start with these, and run verdict.c, which explains its arguments at its top.
 # A RANKS or NODES after them takes the place of the two ranks.

@@ -14,7 +14,7 @@ runup_add_job(NAME check.pool.ranks-differ ${check_defaults} SHIM ENV SHIM_FAULT
   RANK_ENV 0:RUNUP_CHECK_POOL=self COMMAND test_check_verdict yes quiet)
 runup_add_job(NAME check.pool.crash-names-the-way-past ${check_defaults} SHIM FAILS
   ENV SHIM_FAULT=abort,kind=pool RUNUP_CHECK_POOL=self
-  EXPECT "error .device-mpi-crash.[^\n]*pool.*RUNUP_CHECK_POOL=off" COMMAND test_check_verdict)
+  EXPECT "error .device-mpi-crash.[^\n]*${pool_memory}.*RUNUP_CHECK_POOL=off" COMMAND test_check_verdict)
 
 runup_add_job(NAME check.pool.doctor RANKS 2 ${pool_fails}
   EXPECT "${advice}" "plain +on-node +works" "pool +on-node +broken" COMMAND runup_cli doctor --verbose)

@@ -3,7 +3,6 @@ if(NOT RUNUP_HAVE_MPI OR RUNUP_DEVICE STREQUAL "host" OR RUNUP_TEST_GPU_KOKKOS)
   return()
 endif()
 
-include(../check/wording.cmake)
 runup_add_test_program(test_count_writes count_writes.c)
 
 set(pair RANKS 2 SIM SHIM)

@@ -3,8 +3,6 @@ if(RUNUP_DEVICE STREQUAL "host" OR NOT RUNUP_TEST_MPI MATCHES "^(openmpi|mpich)"
   return()
 endif()
 
-include(../check/wording.cmake)
-
 # ---- What depends on the MPI ----
 
 runup_add_test_program(test_guest_messages messages.c LINK runup runup_sim MPI::MPI_C Threads::Threads ${CMAKE_DL_LIBS})

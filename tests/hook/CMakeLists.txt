@@ -3,7 +3,6 @@ if(NOT TARGET runup_hook OR RUNUP_DEVICE STREQUAL "host")
   return()
 endif()
 
-include(../check/wording.cmake)
 runup_add_test_program(test_unchanged unchanged.c LINK runup_sim MPI::MPI_C ${CMAKE_DL_LIBS})
 runup_add_test_program(test_linked_hook unchanged.c
   LINK runup::hook runup_sim MPI::MPI_C ${CMAKE_DL_LIBS})

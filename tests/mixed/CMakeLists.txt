@@ -77,7 +77,7 @@ runup_add_job(NAME mixed.parts-without-local-rank RANKS 4 ${unchecked}
 runup_add_job(NAME mixed.members-are-spread RANKS 3 ${unchecked} ENV SIM_DEVICES=2 RUNUP_SHARING=refuse
   EXPECT "2 devices for 2 ranks, 0 refused" COMMAND test_parts a-b)
 runup_add_job(NAME mixed.members-must-share RANKS 4 ${unchecked} ENV SIM_DEVICES=2 RUNUP_SHARING=refuse
-  EXPECT "error .device-shared.[^\n]* 1 rank[^\n]*communicator" "2 devices for 2 ranks, 2 refused"
+  EXPECT "error .device-shared.[^\n]* 1 [^\n]*${outside_communicator}" "2 devices for 2 ranks, 2 refused"
   COMMAND test_parts aabb)
 
 runup_add_test_program(test_regroup regroup.c LINK runup MPI::MPI_C)

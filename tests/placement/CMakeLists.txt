@@ -106,7 +106,7 @@ runup_add_job(NAME placement.near-device-stays-inside RANKS 1 SIM
   ENV ${two_domains} ${near} RUNUP_DEVICE_MAP=3 EXPECT "cpus=0 .*findings=device-far\n"
   COMMAND ${pinned} 0 ${placed})
 runup_add_job(NAME placement.near-device-lacks-cpus RANKS 3 SIM ENV ${two_domains} ${near}
-  EXPECT "cpus=0-1:0-1:0-1 .*findings=cpu-bind-failed\n" "warning .cpu-bind-failed.[^\n]*too few"
+  EXPECT "cpus=0-1:0-1:0-1 .*findings=cpu-bind-failed\n" "warning .cpu-bind-failed.[^\n]*${too_few_cpus}"
   COMMAND ${pinned} 0-1:0-1:0-1 ${placed})
 if(RUNUP_BUILD_TOOLS) # MPI itself would not start with this file
   file(CONFIGURE OUTPUT too-new.xml CONTENT "<topology version=\"99.0\">\n</topology>\n")

@@ -19,10 +19,10 @@ runup_add_job(NAME placement.exclusive-held RANKS 2 SIM
   EXPECT "error .device-unavailable.[^0-9]+1[^0-9]" "Try:[^\n]*nvidia-smi[^\n]*CUDA_VISIBLE_DEVICES"
   COMMAND test_start --status device --finding device-unavailable)
 runup_add_job(NAME placement.prohibited-passed-over RANKS 3 SIM
-  ENV RUNUP_DEVICE_MPI=off SIM_COMPUTE_MODE=0,2,0 EXPECT "note .device-passed-over.[^\n]*prohibited" "DEVICES=0,2,3"
+  ENV RUNUP_DEVICE_MPI=off SIM_COMPUTE_MODE=0,2,0 EXPECT "note .device-passed-over.[^\n]*${compute_mode_forbids}" "DEVICES=0,2,3"
   COMMAND test_start --devices 0,2,3 --finding device-passed-over)
 runup_add_job(NAME placement.all-prohibited RANKS 1 SIM ENV RUNUP_DEVICE_MPI=off SIM_COMPUTE_MODE=2
-  EXPECT "error .device-unavailable.[^\n]*prohibited" REJECT nvidia-smi MPS
+  EXPECT "error .device-unavailable.[^\n]*${compute_mode_forbids}" REJECT nvidia-smi MPS
   COMMAND test_start --status device --finding device-unavailable)
 
 set(slices SIM_DEVICES=1 SIM_MIG=4)

@@ -149,10 +149,11 @@ runup_add_job(NAME placement.device-file.missing ${valid_mask} ENV SIM_FILE_MISS
 runup_add_job(NAME placement.device-file.none-for-any-gpu ${valid_mask} ENV SIM_FILE_MISSING=${each}
   EXPECT "${each}[*][^\n]*missing" REJECT VISIBLE_DEVICES COMMAND ${no_device})
 runup_add_job(NAME placement.device-file.forbidden ${valid_mask} ENV SIM_FILE_FORBIDDEN=${each}
-  EXPECT "error .no-device.[^\n]*${each}[0-9]" "Try:[^\n]*group" REJECT VISIBLE_DEVICES scheduler
+  EXPECT "error .no-device.[^\n]*${each}[0-9]" "Try:[^\n]*${join_the_group}" REJECT VISIBLE_DEVICES "${ask_the_scheduler}"
   COMMAND ${no_device})
 runup_add_job(NAME placement.device-file.withheld ${valid_mask} ENV SIM_FILE_WITHHELD=${each}
-  EXPECT "error .no-device.[^\n]*control group" "Try:[^\n]*scheduler" REJECT VISIBLE_DEVICES COMMAND ${no_device})
+  EXPECT "error .no-device.[^\n]*${withheld_by_cgroup}" "Try:[^\n]*${ask_the_scheduler}"
+    REJECT VISIBLE_DEVICES COMMAND ${no_device})
 runup_add_job(NAME placement.device-file.only-the-mask ${plain} ENV CUDA_VISIBLE_DEVICES=7
   EXPECT "Try:[^\n]*CUDA_VISIBLE_DEVICES=\"7\"" REJECT /dev/ COMMAND ${no_device})
 runup_add_job(NAME placement.device-file.and-a-mask ${plain} ENV CUDA_VISIBLE_DEVICES=-1

@@ -27,7 +27,7 @@ runup_add_job(NAME plan.svg-unwritable NO_LAUNCHER FAILS STATUS 1
   COMMAND runup_cli plan ${node} --ranks 1 --svg /no/such/map.svg)
 runup_add_job(NAME plan.not-a-topology NO_LAUNCHER FAILS STATUS 1 EXPECT "CMakeLists.txt[^\n]*lstopo node.xml"
   COMMAND runup_cli plan --topology "${CMAKE_CURRENT_LIST_FILE}" --ranks 1)
-runup_add_job(NAME plan.empty-list NO_LAUNCHER FAILS STATUS 1 EXPECT "rank 1[^\n]*empty"
+runup_add_job(NAME plan.empty-list NO_LAUNCHER FAILS STATUS 1 EXPECT "rank 1[^\n]*${list_is_empty}"
   COMMAND runup_cli plan ${node} --cpus 0::1)
 runup_add_job(NAME plan.bad-count NO_LAUNCHER FAILS STATUS 2 EXPECT "--ranks" "four"
   COMMAND runup_cli plan ${node} --ranks four)

@@ -19,6 +19,6 @@ runup_add_job(NAME plan.utf-16 NO_LAUNCHER ENV HWLOC_LIBXML=0 FAILS STATUS 1 EXP
   COMMAND ${saved_as} utf-16 ${plan_of_copy})
 runup_add_job(NAME plan.unpacks-past-the-limit NO_LAUNCHER FAILS STATUS 1 EXPECT "64 MiB"
   COMMAND ${saved_as} huge-gzip ${plan_of_copy})
-runup_add_job(NAME plan.many-tags NO_LAUNCHER FAILS STATUS 1 EXPECT "million" COMMAND ${saved_as} many-tags ${plan_of_copy})
+runup_add_job(NAME plan.many-tags NO_LAUNCHER FAILS STATUS 1 EXPECT "${too_many_tags}" COMMAND ${saved_as} many-tags ${plan_of_copy})
 runup_add_job(NAME plan.endless-file NO_LAUNCHER FAILS STATUS 1 EXPECT "64 MiB"
   COMMAND runup_cli plan --topology /dev/zero --ranks 1)

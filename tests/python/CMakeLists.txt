@@ -25,7 +25,7 @@ function(runup_add_case case argument)
 endfunction()
 
 set(ends_job RANKS 2 FAILS UNSET PYTHONUNBUFFERED EXPECT "not flushed yet" REJECT "rank 0 went on")
-set(gives_up ${ends_job} STATUS 7 ENV RUNUP_TIMEOUT=3 EXPECT "runup: [^\n]*rank 1[^\n]*status 7")
+set(gives_up ${ends_job} STATUS 7 ENV RUNUP_TIMEOUT=3 EXPECT "runup: [^\n]*rank 1[^\n]* 7[^0-9].*RUNUP_TIMEOUT")
 set(all_exit RANKS 2 FAILS STATUS 3 EXPECT "rank 0 has written its results" REJECT "runup:")
 
 # These depend on the MPI and the back end.

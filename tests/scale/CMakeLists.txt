@@ -13,7 +13,6 @@ if(RUNUP_BUILD_TOOLS)
   foreach(name ru_comm_merge ru_host_name runup_query)
     target_link_options(test_scale_screen PRIVATE LINKER:--wrap=${name})
   endforeach()
-  include(../check/wording.cmake)
   set(screen "${CMAKE_CURRENT_SOURCE_DIR}/../doctor/screen.sh")
   runup_add_job(NAME scale.one-screen.healthy NO_LAUNCHER ENV SLURM_JOB_ID=7
     EXPECT "^Fit to run[.]\n" "80000 ranks on 10000 nodes" COMMAND ${screen} 30 100 $<TARGET_FILE:test_scale_screen>)

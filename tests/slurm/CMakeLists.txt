@@ -37,7 +37,7 @@ runup_add_job(NAME slurm.nearest ${binding_cluster} EXPECT "gpus=2:1:2:1 cpus=1:
 
 # srun leaves a job running whose rank has exited.
 if(RUNUP_HAVE_PYTHON AND NOT RUNUP_SANITIZE AND NOT RUNUP_TEST_GPU_KOKKOS AND RUNUP_LIBRARY_TYPE STREQUAL "SHARED")
-  set(cause_exits "runup: [^\n]*rank 1[^\n]*status 7.*RUNUP_TIMEOUT")
+  set(cause_exits "runup: [^\n]*rank 1[^\n]* 7[^0-9].*RUNUP_TIMEOUT")
   set(cause_raises "ValueError: rank 1 alone")
   foreach(ending exits raises)
     runup_add_job(NAME slurm.python-rank-${ending} ${plain_cluster} TIMEOUT 40 ENV RUNUP_TIMEOUT=3

@@ -11,7 +11,6 @@ function(runup_add_plain_program name)
 endfunction()
 set(staged SIM PRELOAD runup_staging)
 
-include(../check/wording.cmake)
 include(random.cmake)
 include(cases.cmake)
 include(programs.cmake)

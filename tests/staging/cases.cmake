@@ -125,11 +125,11 @@ runup_add_job(NAME staging.plan.one-route-fails ${aware} ${quiet} NODES A:2,B:2
   COMMAND test_staging_cases message)
 if(RUNUP_DEVICE STREQUAL "cuda")
   runup_add_job(NAME staging.plan.pool-is-untried ${aware} ${quiet}
-    EXPECT "message: direct.*pool: staged" "note .device-mpi-staged.[^\n]*pool.*RUNUP_CHECK_POOL=all-routes"
+    EXPECT "message: direct.*pool: staged" "note .device-mpi-staged.[^\n]*${pool_memory}.*RUNUP_CHECK_POOL=all-routes"
     COMMAND test_staging_cases each-kind)
   runup_add_job(NAME staging.plan.pool-fails ${aware} ${quiet}
     ENV RUNUP_CHECK_POOL=all-routes SHIM_FAULT=zeros,kind=pool
-    EXPECT "message: direct.*pool: staged" "note .device-mpi-staged.[^\n]*pool[^\n]*${eight_bytes}"
+    EXPECT "message: direct.*pool: staged" "note .device-mpi-staged.[^\n]*${pool_memory}[^\n]*${eight_bytes}"
     COMMAND test_staging_cases each-kind)
 endif()
 runup_add_job(NAME staging.plan.crash-points-to-staging RANKS 2 SIM SHIM PRELOAD runup_hook FAILS

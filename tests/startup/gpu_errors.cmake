@@ -13,19 +13,19 @@ if(NOT RUNUP_TEST_FULL AND NOT RUNUP_DEVICE STREQUAL "hip")
 endif()
 
 runup_add_job(NAME startup.gpu.no-device RANKS 4 SIM RANK_ENV 2:SIM_DEVICES=0
-  EXPECT "error .no-device.[^\n]*visible" "Try:[^\n]*scheduler" "Where: rank 2 on"
+  EXPECT "error .no-device.[^\n]*${none_is_visible}" "Try:[^\n]*${ask_the_scheduler}" "Where: rank 2 on"
   COMMAND test_start --status device --finding no-device)
 runup_add_job(NAME startup.gpu.all-hidden RANKS 4 SIM RANK_ENV 2:CUDA_VISIBLE_DEVICES=-1
   EXPECT "Try:[^\n]*CUDA_VISIBLE_DEVICES=\"-1\"" "Where: rank 2 on"
   COMMAND test_start --status device --finding no-device)
 if(RUNUP_DEVICE STREQUAL "cuda")
   runup_add_job(NAME startup.gpu.no-driver RANKS 4 SIM RANK_ENV 2:SIM_DRIVER_VERSION=0
-    EXPECT "error .no-device.[^\n]*installed" "Where: rank 2 on"
+    EXPECT "error .no-device.[^\n]*${driver_is_missing}" "Where: rank 2 on"
     COMMAND test_start --status device --finding no-device)
   runup_add_job(NAME startup.gpu.stub-driver RANKS 4 SIM RANK_ENV 2:SIM_START_ERROR=34
-    EXPECT "error .no-device.[^\n]*stub" "Where: rank 2 on" COMMAND test_start --status device --finding no-device)
+    EXPECT "error .no-device.[^\n]*${driver_is_a_stub}" "Where: rank 2 on" COMMAND test_start --status device --finding no-device)
   runup_add_job(NAME startup.gpu.old-driver RANKS 4 SIM RANK_ENV 2:SIM_DRIVER_VERSION=10020
-    EXPECT "error .no-device.[^\n]*driver 10\\.2" "Where: rank 2 on"
+    EXPECT "error .no-device.[^\n]* 10\\.2" "Where: rank 2 on"
     COMMAND test_start --status device --finding no-device)
 endif()
 

@@ -4,8 +4,6 @@ if(RUNUP_DEVICE STREQUAL "host" OR NOT RUNUP_TEST_FULL OR NOT RUNUP_TEST_MPI MAT
   return()
 endif()
 
-include(../check/wording.cmake)
-
 # ---- A rank that is only slow says so, and the job goes on ----
 
 set(slow_job NODES node1:1,node2:2 SIM SHIM ENV RUNUP_TIMEOUT=1 REJECT "runup: error")

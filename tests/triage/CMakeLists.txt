@@ -4,7 +4,6 @@ if(NOT RUNUP_HAVE_MPI OR NOT RUNUP_DEVICE MATCHES "^(cuda|level-zero)$" OR RUNUP
   return()
 endif()
 
-include(../check/wording.cmake)
 set(cure "${CMAKE_CURRENT_SOURCE_DIR}/cure.sh" $<TARGET_FILE:runup_cli>)
 set(job NO_LAUNCHER SIM TIMEOUT 120)
 set(line -- ${RUNUP_TEST_LAUNCHER} -n 2)

@@ -1,4 +1,4 @@
-# Patterns for runup's messages, where no id tells two cases apart. Several topics include this.
+# Patterns for runup's messages, where no id tells two cases apart.
 
 # ---- Facts ----
 
@@ -23,6 +23,24 @@ set(avoid_the_memory "kind of memory")
 set(hooks_remedy "GPU-aware")
 set(in_allocator "allocator")
 set(copy_failed "copy")
+set(pool_memory "pool")
+
+# Why a device cannot be used, or a rank cannot be placed.
+set(none_is_visible "visible")
+set(driver_is_missing "installed")
+set(driver_is_a_stub "stub")
+set(join_the_group "group")
+set(withheld_by_cgroup "control group")
+set(ask_the_scheduler "scheduler")
+set(compute_mode_forbids "prohibited")
+set(too_few_cpus "too few")
+set(outside_communicator "communicator")
+
+# Input that is refused.
+set(list_is_empty "empty")
+set(mask_is_not_hex "hexadecimal")
+set(mask_has_no_cpu "no CPU")
+set(too_many_tags "million")
 
 # Sick nodes.
 set(both_links "neighbours")
