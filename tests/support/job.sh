@@ -1,7 +1,9 @@
 #!/usr/bin/env bash
 # job.sh JOB_FILE [no-namespaces]: launches one job that runup_add_job described, and judges it.
 set -eu
-here=$(dirname "$(readlink -f "$0")")
+shopt -s extglob
+here=$(readlink -f "$0")
+here=${here%/*}
 job_file=$1
 PATH=$PATH:/usr/sbin:/sbin
 # shellcheck source=/dev/null
@@ -32,9 +34,8 @@ set_up_namespaces() {
 }
 
 unset_matching() {
-  for pattern in "$@"; do
-    for variable in $(compgen -e -X "!$pattern"); do unset "$variable"; done
-  done
+  local IFS=$'|\n'
+  for variable in $(compgen -e -X "!@($*)"); do unset "$variable"; done
 }
 
 # Appends to `launch` for Open MPI. Ranks override these defaults, since they are only variables.

@@ -10,7 +10,7 @@
 #include <random>
 #include <set>
 
-namespace {
+namespace every_node_test {
 
 using namespace made_up;
 using namespace plans;
@@ -244,4 +244,4 @@ TEST_F(EveryNode, GivesEvenAndCloseSetsOfDevices) {
   on_each(expect_even_and_close_sets);
 }
 
-} // namespace
+} // namespace every_node_test

@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-namespace {
+namespace plan_test {
 
 using namespace made_up;
 using namespace plans;
@@ -209,4 +209,4 @@ TEST_F(PlanTest, BadInputIsExplained) {
   EXPECT_THAT(refusal(file.path(), Lists(1)), HasSubstr("keep, near-device"));
 }
 
-} // namespace
+} // namespace plan_test

@@ -10,7 +10,7 @@ extern "C" {
 #include <string>
 #include <vector>
 
-namespace {
+namespace cpus_test {
 
 using testing::HasSubstr;
 
@@ -90,4 +90,4 @@ TEST(Cpus, MasksAreHexadecimalWithCpu0Last) {
   EXPECT_THAT(ru_cpus_parse_mask("f f", &set), HasSubstr("hexadecimal"));
 }
 
-} // namespace
+} // namespace cpus_test

@@ -4,7 +4,7 @@ extern "C" {
 #include "base/text.h"
 }
 
-namespace {
+namespace text_test {
 
 std::string printable(std::string text) {
   ru_make_printable(text.data());
@@ -43,4 +43,4 @@ TEST(Text, SizesAreExact) {
   EXPECT_STREQ(ru_size_to_text(2 << 20).text, "2 MiB");
 }
 
-} // namespace
+} // namespace text_test

@@ -17,7 +17,7 @@ extern "C" {
 #include <tuple>
 #include <vector>
 
-namespace {
+namespace check_test {
 
 TEST(MpiLibrary, IsKnownByItsText) {
   const std::tuple<const char *, ru_mpi_family, const char *> texts[] = {
@@ -241,4 +241,4 @@ TEST(Routes, EveryBoundedGroupSpansNodesAndHasAtMost12Ranks) {
   }
 }
 
-} // namespace
+} // namespace check_test

@@ -6,7 +6,7 @@ extern "C" {
 
 #include <string>
 
-namespace {
+namespace host_remedy_test {
 
 using testing::AllOf;
 using testing::HasSubstr;
@@ -71,4 +71,4 @@ TEST_F(HostRemedy, SmallMessagesAreNotBlamedOnTheProtocolForLargeOnes) {
   EXPECT_EQ(at(RU_PATH_BETWEEN_NODES, kSmall), general);
 }
 
-} // namespace
+} // namespace host_remedy_test

@@ -7,7 +7,7 @@ extern "C" {
 #include <string>
 #include <vector>
 
-namespace {
+namespace remedy_test {
 
 using testing::AllOf;
 using testing::HasSubstr;
@@ -143,4 +143,4 @@ TEST_F(Remedy, KokkosOptionOnlyWhereItsMemoryAloneFails) {
   EXPECT_THAT(under(open_mpi), Not(HasSubstr("Kokkos")));
 }
 
-} // namespace
+} // namespace remedy_test

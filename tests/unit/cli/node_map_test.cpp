@@ -12,7 +12,7 @@ extern "C" {
 #include <string>
 #include <vector>
 
-namespace {
+namespace node_map_test {
 
 using testing::HasSubstr;
 using testing::Not;
@@ -163,4 +163,4 @@ TEST_F(NodeMap, NamesStayTextInTheSvg) {
   EXPECT_THAT(svg, Not(HasSubstr("<b>")));
 }
 
-} // namespace
+} // namespace node_map_test

@@ -4,10 +4,12 @@ extern "C" {
 #include "findings/exclusion.h"
 }
 
+namespace exclusion_test {
+
 using testing::EndsWith;
 
-static std::string exclusion(ru_scheduler scheduler, const std::vector<std::string> &names,
-                             size_t capacity = RU_SENTENCES_SIZE) {
+std::string exclusion(ru_scheduler scheduler, const std::vector<std::string> &names,
+                      size_t capacity = RU_SENTENCES_SIZE) {
   ru_host_set hosts{};
   for (const std::string &name : names)
     ru_host_set_add(&hosts, name.c_str());
@@ -39,3 +41,5 @@ TEST(exclusion, there_is_no_command_that_would_mislead) {
     scattered.push_back("n" + std::to_string(100 + (2 * i)));
   EXPECT_EQ(exclusion(RU_SLURM, scattered), "");
 }
+
+} // namespace exclusion_test

@@ -7,7 +7,7 @@ extern "C" {
 #include "findings/log.h"
 }
 
-namespace {
+namespace findings_test {
 
 std::string text_of(const ru_rank_set &set) {
   return ru_rank_set_to_text(&set).text;
@@ -121,4 +121,4 @@ TEST(Speakers, AreAllOfASmallJobAndFewOfALargeOne) {
   EXPECT_EQ(speakers(10000), 20);
 }
 
-} // namespace
+} // namespace findings_test

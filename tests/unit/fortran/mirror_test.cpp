@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace {
+namespace mirror_test {
 
 using Fields = std::vector<std::string>; // each is a Fortran type and a name
 using Structs = std::map<std::string, Fields>;
@@ -69,4 +69,4 @@ TEST(FortranModule, MirrorsWholeStructs) {
     EXPECT_EQ(fields, in_c[name]) << "runup_" << name;
 }
 
-} // namespace
+} // namespace mirror_test

@@ -9,7 +9,7 @@ extern "C" {
 #include <sys/wait.h>
 #include <unistd.h>
 
-namespace {
+namespace fatal_message_test {
 
 // A process that has written its fatal message into a pipe that nobody has read yet.
 class FatalMessage : public testing::Test {
@@ -54,4 +54,4 @@ TEST_F(FatalMessage, DoesNotWaitForEverOnAStalledReader) {
   EXPECT_EQ(read_output(), "last words\n");
 }
 
-} // namespace
+} // namespace fatal_message_test

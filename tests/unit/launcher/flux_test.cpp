@@ -7,7 +7,7 @@ extern "C" {
 #include "launcher/flux.h"
 }
 
-namespace {
+namespace flux_test {
 
 int tasks_beside(const std::string &blocks, int rank, int size) {
   return ru_flux_tasks_beside((R"({"version":1,"map":[)" + blocks + "]}\n").c_str(), rank, size);
@@ -48,4 +48,4 @@ TEST(FluxTaskMap, RefusesAMapOfAnotherJob) {
   EXPECT_EQ(tasks_beside("[0,2,2,1]", -1, 4), -1);
 }
 
-} // namespace
+} // namespace flux_test

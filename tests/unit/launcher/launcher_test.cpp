@@ -8,7 +8,7 @@ extern "C" {
 #include <sys/wait.h>
 #include <unistd.h>
 
-namespace {
+namespace launcher_test {
 
 using testing::HasSubstr;
 
@@ -332,4 +332,4 @@ TEST(Launcher, OnlyAChildOfSrunsShellIsInteractive) {
   EXPECT_FALSE(launch_of({tasks, shell, "SLURM_PROCID=0"}).is_interactive);
 }
 
-} // namespace
+} // namespace launcher_test

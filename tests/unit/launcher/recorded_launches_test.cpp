@@ -9,7 +9,7 @@ extern "C" {
 #include "launcher/launcher.h"
 }
 
-namespace {
+namespace recorded_launches_test {
 
 int number(json_t *rank, const char *key) {
   return static_cast<int>(json_integer_value(json_object_get(rank, key)));
@@ -62,4 +62,4 @@ TEST(RecordedLaunches, AreRightOrUntrusted) {
   json_decref(launches);
 }
 
-} // namespace
+} // namespace recorded_launches_test

@@ -7,7 +7,9 @@ extern "C" {
 #include <algorithm>
 #include <random>
 
-static ru_census of_one_node(const std::string &text, double amount = 0) {
+namespace census_test {
+
+ru_census of_one_node(const std::string &text, double amount = 0) {
   ru_census census{};
   census.entries[0].nodes = 1;
   census.entries[0].trait.amount = amount;
@@ -16,7 +18,7 @@ static ru_census of_one_node(const std::string &text, double amount = 0) {
 }
 
 /* MPI may group the merges in any way that keeps their order. */
-static ru_census merge_somehow(std::vector<ru_census> parts, std::mt19937 &dice) {
+ru_census merge_somehow(std::vector<ru_census> parts, std::mt19937 &dice) {
   while (parts.size() > 1) {
     auto lower = parts.begin() + static_cast<long>(dice() % (parts.size() - 1));
     ru_merge_censuses(&lower[0], &lower[1], sizeof(ru_census));
@@ -62,3 +64,5 @@ TEST(census, near_amounts_count_as_one) {
   EXPECT_STREQ(ru_census_norm(&all)->trait.text, "b");
   EXPECT_EQ(ru_census_norm(&all)->nodes, 2);
 }
+
+} // namespace census_test

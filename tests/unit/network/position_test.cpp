@@ -8,7 +8,7 @@ extern "C" {
 #include <string>
 #include <vector>
 
-namespace {
+namespace position_test {
 
 std::string span(std::vector<ru_position> positions) {
   std::array<int, RU_MAX_LEVELS> counts{};
@@ -101,4 +101,4 @@ TEST(Position, OneUnknownOrUnlikeNodeMakesTheJobUnknown) {
             "unknown");
 }
 
-} // namespace
+} // namespace position_test

@@ -8,7 +8,7 @@ extern "C" {
 #include "placement/cards/card_variables.h"
 }
 
-namespace {
+namespace card_plan_test {
 
 using made_up::bridge;
 using made_up::card;
@@ -115,4 +115,4 @@ TEST(CardVariables, UcxUsesVerbsOnlyWithSuchATransport) {
     EXPECT_FALSE(ru_ucx_may_use_verbs(Env(Variables{"UCX_TLS=" + list}))) << list;
 }
 
-} // namespace
+} // namespace card_plan_test

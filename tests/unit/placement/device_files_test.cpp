@@ -9,7 +9,7 @@ extern "C" {
 #include <sys/stat.h>
 #include <unistd.h>
 
-namespace {
+namespace device_files_test {
 
 using testing::ContainsRegex;
 using testing::HasSubstr;
@@ -78,4 +78,4 @@ TEST_F(DeviceFiles, AForbiddenOneNamesItsGroup) {
   EXPECT_THAT(text, HasSubstr("--group-add " + std::to_string(group)));
 }
 
-} // namespace
+} // namespace device_files_test

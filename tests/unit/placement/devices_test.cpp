@@ -8,7 +8,7 @@ extern "C" {
 #include <string>
 #include <vector>
 
-namespace {
+namespace devices_test {
 
 using Ordinals = std::vector<int>;
 
@@ -106,4 +106,4 @@ TEST(Devices, TheRuntimeKnowsXnackBetterThanTheVariable) {
   EXPECT_STREQ(identified({device("sm_90")}, {"HSA_XNACK=1"})[0].xnack, "");
 }
 
-} // namespace
+} // namespace devices_test

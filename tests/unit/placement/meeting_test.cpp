@@ -18,7 +18,7 @@ extern "C" {
 #include <unistd.h>
 #include <vector>
 
-namespace {
+namespace meeting_test {
 
 // A test that needed the long wait would run into its time limit.
 constexpr double kForever = 3600;
@@ -370,4 +370,4 @@ TEST_F(MeetingBesideAnotherUser, WhoSendsARequest) {
   EXPECT_EQ(leader.get(), Result(RU_MEETING_HELD, 200));
 }
 
-} // namespace
+} // namespace meeting_test

@@ -8,7 +8,7 @@ extern "C" {
 #include <climits>
 #include <vector>
 
-namespace {
+namespace assignment_test {
 
 using Devices = std::vector<int>;
 using Sets = std::vector<Devices>;
@@ -84,4 +84,4 @@ TEST(Assignment, ASetAvoidsASmallDevice) {
   EXPECT_EQ(sets({request}), (Sets{{1, 2}}));
 }
 
-} // namespace
+} // namespace assignment_test

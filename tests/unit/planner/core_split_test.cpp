@@ -7,7 +7,7 @@ extern "C" {
 #include <ctime>
 #include <random>
 
-namespace {
+namespace core_split_test {
 
 using namespace made_up;
 using Lists = std::vector<std::string>;
@@ -150,4 +150,4 @@ TEST(Split, RandomSharesAreDisjointInThePoolAndAsNearAsIsLeft) {
   }
 }
 
-} // namespace
+} // namespace core_split_test

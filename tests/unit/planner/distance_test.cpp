@@ -3,7 +3,7 @@
 #include <cerrno>
 #include <cstring>
 
-namespace {
+namespace distance_test {
 
 using namespace made_up;
 
@@ -152,4 +152,4 @@ TEST(Topology, AFileThatIsNoTopologyIsExplained) {
     EXPECT_NE(problem_with(File(contents).path()).find("lstopo node.xml"), std::string::npos);
 }
 
-} // namespace
+} // namespace distance_test

@@ -11,7 +11,7 @@ extern "C" {
 #include <random>
 #include <vector>
 
-namespace {
+namespace matching_test {
 
 using Choices = std::vector<ru_match_choice>;
 using Node = std::vector<Choices>;
@@ -260,4 +260,4 @@ TEST(Planner, MasksThatAlternateDoNotDoubleUp) {
   EXPECT_EQ(score(node, 4, plan(node, 4))[0], 1);
 }
 
-} // namespace
+} // namespace matching_test

@@ -9,7 +9,7 @@ extern "C" {
 #include "settings/table.h"
 }
 
-namespace {
+namespace settings_test {
 
 using testing::ContainsRegex;
 using testing::HasSubstr;
@@ -217,4 +217,4 @@ TEST(Manual, FollowsTheSettingsTable) {
   }
 }
 
-} // namespace
+} // namespace settings_test
