@@ -9,7 +9,9 @@ from typing import Literal, get_args, get_origin
 
 from runup import _answers, _library, _options, _types
 
-NOT_IN_PYTHON = re.compile("runup_choose|runup_buffer_.*|runup_tool_(listen|path_for_mask|hosts_of)")
+NOT_IN_PYTHON = re.compile(
+    "runup_choose|runup_buffer_.*|runup_tool_(listen|path_for_mask|hosts_of)"
+)
 NO_KEYWORD = re.compile(r"size|log_context|reserved(_\d+)?")
 
 source = "".join(Path(header).read_text() for header in sys.argv[1:])
