@@ -8,6 +8,7 @@ endif()
 if(RUNUP_LIBRARY_TYPE STREQUAL "SHARED")
   runup_add_job(NAME abi.exports NO_LAUNCHER
     EXPECT "^(RUNUP_[0-9A-Z]+\n|runup_[a-z0-9_]+@@RUNUP_[0-9]+\n|runup_tool_[a-z_]+@@RUNUP_PRIVATE\n)+$" "runup_init@@RUNUP_0\n"
+    REJECT "runup_tool_[a-z_]+@@RUNUP_[0-9]"
     COMMAND sh -c "'${CMAKE_NM}' -D --defined-only '$<TARGET_FILE:runup>' | cut -d ' ' -f 3")
 else()
   # Projects merge archives by extracting them, which keeps only one member of each name.
