@@ -5,8 +5,9 @@
 
 #include <runup/runup.h>
 
-/* How an error's message starts. Its id and a bracket follow. */
-#define RU_ERROR_START "runup: error ["
+/* How a message starts. Its id and a bracket follow. Triage reads the id of a dying rank by this.
+ */
+#define RU_MESSAGE_START(severity) "runup: " severity " ["
 
 /* It has no final newline. */
 void ru_write_finding(const runup_finding *finding, ru_long_text *message);

@@ -1,6 +1,5 @@
 #include "planner/locality.h"
 
-#include "base/system.h"
 #include "base/text.h"
 
 #include <string.h>

@@ -2,6 +2,7 @@
  * Neither struct holds a pointer, so ranks can send them. */
 #pragma once
 
+#include "base/system.h"
 #include "planner/distance.h"
 
 /* NUMA domains have the kernel's numbers, or -1 for several or unknown. */
@@ -11,7 +12,7 @@ typedef struct ru_locality {
   bool far;
   bool on_one_core; /* its main thread */
   char card[RU_PCI_NAME_SIZE];
-  char cores[64];
+  char cores[RU_CPU_LIST_SIZE];
 } ru_locality;
 
 /* `topology` may be NULL, and `pci` "". `turn` picks the card of a rank without a GPU. */

@@ -123,16 +123,18 @@ const runup_part *map_gpu_of(const map_kind *kind, const runup_device *device) {
 static void add_to_row(map_row *row, const runup_rank *rank) {
   int first = row->first->rank;
   int latest = rank->rank;
-  char before[sizeof row->label];
-  memcpy(before, row->label, sizeof before);
   if (++row->rank_count == 1)
     RU_FORMAT(row->label, "rank %d", first);
   else if (latest - first + 1 == row->rank_count)
     RU_FORMAT(row->label, "ranks %d-%d", first, latest);
-  else if (row->rank_count <= 3)
-    RU_FORMAT(row->label, "ranks%.16s,%d", strchr(before, ' '), latest);
+  else if (row->rank_count == 2)
+    RU_FORMAT(row->label, "ranks %d,%d", first, latest);
+  else if (row->rank_count == 3)
+    RU_FORMAT(row->label, "ranks %d%c%d,%d", first, row->last_rank == first + 1 ? '-' : ',',
+              row->last_rank, latest);
   else
     RU_FORMAT(row->label, "%d ranks", row->rank_count);
+  row->last_rank = latest;
   ru_cpus cores;
   (void)ru_cpus_parse(rank->cores, &cores); /* a list that was cut short gives what it has */
   ru_cpus_add_all(&row->cores, &cores);
@@ -173,7 +175,7 @@ static void make_title(map_kind *kind, const node *example) {
     used += map_device_in_use(kind, kind->hardware->gpus[gpus]) != NULL;
   char alike[40] = "";
   char usage[40] = "";
-  /* It claims no more, since the map does not know the nodes' drivers, libraries or memory. */
+  /* It says no more, since the map does not know the nodes' drivers, libraries or memory. */
   if (example->alike > 1)
     RU_FORMAT(alike, " and %d more with this layout", example->alike - 1);
   if (gpus > 0)

@@ -13,7 +13,7 @@ enum { MAP_MAX_KINDS = 6, MAP_LABEL_SIZE = 160 };
 /* The ranks of one NUMA domain that share their devices and a network card. */
 typedef struct map_row {
   const runup_rank *first;
-  int rank_count;
+  int rank_count, last_rank;
   char label[32]; /* "rank 3", "ranks 0-1,4", of the node that the title names */
   ru_cpus cores;
 } map_row;

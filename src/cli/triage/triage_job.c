@@ -112,8 +112,9 @@ static void classify_result(const job_events *events, const child_job *job,
 
 /* The first error that a dying rank has printed, from its id on; or NULL. */
 static const char *first_error(const char *text) {
-  const char *error = strstr(text, RU_ERROR_START);
-  return error ? error + strlen(RU_ERROR_START) - 1 : NULL;
+  const char *start = RU_MESSAGE_START("error");
+  const char *error = strstr(text, start);
+  return error ? error + strlen(start) - 1 : NULL;
 }
 
 static bool has_id(const char *error, const char *ids) {
