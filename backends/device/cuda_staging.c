@@ -66,22 +66,22 @@ static int exchange_capture_mode(int mode) {
   return (int)exchanged;
 }
 
-bool ru_device_enter(const ru_pointer_info *memory, ru_device_visit *visit,
+bool ru_device_enter(const ru_pointer_info *memory, ru_device_scope *scope,
                      ru_device_error *error) {
   CUcontext context = NULL;
   CUresult code = find_context(memory, &context);
-  visit->device = memory->device;
+  scope->device = memory->device;
   if (code == CUDA_SUCCESS)
     code = ru_cuda_driver()->push(context);
   if (code == CUDA_SUCCESS)
-    visit->capture_mode = exchange_capture_mode(cudaStreamCaptureModeRelaxed);
+    scope->capture_mode = exchange_capture_mode(cudaStreamCaptureModeRelaxed);
   /* The driver and the runtime number their errors alike. */
   return ru_cuda_succeeded("cuCtxPushCurrent", (cudaError_t)code, error);
 }
 
-void ru_device_leave(const ru_device_visit *visit) {
+void ru_device_leave(const ru_device_scope *scope) {
   CUcontext context = NULL;
-  exchange_capture_mode(visit->capture_mode);
+  exchange_capture_mode(scope->capture_mode);
   ru_cuda_driver()->pop(&context);
 }
 
@@ -89,21 +89,21 @@ bool ru_device_create_stream(void **stream, ru_device_error *error) {
   return CALL(cudaStreamCreate, error, (cudaStream_t *)stream);
 }
 
-bool ru_device_queue_copy(const ru_device_visit *visit, ru_device_rows rows,
+bool ru_device_queue_copy(const ru_device_scope *scope, ru_device_rows rows,
                           ru_device_error *error) {
   enum cudaMemcpyKind direction = rows.to_device ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
   if (rows.count == 1)
-    return CALL(cudaMemcpyAsync, error, rows.to, rows.from, rows.bytes, direction, visit->stream);
+    return CALL(cudaMemcpyAsync, error, rows.to, rows.from, rows.bytes, direction, scope->stream);
   return CALL(cudaMemcpy2DAsync, error, rows.to, rows.to_pitch, rows.from, rows.from_pitch,
-              rows.bytes, rows.count, direction, visit->stream);
+              rows.bytes, rows.count, direction, scope->stream);
 }
 
-bool ru_device_wait_for_copies(const ru_device_visit *visit, ru_device_error *error) {
-  return CALL(cudaStreamSynchronize, error, visit->stream);
+bool ru_device_wait_for_copies(const ru_device_scope *scope, ru_device_error *error) {
+  return CALL(cudaStreamSynchronize, error, scope->stream);
 }
 
-bool ru_device_pin(const ru_device_visit *visit, void *memory, size_t bytes) {
-  (void)visit;
+bool ru_device_pin(const ru_device_scope *scope, void *memory, size_t bytes) {
+  (void)scope;
   ru_device_error ignored;
   return CALL(cudaHostRegister, &ignored, memory, bytes, cudaHostRegisterPortable);
 }

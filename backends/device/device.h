@@ -93,15 +93,16 @@ ru_pointer_info ru_device_locate(const void *pointer);
  * the runtime cannot do that. */
 uint64_t ru_device_context_id(const ru_pointer_info *memory);
 
-typedef struct ru_device_visit {
+/* What holds between ru_device_enter and ru_device_leave, and what the second must restore. */
+typedef struct ru_device_scope {
   void *stream; /* the caller sets it; NULL is the legacy one */
   int device, earlier_device, capture_mode;
-} ru_device_visit;
+} ru_device_scope;
 
 /* Between these two the memory's context is current, and no call spoils a graph that the program is
  * capturing. The thread is as it was afterwards. The calls that follow belong in between. */
-bool ru_device_enter(const ru_pointer_info *memory, ru_device_visit *visit, ru_device_error *error);
-void ru_device_leave(const ru_device_visit *visit);
+bool ru_device_enter(const ru_pointer_info *memory, ru_device_scope *scope, ru_device_error *error);
+void ru_device_leave(const ru_device_scope *scope);
 
 /* The stream follows the legacy one, and with it the program's synchronous copies. It follows no
  * other stream. */
@@ -116,9 +117,9 @@ typedef struct ru_device_rows {
 } ru_device_rows;
 
 /* The rows must lie in one allocation, and span less than 2 GiB if there are several. */
-bool ru_device_queue_copy(const ru_device_visit *visit, ru_device_rows rows,
+bool ru_device_queue_copy(const ru_device_scope *scope, ru_device_rows rows,
                           ru_device_error *error);
-bool ru_device_wait_for_copies(const ru_device_visit *visit, ru_device_error *error);
+bool ru_device_wait_for_copies(const ru_device_scope *scope, ru_device_error *error);
 
 /* Pins host memory for all devices, until this one is reset. */
-bool ru_device_pin(const ru_device_visit *visit, void *memory, size_t bytes);
+bool ru_device_pin(const ru_device_scope *scope, void *memory, size_t bytes);

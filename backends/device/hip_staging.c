@@ -14,21 +14,21 @@ static int exchange_capture_mode(int mode) {
   return mode;
 }
 
-bool ru_device_enter(const ru_pointer_info *memory, ru_device_visit *visit,
+bool ru_device_enter(const ru_pointer_info *memory, ru_device_scope *scope,
                      ru_device_error *error) {
-  visit->device = memory->device;
-  if (!CALL(hipGetDevice, error, &visit->earlier_device) ||
-      (visit->earlier_device != visit->device && !CALL(hipSetDevice, error, visit->device)))
+  scope->device = memory->device;
+  if (!CALL(hipGetDevice, error, &scope->earlier_device) ||
+      (scope->earlier_device != scope->device && !CALL(hipSetDevice, error, scope->device)))
     return false;
-  visit->capture_mode = exchange_capture_mode(hipStreamCaptureModeRelaxed);
+  scope->capture_mode = exchange_capture_mode(hipStreamCaptureModeRelaxed);
   return true;
 }
 
-void ru_device_leave(const ru_device_visit *visit) {
+void ru_device_leave(const ru_device_scope *scope) {
   ru_device_error ignored;
-  exchange_capture_mode(visit->capture_mode);
-  if (visit->earlier_device != visit->device)
-    (void)CALL(hipSetDevice, &ignored, visit->earlier_device);
+  exchange_capture_mode(scope->capture_mode);
+  if (scope->earlier_device != scope->device)
+    (void)CALL(hipSetDevice, &ignored, scope->earlier_device);
 }
 
 /* ---- HIP has no contexts. One byte on each device stands in, since a reset frees it. ---- */
@@ -54,13 +54,13 @@ static uint64_t id_of_allocation(void *byte) {
 
 static marker make_marker(const ru_pointer_info *memory) {
   marker made = {0};
-  ru_device_visit visit;
+  ru_device_scope scope;
   ru_device_error ignored;
-  if (!ru_device_enter(memory, &visit, &ignored))
+  if (!ru_device_enter(memory, &scope, &ignored))
     return made;
   if (CALL(hipMalloc, &ignored, &made.byte, 1))
     made.id = id_of_allocation(made.byte);
-  ru_device_leave(&visit);
+  ru_device_leave(&scope);
   return made;
 }
 
@@ -87,29 +87,29 @@ bool ru_device_create_stream(void **stream, ru_device_error *error) {
 }
 
 /* ROCm 5.6 to 6.0 copy the wrong rows of pinned memory unless they are told the direction. */
-bool ru_device_queue_copy(const ru_device_visit *visit, ru_device_rows rows,
+bool ru_device_queue_copy(const ru_device_scope *scope, ru_device_rows rows,
                           ru_device_error *error) {
   hipMemcpyKind direction = rows.to_device ? hipMemcpyHostToDevice : hipMemcpyDeviceToHost;
   if (rows.count == 1)
-    return CALL(hipMemcpyAsync, error, rows.to, rows.from, rows.bytes, direction, visit->stream);
+    return CALL(hipMemcpyAsync, error, rows.to, rows.from, rows.bytes, direction, scope->stream);
   return CALL(hipMemcpy2DAsync, error, rows.to, rows.to_pitch, rows.from, rows.from_pitch,
-              rows.bytes, rows.count, direction, visit->stream);
+              rows.bytes, rows.count, direction, scope->stream);
 }
 
 /* Before 6.1, ROCm refuses to wait for any stream while another is captured, even in the relaxed
  * mode. A copy that blocks waits for its stream too, and is not refused. */
-bool ru_device_wait_for_copies(const ru_device_visit *visit, ru_device_error *error) {
-  hipError_t code = hipStreamSynchronize(visit->stream);
+bool ru_device_wait_for_copies(const ru_device_scope *scope, ru_device_error *error) {
+  hipError_t code = hipStreamSynchronize(scope->stream);
   if (ru_hip_succeeded("hipStreamSynchronize", code, error))
     return true;
   char byte = 0;
-  return code == hipErrorStreamCaptureUnsupported && visit->stream &&
-         CALL(hipMemcpyWithStream, error, &byte, markers[visit->device].byte, 1,
-              hipMemcpyDeviceToHost, visit->stream);
+  return code == hipErrorStreamCaptureUnsupported && scope->stream &&
+         CALL(hipMemcpyWithStream, error, &byte, markers[scope->device].byte, 1,
+              hipMemcpyDeviceToHost, scope->stream);
 }
 
-bool ru_device_pin(const ru_device_visit *visit, void *memory, size_t bytes) {
-  (void)visit;
+bool ru_device_pin(const ru_device_scope *scope, void *memory, size_t bytes) {
+  (void)scope;
   ru_device_error ignored;
   return CALL(hipHostRegister, &ignored, memory, bytes, hipHostRegisterPortable);
 }

@@ -59,15 +59,15 @@ uint64_t ru_device_context_id(const ru_pointer_info *memory) {
   return (uint64_t)memory->device + 1;
 }
 
-bool ru_device_enter(const ru_pointer_info *memory, ru_device_visit *visit,
+bool ru_device_enter(const ru_pointer_info *memory, ru_device_scope *scope,
                      ru_device_error *error) {
   (void)error;
-  visit->device = memory->device;
+  scope->device = memory->device;
   return true;
 }
 
-void ru_device_leave(const ru_device_visit *visit) {
-  (void)visit;
+void ru_device_leave(const ru_device_scope *scope) {
+  (void)scope;
 }
 
 /* Each tile has one command list, whose copies have ended when their call returns. */
@@ -77,19 +77,19 @@ bool ru_device_create_stream(void **stream, ru_device_error *error) {
   return true;
 }
 
-bool ru_device_queue_copy(const ru_device_visit *visit, ru_device_rows rows,
+bool ru_device_queue_copy(const ru_device_scope *scope, ru_device_rows rows,
                           ru_device_error *error) {
-  return ru_ze_copy(visit->device, rows, error);
+  return ru_ze_copy(scope->device, rows, error);
 }
 
-bool ru_device_wait_for_copies(const ru_device_visit *visit, ru_device_error *error) {
-  (void)visit, (void)error;
+bool ru_device_wait_for_copies(const ru_device_scope *scope, ru_device_error *error) {
+  (void)scope, (void)error;
   return true;
 }
 
 /* This needs an extension of Intel's. */
-bool ru_device_pin(const ru_device_visit *visit, void *memory, size_t bytes) {
-  ze_driver_handle_t driver = ru_ze_tile_at(visit->device)->driver;
+bool ru_device_pin(const ru_device_scope *scope, void *memory, size_t bytes) {
+  ze_driver_handle_t driver = ru_ze_tile_at(scope->device)->driver;
   ze_result_t (*import)(ze_driver_handle_t, void *, size_t) = NULL;
   ze_result_t code = zeDriverGetExtensionFunctionAddress(driver, "zexDriverImportExternalPointer",
                                                          (void **)&import);

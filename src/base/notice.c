@@ -17,7 +17,7 @@ static socklen_t address_of(ru_notice notice, struct sockaddr_un *address) {
   *address = (struct sockaddr_un){.sun_family = AF_UNIX};
   char *name = address->sun_path + 1;
   ru_format(name, sizeof address->sun_path - 1, NAME_START "%d:%" PRIx64, (unsigned)geteuid(),
-            notice.key, notice.number, notice.word);
+            notice.key, notice.number, notice.value);
   return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + strlen(name));
 }
 
@@ -52,7 +52,7 @@ void ru_notices_list(uint64_t key, void (*found)(void *context, ru_notice notice
     if (!rest || !strstr(line, listening))
       continue;
     ru_notice notice = {key, (int)strtol(rest + strlen(start), &rest, 10), 0};
-    notice.word = strtoumax(rest + (*rest == ':'), NULL, 16);
+    notice.value = strtoumax(rest + (*rest == ':'), NULL, 16);
     found(context, notice);
   }
   (void)fclose(sockets);

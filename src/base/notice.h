@@ -8,7 +8,7 @@
 typedef struct ru_notice {
   uint64_t key; /* of the processes that it is meant for */
   int number;
-  uint64_t word;
+  uint64_t value;
 } ru_notice;
 
 /* Returns a descriptor, and the notice lasts until that is closed. Otherwise -1, with errno

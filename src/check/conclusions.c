@@ -145,7 +145,7 @@ static const ru_suspicion *suspicion_of(const ru_run *run, cell at) {
   return ru_is_p2p(at.path) && ru_points_to_nodes(suspicion) ? suspicion : NULL;
 }
 
-/* The ranks that raise a failure give it its hosts. */
+/* A finding lists the hosts of the ranks that raise it, so only suspects do. */
 static bool is_raised_here(const ru_run *run, cell at) {
   const ru_suspicion *suspicion = suspicion_of(run, at);
   return suspicion ? suspicion->blame != RU_BLAME_NONE : run->failed_here;

@@ -188,8 +188,8 @@ static void check_for_staging(ru_run *run, ru_block *block) {
   run->failed_here = failed_before;
 }
 
-/* Collective. Only staging needs the runtime's word, and asking about another runtime's memory can
- * do harm. */
+/* Collective. Only staging needs the runtime's pointer query, and asking about another runtime's
+ * memory can do harm. */
 static ru_memory_kind kind_of(ru_run *run, const ru_block *block) {
   static const ru_memory_kind expected[] = {[RUNUP_MEMORY_PLAIN] = RU_PLAIN_MEMORY,
                                             [RUNUP_MEMORY_PROGRAM] = RU_PLAIN_MEMORY,
@@ -309,7 +309,7 @@ static void choose_allocator(ru_run *run, const ru_check_input *in,
 }
 
 void ru_run_check(ru_run *run, const ru_check_input *in, const ru_check_request *request) {
-  /* Each check goes on from the last, or an MPI that replays its bytes would pass. */
+  /* Each check sends new bytes, or an MPI that repeats those of the last one would pass. */
   static uint32_t next_salt;
   ru_check_config *config = &run->config;
   ru_evidence *evidence = &run->session.evidence;

@@ -6,7 +6,7 @@
 /* The plan that the outcomes allow. */
 ru_staging_plan ru_plan_staging(const ru_run *run);
 
-/* Whether staging makes good a failure of this memory on this path. */
+/* Whether staging works around a failure of this memory on this path. */
 static inline bool ru_is_stageable(const ru_run *run, runup_memory memory, int path) {
   return RUNUP_HAVE_STAGING && run->kinds[memory] != RU_HOST_MEMORY &&
          ru_paths[path].ops != RUNUP_OPS_ONE_SIDED;

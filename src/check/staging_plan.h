@@ -12,6 +12,6 @@ typedef struct ru_staging_plan {
   unsigned direct[RU_POINTER_KINDS], unable[RU_POINTER_KINDS];
   bool is_assumed;      /* RUNUP_DEVICE_MPI=assume, which stages nothing */
   bool is_quiet;        /* RUNUP_REPORT=off */
-  bool pool_is_untried; /* that alone is why it is staged */
+  bool pool_is_untried; /* pool memory is staged only for lack of a trial */
   bool lacks_a_route;   /* `direct` takes for granted a route that this job does not have */
 } ru_staging_plan;

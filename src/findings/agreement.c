@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-/* Numbers are left out, since a remedy may name the rank's own device or CPUs. */
+/* Ranks can share a message if they are given the same advice, whatever its words are. Numbers are
+ * left out, since a remedy may name the rank's own device or CPUs. */
 static uint64_t cause_of(const ru_finding *finding) {
   uint64_t hash = RU_HASH_START;
   for (const char *letter = finding->text.remedy; *letter; letter++)

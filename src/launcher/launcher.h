@@ -38,7 +38,7 @@ bool ru_launch_is_lone(ru_env env, const ru_launch *launch);
 uint64_t ru_meeting_key(ru_env env, const ru_launch *launch, const char *host);
 
 /* This process's meeting key, or failing that one that it shares with its parent's other children.
- * It is good enough to let one rank speak for a node. */
+ * It is good enough to let one rank print for its node. */
 uint64_t ru_sibling_key(const ru_launch *launch);
 
 /* Entry `node` of a Slurm list such as "2(x3),1"; -1 if the list is too short or garbled. */

@@ -49,13 +49,13 @@ void ru_merge_censuses(const void *lower, void *higher, size_t bytes) {
   }
 }
 
-const ru_census_entry *ru_census_norm(const ru_census *census) {
-  const ru_census_entry *norm = census->entries;
-  for (const ru_census_entry *each = norm; each < census->entries + RU_CENSUS_ENTRIES; each++)
-    if (each->nodes > norm->nodes ||
-        (each->nodes == norm->nodes && each->trait.amount > norm->trait.amount))
-      norm = each;
-  return norm;
+const ru_census_entry *ru_census_commonest(const ru_census *census) {
+  const ru_census_entry *commonest = census->entries;
+  for (const ru_census_entry *each = commonest; each < census->entries + RU_CENSUS_ENTRIES; each++)
+    if (each->nodes > commonest->nodes ||
+        (each->nodes == commonest->nodes && each->trait.amount > commonest->trait.amount))
+      commonest = each;
+  return commonest;
 }
 
 int ru_census_count(const ru_census *census, const ru_trait *trait) {

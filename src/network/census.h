@@ -21,7 +21,7 @@ typedef struct ru_census_entry {
 } ru_census_entry;
 
 /* The counts are exact for up to so many different values. With more, they may be too low, but a
- * value that most nodes have is still the norm. */
+ * value that most nodes have still comes out as the commonest. */
 enum { RU_CENSUS_ENTRIES = 4 };
 
 typedef struct ru_census {
@@ -34,7 +34,7 @@ void ru_merge_censuses(const void *lower, void *higher, size_t bytes);
 
 /* The most common value. Of equally common ones the larger amount wins, and then the earlier node.
  */
-const ru_census_entry *ru_census_norm(const ru_census *census);
+const ru_census_entry *ru_census_commonest(const ru_census *census);
 
 /* How many nodes are known to have this value. */
 int ru_census_count(const ru_census *census, const ru_trait *trait);

@@ -223,7 +223,7 @@ static bool follow_own_move(ru_placement *placement, const ru_placement_input *i
     placement->chosen.at[0] = binding->ordinal = now;
     binding->method = RU_BY_PROGRAM;
     binding->before_mpi = false;
-    placement->plan.sharers_with_claims = 0;
+    placement->plan.sharers_in_all_groups = 0;
   }
   placement->current = unbound ? 0 : place_in(&placement->chosen, of_thread);
   ru_device_error error = {0};

@@ -54,29 +54,29 @@ void ru_apply_assignment(ru_placement *placement, const ru_placement_input *in, 
     ru_follow_assignment(choice, assignment);
 }
 
-/* Returns the lock on the claims, or -1. */
+/* Returns the lock on the reservations, or -1. */
 static int decide(ru_placement *placement, const ru_placement_input *in) {
   const ru_placement_request *requests = placement->survey.requests;
   ru_assignment *assignments = placement->survey.assignments;
   int count = in->node->comm.size;
   const ru_topology *topology = ru_topology_for(&placement->topology, requests, count);
   bool has_others = ru_node_may_have_other_ranks(in);
-  int lock = has_others ? ru_lock_claims(in->launch) : -1;
-  bool assigned = has_others
-                      ? ru_assign_around_claims(in->launch, topology, requests, count, assignments)
-                      : ru_assign(topology, requests, count, assignments);
+  int lock = has_others ? ru_lock_reservations(in->launch) : -1;
+  bool assigned =
+      has_others ? ru_assign_around_reservations(in->launch, topology, requests, count, assignments)
+                 : ru_assign(topology, requests, count, assignments);
   for (int i = 0; !assigned && i < count; i++)
     assignments[i] = (ru_assignment){.ordinal = -1};
   return lock;
 }
 
-/* A claim is the rank's own, so that it ends when that rank does. */
-static void claim_device(ru_placement *placement, const ru_placement_input *in) {
+/* A reservation is the rank's own, so that it ends when that rank does. */
+static void reserve_device(ru_placement *placement, const ru_placement_input *in) {
   const ru_assignment *own = &placement->survey.assignments[in->node->comm.rank];
-  placement->plan.sharers_with_claims = own->sharers;
+  placement->plan.sharers_in_all_groups = own->sharers;
   for (int i = 0; i < own->device_count && !ru_comm_failure(in->node->comm); i++)
     ru_hold_notice(&placement->notices,
-                   ru_claim_device(in->launch, in->devices->at[own->ordinals[i]].identity));
+                   ru_reserve_device(in->launch, in->devices->at[own->ordinals[i]].identity));
 }
 
 void ru_plan_through_mpi(ru_placement *placement, const ru_placement_input *in, ru_choice *choice) {
@@ -93,8 +93,8 @@ void ru_plan_through_mpi(ru_placement *placement, const ru_placement_input *in, 
   int lock = node.rank == owner ? decide(placement, in) : -1;
   ru_comm_broadcast(node, owner, assignments, (size_t)node.size * sizeof *assignments);
   if (ru_node_may_have_other_ranks(in))
-    claim_device(placement, in);
-  ru_all(node, true); /* the next plan must find every rank's claim */
+    reserve_device(placement, in);
+  ru_all(node, true); /* the next plan must find every rank's reservation */
   if (lock >= 0)
     close(lock);
   if (!ru_comm_failure(node))

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "placement/cards/cards.h"
-#include "placement/claims.h"
 #include "placement/cores.h"
 #include "placement/host_memory.h"
+#include "placement/reservations.h"
 #include "planner/locality.h"
 
 /* What one rank tells the others on its node. */
@@ -49,10 +49,10 @@ typedef struct ru_refusal {
 
 /* What planning has shown about the whole node. Each number is 0 if it is unknown. */
 typedef struct ru_plan_facts {
-  int busiest;             /* the most ranks on one device */
-  int on_small;            /* the ranks on small devices */
-  int sharers_with_claims; /* on the rank's device, those of other communicators included */
-  int exclusive_count;     /* the devices that only this rank sees */
+  int busiest;               /* the most ranks on one device */
+  int on_small;              /* the ranks on small devices */
+  int sharers_in_all_groups; /* on the rank's device, those of other communicators included */
+  int exclusive_count;       /* the devices that only this rank sees */
   bool led_failed_meeting;
 } ru_plan_facts;
 
@@ -68,7 +68,7 @@ typedef struct ru_placement {
   ru_card_binding card;
   ru_node_survey survey;
   ru_lazy_topology topology;
-  ru_held_notices notices; /* its claims, or what it has left at the meeting */
+  ru_held_notices notices; /* its reservations, or what it has left at the meeting */
 } ru_placement;
 
 /* How many devices the rank has. They are the first so many of `chosen`. */

@@ -114,7 +114,7 @@ static bool describe_blocks(ru_staged_buffer *buffer, const ru_buffer_call *call
 static bool take_host_memory(ru_staged_buffer *buffer, bool is_copied, ru_copies *copies) {
   buffer->host = is_copied ? ru_pool_take_idle((size_t)buffer->bytes) : NULL;
   if (!buffer->host && (!is_copied || ru_copies_enter(copies, &buffer->location.memory)))
-    buffer->host = ru_pool_take_new((size_t)buffer->bytes, is_copied ? &copies->visit : NULL);
+    buffer->host = ru_pool_take_new((size_t)buffer->bytes, is_copied ? &copies->scope : NULL);
   return buffer->host || ru_staging_lacks_memory(&copies->error);
 }
 

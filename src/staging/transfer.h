@@ -32,7 +32,7 @@ bool ru_transfer_load(ru_transfer *transfer, ru_copies *copies);
 enum { RU_UNKNOWN_CODE = MPI_ERR_TRUNCATE };
 
 /* Once MPI has finished with this code, queues the copies of what it has written. It does so only
- * once for each start. Without a status, a message that has begun counts as filling its buffer. */
+ * once for each start. Without a status, a partly received message counts as filling its buffer. */
 void ru_transfer_deliver(ru_transfer *transfer, const MPI_Status *status, int code,
                          ru_copies *copies);
 

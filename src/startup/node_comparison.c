@@ -131,24 +131,25 @@ static const char *mask_that_is_met(const ru_job *job) {
 
 /* A node that has more than the others is not the sick one, however few are like it. */
 static bool is_to_blame(const ru_trait *own, const ru_census *census) {
-  const ru_census_entry *norm = ru_census_norm(census);
+  const ru_census_entry *commonest = ru_census_commonest(census);
   if (own->amount > 0)
-    return own->amount < norm->trait.amount;
-  return norm->nodes > MAX(1, ru_census_count(census, own));
+    return own->amount < commonest->trait.amount;
+  return commonest->nodes > MAX(1, ru_census_count(census, own));
 }
 
 static void append_difference(const ru_trait *own, const char *mask, const ru_census *census,
                               char seen[RU_SENTENCES_SIZE]) {
   const size_t capacity = RU_SENTENCES_SIZE;
-  const ru_census_entry *norm = ru_census_norm(census);
+  const ru_census_entry *commonest = ru_census_commonest(census);
   char host[RU_HOST_NAME_SIZE];
   ru_host_name(host);
   ru_append(seen, capacity, "%s has %s%s%s, where %s", seen[0] ? " It" : host, own->text,
-            mask ? " in " : "", mask ? mask : "", norm->host);
-  if (norm->nodes > 1)
+            mask ? " in " : "", mask ? mask : "", commonest->host);
+  if (commonest->nodes > 1)
     ru_append(seen, capacity, " and %s%d more", census->may_be_low ? "at least " : "",
-              norm->nodes - 1);
-  ru_append(seen, capacity, " %s %s.", norm->nodes > 1 ? "have" : "has", norm->trait.text);
+              commonest->nodes - 1);
+  ru_append(seen, capacity, " %s %s.", commonest->nodes > 1 ? "have" : "has",
+            commonest->trait.text);
 }
 
 static void raise_differences(ru_job *job, int gpu_ranks, const ru_trait *traits,
@@ -158,12 +159,12 @@ static void raise_differences(ru_job *job, int gpu_ranks, const ru_trait *traits
   const char *latest_name = NULL;
   bool is_blamed = false;
   for (int trait = 0; trait < TRAITS; trait++) {
-    const ru_census_entry *norm = ru_census_norm(&censuses[trait]);
-    if (!traits[trait].text[0] || ru_traits_match(&traits[trait], &norm->trait))
+    const ru_census_entry *commonest = ru_census_commonest(&censuses[trait]);
+    if (!traits[trait].text[0] || ru_traits_match(&traits[trait], &commonest->trait))
       continue;
     /* A scheduler that hands out GPUs by the job gives a node with fewer ranks fewer of them. */
     const char *mask = trait == GPU_COUNT ? mask_that_is_met(job) : NULL;
-    if (mask && gpu_ranks != norm->ranks)
+    if (mask && gpu_ranks != commonest->ranks)
       continue;
     append_difference(&traits[trait], mask, &censuses[trait], seen);
     if (name_of(trait) != latest_name)

@@ -81,7 +81,7 @@ runup_add_job(NAME mixed.members-must-share RANKS 4 ${unchecked} ENV SIM_DEVICES
   COMMAND test_parts aabb)
 
 runup_add_test_program(test_regroup regroup.c LINK runup MPI::MPI_C)
-runup_add_job(NAME mixed.claim-ends-with-its-rank RANKS 4 ${unchecked} ENV RUNUP_SHARING=refuse REJECT "runup:"
+runup_add_job(NAME mixed.reservation-ends-with-its-rank RANKS 4 ${unchecked} ENV RUNUP_SHARING=refuse REJECT "runup:"
   COMMAND test_regroup)
 
 if(RUNUP_TEST_MPI STREQUAL "openmpi4")

@@ -105,7 +105,7 @@ int main(int argc, char **argv) {
     expect_reported_memory_policy(self->memory_domains);
     expect_devices_to_be_usable(self);
     print_job();
-    MPI_Barrier(MPI_COMM_WORLD); /* a rank's claims end with its job */
+    MPI_Barrier(MPI_COMM_WORLD); /* a rank's reservations end with its job */
   }
   EXPECT(runup_finalize() == RUNUP_OK);
   if (starts_mpi)

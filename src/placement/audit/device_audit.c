@@ -35,8 +35,7 @@ static bool is_small_and_unused(const ru_placement *placement, const ru_placemen
   return in->devices->at[ordinal].is_small && ru_count_users(placement, in, ordinal) == 0;
 }
 
-/* Tiles are also left out to give each rank a card, or by the user's selector, and are not meant.
- */
+/* A tile that is left out to give each rank a card, or by the user's selector, is not unfit. */
 static bool is_unfit(const ru_devices *devices, int ordinal) {
   if (ru_place_of(ordinal, devices->usable.at, devices->usable.count) >= 0)
     return false;
@@ -64,7 +63,7 @@ static void suggest_mask(const ru_placement *placement, const ru_placement_input
   }
 }
 
-/* NULL if the device is not passed over. A small one is worth a word only if "local rank modulo
+/* NULL if the device is not passed over. A small one is mentioned only if "local rank modulo
  * count" would have taken it. */
 static const char *why_passed_over(const ru_placement *placement, const ru_placement_input *in,
                                    int ordinal) {

@@ -111,7 +111,7 @@ void ru_audit_sharing(const ru_placement *placement, const ru_placement_input *i
   int ordinal = busiest_own_device(placement, in);
   const ru_device *device = &in->devices->at[ordinal];
   ru_rank_set sharers = ru_ranks_on_device(&placement->survey, in->node, device);
-  int outsiders = placement->plan.sharers_with_claims - sharers.count;
+  int outsiders = placement->plan.sharers_in_all_groups - sharers.count;
   if (outsiders > 0 && placement->chosen.count > 1)
     ru_raise(in->findings, RU_DEVICE_SHARED, sharing_severity(in), sharing_remedy,
              "The rank shares one of its devices with a rank outside its communicator.");

@@ -8,8 +8,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-/* The words of a notice. Any other is the identity of the rank's device. The second is left by a
- * rank that wanted cores, or took more devices than a word can name. */
+/* The special values of a notice. Any other is the identity of the rank's device. The second is
+ * left by a rank that wanted cores, or took more devices than a value can name. */
 enum { HAS_NO_DEVICE, LEFT_NO_PLAN_POSSIBLE };
 
 typedef struct attendance {
@@ -86,13 +86,13 @@ static double meeting_timeout(void *context, const void *bytes, const bool *pres
   return without_device < arrivals ? before_mpi : 0;
 }
 
-static bool read_notice(uint64_t word, void *bytes) {
+static bool read_notice(uint64_t value, void *bytes) {
   ru_placement_request *request = bytes;
   memset(request, 0, sizeof *request);
-  request->candidate_count = word != HAS_NO_DEVICE;
+  request->candidate_count = value != HAS_NO_DEVICE;
   request->device_count = 1;
-  request->candidates[0].identity = word;
-  return word != LEFT_NO_PLAN_POSSIBLE;
+  request->candidates[0].identity = value;
+  return value != LEFT_NO_PLAN_POSSIBLE;
 }
 
 static bool decide(void *context, const void *requests, int count, void *answers) {
@@ -154,11 +154,11 @@ static void attend(attendance *self, const ru_meeting *meeting, const ru_placeme
   if (in->launch->is_interactive)
     plan_alone(self, request, choice);
   const ru_device_list *taken = &choice->devices;
-  uint64_t word = taken->count == 0 ? HAS_NO_DEVICE : in->devices->at[taken->at[0]].identity;
+  uint64_t value = taken->count == 0 ? HAS_NO_DEVICE : in->devices->at[taken->at[0]].identity;
   if (request->wants_cores || taken->count > 1)
-    word = LEFT_NO_PLAN_POSSIBLE;
+    value = LEFT_NO_PLAN_POSSIBLE;
   if (outcome == RU_MEETING_INCOMPLETE)
-    ru_hold_notice(&placement->notices, ru_leave_notice(meeting, word));
+    ru_hold_notice(&placement->notices, ru_leave_notice(meeting, value));
 }
 
 void ru_plan_at_meeting(ru_placement *placement, const ru_placement_input *in, ru_choice *choice,

@@ -83,7 +83,7 @@ static void record_notice(void *context, ru_notice notice) {
     return;
   /* The others have read this rank's own notice from an earlier meeting, and will not wait for it.
    */
-  if (rank == meeting->rank || !meeting->read_notice(notice.word, request_of(server, rank))) {
+  if (rank == meeting->rank || !meeting->read_notice(notice.value, request_of(server, rank))) {
     server->plan_impossible = true;
     return;
   }
@@ -227,6 +227,6 @@ ru_meeting_outcome ru_meet(const ru_meeting *meeting, const void *request, void 
   return outcome;
 }
 
-int ru_leave_notice(const ru_meeting *meeting, uint64_t word) {
-  return ru_notice_post((ru_notice){meeting->key, meeting->rank, word});
+int ru_leave_notice(const ru_meeting *meeting, uint64_t value) {
+  return ru_notice_post((ru_notice){meeting->key, meeting->rank, value});
 }

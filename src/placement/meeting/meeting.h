@@ -26,8 +26,8 @@ typedef struct {
   bool (*decide)(void *context, const void *requests, int count, void *answers);
   /* The seconds that it is worth waiting for the next rank, given those that are present. */
   double (*meeting_timeout)(void *context, const void *requests, const bool *present, int count);
-  /* Makes a request of the word that a rank has left. False if no decision is possible now. */
-  bool (*read_notice)(uint64_t word, void *request);
+  /* Makes a request of the value that a rank has left. False if no decision is possible now. */
+  bool (*read_notice)(uint64_t value, void *request);
   void *context;
 } ru_meeting;
 
@@ -35,4 +35,4 @@ typedef struct {
 ru_meeting_outcome ru_meet(const ru_meeting *meeting, const void *request, void *answer, bool *led);
 
 /* Returns a descriptor to keep open for as long as a rank may still come, or -1. */
-int ru_leave_notice(const ru_meeting *meeting, uint64_t word);
+int ru_leave_notice(const ru_meeting *meeting, uint64_t value);

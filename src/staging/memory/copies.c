@@ -20,7 +20,7 @@ typedef struct own_stream {
 } own_stream;
 
 /* A context without an id gets the legacy stream, since a reset could destroy another unnoticed. */
-static bool find_stream(uint64_t context, ru_device_visit *visit, ru_device_error *error) {
+static bool find_stream(uint64_t context, ru_device_scope *scope, ru_device_error *error) {
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
   static own_stream *streams;
   bool is_usable = true;
@@ -28,12 +28,12 @@ static bool find_stream(uint64_t context, ru_device_visit *visit, ru_device_erro
   own_stream *found = streams;
   while (found && found->context != context)
     found = found->next;
-  visit->stream = found ? found->stream : NULL;
+  scope->stream = found ? found->stream : NULL;
   own_stream *made = found || context == 0 ? NULL : malloc(sizeof *made);
-  if (made && (is_usable = ru_device_create_stream(&visit->stream, error))) {
-    *made = (own_stream){context, visit->stream, streams};
+  if (made && (is_usable = ru_device_create_stream(&scope->stream, error))) {
+    *made = (own_stream){context, scope->stream, streams};
     streams = made;
-    ru_pool_pin_again(visit);
+    ru_pool_pin_again(scope);
   } else {
     free(made);
   }
@@ -48,19 +48,19 @@ bool ru_copies_enter(ru_copies *copies, const ru_pointer_info *memory) {
   ru_device_error cause;
   if (!is_current && !ru_copies_finish(copies))
     return false;
-  if (!is_current && !ru_device_enter(memory, &copies->visit, &cause))
+  if (!is_current && !ru_device_enter(memory, &copies->scope, &cause))
     return fail(copies, cause.text);
   copies->memory = *memory;
-  return is_current || find_stream(ru_device_context_id(memory), &copies->visit, &cause) ||
+  return is_current || find_stream(ru_device_context_id(memory), &copies->scope, &cause) ||
          fail(copies, cause.text);
 }
 
 bool ru_copies_finish(ru_copies *copies) {
   ru_device_error cause;
-  if (copies->has_queued && !ru_device_wait_for_copies(&copies->visit, &cause))
+  if (copies->has_queued && !ru_device_wait_for_copies(&copies->scope, &cause))
     fail(copies, cause.text);
   if (copies->memory.kind != RU_HOST_MEMORY)
-    ru_device_leave(&copies->visit);
+    ru_device_leave(&copies->scope);
   copies->has_queued = false;
   copies->memory.kind = RU_HOST_MEMORY;
   return copies->error.code == MPI_SUCCESS;
@@ -130,5 +130,5 @@ bool ru_copy_strip(void *block_copy, ru_strip strip) {
     return false;
   ru_device_error cause;
   copy->copies->has_queued = true;
-  return ru_device_queue_copy(&copy->copies->visit, rows, &cause) || fail(copy->copies, cause.text);
+  return ru_device_queue_copy(&copy->copies->scope, rows, &cause) || fail(copy->copies, cause.text);
 }

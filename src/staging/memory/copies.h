@@ -7,7 +7,7 @@
 /* It starts as all zeros. */
 typedef struct ru_copies {
   ru_pointer_info memory; /* of the latest copy, whose context is current; else host memory */
-  ru_device_visit visit;
+  ru_device_scope scope;
   bool has_queued;
   ru_staging_error error;
 } ru_copies;

@@ -48,15 +48,15 @@ static void make_idle(ru_host_buffer *buffer) {
 }
 
 /* The memory is the process's own and only registered, so it outlives a reset of the device. */
-static void pin_chunk(int size_class, const ru_device_visit *visit) {
+static void pin_chunk(int size_class, const ru_device_scope *scope) {
   size_t bytes = MAX((size_t)1 << size_class, (size_t)LEAST_CHUNK_BYTES);
   size_t count = bytes >> size_class;
   if (bytes + (bytes > LARGEST_SMALL ? RESERVE : 0) > room || bytes >= refused)
     return;
   chunk *made = malloc(sizeof *made + (count * sizeof *made->buffers));
   char *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (made && memory != MAP_FAILED && ru_device_pin(visit, memory, bytes)) {
-    *made = (chunk){chunks, bytes, visit->device};
+  if (made && memory != MAP_FAILED && ru_device_pin(scope, memory, bytes)) {
+    *made = (chunk){chunks, bytes, scope->device};
     chunks = made;
     room -= bytes;
     while (count-- > 0) {
@@ -80,12 +80,12 @@ ru_host_buffer *ru_pool_take_idle(size_t bytes) {
   return taken;
 }
 
-ru_host_buffer *ru_pool_take_new(size_t bytes, const ru_device_visit *visit) {
+ru_host_buffer *ru_pool_take_new(size_t bytes, const ru_device_scope *scope) {
   enum { ALIGNMENT = 1 << SMALLEST_CLASS };
   ru_host_buffer *taken = NULL;
-  if (visit) {
+  if (scope) {
     pthread_mutex_lock(&lock);
-    pin_chunk(class_of(bytes), visit);
+    pin_chunk(class_of(bytes), scope);
     taken = take_idle(class_of(bytes), LARGEST_CLASS);
     pthread_mutex_unlock(&lock);
   }
@@ -111,10 +111,10 @@ void ru_pool_return(ru_host_buffer *buffer) {
   }
 }
 
-void ru_pool_pin_again(const ru_device_visit *visit) {
+void ru_pool_pin_again(const ru_device_scope *scope) {
   pthread_mutex_lock(&lock);
   for (const chunk *each = chunks; each; each = each->next)
-    if (each->device == visit->device)
-      (void)ru_device_pin(visit, each->buffers[0].bytes, each->bytes);
+    if (each->device == scope->device)
+      (void)ru_device_pin(scope, each->buffers[0].bytes, each->bytes);
   pthread_mutex_unlock(&lock);
 }

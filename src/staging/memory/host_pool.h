@@ -14,11 +14,11 @@ typedef struct ru_host_buffer {
 /* NULL if none of the right size is idle. */
 ru_host_buffer *ru_pool_take_idle(size_t bytes);
 
-/* Pins more if it has a visit and can. NULL if even ordinary memory has run out. */
-ru_host_buffer *ru_pool_take_new(size_t bytes, const ru_device_visit *visit);
+/* With a `scope` it first tries to pin more memory. NULL if even ordinary memory has run out. */
+ru_host_buffer *ru_pool_take_new(size_t bytes, const ru_device_scope *scope);
 
 /* Accepts NULL. */
 void ru_pool_return(ru_host_buffer *buffer);
 
 /* A reset of a device unpins what was pinned through it. */
-void ru_pool_pin_again(const ru_device_visit *visit);
+void ru_pool_pin_again(const ru_device_scope *scope);

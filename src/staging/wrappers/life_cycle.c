@@ -52,6 +52,7 @@ __attribute__((constructor)) static void check_link_order(void) {
     ru_print_wrong_link_order();
 }
 
+/* Only check_link_order looks for this, to see whether the library is in the global scope. */
 RUNUP_API const char runup_staging_library[] = RUNUP_VERSION_STRING;
 
 const ru_staging_calls *ru_own_staging_calls(void) {

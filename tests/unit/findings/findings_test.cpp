@@ -110,7 +110,7 @@ TEST(Manual, ListsEveryFinding) {
   }
 }
 
-TEST(Speakers, AreAllOfASmallJobAndFewOfALargeOne) {
+TEST(SampledRanks, AreAllOfASmallJobAndFewOfALargeOne) {
   const auto speakers = [](int size) {
     int count = 0;
     for (int rank = 0; rank < size; rank++)

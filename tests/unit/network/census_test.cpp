@@ -38,9 +38,9 @@ TEST(census, the_majority_wins_among_any_number_of_odd_nodes) {
       nodes.push_back(of_one_node(std::to_string(dice() % kinds)));
     std::shuffle(nodes.begin(), nodes.end(), dice);
     ru_census all = merge_somehow(nodes, dice);
-    EXPECT_STREQ(ru_census_norm(&all)->trait.text, "usual") << seed;
+    EXPECT_STREQ(ru_census_commonest(&all)->trait.text, "usual") << seed;
     EXPECT_TRUE(kinds >= RU_CENSUS_ENTRIES ||
-                ru_census_norm(&all)->nodes == static_cast<int>(usual))
+                ru_census_commonest(&all)->nodes == static_cast<int>(usual))
         << seed;
   }
 }
@@ -52,7 +52,7 @@ TEST(census, nodes_that_all_differ_still_have_a_norm) {
     for (unsigned i = 0; i < count; i++)
       nodes.push_back(of_one_node(std::to_string(i)));
     ru_census all = merge_somehow(nodes, dice);
-    EXPECT_EQ(ru_census_norm(&all)->nodes, 1) << count;
+    EXPECT_EQ(ru_census_commonest(&all)->nodes, 1) << count;
     EXPECT_EQ(all.may_be_low, count > RU_CENSUS_ENTRIES) << count;
   }
 }
@@ -61,8 +61,8 @@ TEST(census, near_amounts_count_as_one) {
   std::mt19937 dice(1); // NOLINT(cert-msc32-c,cert-msc51-cpp): the test is to repeat
   ru_census all =
       merge_somehow({of_one_node("a", 200), of_one_node("b", 100), of_one_node("c", 102)}, dice);
-  EXPECT_STREQ(ru_census_norm(&all)->trait.text, "b");
-  EXPECT_EQ(ru_census_norm(&all)->nodes, 2);
+  EXPECT_STREQ(ru_census_commonest(&all)->trait.text, "b");
+  EXPECT_EQ(ru_census_commonest(&all)->nodes, 2);
 }
 
 } // namespace census_test

@@ -53,9 +53,9 @@ double wait_unless_all_zero(void * /*context*/, const void *requests, const bool
 
 constexpr uint64_t kGaveUp = 999;
 
-bool word_as_request(uint64_t word, void *request) {
-  *static_cast<int *>(request) = static_cast<int>(word);
-  return word != kGaveUp;
+bool value_as_request(uint64_t value, void *request) {
+  *static_cast<int *>(request) = static_cast<int>(value);
+  return value != kGaveUp;
 }
 
 long open_files() {
@@ -69,9 +69,9 @@ protected:
   decltype(ru_meeting::decide) decide = sum_plus_rank;
 
   ru_meeting terms(int rank, int size, double seconds = kForever, int job = 0) const {
-    return {key + job,       rank,        size,   seconds,
-            sizeof(int),     sizeof(int), decide, wait_unless_all_zero,
-            word_as_request, nullptr};
+    return {key + job,        rank,        size,   seconds,
+            sizeof(int),      sizeof(int), decide, wait_unless_all_zero,
+            value_as_request, nullptr};
   }
 
   Result attend(int rank, int size, double seconds = kForever, int request = 100, int job = 0) {
@@ -82,9 +82,9 @@ protected:
     return {outcome, answer};
   }
 
-  int leave(int rank, int size, uint64_t word) const {
+  int leave(int rank, int size, uint64_t value) const {
     const ru_meeting meeting = terms(rank, size);
-    return ru_leave_notice(&meeting, word);
+    return ru_leave_notice(&meeting, value);
   }
 
   std::future<Result> arrive(int rank, int size, double seconds = kForever, int request = 100,

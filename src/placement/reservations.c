@@ -1,4 +1,4 @@
-#include "placement/claims.h"
+#include "placement/reservations.h"
 
 #include "base/notice.h"
 #include "base/system.h"
@@ -10,8 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A claim is a notice whose word is a device's identity. Its number tells it from others on that
- * device. One more notice is a lock, which lets one plan at a time read claims and add its own. */
+/* A reservation is a notice whose value is a device's identity. Its number tells it from others on
+ * that device. One more notice is a lock, which lets one plan at a time read reservations and add
+ * its own. */
 enum { LOCK = -1, LONGEST_LOCK_MS = 2000 };
 
 typedef struct request_list {
@@ -19,16 +20,16 @@ typedef struct request_list {
   int count;
 } request_list;
 
-/* Where the launcher does not name its job, all of this user's claims on the host count. */
-static uint64_t claims_key(const ru_launch *launch) {
+/* Where the launcher does not name its job, all of this user's reservations on the host count. */
+static uint64_t reservations_key(const ru_launch *launch) {
   char host[RU_HOST_NAME_SIZE];
   ru_host_name(host);
   uint64_t key = ru_meeting_key(ru_environ(), launch, host);
-  return ru_hash(key ? key : ru_host_key(), "claims");
+  return ru_hash(key ? key : ru_host_key(), "reservations");
 }
 
-int ru_lock_claims(const ru_launch *launch) {
-  uint64_t key = claims_key(launch);
+int ru_lock_reservations(const ru_launch *launch) {
+  uint64_t key = reservations_key(launch);
   int lock = -1;
   for (int waited = 0; waited < LONGEST_LOCK_MS; waited++) {
     lock = ru_notice_post((ru_notice){key, LOCK, 0});
@@ -39,10 +40,10 @@ int ru_lock_claims(const ru_launch *launch) {
   return lock;
 }
 
-static void add_claim_as_request(void *context, ru_notice claim) {
+static void add_reservation_as_request(void *context, ru_notice reservation) {
   request_list *list = context;
-  if (claim.number == LOCK || list->count == RU_PLAN_MAX_RANKS ||
-      !ru_notice_is_from_this_user(claim))
+  if (reservation.number == LOCK || list->count == RU_PLAN_MAX_RANKS ||
+      !ru_notice_is_from_this_user(reservation))
     return;
   ru_placement_request *longer = realloc(list->at, (size_t)(list->count + 1) * sizeof *longer);
   if (!longer)
@@ -50,17 +51,17 @@ static void add_claim_as_request(void *context, ru_notice claim) {
   list->at = longer;
   ru_placement_request *request = memset(&longer[list->count++], 0, sizeof *request);
   request->candidate_count = 1;
-  request->candidates[0].identity = claim.word;
+  request->candidates[0].identity = reservation.value;
 }
 
-bool ru_assign_around_claims(const ru_launch *launch, const ru_topology *topology,
-                             const ru_placement_request *requests, int count,
-                             ru_assignment *assignments) {
+bool ru_assign_around_reservations(const ru_launch *launch, const ru_topology *topology,
+                                   const ru_placement_request *requests, int count,
+                                   ru_assignment *assignments) {
   request_list all = {calloc((size_t)count, sizeof *all.at), count};
   if (!all.at)
     return false;
   memcpy(all.at, requests, (size_t)count * sizeof *all.at);
-  ru_notices_list(claims_key(launch), add_claim_as_request, &all);
+  ru_notices_list(reservations_key(launch), add_reservation_as_request, &all);
   ru_assignment *for_all = calloc((size_t)all.count, sizeof *for_all);
   bool assigned = for_all && ru_assign(topology, all.at, all.count, for_all);
   if (assigned)
@@ -70,9 +71,9 @@ bool ru_assign_around_claims(const ru_launch *launch, const ru_topology *topolog
   return assigned;
 }
 
-int ru_claim_device(const ru_launch *launch, uint64_t identity) {
-  for (ru_notice claim = {claims_key(launch), 0, identity};; claim.number++) {
-    int descriptor = ru_notice_post(claim);
+int ru_reserve_device(const ru_launch *launch, uint64_t identity) {
+  for (ru_notice reservation = {reservations_key(launch), 0, identity};; reservation.number++) {
+    int descriptor = ru_notice_post(reservation);
     if (descriptor >= 0 || errno != EADDRINUSE)
       return descriptor;
   }
