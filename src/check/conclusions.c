@@ -173,7 +173,7 @@ static void raise_broken(ru_run *run, const failures *on_device) {
   ru_cause cause = outcome_of(run, at)->cause;
   char seen[RU_SENTENCES_SIZE];
   RU_FORMAT(seen, "MPI cannot carry %s%s: ", ru_describe_source(ru_run_source(run, at.memory)).text,
-            ru_is_p2p(at.path) ? "" : " in some calls other than messages");
+            ru_is_p2p(at.path) ? "" : " in some collective or one-sided calls");
   if (tried)
     append_failure_and_claim(run, at, seen, sizeof seen);
   else
@@ -191,8 +191,8 @@ static void raise_broken(ru_run *run, const failures *on_device) {
   if (!tried)
     RU_APPEND(remedy, " RUNUP_DEVICE_MPI=require tries all the same.");
   if (ru_is_stageable(run, at.memory, at.path))
-    RU_APPEND(remedy, " `runup stage` runs the program on this MPI, unless it makes "
-                      "one-sided or partitioned calls.");
+    RU_APPEND(remedy, " `runup stage -- PROGRAM` gets round this by copying through the host, "
+                      "except in one-sided or partitioned calls.");
   raise_with_programs_remedy(run, RU_DEVICE_MPI_BROKEN, seen, remedy);
   if (suspicion_of(run, at))
     ru_blame_host(run->session.in->findings, RU_DEVICE_MPI_BROKEN);
@@ -250,8 +250,8 @@ static void note_surprising_success(ru_run *run) {
              claim.text);
   else if (run->config.claim == RUNUP_CLAIM_NO)
     ru_raise(findings, RU_DEVICE_MPI_UNCLAIMED, RUNUP_SEVERITY_NOTE,
-             "Trust runup_has over MPI's own query.", "Device buffers work, although %s.",
-             claim.text);
+             "If the program asks MPI whether it is GPU-aware, let it call runup_has() instead.",
+             "Device buffers work, although %s.", claim.text);
 }
 
 /* Why calls are staged although no transfer has failed. */
@@ -266,11 +266,11 @@ static void explain_untried(ru_run *run, char seen[RU_SENTENCES_SIZE],
                                  remedy, capacity);
   } else if (run->session.in->settings->hook_is_off) {
     ru_append(seen, capacity, "`runup stage` or RUNUP_HOOK=off asks for that.");
-    ru_append(remedy, capacity, "This MPI carries device messages, so try the program without.");
+    ru_append(remedy, capacity,
+              "This MPI carries device messages itself, so try the program without staging.");
     return;
   } else if (!results->staging.direct[RU_PLAIN_MEMORY]) {
-    ru_append(seen, capacity,
-              "The check covered only some ranks, and not every route to the others.");
+    ru_append(seen, capacity, "The check covered only some ranks, and sent nothing to the others.");
   } else if (run->session.in->settings->check_ops_from_environment) {
     ru_append(seen, capacity, "RUNUP_CHECK_OPS leaves them out of the check.");
     ru_append(remedy, capacity, "Unset it, or name all that are to be tried.");

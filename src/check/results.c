@@ -109,10 +109,10 @@ ru_text ru_describe_transfer(int path, size_t bytes, int from, int to) {
 ru_text ru_describe_cause(const ru_outcome *outcome) {
   static const char *const words[] = {
       [RU_CAUSE_NONE] = "",
-      [RU_CAUSE_NOTHING_ARRIVED] = "wrong data: nothing arrived",
+      [RU_CAUSE_NOTHING_ARRIVED] = "nothing arrived",
       [RU_CAUSE_WRONG_DATA] = "wrong data arrived",
-      [RU_CAUSE_ZEROS] = "wrong data: zeros arrived",
-      [RU_CAUSE_GUARD_OVERWRITTEN] = "wrong data: bytes beside the receive buffer were overwritten",
+      [RU_CAUSE_ZEROS] = "zeros arrived",
+      [RU_CAUSE_GUARD_OVERWRITTEN] = "bytes beside the receive buffer were overwritten",
       [RU_CAUSE_MPI_ERROR] = "MPI returned an error",
       [RU_CAUSE_CPU_TOUCH] = "MPI read or wrote the device buffer on the CPU",
       [RU_CAUSE_COPY_FAILED] = "the GPU runtime could not copy the buffer"};

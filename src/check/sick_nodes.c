@@ -128,7 +128,7 @@ bool ru_trace_slowness(ru_session *session, ru_block *block, int path, const ru_
   char where[RU_SENTENCES_SIZE / 2] = "";
   ru_append_suspicion(&suspicion, "are slow", where, sizeof where);
   ru_raise(in->findings, RU_NODE_SLOW, RUNUP_SEVERITY_WARNING, ru_remedy_for_blame(suspicion.blame),
-           "%s With %s, some take %.0f ms at best, and others %.2g ms.", where,
+           "%s With %s they take %.0f ms or more, and the fastest elsewhere take %.2g ms.", where,
            ru_describe_source(block->source).text, 1e3 * outcome->most_seconds,
            1e3 * outcome->least_seconds);
   ru_blame_host(in->findings, RU_NODE_SLOW);
@@ -153,7 +153,7 @@ void ru_append_suspicion(const ru_suspicion *suspicion, const char *trouble, cha
 
 const char *ru_remedy_for_blame(ru_blame blame) {
   if (blame == RU_BLAME_INSIDE)
-    return "Have the node's GPUs, driver and load checked.";
+    return "Have the node's hardware, drivers and load checked.";
   return blame == RU_BLAME_BOTH_LINKS
              ? "Have the node's network card, cable and driver modules checked."
              : "Have both nodes' network cards checked, and the route between them.";

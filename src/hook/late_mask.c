@@ -35,14 +35,16 @@ static void warn(int ordinal) {
   char seen[RU_SENTENCES_SIZE] = "The program changed its list of visible GPUs after MPI_Init:";
   if (!ru_append_masks(ru_backend, ru_environ(), seen, sizeof seen))
     RU_APPEND(seen, " it is unset");
-  RU_APPEND(seen,
-            ". The hook had started %s by then, so that had no effect. %s has run on device "
-            "%d of those that it saw at first, and other ranks may have too.",
-            ru_backend->runtime,
-            ru_backend->tiles ? "Unless it named another, the rank" : "The rank", ordinal);
+  RU_APPEND(
+      seen,
+      ". runup's hook library had started %s by then, so that had no effect. %s has run on device "
+      "%d of those that it saw at first, and other ranks may have too.",
+      ru_backend->runtime, ru_backend->tiles ? "Unless it named another, the rank" : "The rank",
+      ordinal);
   (void)fputs(
-      ru_lone_message(RU_MASK_IGNORED, RUNUP_SEVERITY_WARNING, "end MPI", at_start.rank, seen,
-                      "Run this program without the hook, or set that variable before MPI_Init.")
+      ru_lone_message(
+          RU_MASK_IGNORED, RUNUP_SEVERITY_WARNING, "end MPI", at_start.rank, seen,
+          "Run this program without librunup_hook.so, or set that variable before MPI_Init.")
           .text,
       stderr);
 }

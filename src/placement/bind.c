@@ -15,10 +15,12 @@ static bool is_possible(const ru_placement_input *in, ru_binding_method method, 
   if (ordinal >= in->devices->count) {
     char remedy[RU_SENTENCES_SIZE] =
         "Device numbers count from 0, among the devices that the rank sees.";
-    ru_append_masks(ru_backend, ru_environ(), remedy, sizeof remedy);
+    char masks[RU_SENTENCES_SIZE / 2] = "";
+    if (ru_append_masks(ru_backend, ru_environ(), masks, sizeof masks))
+      RU_APPEND(remedy, " It runs under%s.", masks);
     ru_raise(in->findings, RU_BAD_DEVICE_MAP, RUNUP_SEVERITY_ERROR, remedy,
-             "Device %d is named by %s, but the rank sees only %d.", ordinal, source,
-             in->devices->count);
+             "Device %d is named by %s, but the last one that the rank sees is %d.", ordinal,
+             source, in->devices->count - 1);
     return false;
   }
   if (ru_kokkos_id_of(in->request, ordinal) < 0) {
@@ -213,12 +215,12 @@ static bool follow_own_move(ru_placement *placement, const ru_placement_input *i
   int place = unbound ? 0 : place_in(&placement->chosen, now);
   bool moved = now >= 0 && now != binding->ordinal && !unbound && (of_kokkos >= 0 || place == 0);
   if (moved) {
-    ru_raise(in->findings, RU_DEVICE_MOVED, RUNUP_SEVERITY_WARNING,
-             "Give the framework the device index that runup_query reports. A thread of the "
-             "program's own must call runup_bind_thread first.",
-             "The rank was bound to device %d, and is now on device %d. The answers are for "
-             "the new one.",
-             binding->ordinal, now);
+    ru_raise(
+        in->findings, RU_DEVICE_MOVED, RUNUP_SEVERITY_WARNING,
+        "Give the framework the device index that runup_query reports. A thread of the "
+        "program's own must call runup_bind_thread first.",
+        "The rank was bound to device %d, and is now on device %d. runup now reports the new one.",
+        binding->ordinal, now);
     placement->chosen.at[place] = binding->ordinal;
     placement->chosen.at[0] = binding->ordinal = now;
     binding->method = RU_BY_PROGRAM;

@@ -114,6 +114,9 @@ static bool any_is_broken(const runup_result *const *results) {
 }
 
 static void write_device_buffers(writer *out, const runup_info *info, bool in_detail) {
+  static const char *const claims[] = {[RUNUP_CLAIM_NONE] = "it does not say if it is GPU-aware",
+                                       [RUNUP_CLAIM_NO] = "it is not GPU-aware",
+                                       [RUNUP_CLAIM_YES] = "it is GPU-aware"};
   bool works_in_part = info->device_mpi == RUNUP_WORKS && any_is_broken(info->results);
   FIELD(out, "Device buffers", "%s%s: %s", info->device_mpi_name, works_in_part ? " in part" : "",
         info->device_mpi_reason);
@@ -121,7 +124,7 @@ static void write_device_buffers(writer *out, const runup_info *info, bool in_de
   if (!was_tried || !info->mpi_library[0])
     return;
   if (out->shows_details)
-    FIELD(out, "MPI's claim", "%s", info->claim_name);
+    FIELD(out, "MPI's claim", "%s", claims[info->claim]);
   if (in_detail)
     write_each_result(out, info->results);
   else

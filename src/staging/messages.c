@@ -63,14 +63,14 @@ void ru_print_unstaged_call(const char *call, bool is_refused) {
             : "This call cannot be staged, so MPI gets its device memory, which the check "
               "has not proven to work.",
         "Give this call host memory, or use an MPI that carries device buffers. "
-        "RUNUP_CHECK_OPS=one-sided tries windows at the start.");
+        "For one-sided calls, RUNUP_CHECK_OPS=collectives,one-sided tries them at start-up.");
 }
 
 void ru_print_untried_memory(const char *call, bool is_from_pool) {
   if (is_from_pool)
     print(RU_DEVICE_MPI_STAGED, RUNUP_SEVERITY_NOTE, call,
           "Buffers from the GPU runtime's pool are staged through pinned host memory, since the "
-          "check has not tried such memory on every route.",
+          "check has not tried such memory in every kind of message.",
           "RUNUP_CHECK_POOL=all-routes tries it. Some MPI libraries abort on that.");
   else
     print(RU_DEVICE_MPI_STAGED, RUNUP_SEVERITY_NOTE, call,

@@ -41,6 +41,6 @@ void ru_compare_architectures(ru_job *job) {
   if (job->devices.required)
     raise_unless_it_runs(job, "the program", own, RUNUP_SEVERITY_ERROR, "");
   else if (raise_unless_it_runs(job, "the program", own, RUNUP_SEVERITY_WARNING,
-                                " No rank uses a GPU, unless one of them requires it."))
+                                " So runup gives no rank a GPU, unless some rank requires one."))
     *binding = (ru_binding){.ordinal = -1, .by_launcher = binding->by_launcher};
 }

@@ -63,7 +63,9 @@ static bool bind_offload(ru_job *job, const ru_offload *offload) {
   char remedy[RU_SENTENCES_SIZE];
   RU_FORMAT(remedy, "Hide devices with %s alone, or start the program with `runup exec`.",
             ru_backend->masks[0]);
-  ru_append_masks(ru_backend, ru_environ(), remedy, sizeof remedy);
+  char masks[RU_SENTENCES_SIZE / 2] = "";
+  if (ru_append_masks(ru_backend, ru_environ(), masks, sizeof masks))
+    RU_APPEND(remedy, " The rank runs under%s.", masks);
   ru_raise(&job->findings, RU_OFFLOAD_MISMATCH, RUNUP_SEVERITY_WARNING, remedy,
            "%s counts %d devices and %s counts %d, so their numbers cannot be matched. %s keeps "
            "its default device, which may not be the rank's.",

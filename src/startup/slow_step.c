@@ -31,7 +31,8 @@ static const struct {
      "a launcher that does not fit this MPI, or a network that MPI cannot use.",
      LOOK_FOR_STUCK_RANK "If there is none, run a plain MPI program under this launcher line."},
     {RU_CALLEE_RANKS, "MPI_Comm_idup",
-     "The likely cause is a rank that has not called runup_init, or runs without the hook.",
+     "The likely cause is a rank that has not called runup_init, or runs without runup's hook "
+     "library.",
      LOOK_FOR_STUCK_RANK "Every rank must call runup_init or have the hook, which mpirun preloads "
                          "on other nodes only with -x. runup_init_comm takes only some ranks."},
     {RU_CALLEE_RANKS, "", "It is probably waiting for a rank that is late, stuck or dead.",

@@ -31,8 +31,8 @@ static void append_for_single_copy(const ru_evidence *seen, char *text, size_t c
         "it with --cap-add=SYS_PTRACE");
   else if (limits->has_user_namespace)
     ru_append(text, capacity,
-              ", which fails if each has its own user namespace: Apptainer gives them one with "
-              "--sharens");
+              ", which fails if each has its own user namespace: with Apptainer's --sharens they "
+              "share one");
   else if (limits->ptrace_restricted)
     ru_append(text, capacity, ", which kernel.yama.ptrace_scope restricts here");
   ru_append(text, capacity, ". ");

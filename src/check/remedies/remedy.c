@@ -169,7 +169,8 @@ static const remedy_row rows[] = {
     {RU_MPI_UNKNOWN, ALLOCATOR_FAILS | KOKKOS_POOL, .advice = RU_ADVICE_KOKKOS_POOL},
     {RU_MPI_UNKNOWN, ALLOCATOR_FAILS, .unless = KOKKOS_POOL, .advice = RU_ADVICE_USE_PLAIN_MEMORY},
     {RU_MPI_UNKNOWN, OTHER_KIND_FAILS, .unless = STAGES,
-     .text = "Plain device memory works: keep this kind of memory out of MPI calls."},
+     .text =
+         "Give MPI plain device memory, which works, in place of the kind of memory that fails."},
     {RU_MPI_UNKNOWN, OTHER_KIND_FAILS | POOL_MEMORY, .advice = RU_ADVICE_POOL_MEMORY},
     {RU_MPI_UNKNOWN, OPERATION_FAILS, .unless = STAGES,
      .text = "Point-to-point works: give this operation host buffers."},

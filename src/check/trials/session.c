@@ -6,7 +6,7 @@
 #include "guard/watchdog.h"
 
 #define SKIP_THE_CHECK                                                                             \
-  "RUNUP_DEVICE_MPI=off skips the check, and tells the program to use host buffers."
+  "RUNUP_DEVICE_MPI=off skips the check; the program must then use host buffers."
 
 static ru_long_text fatal(const ru_session *session, ru_finding_id id, const char *seen,
                           const char *remedy) {

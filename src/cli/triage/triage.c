@@ -173,9 +173,9 @@ static const char *conclusion(const triage *self, const json_t *changes) {
     return "The job fails, for a reason that is not about device buffers.";
   case CHECK_DIES:
   case MESSAGES_FAIL:
-    return "No variable was seen to make device buffers work.";
+    return "Triage has found no environment variable that makes device buffers work.";
   case OTHER_CALLS_FAIL:
-    return "Device buffers work in messages. No variable was seen to mend the rest.";
+    return "Device buffers work in messages. Triage has found no variable that mends the rest.";
   case NOTHING_TRIED:
     return "No device buffer could be tried.";
   default:
@@ -201,8 +201,8 @@ static int conclude(triage *self) {
     print_wrapped(stderr, 0, "More could have been tried with higher --jobs and --seconds.");
   if (verdict >= CHECK_DIES && verdict < NOTHING_TRIED && RUNUP_HAVE_STAGING)
     print_wrapped(stderr, 0,
-                  "`runup stage` runs a program that sends device buffers all the same, "
-                  "unless it makes one-sided or partitioned calls.");
+                  "`runup stage -- PROGRAM` gets round this by copying through the host, except in "
+                  "one-sided or partitioned calls.");
   if (can_run)
     print_cure(self, changes);
   json_decref(changes);

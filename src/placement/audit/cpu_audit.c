@@ -37,7 +37,8 @@ static void warn_of_shared_core(const ru_placement *placement, const ru_placemen
     return;
   ru_raise(in->findings, RU_CORE_SHARED, RUNUP_SEVERITY_WARNING,
            ru_cpus_equal(&own->running, &own->given)
-               ? "Give each rank a core of its own."
+               ? "Give each rank a core of its own, as srun --cpu-bind=cores and mpirun --bind-to "
+                 "core do."
                : "OMP_PROC_BIND puts each rank's first thread on its first CPU. Have the launcher "
                  "bind each rank to cores of its own, or unset OMP_PROC_BIND and OMP_PLACES.",
            "Ranks %s are pinned to one core (CPU %s).", ru_rank_set_to_text(&sharers).text,

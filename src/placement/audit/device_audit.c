@@ -128,10 +128,11 @@ static void warn_of_stray_contexts(const ru_placement *placement, const ru_place
   if (count > 0)
     ru_raise(in->findings, RU_STRAY_CONTEXT, RUNUP_SEVERITY_WARNING,
              placement->binding.before_mpi
-                 ? "Show each rank only its own device, or turn off MPI's GPU support."
+                 ? "Show each rank only its own device, which can slow transfers between GPUs, or "
+                   "turn off MPI's GPU support."
                  : "Bind before MPI_Init: use RUNUP_ORDER=gpu-first, with a known launcher.",
-             "MPI_Init made a context on device%s %s, but the rank's is device %d. Each takes "
-             "memory there, and blocks an exclusive device.",
+             "MPI_Init made a context on device%s %s, but the rank uses device %d. Such a context "
+             "takes memory, and locks a GPU that is in exclusive mode.",
              count == 1 ? "" : "s", strays, placement->binding.ordinal);
 }
 

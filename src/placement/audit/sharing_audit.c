@@ -87,7 +87,7 @@ static void note_unknown_sharers(const ru_placement *placement, const ru_placeme
     return;
   bool refuses = in->settings->options.sharing == RUNUP_SHARING_REFUSE;
   ru_raise(in->findings, RU_SHARING_UNKNOWN, refuses ? RUNUP_SEVERITY_WARNING : RUNUP_SEVERITY_NOTE,
-           "Give the children a mask or a device map, or set RUNUP_SHARING=allow.",
+           "Choose the children's devices with RUNUP_DEVICE_MAP, or set RUNUP_SHARING=allow.",
            "These ranks come from MPI_Comm_spawn. runup does not know the devices of their parents "
            "or of other children, and may have chosen the same.");
 }

@@ -94,7 +94,8 @@ const char *ru_set_card_variables(const ru_card_choice *choice, const ru_card_st
     return NULL;
   }
   if (!choice->cray_mapping[0])
-    return "Cray MPICH needs the node's ranks to meet, and all its cards to be usable";
+    return "under Cray MPICH all of a node's cards must be usable, and its ranks must agree before "
+           "MPI_Init, which RUNUP_MEETING=off prevents";
   setenv("MPICH_OFI_NIC_POLICY", "USER", 1);
   setenv("MPICH_OFI_NIC_MAPPING", choice->cray_mapping, 1);
   return NULL;

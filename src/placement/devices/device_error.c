@@ -72,5 +72,6 @@ void ru_raise_device_error(const ru_devices *devices, ru_findings *findings, ru_
   ru_raise(findings, id, devices->required ? RUNUP_SEVERITY_ERROR : RUNUP_SEVERITY_WARNING, remedy,
            "%s: %s (%s).%s%s", what, error->cause ? error->cause : faults[error->fault].cause,
            error->fault == RU_FAULT_OLD_DRIVER ? devices->versions : error->text, file.text,
-           devices->required ? "" : " No rank uses a GPU, unless one of them requires it.");
+           devices->required ? ""
+                             : " So runup gives no rank a GPU, unless some rank requires one.");
 }

@@ -118,9 +118,9 @@ static void explain_failure(const attendance *self, const ru_placement_request *
              size);
   else if (outcome == RU_MEETING_INCOMPLETE)
     ru_raise(in->findings, RU_MEETING_FAILED, RUNUP_SEVERITY_NOTE,
-             "Every rank of a node must come to runup before it starts MPI. Raise RUNUP_TIMEOUT if "
-             "ranks start far apart. If they are tasks that run by themselves, set "
-             "RUNUP_MEETING=off so that none waits.",
+             "Every rank of a node must start runup before MPI. If ranks start far apart, set "
+             "RUNUP_TIMEOUT to six times the seconds that they should wait. If they are tasks that "
+             "run by themselves, set RUNUP_MEETING=off so that none waits.",
              "The node's %d ranks did not all reach runup within %g s, so each chose its GPU by "
              "its local rank.",
              size, self->seconds);

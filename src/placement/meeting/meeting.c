@@ -213,7 +213,7 @@ ru_meeting_outcome ru_meet(const ru_meeting *meeting, const void *request, void 
     return RU_MEETING_CONFLICT;
   double latest = ru_now() + meeting->seconds;
   ru_meeting_outcome outcome = RU_MEETING_INCOMPLETE;
-  ru_note_call(RU_CALLEE_RANKS, "the meeting of the node's ranks");
+  ru_note_call(RU_CALLEE_RANKS, "the wait for the node's other ranks");
   /* A leader with nothing to wait for may leave as this rank comes. Each rank leaves only once. */
   for (int tries = 0; tries < meeting->size && ru_now() < latest; tries++) {
     int connection = ru_meeting_open(meeting->key, led);
