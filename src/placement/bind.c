@@ -17,7 +17,7 @@ static bool is_possible(const ru_placement_input *in, ru_binding_method method, 
         "Device numbers count from 0, among the devices that the rank sees.";
     char masks[RU_SENTENCES_SIZE / 2] = "";
     if (ru_append_masks(ru_backend, ru_environ(), masks, sizeof masks))
-      RU_APPEND(remedy, " It runs under%s.", masks);
+      RU_APPEND(remedy, " The rank runs under%s.", masks);
     ru_raise(in->findings, RU_BAD_DEVICE_MAP, RUNUP_SEVERITY_ERROR, remedy,
              "Device %d is named by %s, but the last one that the rank sees is %d.", ordinal,
              source, in->devices->count - 1);

@@ -18,7 +18,7 @@ if(NOT RUNUP_SANITIZE AND RUNUP_TEST_MPI STREQUAL "openmpi4")
     runup_add_job(NAME doctor.ends-early.${fault} ${pair} FAILS STDOUT_TO_FILE
       ENV SHIM_FAULT=${fault},route=on-node,rank=1 RUNUP_TIMEOUT=5
       OMPI_MCA_opal_stacktrace_output=none # a backtrace would name runup_check
-      EXPECT "Not fit to run[^\n]*\n[^\n]*${device_buffers}, on-node" "2 ranks on 1 node"
+      EXPECT "${unfit}[^\n]*\n[^\n]*${device_buffers}, on-node" "2 ranks on 1 node"
       "rank 1 +CPUs" REJECT "runup_check" COMMAND ${doctor})
   endforeach()
 endif()
@@ -30,7 +30,7 @@ runup_add_job(NAME doctor.json-in-whole-lines RANKS 1 SIM SHIM EXPECT "^[0-9]{3}
 set(screen "${CMAKE_CURRENT_SOURCE_DIR}/screen.sh")
 if(RUNUP_TEST_MPI_CUDA AND RUNUP_TEST_MPI STREQUAL "openmpi5" AND NOT RUNUP_SANITIZE)
   runup_add_job(NAME doctor.one-screen.real-open-mpi RANKS 2 SIM TIMEOUT 180 ENV OMPI_MCA_opal_cuda_support=1
-    EXPECT "^Fit to run: 1 warning[.]\n" "warning .device-mpi-broken.*MPI_Iallreduce"
+    EXPECT "^${fit}: 1 warning[.]\n" "warning .device-mpi-broken.*MPI_Iallreduce"
       "works in part" "broken: iallreduce"
     COMMAND ${screen} 60 100 ${doctor} --deep)
 endif()
@@ -40,16 +40,16 @@ endif()
 
 string(ASCII 27 escape)
 set(trace "${device_buffers}, self, 8 B")
-runup_add_job(NAME doctor.one-screen ${pair} ENV ${two_domains} EXPECT "^Fit to run[.]\n" "rank 1 +CPUs"
+runup_add_job(NAME doctor.one-screen ${pair} ENV ${two_domains} EXPECT "^${fit}[.]\n" "rank 1 +CPUs"
   REJECT "${trace}" "${escape}" COMMAND ${pinned} 0:1 ${screen} 30 100 ${doctor})
 runup_add_job(NAME doctor.one-screen.deep ${pair} TIMEOUT 180 ENV SHIM_FAULT=flip,op=iallreduce+put ${one_sided_over_tcp}
-  EXPECT "^Fit to run: 1 warning[.]\n" "warning .device-mpi-broken.*MPI_Iallreduce"
+  EXPECT "^${fit}: 1 warning[.]\n" "warning .device-mpi-broken.*MPI_Iallreduce"
     "works in part" "broken: iallreduce, put"
   COMMAND ${screen} 60 100 ${doctor} --deep)
 runup_add_job(NAME doctor.trace-on-request ${pair} ENV RUNUP_TRACE=on EXPECT "${trace}" COMMAND ${doctor})
 runup_add_job(NAME doctor.broken-buffers ${pair} ENV SHIM_FAULT=flip
-  EXPECT "^Fit to run only with host buffers or staging: 1 warning" COMMAND ${doctor})
-runup_add_job(NAME doctor.error ${pair} ENV SIM_DEVICES=0 FAILS EXPECT "Not fit to run: 1 error" "error .no-device"
+  EXPECT "^${fit_with_staging}: 1 warning" COMMAND ${doctor})
+runup_add_job(NAME doctor.error ${pair} ENV SIM_DEVICES=0 FAILS EXPECT "${unfit}: 1 error" "error .no-device"
   COMMAND ${doctor})
 runup_add_job(NAME doctor.not-started ${pair} ENV SHIM_FAULT=flip,op=p2p,host=1 FAILS
   EXPECT ".started.: false" ".id.: .host-mpi-broken" COMMAND ${doctor} --json)
@@ -57,10 +57,10 @@ runup_add_job(NAME doctor.crash-at-the-end RANKS 1 SIM SHIM ENV SHIM_FINALIZE=ne
   EXPECT "rank 0 +CPUs" "status 139|AddressSanitizer: SEGV" COMMAND ${screen} 60 100 ${doctor})
 runup_add_job(NAME doctor.strict.note ${pair} EXPECT "note .device-idle" COMMAND ${doctor} --strict)
 runup_add_job(NAME doctor.strict.warning ${pair} ENV SIM_DEVICES=1 FAILS
-  EXPECT "Not fit to run under --strict: 1 warning" "warning .device-shared" "SHARED by 2"
+  EXPECT "${unfit} under --strict: 1 warning" "warning .device-shared" "SHARED by 2"
   COMMAND ${doctor} --strict)
 runup_add_job(NAME doctor.map NODES A:2,B:2,C:2 SIM SHIM ENV SIM_DEVICES=2 SIM_DEVICES_ON_B=3
-  EXPECT "A and 1 more with this layout.*\nB: 2 ranks.*rank 2 .*rank 3 " COMMAND ${doctor})
+  EXPECT "A and 1 ${like_nodes}.*\nB: 2 ranks.*rank 2 .*rank 3 " COMMAND ${doctor})
 runup_add_job(NAME doctor.map.svg NODES A:2,B:2 SIM ENV RUNUP_DEVICE_MPI=off SIM_DEVICES=2 SIM_DEVICES_ON_B=1
   EXPECT ">B: 2 ranks<.*>ranks 2-3<.*<rect class=.shared.*>SHARED by 2 ranks<" COMMAND ${doctor} --svg /dev/stdout)
 runup_add_job(NAME doctor.remedy-for-efa ${pair} ENV FI_PROVIDER=efa SHIM_FAULT=flip,route=on-node
@@ -78,19 +78,19 @@ find_program(have_script script)
 if(have_script AND NOT RUNUP_SANITIZE)
   set(at_a_terminal COMMAND script --quiet --return --command "'$<TARGET_FILE:runup_cli>' doctor" /dev/null)
   runup_add_job(NAME doctor.terminal NO_LAUNCHER SIM SHIM UNSET NO_COLOR ENV TERM=xterm
-    EXPECT "\r[^\r\n]*${trace}" "${escape}.1.32mFit to run" ${at_a_terminal})
+    EXPECT "\r[^\r\n]*${trace}" "${escape}.1.32m${fit}" ${at_a_terminal})
   runup_add_job(NAME doctor.terminal.no-colour NO_LAUNCHER SIM SHIM ENV TERM=xterm NO_COLOR=1
-    EXPECT "Fit to run" REJECT "32m" ${at_a_terminal})
+    EXPECT "${fit}" REJECT "32m" ${at_a_terminal})
 endif()
 
 set(output "${CMAKE_CURRENT_SOURCE_DIR}/output.sh")
-runup_add_job(NAME doctor.output ${pair} EXPECT "^Fit to run.*the file: [{]\n  .schema.: 1,.*.rank.: 1,.*\n[}]\n$"
+runup_add_job(NAME doctor.output ${pair} EXPECT "^${fit}.*the file: [{]\n  .schema.: 1,.*.rank.: 1,.*\n[}]\n$"
   COMMAND ${output} ${doctor})
 runup_add_job(NAME doctor.output.unwritable ${pair} FAILS STATUS 1 EXPECT "/no/such/folder"
   COMMAND ${doctor} --output /no/such/folder)
 if(NOT RUNUP_SANITIZE)
   runup_add_job(NAME doctor.output.ends-early NO_LAUNCHER SIM SHIM ENV SHIM_FAULT=segfault RUNUP_TRACE=off
-    EXPECT "Not fit to run.*the file: [{]\n  .ended_in.: .*\n[}]\n" COMMAND ${output} ${doctor})
+    EXPECT "${unfit}.*the file: [{]\n  .ended_in.: .*\n[}]\n" COMMAND ${output} ${doctor})
 endif()
 
 runup_add_job(NAME doctor.environment ${pair}

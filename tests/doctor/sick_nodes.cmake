@@ -24,7 +24,7 @@ if(NOT RUNUP_SANITIZE)
     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/odd_node.sh" $<TARGET_FILE:runup_sim_gtl_cuda> ${doctor})
 endif()
 runup_add_job(NAME doctor.nodes-differ.map-claims-no-more ${three} ENV RUNUP_DEVICE_MPI=off SIM_DRIVER_VERSION_ON_node2=13010
-  EXPECT "${differ}.* rank 1 on node2," "node1 and 2 more with this layout" COMMAND ${doctor})
+  EXPECT "${differ}.* rank 1 on node2," "node1 and 2 ${like_nodes}" COMMAND ${doctor})
 runup_add_job(NAME doctor.nodes-differ.quiet-setting ${three} ENV RUNUP_DEVICE_MPI=off RUNUP_REPORT=off SIM_DEVICES_ON_node2=3
   EXPECT_WRAPPED "${differ}.*3 GPUs.* rank 1 on node2," COMMAND ${doctor})
 

@@ -80,7 +80,7 @@ if(TARGET test_unchanged) # its default queue is on the first tile, whichever th
 endif()
 
 set(no_device FAILS STATUS 1 EXPECT "error .no-device." COMMAND runup_cli doctor)
-runup_add_job(NAME level-zero.no-driver EXPECT libze_intel_gpu.so.1 REJECT scheduler ${no_device})
+runup_add_job(NAME level-zero.no-driver EXPECT libze_intel_gpu.so.1 REJECT "${ask_the_scheduler}" ${no_device})
 runup_add_job(NAME level-zero.no-device SIM ENV SIM_DEVICES=0 EXPECT "visible.*/dev/dri/renderD"
   REJECT libze_intel_gpu.so.1 ${no_device})
 runup_add_job(NAME level-zero.only-an-npu SIM ENV SIM_DEVICES=0 SIM_NPU=1 EXPECT zeDeviceGet ${no_device})
@@ -134,9 +134,9 @@ runup_add_job(NAME level-zero.kokkos.gets-cards ${kokkos} ENV ${composite} RANKS
 runup_add_job(NAME level-zero.kokkos.users-number ${kokkos} RANKS 1 ENV ${composite} KOKKOS_DEVICE_ID=1
   EXPECT "rank 0: tile 2, Kokkos 1 of 2" REJECT runup: COMMAND test_fake_kokkos)
 runup_add_job(NAME level-zero.kokkos.users-list ${kokkos} RANKS 2 ENV ${composite} KOKKOS_VISIBLE_DEVICES=1
-  EXPECT "rank 1: tile 3, Kokkos 1 of 2" "warning .offload-mismatch.[^\n]*Kokkos[^\n]*card"
+  EXPECT "rank 1: tile 3, Kokkos 1 of 2" "warning .offload-mismatch.[^\n]*Kokkos[^\n]*${whole_card}"
   COMMAND test_fake_kokkos)
 runup_add_job(NAME level-zero.kokkos.started-first ${kokkos} RANKS 1 ENV KOKKOS_REVERSES=1 KOKKOS_RUNS_ON=1
   EXPECT "rank 0: tile 2, Kokkos 1 of 4" REJECT runup: COMMAND test_fake_kokkos)
 runup_add_job(NAME level-zero.kokkos.sees-no-gpu ${kokkos} ENV ONEAPI_DEVICE_SELECTOR=opencl:cpu
-  EXPECT "warning .offload-mismatch.[^\n]*Kokkos" "offload_index -1" REJECT card COMMAND test_fake_kokkos)
+  EXPECT "warning .offload-mismatch.[^\n]*Kokkos" "offload_index -1" REJECT "${whole_card}" COMMAND test_fake_kokkos)

@@ -33,12 +33,12 @@ runup_add_job(NAME offload.counts-differ ${other} ENV OTHER_DEVICES=8
 if(RUNUP_DEVICE STREQUAL "level-zero")
   set(cards SIM SHIM ENV SIM_TILES=2 ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE OTHER_DEVICES=2 OTHER_STEP=2)
   runup_add_job(NAME offload.a-card-for-each RANKS 2 ${cards} REJECT "runup:" COMMAND test_other_shared placed)
-  runup_add_job(NAME offload.shared-card RANKS 4 ${cards} EXPECT "offload-mismatch.[^\n]*card.*HIERARCHY=FLAT"
+  runup_add_job(NAME offload.shared-card RANKS 4 ${cards} EXPECT "offload-mismatch.[^\n]*${whole_card}.*HIERARCHY=FLAT"
     COMMAND test_other_shared placed)
   runup_add_job(NAME offload.other-numbers RANKS 2 SIM SHIM ENV OTHER_SHIFT=1
     EXPECT "warning .offload-mismatch.[^\n]*OpenMP[^\n]*device 0" COMMAND test_other_shared placed)
   runup_add_job(NAME offload.unknown-selector RANKS 2 SIM SHIM ENV "ONEAPI_DEVICE_SELECTOR=level_zero:0.0.0"
-    EXPECT "warning .offload-mismatch.*ONEAPI_DEVICE_SELECTOR=level_zero:gpu" REJECT card "device [0-9]"
+    EXPECT "warning .offload-mismatch.*ONEAPI_DEVICE_SELECTOR=level_zero:gpu" REJECT "${whole_card}" "device [0-9]"
     COMMAND test_other_shared left-alone)
 endif()
 if(NOT RUNUP_DEVICE STREQUAL "cuda")

@@ -161,7 +161,7 @@ if(RUNUP_BUILD_TOOLS)
   runup_add_job(NAME placement.doctor-map NODES A:2,B:2,C:2 SIM ENV ${two_domains}
     RUNUP_DEVICE_MPI=off RANK_ENV 4:RUNUP_DEVICE_MAP=3
     EXPECT "rank 1 on A, CPUs 1: device 2 of 4.*NUMA 1;[ \n]+network[ \n]+card[ \n]+mlx5_1"
-           "A and 1 more with this layout: 2 ranks on 2 of 4 GPUs\n  NUMA 0: CPUs 0; network mlx5_0\n"
+           "A and 1 ${like_nodes}: 2 ranks on 2 of 4 GPUs\n  NUMA 0: CPUs 0; network mlx5_0\n"
            "C: 2 ranks.*#  rank 4  CPUs 0  device 3  0000:a3:00.0  mlx5_1  FAR: in NUMA 1"
            "class=\"far\""
     COMMAND ${pinned} 0:1:0:1:0:1 ${show_svg} $<TARGET_FILE:runup_cli> doctor --verbose)

@@ -36,7 +36,7 @@ if(RUNUP_DEVICE STREQUAL "cuda")
     COMMAND test_own_choices earlier-context)
   runup_add_job(NAME placement.audit.busy-device-is-not-called-exclusive RANKS 1 ${unchecked}
     ENV SIM_FAIL=SetDevice:46 EXPECT "error .device-unavailable.[^0-9]+0[^0-9]" "Try:[^\n]*nvidia-smi"
-    REJECT exclusive CUDA_VISIBLE_DEVICES
+    REJECT "${exclusive_mode}" CUDA_VISIBLE_DEVICES
     COMMAND test_start --status device --finding device-unavailable)
 endif()
 

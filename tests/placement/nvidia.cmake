@@ -12,7 +12,7 @@ runup_add_job(NAME placement.exclusive RANKS 2 SIM ENV ${two_domains} ${exclusiv
   EXPECT "gpus=0:1 .*findings=\n" COMMAND ${pinned} 0-1:0-1 ${placed})
 runup_add_job(NAME placement.exclusive-clash RANKS 2 SIM
   ENV RUNUP_DEVICE_MPI=off ${exclusive} RUNUP_DEVICE_MAP=0
-  EXPECT "error .device-unavailable.[^\n]*exclusive[^0-9]+0-1" "Try:[^\n]*MPS" REJECT nvidia-smi
+  EXPECT "error .device-unavailable.[^\n]*${exclusive_mode}[^0-9]+0-1" "Try:[^\n]*MPS" REJECT nvidia-smi
   COMMAND test_start --status device --finding device-unavailable)
 runup_add_job(NAME placement.exclusive-held RANKS 2 SIM
   ENV RUNUP_DEVICE_MPI=off ${exclusive} SIM_HELD=1
@@ -35,7 +35,7 @@ runup_add_job(NAME placement.mig-whole-list RANKS 4 SIM
   EXPECT "Try:[^\n]*MIG" COMMAND test_start --finding device-shared)
 
 runup_add_job(NAME placement.mps-unreachable RANKS 2 SIM ENV RUNUP_DEVICE_MPI=off SIM_START_ERROR=805
-  EXPECT CUDA_MPS_PIPE_DIRECTORY REJECT visible scheduler
+  EXPECT CUDA_MPS_PIPE_DIRECTORY REJECT "${none_is_visible}" "${ask_the_scheduler}"
   COMMAND test_start --status device --finding no-device)
 set(one_each "")
 foreach(rank RANGE 7)

@@ -33,6 +33,8 @@ set(join_the_group "group")
 set(withheld_by_cgroup "control group")
 set(ask_the_scheduler "scheduler")
 set(compute_mode_forbids "prohibited")
+set(exclusive_mode "exclusive")
+set(whole_card "card")
 set(too_few_cpus "too few")
 set(outside_communicator "communicator")
 
@@ -54,6 +56,12 @@ set(lower_bound "at least")
 set(every_call "every call")
 set(point_to_point "point-to-point")
 set(nonblocking_reductions "nonblocking reductions")
+
+# Doctor's first line, and its map.
+set(fit "Fit to run")
+set(fit_with_staging "${fit} only with host buffers or staging")
+set(unfit "Not fit to run")
+set(like_nodes "more with this layout")
 
 # What triage says became of a job.
 set(job_works "buffers work")

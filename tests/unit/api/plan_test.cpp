@@ -37,6 +37,16 @@ TEST_F(PlanTest, NamesAnOnlyDeviceAsALiveJobDoes) {
       Lists(2, "only-device"));
 }
 
+TEST_F(PlanTest, ListsAllOfARanksScatteredCores) {
+  const File file = node("pack:1 group:1 [numa] l3:1 core:128 pu:1", {bridge(gpu("07"))});
+  std::string even = "0";
+  for (int cpu = 2; cpu < 128; cpu += 2)
+    even += "," + std::to_string(cpu);
+  EXPECT_EQ(
+      each(file.path(), {even}, [](const runup_rank &rank) { return std::string(rank.cores); }),
+      Lists{even});
+}
+
 TEST_F(PlanTest, AskingForMoreDevicesThanThereAreIsAskingForAll) {
   setenv("RUNUP_DEVICE_MAP", "3,2,1,0", 1);
   setenv("RUNUP_DEVICES_PER_RANK", "5", 1);
