@@ -180,7 +180,7 @@ run_tests() {
   logged configuring cmake --preset test "${options[@]}" "$@"
   logged building cmake --build --preset test
   # Many jobs wait more than they work.
-  local status=0 jobs=${CTEST_PARALLEL_LEVEL:-$((2 * CMAKE_BUILD_PARALLEL_LEVEL))}
+  local status=0 jobs=${CTEST_PARALLEL_LEVEL:-$((3 * CMAKE_BUILD_PARALLEL_LEVEL))}
   log=build/test/tests.log
   : >"$log"
   logged testing ctest --preset test --parallel "$jobs" "${choice[@]}" || status=$?

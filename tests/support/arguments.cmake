@@ -38,7 +38,7 @@ set(late "${CMAKE_CURRENT_LIST_DIR}/late.sh")
 set(show_svg "${CMAKE_CURRENT_LIST_DIR}/show_svg.sh")
 
 # For COMMAND: what SIM does, for the ranks of a launcher that the command itself starts.
-set(with_sim env "LD_PRELOAD=${RUNUP_TEST_SANITIZER_RUNTIME} $<TARGET_FILE:runup_sim>")
+set(with_sim env "LD_PRELOAD=${RUNUP_TEST_SANITIZER_RUNTIME} $<TARGET_FILE:runup_sim> $<TARGET_FILE:test_idle>")
 if(RUNUP_DEVICE STREQUAL "level-zero")
   list(APPEND with_sim "LD_LIBRARY_PATH=$<TARGET_FILE_DIR:runup_sim>")
 endif()

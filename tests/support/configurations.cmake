@@ -181,10 +181,11 @@ function(runup_add_configuration name device mpi)
   if(arg_SANITIZE)
     list(APPEND options -DRUNUP_SANITIZE=address,undefined)
     set(full ${arg_KOKKOS})
-    if(topics) # sweeps over the recorded nodes would take a minute here
+    if(topics) # sweeps over the recorded nodes would take minutes here
       list(APPEND options -DRUNUP_SHARED_DIR=)
     endif()
-  elseif(topics)
+  endif()
+  if(topics)
     list(APPEND options -DCMAKE_BUILD_TYPE=Debug) # which halves the time of building
   endif()
   if(arg_STANDIN_KOKKOS)

@@ -9,3 +9,6 @@ function(runup_add_test_program target)
   target_link_libraries(${target} PRIVATE ${program_LINK})
   target_compile_definitions(${target} PRIVATE ${program_DEFINE})
 endfunction()
+
+add_library(test_idle MODULE "${CMAKE_CURRENT_LIST_DIR}/idle.c")
+target_link_libraries(test_idle PRIVATE ${CMAKE_DL_LIBS})

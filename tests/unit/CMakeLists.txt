@@ -10,7 +10,13 @@ endif()
 add_executable(unit_tests ${sources})
 target_include_directories(unit_tests PRIVATE .)
 target_compile_features(unit_tests PRIVATE cxx_std_17)
-target_precompile_headers(unit_tests PRIVATE <gmock/gmock.h>) # reading it took most of each file's time
+# Reading GoogleTest takes most of a file's time. Editors and clang-tidy need a command for each file,
+# so only the sanitized build joins them.
+if(RUNUP_SANITIZE)
+  set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+else()
+  target_precompile_headers(unit_tests PRIVATE <gmock/gmock.h>)
+endif()
 target_compile_definitions(unit_tests PRIVATE
   "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"" "RUNUP_SHARED_DIR=\"${RUNUP_SHARED_DIR}\"")
 target_link_libraries(unit_tests PRIVATE
