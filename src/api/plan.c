@@ -94,9 +94,10 @@ static runup_status make_request(const plan *work, int rank, const char *list) {
   ru_choice alone = choose_alone(work, rank);
   for (int i = 0; i < alone.devices.count; i++)
     if (alone.devices.at[i] >= work->usable.count)
-      return ru_fail(RUNUP_ERR_PLACEMENT,
-                     "runup: device %d is named by RUNUP_DEVICE_MAP, but the node's last is %d.",
-                     alone.devices.at[i], work->usable.count - 1);
+      return ru_fail(
+          RUNUP_ERR_PLACEMENT,
+          "runup: device %d is named by RUNUP_DEVICE_MAP, but the node has only %d in all.",
+          alone.devices.at[i], work->usable.count);
   ru_placement_request *request = &work->requests[rank];
   ru_add_candidates(request, &alone, devices_per_rank(work), &work->usable, work->devices);
   request->wants_cores = work->settings.options.cpu_bind == RUNUP_CPU_BIND_NEAR_DEVICE;

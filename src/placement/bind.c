@@ -19,8 +19,8 @@ static bool is_possible(const ru_placement_input *in, ru_binding_method method, 
     if (ru_append_masks(ru_backend, ru_environ(), masks, sizeof masks))
       RU_APPEND(remedy, " The rank runs under%s.", masks);
     ru_raise(in->findings, RU_BAD_DEVICE_MAP, RUNUP_SEVERITY_ERROR, remedy,
-             "Device %d is named by %s, but the last one that the rank sees is %d.", ordinal,
-             source, in->devices->count - 1);
+             "Device %d is named by %s, but the rank sees only %d device%s.", ordinal, source,
+             in->devices->count, in->devices->count == 1 ? "" : "s");
     return false;
   }
   if (ru_kokkos_id_of(in->request, ordinal) < 0) {
