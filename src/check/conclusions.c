@@ -107,17 +107,18 @@ static runup_severity severity_of(const ru_run *run) {
   return fails ? RUNUP_SEVERITY_ERROR : RUNUP_SEVERITY_WARNING;
 }
 
+static bool falls_back(const ru_run *run) {
+  return run->results.verdict != RUNUP_WORKS && severity_of(run) != RUNUP_SEVERITY_ERROR &&
+         run->session.in->settings->options.falls_back;
+}
+
 static void raise_with_programs_remedy(ru_run *run, ru_finding_id id, const char *seen,
                                        char remedy[RU_SENTENCES_SIZE]) {
   const ru_check_input *in = run->session.in;
-  runup_severity severity = severity_of(run);
-  bool answered_no = run->results.verdict != RUNUP_WORKS;
-  if (answered_no && in->settings->remedy[0])
+  if (run->results.verdict != RUNUP_WORKS && in->settings->remedy[0])
     ru_append(remedy, RU_SENTENCES_SIZE, "%s%s", remedy[0] ? " Or: " : "", in->settings->remedy);
-  bool falls_back =
-      answered_no && severity != RUNUP_SEVERITY_ERROR && in->settings->options.falls_back;
-  ru_raise(in->findings, id, severity, remedy, "%s%s", seen,
-           falls_back ? " The program falls back to host buffers." : "");
+  ru_raise(in->findings, id, severity_of(run), remedy, "%s%s", seen,
+           falls_back(run) ? " The program falls back to host buffers." : "");
 }
 
 static void append_other_failures(const ru_run *run, const failures *on_device, char *text,
@@ -155,8 +156,8 @@ static void name_own_node(const ru_suspicion *suspicion, char seen[RU_SENTENCES_
                           char remedy[RU_SENTENCES_SIZE]) {
   if (!suspicion)
     return;
-  ru_append(seen, RU_SENTENCES_SIZE, " ");
   ru_append_suspicion(suspicion, "fail", seen, RU_SENTENCES_SIZE);
+  ru_append(seen, RU_SENTENCES_SIZE, " ");
   ru_append(remedy, RU_SENTENCES_SIZE, "%s", ru_remedy_for_blame(suspicion->blame));
 }
 
@@ -171,8 +172,10 @@ static void raise_broken(ru_run *run, const failures *on_device) {
   bool tried = on_device->count > 0;
   cell at = tried ? on_device->at[0] : (cell){RUNUP_MEMORY_PLAIN, RU_PATH_SELF};
   ru_cause cause = outcome_of(run, at)->cause;
-  char seen[RU_SENTENCES_SIZE];
-  RU_FORMAT(seen, "MPI cannot carry %s%s: ", ru_describe_source(ru_run_source(run, at.memory)).text,
+  char seen[RU_SENTENCES_SIZE] = "";
+  char remedy[RU_SENTENCES_SIZE] = "";
+  name_own_node(suspicion_of(run, at), seen, remedy);
+  RU_APPEND(seen, "MPI cannot carry %s%s: ", ru_describe_source(ru_run_source(run, at.memory)).text,
             ru_is_p2p(at.path) ? "" : " in some collective or one-sided calls");
   if (tried)
     append_failure_and_claim(run, at, seen, sizeof seen);
@@ -182,15 +185,13 @@ static void raise_broken(ru_run *run, const failures *on_device) {
     RU_APPEND(seen, " Such a transfer would crash the job.");
   append_other_failures(run, on_device, seen, sizeof seen);
 
-  char remedy[RU_SENTENCES_SIZE] = "";
-  name_own_node(suspicion_of(run, at), seen, remedy);
   advise(run, at, cause, remedy);
   if (!remedy[0])
     RU_FORMAT(remedy, "Use host buffers, and show the output of `runup doctor --deep` to whoever "
                       "looks after this MPI.");
   if (!tried)
     RU_APPEND(remedy, " RUNUP_DEVICE_MPI=require tries all the same.");
-  if (ru_is_stageable(run, at.memory, at.path))
+  if (ru_is_stageable(run, at.memory, at.path) && !falls_back(run))
     RU_APPEND(remedy, " `runup stage -- PROGRAM` gets round this by copying through the host, "
                       "except in one-sided or partitioned calls.");
   raise_with_programs_remedy(run, RU_DEVICE_MPI_BROKEN, seen, remedy);
@@ -200,11 +201,12 @@ static void raise_broken(ru_run *run, const failures *on_device) {
 
 static void raise_host_failure(ru_run *run, cell at) {
   const ru_check_input *in = run->session.in;
-  char seen[RU_SENTENCES_SIZE] = "MPI itself is at fault, and not the GPU: ";
-  append_failure(run, at, seen, sizeof seen);
-  RU_APPEND(seen, ".");
+  char seen[RU_SENTENCES_SIZE] = "";
   char remedy[RU_SENTENCES_SIZE] = "";
   name_own_node(suspicion_of(run, at), seen, remedy);
+  RU_APPEND(seen, "MPI itself is at fault, and not the GPU: ");
+  append_failure(run, at, seen, sizeof seen);
+  RU_APPEND(seen, ".");
   RU_APPEND(remedy, "%s", remedy[0] ? " " : "");
   ru_append_host_remedies(&run->session.evidence, at.path, outcome_of(run, at)->bytes, remedy,
                           sizeof remedy);

@@ -33,6 +33,7 @@ typedef enum ru_phase {
   ROW(OUT_OF_MEMORY, "out-of-memory", MPI, MEMORY)                                                 \
   ROW(THREAD_LEVEL, "thread-level", MPI, MPI)                                                      \
   ROW(SEPARATE_WORLDS, "separate-worlds", MPI, MPI)                                                \
+  ROW(NODES_DIFFER, "nodes-differ", PLACEMENT, PLACEMENT)                                          \
   ROW(NODE_SPLIT, "node-split", PLACEMENT, PLACEMENT)                                              \
   ROW(LAUNCHER_MISMATCH, "launcher-mismatch", PLACEMENT, PLACEMENT)                                \
   ROW(BOUND_LATE, "bound-late", PLACEMENT, PLACEMENT)                                              \
@@ -42,7 +43,6 @@ typedef enum ru_phase {
   ROW(MEETING_FAILED, "meeting-failed", PLACEMENT, PLACEMENT)                                      \
   ROW(DEVICE_PASSED_OVER, "device-passed-over", PLACEMENT, PLACEMENT)                              \
   ROW(DEVICES_DIFFER, "devices-differ", PLACEMENT, PLACEMENT)                                      \
-  ROW(NODES_DIFFER, "nodes-differ", PLACEMENT, PLACEMENT)                                          \
   ROW(DEVICE_IDLE, "device-idle", PLACEMENT, PLACEMENT)                                            \
   ROW(STRAY_CONTEXT, "stray-context", PLACEMENT, PLACEMENT)                                        \
   ROW(XNACK_OFF, "xnack-off", PLACEMENT, PLACEMENT)                                                \

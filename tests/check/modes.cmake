@@ -4,7 +4,7 @@ set(deadly SHIM ENV SHIM_FAULT=segfault)
 runup_add_job(NAME check.mode.auto ${check_defaults} ${faulty} REJECT "${falls_back}"
   COMMAND test_check_verdict no verdict=broken)
 runup_add_job(NAME check.mode.auto-with-fallback ${check_defaults} ${faulty}
-  EXPECT "warning .device-mpi-broken.[^\n]*${falls_back}.*rebuild with care"
+  EXPECT "warning .device-mpi-broken.[^\n]*${falls_back}.*rebuild with care" REJECT "runup stage"
   COMMAND test_check_verdict falls-back "remedy=rebuild with care" no)
 runup_add_job(NAME check.mode.require ${check_defaults} ${faulty} ENV RUNUP_DEVICE_MPI=require
   REJECT "${falls_back}" COMMAND test_check_verdict falls-back status=device-mpi no)

@@ -62,6 +62,9 @@ runup_add_job(NAME doctor.nodes-differ.two-causes ${six}
   ENV RUNUP_DEVICE_MPI=off SIM_DEVICES_ON_node2=3 SIM_DEVICES_ON_node3=3 SIM_NAME_ON_node5=Other FLUX_JOB_ID=f1
   EXPECT_WRAPPED "3 GPUs.* on node.2-3.,.*--requires=-host:'node.2-3.'.*Other.* on node5,.*-host:'node5'"
   COMMAND ${doctor})
+runup_add_job(NAME doctor.nodes-differ.comes-before-its-effects NODES node1:2,node2:2 SIM
+  ENV RUNUP_DEVICE_MPI=off SIM_DEVICES=2 SIM_DEVICES_ON_node2=1
+  EXPECT "${fit}.*${differ}.*warning .device-shared" COMMAND ${doctor})
 runup_add_job(NAME doctor.nodes-differ.of-two NODES node1:1,node2:1 SIM ENV RUNUP_DEVICE_MPI=off SIM_DEVICES_ON_node1=3
   EXPECT_WRAPPED "${differ}.*node1.*3 GPUs.*node2.*4 GPUs.* rank 0 on node1," COMMAND ${doctor})
 runup_add_job(NAME doctor.nodes-alike NODES node1:2,node2:2,node3:1 SIM SHIM
@@ -95,7 +98,7 @@ runup_add_job(NAME doctor.bad-link.ranks-abstain NODES node1:2,node2:1,node3:2,n
   COMMAND ${doctor})
 runup_add_job(NAME doctor.bad-link.under-load ${three} TIMEOUT 240
   ENV SHIM_FAULT_ON_node2=flip,${between},side=send,allocations=15 RUNUP_CHECK_OPS=p2p
-  EXPECT_WRAPPED "${broken}.*1536 B.*${both_links}.* rank 1 on node2,"
+  EXPECT_WRAPPED "${broken}.*${both_links}.*1536 B.* rank 1 on node2,"
   COMMAND ${doctor} --deep)
 runup_add_job(NAME doctor.bad-link.two-nodes NODES node1:1,node2:1 SIM SHIM
   ENV SHIM_FAULT_ON_node2=flip,${between},side=send SLURM_JOB_ID=7

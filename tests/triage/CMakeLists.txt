@@ -75,6 +75,7 @@ runup_add_job(NAME triage.healthy ${job} SHIM EXPECT "${job_works}" "status 0, c
   COMMAND ${cure} ${line})
 runup_add_job(NAME triage.no-cure ${job}
   EXPECT_WRAPPED "device-mpi-broken.*--with-cuda.*runup stage" "status 0, cure <>"
+  REJECT "runup[ \n]+stage.*runup[ \n]+stage"
   COMMAND ${cure} ${line})
 runup_add_job(NAME triage.no-cure-but-required ${job} ENV RUNUP_DEVICE_MPI=require EXPECT "status 1, cure <>"
   COMMAND ${cure} ${line})

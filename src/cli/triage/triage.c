@@ -199,7 +199,7 @@ static int conclude(triage *self) {
     print_wrapped(stderr, 2, self->best.words.text);
   if (self->was_cut_short && verdict < NOTHING_TRIED)
     print_wrapped(stderr, 0, "More could have been tried with higher --jobs and --seconds.");
-  if (verdict >= CHECK_DIES && verdict < NOTHING_TRIED && RUNUP_HAVE_STAGING)
+  if (verdict == CHECK_DIES && RUNUP_HAVE_STAGING) /* otherwise the job's finding has said this */
     print_wrapped(stderr, 0,
                   "`runup stage -- PROGRAM` gets round this by copying through the host, except in "
                   "one-sided or partitioned calls.");
