@@ -111,14 +111,14 @@ TEST(Manual, ListsEveryFinding) {
 }
 
 TEST(SampledRanks, AreAllOfASmallJobAndFewOfALargeOne) {
-  const auto speakers = [](int size) {
+  const auto sampled = [](int size) {
     int count = 0;
     for (int rank = 0; rank < size; rank++)
       count += ru_is_sampled_rank(rank, size) ? 1 : 0;
     return count;
   };
-  EXPECT_EQ(speakers(8), 8);
-  EXPECT_EQ(speakers(10000), 20);
+  EXPECT_EQ(sampled(8), 8);
+  EXPECT_EQ(sampled(10000), 20);
 }
 
 } // namespace findings_test
