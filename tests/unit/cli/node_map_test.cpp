@@ -91,6 +91,12 @@ private:
   std::deque<runup_rank> ranks;
 };
 
+TEST_F(NodeMap, LabelsARowWhoseRanksAreNotInOneRange) {
+  add_node("n1", {0, 1, 2, 3, 0, 4, 5, 6, 7}, {0, 1, 0, 1, 0, 1, 1, 0, 1});
+  for (const char *label : {" ranks 0,2,4 ", " ranks 1,3 ", " ranks 5-6,8 ", " rank 7 "})
+    EXPECT_THAT(draw(node_map_print), HasSubstr(label));
+}
+
 TEST_F(NodeMap, ShowsDomainsCoresFarPairsAndUnusedGpus) {
   add_node("n1", {0, 2, 5}, {0, 0, 0});
   EXPECT_EQ(draw(node_map_print),
