@@ -2,17 +2,15 @@
  * side, so this preloaded library lets a waiting rank sleep now and then. */
 #include <dlfcn.h>
 #include <sched.h>
-#include <sys/syscall.h>
 #include <time.h>
-#include <unistd.h>
 
-enum { TURNS_BETWEEN_SLEEPS = 8, POLLS_IN_A_TURN = 64, SLEEP_NANOSECONDS = 300000 };
+enum { TURNS_BETWEEN_SLEEPS = 8, POLLS_IN_A_TURN = 64, SLEEP_NANOSECONDS = 100000 };
 
+/* A real yield beside a busy process costs a whole time slice, for every failed MPI_Test. */
 int sched_yield(void) {
   static _Thread_local unsigned turns;
-  if (++turns % TURNS_BETWEEN_SLEEPS != 0)
-    return (int)syscall(SYS_sched_yield);
-  nanosleep(&(struct timespec){.tv_nsec = SLEEP_NANOSECONDS}, NULL);
+  if (++turns % TURNS_BETWEEN_SLEEPS == 0)
+    nanosleep(&(struct timespec){.tv_nsec = SLEEP_NANOSECONDS}, NULL);
   return 0;
 }
 
