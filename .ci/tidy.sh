@@ -23,7 +23,8 @@ check_all() {
   mapfile -t units < <(git ls-files 'tests/unit/*.cpp')
   mapfile -t others < <(git ls-files '*.cpp' ':!tests/unit' && git ls-files '*.c')
   local included=("${units[@]:1}") status=0
-  "${tidy[@]}" --checks=-bugprone-suspicious-include "${units[0]}" "${included[@]/#/"--extra-arg=-include$PWD/"}" &
+  "${tidy[@]}" --checks=-bugprone-suspicious-include "${units[0]}" \
+    "${included[@]/#/"--extra-arg=-include$PWD/"}" &
   check_each "${others[@]}" || status=$?
   wait $! && return "$status"
 }

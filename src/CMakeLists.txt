@@ -23,8 +23,8 @@ add_library(runup_objects OBJECT
   guard/crash_guard.c guard/watchdog.c
   launcher/flux.c launcher/launcher.c
   network/census.c network/network.c network/node.c network/position.c
-  placement/affinity.c placement/bind.c placement/reservations.c placement/cores.c placement/host_memory.c
-  placement/lazy_topology.c placement/node_plan.c placement/survey.c
+  placement/affinity.c placement/bind.c placement/cores.c placement/host_memory.c
+  placement/lazy_topology.c placement/node_plan.c placement/reservations.c placement/survey.c
   placement/audit/cpu_audit.c placement/audit/device_audit.c placement/audit/launch_audit.c
   placement/audit/memory_audit.c placement/audit/sharing_audit.c
   placement/cards/card_plan.c placement/cards/card_state.c placement/cards/card_variables.c

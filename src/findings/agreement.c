@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-/* Ranks can share a message if they are given the same advice, whatever its words are. Numbers are
- * left out, since a remedy may name the rank's own device or CPUs. */
+/* Ranks that get one remedy share a message. Numbers are left out of the comparison, since a remedy
+ * may name the rank's own device or CPUs. */
 static uint64_t cause_of(const ru_finding *finding) {
   uint64_t hash = RU_HASH_START;
   for (const char *letter = finding->text.remedy; *letter; letter++)

@@ -5,8 +5,7 @@
 
 #include <runup/runup.h>
 
-/* How a message starts. Its id and a bracket follow. Triage reads the id of a dying rank by this.
- */
+/* How a message starts. Its id and a bracket follow, which triage reads from a dying rank. */
 #define RU_MESSAGE_START(severity) "runup: " severity " ["
 
 /* It has no final newline. */
