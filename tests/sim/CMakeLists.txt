@@ -11,7 +11,7 @@ endfunction()
 
 # Only a CUDA build may pass for the CUDA driver, which MPI and OpenMP load by its name.
 runup_add_sim_library(runup_sim $<IF:$<STREQUAL:${RUNUP_DEVICE},cuda>,cuda,runup_sim>
-  gpu/capture.c gpu/copies.c gpu/device_files.c gpu/devices.c gpu/events.c gpu/memory.c
+  gpu/capture.c gpu/copies.c gpu/costs.c gpu/device_files.c gpu/devices.c gpu/events.c gpu/memory.c
   gpu/runtime.c gpu/settings.c gpu/streams.c gpu/work.c)
 set_target_properties(runup_sim PROPERTIES SOVERSION 1)
 target_include_directories(runup_sim PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")

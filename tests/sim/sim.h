@@ -32,9 +32,12 @@ bool sim_before(const char *earlier, const char *later);
 /* Totals for the process, of what is too frequent for the log. */
 typedef enum sim_counter {
   SIM_POINTER_QUERIES,
-  SIM_QUEUED_COPIES,
+  SIM_QUEUED_COPIES, /* through the runtime, and a batch counts as one */
   SIM_QUEUED_BYTES,
   SIM_PAGEABLE_COPIES,   /* those of the queued ones with an end that is not pinned */
+  SIM_BATCH_ENTRIES,
+  SIM_DRIVER_COPIES,     /* those of MPI libraries */
+  SIM_WAITS,             /* for a stream or an event */
   SIM_WAITS_FOR_KERNELS, /* calls that could not return until a kernel had ended */
   SIM_COUNTERS
 } sim_counter;

@@ -3,6 +3,7 @@
  * Runs whole jobs with runup and by hand, in pairs whose order alternates, and prints the medians.
  * Each program's path is added to the end of the launcher's line. */
 #include "figures.h"
+#include "median.h"
 
 #include <libgen.h>
 #include <limits.h>
@@ -70,17 +71,6 @@ static bool run_job(char **words, int last, int program, int pair) {
   read_figures(output, program, pair);
   (void)fclose(output);
   return status == 0;
-}
-
-static int ascending(const void *first, const void *second) {
-  return (*(const double *)first > *(const double *)second) -
-         (*(const double *)first < *(const double *)second);
-}
-
-/* It sorts the values. */
-static double median(double *values, int count) {
-  qsort(values, (size_t)count, sizeof *values, ascending);
-  return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
 static void print_medians(int pairs) {

@@ -38,12 +38,23 @@ static void enqueue(sim_stream *stream, sim_rows rows, bool snapshot) {
   sim_enqueue_copy(stream, rows, snapshot);
 }
 
-int sim_copy_unordered(void *to, const void *from, size_t size) {
-  if (!fits(to, size) || !fits(from, size))
-    return SIM_INVALID_VALUE;
+static int copy_now(void *to, const void *from, size_t size) {
+  double began = sim_begin_charge();
   if (size > 0)
     memmove(sim_backing(to), sim_backing(from), size);
+  sim_charge(began, SIM_COST_MIB, sim_mib(size));
   return SIM_OK;
+}
+
+int sim_driver_copy(void *to, const void *from, size_t size) {
+  double began = sim_begin_charge();
+  if (!fits(to, size) || !fits(from, size))
+    return SIM_INVALID_VALUE;
+  const void *pageable = !kind_of(to) ? to : !kind_of(from) ? from : NULL;
+  sim_tally(SIM_DRIVER_COPIES, 1);
+  sim_charge(began, SIM_COST_COPY, 1);
+  sim_charge_pageable(pageable, pageable ? size : 0);
+  return copy_now(to, from, size);
 }
 
 int sim_copy(void *to, const void *from, size_t size) {
@@ -59,12 +70,13 @@ int sim_copy(void *to, const void *from, size_t size) {
   if (!returns_early || (from_host && sim_has_kernels()))
     sim_wait_for_stream(legacy);
   if (!returns_early)
-    return sim_copy_unordered(to, from, size);
+    return copy_now(to, from, size);
   enqueue(legacy, sim_one_row(to, from, size), from_host);
   return SIM_OK;
 }
 
 int sim_queue_copy(sim_rows rows, int direction, void *handle) {
+  double began = sim_begin_charge();
   if (rows.size == 0 || rows.count == 0)
     return SIM_OK;
   if (rows.to_pitch < rows.size || rows.from_pitch < rows.size)
@@ -77,10 +89,39 @@ int sim_queue_copy(sim_rows rows, int direction, void *handle) {
     return error;
   sim_tally(SIM_QUEUED_COPIES, 1);
   sim_tally(SIM_QUEUED_BYTES, rows.size * rows.count);
-  if (!kind_of(rows.to) || !kind_of(rows.from))
-    sim_tally(SIM_PAGEABLE_COPIES, 1);
-  enqueue(stream, rows, !kind_of(rows.from));
-  if (!kind_of(rows.to) || !sim_delays_copies())
+  bool is_to_pageable = !kind_of(rows.to);
+  bool is_from_pageable = !kind_of(rows.from);
+  sim_tally(SIM_PAGEABLE_COPIES, is_to_pageable || is_from_pageable);
+  enqueue(stream, rows, is_from_pageable); /* the snapshot is the second pass over these bytes */
+  sim_charge(began, SIM_COST_COPY, 1);
+  sim_charge_pageable(rows.to, is_to_pageable ? rows.size * rows.count : 0);
+  if (is_to_pageable || !sim_delays_copies())
+    sim_wait_for_stream(stream);
+  return SIM_OK;
+}
+
+/* A batch promises no order, so its entries land last to first. */
+int sim_queue_batch(void *const *to, void *const *from, const size_t *sizes, size_t count,
+                    void *handle) {
+  double began = sim_begin_charge();
+  sim_stream *stream = NULL;
+  int error = count > 0 ? sim_find_stream(handle, &stream) : SIM_INVALID_VALUE;
+  if (error || stream->kind == SIM_LEGACY || sim_is_captured(stream))
+    return error ? error : SIM_INVALID_VALUE;
+  sim_charge(began, SIM_COST_COPY, 1);
+  began = sim_begin_charge();
+  for (size_t i = 0; i < count; i++)
+    if (sizes[i] == 0 || !fits(to[i], sizes[i]) || !fits(from[i], sizes[i]))
+      return SIM_INVALID_VALUE;
+  for (size_t i = count; i-- > 0;) {
+    enqueue(stream, sim_one_row(to[i], from[i], sizes[i]), false);
+    sim_tally(SIM_QUEUED_BYTES, sizes[i]);
+    sim_tally(SIM_PAGEABLE_COPIES, !kind_of(to[i]) || !kind_of(from[i]));
+  }
+  sim_tally(SIM_QUEUED_COPIES, 1);
+  sim_tally(SIM_BATCH_ENTRIES, count);
+  sim_charge(began, SIM_COST_ENTRY, (double)count);
+  if (!sim_delays_copies())
     sim_wait_for_stream(stream);
   return SIM_OK;
 }

@@ -70,6 +70,30 @@ _Noreturn void sim_die(const char *reason, const char *detail);
 void sim_tally(sim_counter counter, size_t amount);
 int sim_log(const char *name, int device);
 
+/* costs.c. Under SIM_COSTS=1, a charge lasts until its price has passed since it began, so that the
+ * simulator's own work is a part of it. */
+typedef enum sim_cost {
+  SIM_COST_COPY,
+  SIM_COST_ENTRY,
+  SIM_COST_WAIT,
+  SIM_COST_MIB,
+  SIM_COST_PIN,
+  SIM_COST_PIN_MIB,
+  SIM_COSTS
+} sim_cost;
+void sim_read_costs(void);
+bool sim_charges_costs(void);
+double sim_now(void);
+double sim_begin_charge(void);
+void sim_charge(double began, sim_cost cost, double amount);
+void sim_charge_wait(void);
+/* A driver passes memory that is not pinned through a pinned buffer of its own. */
+void sim_charge_pageable(const void *memory, size_t size);
+
+static inline double sim_mib(size_t bytes) {
+  return (double)bytes / (1 << 20);
+}
+
 /* devices.c: fills in what this process may see, and returns how many. */
 int sim_list_devices(sim_device visible[SIM_MAX_DEVICES]);
 /* For Level Zero. The second is whether ZE_FLAT_DEVICE_HIERARCHY is COMPOSITE. */
@@ -115,7 +139,7 @@ size_t sim_free_bytes(int device);
 
 /* copies.c. The first is on the legacy stream. The second lands at once, and follows no stream. */
 int sim_copy(void *to, const void *from, size_t size);
-int sim_copy_unordered(void *to, const void *from, size_t size);
+int sim_driver_copy(void *to, const void *from, size_t size);
 
 /* work.c: waits for every context. */
 void sim_synchronize(void);

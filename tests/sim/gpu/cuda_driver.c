@@ -105,6 +105,10 @@ CUresult cuDeviceTotalMem(size_t *bytes, CUdevice device) {
   return error;
 }
 
+static bool uses_host_addresses(void) {
+  return sim_number("SIM_HOST_ADDRESSES", 1);
+}
+
 static int attribute_of(const sim_device *device, CUdevice_attribute attribute) {
   switch (attribute) {
   case CU_DEVICE_ATTRIBUTE_COMPUTE_MODE:
@@ -121,6 +125,8 @@ static int attribute_of(const sim_device *device, CUdevice_attribute attribute) 
     return (int)device->pci_bus;
   case CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID:
     return (int)device->pci_device;
+  case CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM:
+    return uses_host_addresses();
   case CU_DEVICE_ATTRIBUTE_WARP_SIZE:
     return 32;
   case CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING:
@@ -210,6 +216,12 @@ CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
   return CUDA_SUCCESS;
 }
 
+CUresult cuStreamSynchronize(CUstream stream) {
+  (void)stream;
+  sim_charge_wait();
+  return CUDA_SUCCESS;
+}
+
 CUresult cuStreamGetCtx(CUstream stream, CUcontext *context) {
   *context = sim_context_handle(sim_context_of_stream(stream));
   return *context ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
@@ -219,6 +231,40 @@ CUresult cuEventCreate(CUevent *event, unsigned flags) {
   (void)flags;
   *event = (CUevent)&any_handle;
   return CUDA_SUCCESS;
+}
+
+/* Events that were recorded together share one wait. */
+static _Thread_local bool has_recorded;
+
+CUresult cuEventRecord(CUevent event, CUstream stream) {
+  (void)event, (void)stream;
+  has_recorded = true;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuEventQuery(CUevent event) {
+  (void)event;
+  if (has_recorded)
+    sim_charge_wait();
+  has_recorded = false;
+  return CUDA_SUCCESS;
+}
+
+/* A driver has both signatures of the batch, and CUDA 13's header names only the second. This is
+ * the first. Where the GPU cannot use host addresses, a real one fails later, and for good. */
+#undef cuMemcpyBatchAsync
+int cuMemcpyBatchAsync(void **to, void **from, size_t *sizes, size_t count, const int *attributes,
+                       const size_t *firsts, size_t attribute_count, size_t *failed, void *stream);
+int cuMemcpyBatchAsync(void **to, void **from, size_t *sizes, size_t count, const int *attributes,
+                       const size_t *firsts, size_t attribute_count, size_t *failed, void *stream) {
+  enum { IN_STREAM_ORDER = 1 };
+  SIM_ENTER(__func__);
+  *failed = SIZE_MAX;
+  if (!uses_host_addresses())
+    sim_die("illegal address", "the GPU cannot use the host's addresses in a batch");
+  if (attribute_count != 1 || firsts[0] != 0 || attributes[0] != IN_STREAM_ORDER)
+    return SIM_INVALID_VALUE;
+  return sim_queue_batch(to, from, sizes, count, stream);
 }
 
 CUresult cuStreamAddCallback(CUstream stream, CUstreamCallback callback, void *data,

@@ -9,12 +9,7 @@ enum { SUCCESS = 0, NOT_SUPPORTED = 801 };
   }
 
 ANSWER(cuEventDestroy_v2, SUCCESS)
-ANSWER(cuEventQuery, SUCCESS)
-ANSWER(cuEventRecord, SUCCESS)
 ANSWER(cuStreamDestroy_v2, SUCCESS)
-ANSWER(cuStreamSynchronize, SUCCESS)
-ANSWER(cuMemHostRegister_v2, SUCCESS)
-ANSWER(cuMemHostUnregister, SUCCESS)
 ANSWER(cuMemRelease, SUCCESS)
 ANSWER(cuPointerSetAttribute, SUCCESS)
 

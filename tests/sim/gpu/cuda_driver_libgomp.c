@@ -53,7 +53,7 @@ ANSWER(cuStreamWaitEvent, SIM_OK)
   int call(void *to, const void *from, size_t size);                                               \
   int call(void *to, const void *from, size_t size) {                                              \
     SIM_ENTER(#call);                                                                              \
-    return sim_copy_unordered(to, from, size);                                                     \
+    return sim_driver_copy(to, from, size);                                                        \
   }
 
 COPY(cuMemcpy)

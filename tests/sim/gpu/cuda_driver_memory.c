@@ -38,6 +38,16 @@ CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) {
   return sim_free(as_pointer(address), SIM_PLAIN | SIM_POOL);
 }
 
+/* What an MPI library has pinned matters only for the cost of its copies. */
+CUresult cuMemHostRegister(void *pointer, size_t size, unsigned flags) {
+  (void)flags;
+  return sim_charges_costs() ? sim_register(pointer, size) : SIM_OK;
+}
+
+CUresult cuMemHostUnregister(void *pointer) {
+  return sim_charges_costs() ? sim_free(pointer, SIM_PINNED) : SIM_OK;
+}
+
 CUresult cuMemGetAddressRange(CUdeviceptr *base, size_t *size, CUdeviceptr address) {
   sim_allocation memory;
   if (!sim_lookup(as_pointer(address), &memory))
@@ -144,7 +154,7 @@ CUresult cuMemGetAccess(unsigned long long *flags, const CUmemLocation *location
 CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream) {
   (void)stream;
   SIM_ENTER("cuMemcpyAsync");
-  return sim_copy_unordered(as_pointer(to), as_pointer(from), size);
+  return sim_driver_copy(as_pointer(to), as_pointer(from), size);
 }
 
 CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream) {

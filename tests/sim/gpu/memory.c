@@ -187,6 +187,8 @@ int sim_register(void *pointer, size_t size) {
   made->allocation =
       (sim_allocation){pointer, pointer, size, SIM_PINNED, .device = sim_current_device()};
   add(made, "register");
+  sim_charge(sim_begin_charge(), SIM_COST_PIN, 1);
+  sim_charge(sim_begin_charge(), SIM_COST_PIN_MIB, sim_mib(size));
   return SIM_OK;
 }
 

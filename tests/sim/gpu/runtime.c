@@ -41,6 +41,7 @@ static void start(void) {
   sim_log("first-call", -1);
   if (sim_number("SIM_ABORT_BEFORE_MPI", 0) && !mpi_has_started())
     sim_die("SIM_ABORT_BEFORE_MPI", "the GPU runtime was called before MPI_Init");
+  sim_read_costs();
   failures = sim_setting("SIM_FAIL");
   delays_copies = sim_number("SIM_DELAY_COPIES", 1);
   is_old_rocm = SIM_IS_HIP && sim_number("SIM_RUNTIME_VERSION", 0) < 60100000;

@@ -32,6 +32,7 @@ int RUNTIME(StreamSynchronize)(void *handle) {
   int error = find_to_wait(handle, &stream);
   if (!error)
     sim_wait_for_stream(stream);
+  sim_charge_wait();
   return sim_result(error);
 }
 

@@ -74,4 +74,6 @@ bool sim_has_kernels(void);
 /* copies.c. `direction` is the vendor's kind of copy. */
 enum { SIM_TO_DEVICE = 1, SIM_TO_HOST = 2, SIM_ANY_DIRECTION = 4 };
 int sim_queue_copy(sim_rows rows, int direction, void *stream);
+int sim_queue_batch(void *const *to, void *const *from, const size_t *sizes, size_t count,
+                    void *stream);
 int sim_fill(void *to, int value, size_t size, void *stream);

@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/queue.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { EVERY_CONTEXT = -1, LONGEST_WAIT_SECONDS = 20 };
@@ -25,12 +24,6 @@ typedef struct work {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static TAILQ_HEAD(work_list, work) queue = TAILQ_HEAD_INITIALIZER(queue);
 static atomic_int kernels;
-
-static double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (double)time.tv_sec + (1e-9 * (double)time.tv_nsec);
-}
 
 /* ---- What must run before what ---- */
 
@@ -82,16 +75,18 @@ static void move_rows(const sim_rows *restrict rows) {
 static bool can_end(work *running, bool is_awaited) {
   const sim_kernel *kernel = &running->kernel;
   if (running->began == 0)
-    running->began = now();
+    running->began = sim_now();
   if (!kernel->may_end && kernel->seconds == 0)
     return is_awaited;
-  return now() - running->began >= kernel->seconds &&
+  return sim_now() - running->began >= kernel->seconds &&
          (!kernel->may_end || kernel->may_end(kernel->context));
 }
 
 /* Runs the marked work up to the first kernel that cannot end. Returns whether all of it has run.
  */
 static bool run_needed(bool is_awaited) {
+  double began = sim_begin_charge();
+  size_t bytes = 0;
   for (work *each = TAILQ_FIRST(&queue), *next = NULL; each; each = next) {
     next = TAILQ_NEXT(each, order);
     if (!each->is_needed)
@@ -103,9 +98,11 @@ static bool run_needed(bool is_awaited) {
     else if (each->kernel.write)
       each->kernel.write(each->kernel.context);
     kernels -= each->is_kernel;
+    bytes += each->rows.size * each->rows.count;
     TAILQ_REMOVE(&queue, each, order); // NOLINT(clang-analyzer-unix.Malloc): it misreads the macro
     free(each);
   }
+  sim_charge(began, SIM_COST_MIB, sim_mib(bytes));
   return true;
 }
 
@@ -132,13 +129,13 @@ static void wait_for(sim_stream *stream, int context) {
       mark_context(context);
     is_done = run_needed(false);
     if (!is_done && began == 0) {
-      began = now();
+      began = sim_now();
       sim_tally(SIM_WAITS_FOR_KERNELS, 1);
     }
     is_done = is_done || run_needed(true);
     let_kernels_run();
     pthread_mutex_unlock(&lock);
-    if (!is_done && now() - began > LONGEST_WAIT_SECONDS)
+    if (!is_done && sim_now() - began > LONGEST_WAIT_SECONDS)
       sim_die("deadlock", "a call waits for a kernel that does not end");
     if (!is_done)
       usleep(200);
