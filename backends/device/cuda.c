@@ -80,6 +80,7 @@ static void load_driver(void) {
     return;
   RU_FIND_FUNCTION(functions.get_uuid, library, "cuDeviceGetUuid_v2");
   RU_FIND_FUNCTION(functions.get_id, library, "cuCtxGetId");
+  RU_FIND_FUNCTION(functions.copy_batch, library, "cuMemcpyBatchAsync");
   has_driver =
       RU_FIND_FUNCTION(functions.get_device, library, "cuDeviceGet") &&
       RU_FIND_FUNCTION(functions.get_primary_state, library, "cuDevicePrimaryCtxGetState") &&

@@ -16,9 +16,11 @@ typedef struct ru_cuda_functions {
   CUresult (*push)(CUcontext);
   CUresult (*pop)(CUcontext *);
   CUresult (*get_attributes)(unsigned, CUpointer_attribute *, void **, CUdeviceptr);
-  /* These two are NULL in an older driver. */
+  /* These three are NULL in an older driver. The last has its signature of CUDA 12.8. */
   CUresult (*get_uuid)(CUuuid *, CUdevice);
   CUresult (*get_id)(CUcontext, unsigned long long *);
+  CUresult (*copy_batch)(void **to, void **from, size_t *bytes, size_t count, void *attributes,
+                         size_t *first_entries, size_t attribute_count, size_t *failed, CUstream);
 } ru_cuda_functions;
 
 /* Loads the driver, which does not start it. NULL if the node has none. */

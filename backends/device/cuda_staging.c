@@ -85,21 +85,37 @@ void ru_device_leave(const ru_device_scope *scope) {
   ru_cuda_driver()->pop(&context);
 }
 
-bool ru_device_create_stream(void **stream, ru_device_error *error) {
-  return CALL(cudaStreamCreate, error, (cudaStream_t *)stream);
+/* A batch hands the GPU the host's addresses. Where that cannot use them, as under WSL, the batch
+ * would be accepted and then ruin the context. */
+bool ru_device_create_stream(ru_device_scope *scope, ru_device_error *error) {
+  int uses_host_addresses = 0;
+  scope->stream.takes_batches = ru_cuda_driver()->copy_batch &&
+                                CALL(cudaDeviceGetAttribute, error, &uses_host_addresses,
+                                     cudaDevAttrCanUseHostPointerForRegisteredMem, scope->device) &&
+                                uses_host_addresses;
+  return CALL(cudaStreamCreate, error, (cudaStream_t *)&scope->stream.handle);
 }
 
 bool ru_device_queue_copy(const ru_device_scope *scope, ru_device_rows rows,
                           ru_device_error *error) {
   enum cudaMemcpyKind direction = rows.to_device ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
   if (rows.count == 1)
-    return CALL(cudaMemcpyAsync, error, rows.to, rows.from, rows.bytes, direction, scope->stream);
+    return CALL(cudaMemcpyAsync, error, rows.to, rows.from, rows.bytes, direction,
+                scope->stream.handle);
   return CALL(cudaMemcpy2DAsync, error, rows.to, rows.to_pitch, rows.from, rows.from_pitch,
-              rows.bytes, rows.count, direction, scope->stream);
+              rows.bytes, rows.count, direction, scope->stream.handle);
+}
+
+bool ru_device_queue_batch(const ru_device_scope *scope, ru_device_batch *batch) {
+  enum { READ_IN_STREAM_ORDER = 1 };
+  int attributes[6] = {READ_IN_STREAM_ORDER}; /* a CUmemcpyAttributes, which older headers lack */
+  return ru_cuda_driver()->copy_batch(batch->to, batch->from, batch->bytes, batch->count,
+                                      attributes, &(size_t){0}, 1, &(size_t){0},
+                                      scope->stream.handle) == CUDA_SUCCESS;
 }
 
 bool ru_device_wait_for_copies(const ru_device_scope *scope, ru_device_error *error) {
-  return CALL(cudaStreamSynchronize, error, scope->stream);
+  return CALL(cudaStreamSynchronize, error, scope->stream.handle);
 }
 
 bool ru_device_pin(const ru_device_scope *scope, void *memory, size_t bytes) {

@@ -93,9 +93,14 @@ ru_pointer_info ru_device_locate(const void *pointer);
  * the runtime cannot do that. */
 uint64_t ru_device_context_id(const ru_pointer_info *memory);
 
+typedef struct ru_device_stream {
+  void *handle; /* NULL is the legacy one */
+  bool takes_batches;
+} ru_device_stream;
+
 /* What holds between ru_device_enter and ru_device_leave, and what the second must restore. */
 typedef struct ru_device_scope {
-  void *stream; /* the caller sets it; NULL is the legacy one */
+  ru_device_stream stream; /* the caller sets it */
   int device, earlier_device, capture_mode;
 } ru_device_scope;
 
@@ -104,9 +109,9 @@ typedef struct ru_device_scope {
 bool ru_device_enter(const ru_pointer_info *memory, ru_device_scope *scope, ru_device_error *error);
 void ru_device_leave(const ru_device_scope *scope);
 
-/* The stream follows the legacy one, and with it the program's synchronous copies. It follows no
- * other stream. */
-bool ru_device_create_stream(void **stream, ru_device_error *error);
+/* Gives the scope a new stream. That follows the legacy one, and with it the program's synchronous
+ * copies. It follows no other stream. */
+bool ru_device_create_stream(ru_device_scope *scope, ru_device_error *error);
 
 /* So many rows of so many bytes. A pitch leads from row to row, and is ignored for a single one. */
 typedef struct ru_device_rows {
@@ -119,6 +124,17 @@ typedef struct ru_device_rows {
 /* The rows must lie in one allocation, and span less than 2 GiB if there are several. */
 bool ru_device_queue_copy(const ru_device_scope *scope, ru_device_rows rows,
                           ru_device_error *error);
+
+/* Copies of one row each, which may land in any order. */
+enum { RU_BATCH_ENTRIES = 1024 };
+typedef struct ru_device_batch {
+  void *to[RU_BATCH_ENTRIES], *from[RU_BATCH_ENTRIES];
+  size_t bytes[RU_BATCH_ENTRIES], count;
+} ru_device_batch;
+
+/* For a stream that takes batches. If it returns false, it may have queued some of the copies. */
+bool ru_device_queue_batch(const ru_device_scope *scope, ru_device_batch *batch);
+
 bool ru_device_wait_for_copies(const ru_device_scope *scope, ru_device_error *error);
 
 /* Pins host memory for all devices, until this one is reset. */

@@ -1,6 +1,8 @@
 /* The HIP calls of staging. */
 #include "device/hip_calls.h"
 
+#include "base/symbol.h"
+
 #include <pthread.h>
 
 #define CALL(function, error, ...) ru_hip_succeeded(#function, function(__VA_ARGS__), error)
@@ -78,12 +80,21 @@ uint64_t ru_device_context_id(const ru_pointer_info *memory) {
 
 /* ---- Copies ---- */
 
+/* It came with ROCm 7.1, which takes no attributes. */
+typedef hipError_t batch_function(void **to, void **from, size_t *bytes, size_t count,
+                                  void *attributes, size_t *first_entries, size_t attribute_count,
+                                  size_t *failed, hipStream_t);
+static batch_function *_Atomic copy_batch;
+
 /* Streams of one priority share four hardware queues, where a copy would wait behind a kernel. */
-bool ru_device_create_stream(void **stream, ru_device_error *error) {
+bool ru_device_create_stream(ru_device_scope *scope, ru_device_error *error) {
   int lowest = 0;
   int highest = 0;
+  copy_batch = (batch_function *)ru_find_function(RTLD_DEFAULT, "hipMemcpyBatchAsync");
+  scope->stream.takes_batches = copy_batch != NULL;
   return CALL(hipDeviceGetStreamPriorityRange, error, &lowest, &highest) &&
-         CALL(hipStreamCreateWithPriority, error, (hipStream_t *)stream, hipStreamDefault, highest);
+         CALL(hipStreamCreateWithPriority, error, (hipStream_t *)&scope->stream.handle,
+              hipStreamDefault, highest);
 }
 
 /* ROCm 5.6 to 6.0 copy the wrong rows of pinned memory unless they are told the direction. */
@@ -91,21 +102,28 @@ bool ru_device_queue_copy(const ru_device_scope *scope, ru_device_rows rows,
                           ru_device_error *error) {
   hipMemcpyKind direction = rows.to_device ? hipMemcpyHostToDevice : hipMemcpyDeviceToHost;
   if (rows.count == 1)
-    return CALL(hipMemcpyAsync, error, rows.to, rows.from, rows.bytes, direction, scope->stream);
+    return CALL(hipMemcpyAsync, error, rows.to, rows.from, rows.bytes, direction,
+                scope->stream.handle);
   return CALL(hipMemcpy2DAsync, error, rows.to, rows.to_pitch, rows.from, rows.from_pitch,
-              rows.bytes, rows.count, direction, scope->stream);
+              rows.bytes, rows.count, direction, scope->stream.handle);
+}
+
+bool ru_device_queue_batch(const ru_device_scope *scope, ru_device_batch *batch) {
+  ru_device_error ignored;
+  return CALL(copy_batch, &ignored, batch->to, batch->from, batch->bytes, batch->count, NULL, NULL,
+              0, &(size_t){0}, scope->stream.handle);
 }
 
 /* Before 6.1, ROCm refuses to wait for any stream while another is captured, even in the relaxed
  * mode. A copy that blocks waits for its stream too, and is not refused. */
 bool ru_device_wait_for_copies(const ru_device_scope *scope, ru_device_error *error) {
-  hipError_t code = hipStreamSynchronize(scope->stream);
+  hipError_t code = hipStreamSynchronize(scope->stream.handle);
   if (ru_hip_succeeded("hipStreamSynchronize", code, error))
     return true;
   char byte = 0;
-  return code == hipErrorStreamCaptureUnsupported && scope->stream &&
+  return code == hipErrorStreamCaptureUnsupported && scope->stream.handle &&
          CALL(hipMemcpyWithStream, error, &byte, markers[scope->device].byte, 1,
-              hipMemcpyDeviceToHost, scope->stream);
+              hipMemcpyDeviceToHost, scope->stream.handle);
 }
 
 bool ru_device_pin(const ru_device_scope *scope, void *memory, size_t bytes) {

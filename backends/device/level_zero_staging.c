@@ -71,15 +71,20 @@ void ru_device_leave(const ru_device_scope *scope) {
 }
 
 /* Each tile has one command list, whose copies have ended when their call returns. */
-bool ru_device_create_stream(void **stream, ru_device_error *error) {
+bool ru_device_create_stream(ru_device_scope *scope, ru_device_error *error) {
   (void)error;
-  *stream = NULL;
+  scope->stream = (ru_device_stream){0};
   return true;
 }
 
 bool ru_device_queue_copy(const ru_device_scope *scope, ru_device_rows rows,
                           ru_device_error *error) {
   return ru_ze_copy(scope->device, rows, error);
+}
+
+bool ru_device_queue_batch(const ru_device_scope *scope, ru_device_batch *batch) {
+  (void)scope, (void)batch;
+  return false;
 }
 
 bool ru_device_wait_for_copies(const ru_device_scope *scope, ru_device_error *error) {

@@ -4,11 +4,11 @@ endif()
 
 include(wrappers/generate.cmake)
 runup_add_hook(staging "${CMAKE_CURRENT_SOURCE_DIR}/staging.map"
-  buffer_call.c buffer_use.c direct_calls.c freed_requests.c layer.c messages.c request_call.c
-  staged_buffer.c transfer.c transfer_table.c
+  buffer_call.c buffer_use.c costs.c direct_calls.c early_delivery.c freed_requests.c layer.c messages.c
+  request_call.c slow_note.c staged_buffer.c transfer.c transfer_table.c
   datatypes/flatten.c datatypes/layout.c datatypes/strips.c datatypes/type_cache.c
   datatypes/type_contents.c datatypes/type_parts.c
-  memory/buffer_location.c memory/copies.c memory/host_pool.c
+  memory/block_copy.c memory/buffer_location.c memory/copies.c memory/host_pool.c
   wrappers/life_cycle.c "${CMAKE_CURRENT_BINARY_DIR}/wrappers/wrappers.c")
 target_compile_definitions(runup_staging PRIVATE RU_HOOK_STAGES)
 set_target_properties(runup_staging PROPERTIES C_VISIBILITY_PRESET hidden)
@@ -16,7 +16,7 @@ set_target_properties(runup_staging PROPERTIES C_VISIBILITY_PRESET hidden)
 target_compile_options(runup_staging PRIVATE $<$<C_COMPILER_ID:GNU,Clang,IntelLLVM,CrayClang>:-fexceptions>)
 
 # Every call on host memory passes through here too. Optimising across files, and clearing a call's
-# description without x86's string instruction, take a third off what staging_bench says it pays.
+# description without x86's string instruction, take a third off what direct_bench says it pays.
 include(CheckCCompilerFlag)
 include(CheckIPOSupported)
 check_ipo_supported(RESULT can_optimise_across_files LANGUAGES C)

@@ -3,10 +3,7 @@
 #include "staging/direct_calls.h"
 #include "staging/freed_requests.h"
 #include "staging/layer.h"
-#include "staging/messages.h"
 #include "staging/transfer_table.h"
-
-#include <stdlib.h>
 
 static void keep_error(ru_buffer_call *call, int code) {
   if (call->own_error == MPI_SUCCESS)
@@ -41,23 +38,23 @@ static void provide_status(ru_buffer_call *call) {
 
 static bool stage(ru_buffer_call *call, const ru_buffer_use uses[2],
                   const ru_buffer_location at[2]) {
-  ru_copies copies = {0};
+  /* Reading a datatype takes time too. */
+  ru_copies copies = {.began =
+                          at[0].has_derived_type || at[1].has_derived_type ? ru_costs_clock() : 0};
   if (call->request)
     *call->request = MPI_REQUEST_NULL; /* it stays so if MPI refuses the call */
-  ru_transfer *transfer = calloc(1, sizeof *transfer);
+  ru_transfer *transfer = ru_transfer_create(call);
   if (!transfer) {
     ru_staging_lacks_memory(&copies.error);
   } else if (stage_buffer(call, transfer, &uses[0], &at[0], &copies) &&
              stage_buffer(call, transfer, &uses[1], &at[1], &copies)) {
-    transfer->comm = call->on.comm ? *call->on.comm : MPI_COMM_NULL;
-    transfer->is_persistent = call->form == RU_PERSISTENT;
-    transfer->is_active = !transfer->is_persistent;
     /* MPICH 4.0 reads the input of some persistent collectives here, and not when they start. */
     if (transfer->is_active || call->kind->is_collective)
       ru_transfer_load(transfer, &copies);
   }
-  if (!ru_copies_finish(&copies) || !transfer) {
-    keep_error(call, ru_report_staging_error(call->name, &copies.error));
+  int error = ru_copies_end(&copies, call->name);
+  if (error != MPI_SUCCESS || !transfer) {
+    keep_error(call, error);
     ru_transfer_free(transfer);
     return false;
   }
@@ -135,8 +132,7 @@ static uint64_t key_of_call(const ru_buffer_call *call) {
 static void deliver_early_bytes(ru_buffer_call *call, const ru_transfer *transfer) {
   ru_copies copies = {0};
   ru_copy_to_buffer(&transfer->receive, INT64_MAX, &copies);
-  ru_copies_finish(&copies);
-  keep_error(call, ru_report_staging_error(call->name, &copies.error));
+  keep_error(call, ru_copies_end(&copies, call->name));
 }
 
 static void finish(ru_buffer_call *call, int code) {
@@ -156,8 +152,7 @@ static void finish(ru_buffer_call *call, int code) {
   if (transfer->callers_position && code == MPI_SUCCESS)
     advance_position(call, transfer, &copies);
   ru_transfer_deliver(transfer, call->status ? *call->status : &transfer->status, code, &copies);
-  ru_copies_finish(&copies);
-  keep_error(call, ru_report_staging_error(call->name, &copies.error));
+  keep_error(call, ru_copies_end(&copies, call->name));
   ru_transfer_free(transfer);
 }
 

@@ -2,7 +2,6 @@
 
 #include "base/system.h"
 #include "staging/layer.h"
-#include "staging/messages.h"
 
 #include <limits.h>
 #include <sched.h>
@@ -33,9 +32,9 @@ static void unlock(kept *list) {
 static int deliver_and_free(ru_transfer *transfer, int code) {
   ru_copies copies = {0};
   ru_transfer_deliver(transfer, &transfer->status, code, &copies);
-  ru_copies_finish(&copies);
+  int error = ru_copies_end(&copies, "MPI_Request_free");
   ru_transfer_free(transfer);
-  return ru_report_staging_error("MPI_Request_free", &copies.error);
+  return error;
 }
 
 static bool has_finished(ru_transfer *transfer, int *code) {
@@ -88,8 +87,12 @@ int ru_keep_freed_request(ru_transfer *transfer, MPI_Request request) {
   return error == MPI_SUCCESS ? older_error : error;
 }
 
+bool ru_has_freed_receives(void) {
+  return receives.count > 0;
+}
+
 int ru_deliver_freed_receives(void) {
-  return receives.count > 0 ? test(&receives, INT_MAX) : MPI_SUCCESS;
+  return ru_has_freed_receives() ? test(&receives, INT_MAX) : MPI_SUCCESS;
 }
 
 /* A send only holds memory, so it is enough to test them faster than the program can free them. */

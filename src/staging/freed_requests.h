@@ -7,6 +7,8 @@
 /* A receive that has finished is delivered at once. It returns the error of a copy. */
 int ru_keep_freed_request(ru_transfer *transfer, MPI_Request request);
 
+bool ru_has_freed_receives(void);
+
 /* Delivers every freed receive that has finished. It returns the error of a copy. */
 int ru_deliver_freed_receives(void);
 

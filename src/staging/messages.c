@@ -81,6 +81,10 @@ void ru_print_untried_memory(const char *call, bool is_from_pool) {
           "RUNUP_DEVICE_MPI=assume stages nothing.");
 }
 
+void ru_print_slow_staging(const char *seen, const char *remedy) {
+  print(RU_STAGING_SLOW, RUNUP_SEVERITY_NOTE, "end MPI", seen, remedy);
+}
+
 void ru_print_wrong_link_order(void) {
   ru_launch launch = ru_launch_read(ru_environ(), NULL);
   int rank = launch.rank > 0 ? launch.rank : 0;

@@ -99,7 +99,7 @@ static bool replace_types(ru_staged_buffer *buffer, const ru_buffer_use *use,
 
 static bool describe_blocks(ru_staged_buffer *buffer, const ru_buffer_call *call,
                             const ru_buffer_use *use, ru_staging_error *error) {
-  buffer->blocks = calloc((size_t)use->blocks, sizeof *buffer->blocks);
+  buffer->blocks = malloc((size_t)use->blocks * sizeof *buffer->blocks);
   int *neighbours = use->is_by_neighbour ? ru_list_neighbours(call, use) : NULL;
   bool described = buffer->blocks && (neighbours || !use->is_by_neighbour);
   for (int i = 0; described && i < use->blocks; i++) {
@@ -112,9 +112,9 @@ static bool describe_blocks(ru_staged_buffer *buffer, const ru_buffer_call *call
 }
 
 static bool take_host_memory(ru_staged_buffer *buffer, bool is_copied, ru_copies *copies) {
-  buffer->host = is_copied ? ru_pool_take_idle((size_t)buffer->bytes) : NULL;
-  if (!buffer->host && (!is_copied || ru_copies_enter(copies, &buffer->location.memory)))
-    buffer->host = ru_pool_take_new((size_t)buffer->bytes, is_copied ? &copies->scope : NULL);
+  size_t bytes = (size_t)buffer->bytes;
+  buffer->host = is_copied ? ru_copies_take_memory(copies, &buffer->location.memory, bytes)
+                           : ru_pool_take_new(bytes, NULL);
   return buffer->host || ru_staging_lacks_memory(&copies->error);
 }
 
@@ -152,37 +152,6 @@ void ru_staged_buffer_free(ru_staged_buffer *buffer) {
 
 /* ---- Copying ---- */
 
-typedef struct clipped_copy {
-  ru_block_copy whole;
-  int64_t end;
-} clipped_copy;
-
-static bool copy_clipped(void *context, ru_strip strip) {
-  clipped_copy *copy = context;
-  if (copy->end == INT64_MAX) /* a reduction's rows may run backwards, which clipping cannot take */
-    return ru_copy_strip(&copy->whole, strip);
-  return ru_strip_clip(strip, copy->end, ru_copy_strip, &copy->whole);
-}
-
-static bool copy_block(const ru_staged_buffer *buffer, const ru_staged_block *block,
-                       MPI_Count count, clipped_copy *copy) {
-  const ru_layout *layout = block->layout;
-  copy->whole.address = block->address;
-  for (size_t i = 0; i < layout->strips.count; i++) {
-    ru_strip strip = layout->strips.at[i];
-    if (buffer->keeps_gaps) {
-      strip.packed = strip.offset;
-      strip.packed_stride = strip.stride;
-    }
-    strip.packed += block->host_offset;
-    if (!ru_strip_repeat(strip, count, layout->extent,
-                         buffer->keeps_gaps ? layout->extent : layout->strips.bytes, copy_clipped,
-                         copy))
-      return false;
-  }
-  return true;
-}
-
 /* Blocks of one type that follow each other, as most collectives' do, take one copy. */
 static bool continues(const ru_staged_block *first, MPI_Count count, const ru_staged_block *next) {
   return next->layout == first->layout && next->access == first->access &&
@@ -207,6 +176,7 @@ static bool copy_blocks(const ru_staged_buffer *buffer, bool to_buffer, int64_t 
                         ru_copies *copies) {
   /* A program may allow more than its buffer holds, if it knows that less will come. */
   bool may_run_past = !to_buffer && buffer->may_be_short;
+  int64_t earlier_rows = copies->cost.rows;
   for (int i = 0; i < buffer->block_count;) {
     const ru_staged_block *block = &buffer->blocks[i++];
     if (!block->layout || !(block->access & (to_buffer ? RU_IS_WRITTEN : RU_IS_READ)))
@@ -217,11 +187,13 @@ static bool copy_blocks(const ru_staged_buffer *buffer, bool to_buffer, int64_t 
     else
       while (i < buffer->block_count && continues(block, count, &buffer->blocks[i]))
         count += buffer->blocks[i++].count;
-    clipped_copy copy = {
-        {copies, &buffer->location, 0, buffer->host->bytes, to_buffer, may_run_past}, end};
-    if (!copy_block(buffer, block, count, &copy))
+    if (!ru_copy_block(&(ru_block_copy){copies, &buffer->location, block->layout, count,
+                                        block->address, buffer->host->bytes + block->host_offset,
+                                        end == INT64_MAX ? end : end - block->host_offset,
+                                        to_buffer, buffer->keeps_gaps, may_run_past}))
       return false;
   }
+  copies->cost.buffers += copies->cost.rows > earlier_rows;
   return true;
 }
 

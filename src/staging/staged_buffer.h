@@ -2,8 +2,7 @@
 #pragma once
 
 #include "staging/datatypes/layout.h"
-#include "staging/memory/copies.h"
-#include "staging/memory/host_pool.h"
+#include "staging/memory/block_copy.h"
 
 typedef struct ru_staged_block {
   uintptr_t address;

@@ -3,9 +3,6 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-/* A receive's host memory starts with these bytes until a message comes. */
-static const uint64_t nothing_yet = UINT64_C(0x9e3779b97f4a7c15);
-
 int ru_error_class(int code) {
   int error_class = code;
   if (code != MPI_SUCCESS)
@@ -13,14 +10,24 @@ int ru_error_class(int code) {
   return error_class;
 }
 
+ru_transfer *ru_transfer_create(const ru_buffer_call *call) {
+  ru_transfer *transfer = malloc(sizeof *transfer);
+  if (transfer)
+    *transfer = (ru_transfer){.has_request = call->request != NULL,
+                              .is_persistent = call->form == RU_PERSISTENT,
+                              .is_active = call->form != RU_PERSISTENT,
+                              .comm = call->on.comm ? *call->on.comm : MPI_COMM_NULL};
+  return transfer;
+}
+
 bool ru_transfer_load(ru_transfer *transfer, ru_copies *copies) {
   ru_staged_buffer *receive = &transfer->receive;
   if (receive->length == RU_LENGTH_FROM_STATUS)
-    memcpy(receive->host->bytes, &nothing_yet, sizeof nothing_yet);
+    ru_early_prepare(receive, transfer->has_request ? &transfer->early : NULL);
   if (!ru_copy_to_host(&transfer->send, copies) || !ru_copy_to_host(receive, copies))
     return false;
   /* Without memory to compare with, all of the buffer is delivered. */
-  if (receive->length == RU_LENGTH_FROM_CHANGES && ru_copies_finish(copies) &&
+  if (receive->length == RU_LENGTH_FROM_CHANGES && ru_copies_wait(copies) &&
       (receive->before || (receive->before = malloc((size_t)receive->bytes))))
     memcpy(receive->before, receive->host->bytes, (size_t)receive->bytes);
   return true;
@@ -45,7 +52,7 @@ void ru_transfer_deliver(ru_transfer *transfer, const MPI_Status *status, int co
   if (transfer->receive.length == RU_LENGTH_FROM_STATUS &&
       (code == MPI_SUCCESS || ru_error_class(code) == MPI_ERR_TRUNCATE))
     end = status ? length_in_status(status) : ru_transfer_has_begun(transfer) * INT64_MAX;
-  if (end > 0)
+  if (!ru_early_withdraw(&transfer->early, end) && end > 0)
     ru_copy_to_buffer(&transfer->receive, end, copies);
 }
 
@@ -59,13 +66,14 @@ void ru_transfer_expect_more(ru_transfer *transfer) {
 
 bool ru_transfer_has_begun(const ru_transfer *transfer) {
   return transfer->receive.length == RU_LENGTH_FROM_STATUS &&
-         memcmp(transfer->receive.host->bytes, &nothing_yet, sizeof nothing_yet) != 0;
+         ru_message_has_begun(&transfer->receive);
 }
 
 void ru_transfer_do_without_status(ru_transfer *transfer) {
   ru_staged_buffer *receive = &transfer->receive;
   if (receive->length != RU_LENGTH_FROM_STATUS)
     return;
+  ru_early_withdraw(&transfer->early, 0);
   /* A program that no longer expects the message may have freed the buffer. */
   const ru_pointer_info *then = &receive->location.memory;
   ru_pointer_info now = ru_device_locate((void *)then->start); // NOLINT(performance-no-int-to-ptr)
@@ -76,12 +84,13 @@ void ru_transfer_do_without_status(ru_transfer *transfer) {
   receive->blocks[0].access |= RU_IS_READ;
   ru_copies copies = {0};
   transfer->is_active = transfer->is_active && ru_transfer_load(transfer, &copies);
-  transfer->is_active = ru_copies_finish(&copies) && transfer->is_active;
+  transfer->is_active = ru_copies_wait(&copies) && transfer->is_active;
 }
 
 void ru_transfer_free(ru_transfer *transfer) {
   if (!transfer)
     return;
+  ru_early_withdraw(&transfer->early, 0);
   ru_staged_buffer_free(&transfer->send);
   ru_staged_buffer_free(&transfer->receive);
   free(transfer);

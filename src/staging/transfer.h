@@ -1,25 +1,28 @@
 /* A staged call, from its start until its request is gone. */
 #pragma once
 
-#include "staging/staged_buffer.h"
-
-#include <sys/queue.h>
+#include "staging/early_delivery.h"
 
 typedef struct ru_transfer {
   ru_staged_buffer send, receive;
-  bool is_persistent;
+  ru_early_receive early;
+  bool has_request, is_persistent;
   bool is_active; /* MPI has the host memory, and what it writes there is not yet on the device */
   MPI_Comm comm;  /* or MPI_COMM_NULL; the program may have freed it */
   MPI_Status status; /* in place of one that the caller ignores */
   int64_t position;  /* MPI packs by this in place of the caller's; see ru_set_number */
   void *callers_position;
-  int callers_error_field; /* of the status, which MPI_Waitall must leave alone if it succeeds */
 
   uint64_t key; /* in the table */
-  struct ru_transfer *next_in_table;
+  const ru_claim *claim;
+  struct ru_transfer *next;  /* in the table, or among those that a call has taken from it */
+  int index;                 /* of its request in that call */
   MPI_Request freed_request; /* once the program has freed it */
   TAILQ_ENTRY(ru_transfer) among_freed;
 } ru_transfer;
+
+/* It has no buffers yet. NULL if memory has run out. */
+ru_transfer *ru_transfer_create(const ru_buffer_call *call);
 
 static inline bool ru_transfer_receives(const ru_transfer *transfer) {
   return transfer->receive.block_count > 0;

@@ -1,8 +1,8 @@
 /* The staged calls that have not finished, by their request, their file or their host memory.
  *
- * A thread takes a transfer out before it hands the request to MPI, and puts it back if it has not
- * finished. MPI may free the handle and give it to another thread's call at once, and this keeps
- * the two apart. */
+ * A call claims its requests before MPI gets them. MPI may free a handle and give it to another
+ * thread's call at once, and the claim keeps the two apart. The transfers of a claim are looked up
+ * only if another call uses the table meanwhile, so a long list costs what has finished. */
 #pragma once
 
 #include "staging/transfer.h"
@@ -28,3 +28,13 @@ void ru_table_put(ru_transfer *transfer, uint64_t key);
 
 /* NULL if there is none. */
 ru_transfer *ru_table_take(uint64_t key);
+
+/* Gives the claim a copy of the handles, unless it is quick to see that none is staged. The caller
+ * frees that, and may use `more_bytes` behind it. False if memory has run out. */
+bool ru_table_claim(ru_claim *claim, const MPI_Request *requests, int count, size_t more_bytes);
+
+/* Until this, only the claim finds its transfers. It may be called twice. */
+void ru_table_release(ru_claim *claim);
+
+/* NULL if that request is not staged. */
+ru_transfer *ru_table_take_claimed(const ru_claim *claim, int index);

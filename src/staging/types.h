@@ -23,6 +23,10 @@ typedef struct ru_layout {
   MPI_Aint extent, true_lower_bound, true_extent;
   /* A type with the same signature and no gaps, or MPI_DATATYPE_NULL if this is one itself. */
   MPI_Datatype packed_type;
+  /* The predefined type without gaps of which its whole signature is a row, or MPI_DATATYPE_NULL.
+   */
+  MPI_Datatype element;
+  int64_t element_bytes;
   atomic_int references; /* so that it outlives a type that is freed before its request ends */
 } ru_layout;
 
@@ -128,6 +132,12 @@ typedef enum ru_request_action {
   RU_DETACH
 } ru_request_action;
 
+/* The requests of a call, as they were before MPI got them; see transfer_table.h. */
+typedef struct ru_claim {
+  MPI_Request *handles;
+  int count;
+} ru_claim;
+
 typedef struct ru_request_call {
   const char *name;
   ru_request_action action;
@@ -139,7 +149,8 @@ typedef struct ru_request_call {
   ru_error_target on;
   void *buffer; /* the address of the pointer that ends a split operation, or that is detached */
 
-  struct ru_transfer **transfers; /* one for each request; NULL if none is staged */
+  ru_claim claim;            /* without handles if no request is staged */
+  struct ru_transfer *taken; /* from the table: a list of those that start or have finished */
   struct ru_transfer *split;
   int own_error;             /* of this call's requests */
   int late_error;            /* of a freed receive */

@@ -26,14 +26,14 @@ cp /bin/bash unowned
 own_files=/elsewhere expect 1 'no package tells its licence' add other bin "$PWD/unowned"
 
 # Stand-ins for the jobs, which fail when their name is in FAILING.
-for program in driver/bin/driver_probe {plain,aware}/bin/{mpiexec,startup_bench}; do
+for program in driver/bin/driver_probe {plain,aware}/bin/{mpiexec,startup_bench,staging_bench}; do
   install -D /dev/stdin "contents/$program" <<<"#!/bin/sh
 echo $program \$*; [ \"\$FAILING\" != $program ]"
 done
 cp "$here"/{packed.sh,table.sh} contents
 seal contents archive 1
 expect 0 'driver_probe.*plain/bin/mpiexec[^|]* broken.*aware/bin/mpiexec[^|]* works' sh archive
-for program in driver/bin/driver_probe plain/bin/mpiexec aware/bin/startup_bench; do
+for program in driver/bin/driver_probe plain/bin/mpiexec aware/bin/{startup,staging}_bench; do
   FAILING=$program expect 1 FAILED sh archive
 done
 expect 0 '/plain/lib/libtinfo' sh archive plain ldd /bin/bash

@@ -45,10 +45,11 @@ add_driver_probe() {
 
 # add_mpi_programs NAME CMAKE_ARGUMENT...
 add_mpi_programs() {
-  build_part "$1" "verdict_probe staging_probe startup_bench runup_cli" -DRUNUP_WITH_MPI=ON \
+  build_part "$1" "verdict_probe staging_probe startup_bench staging_bench runup_cli" -DRUNUP_WITH_MPI=ON \
     -DRUNUP_WITH_HWLOC=ON -DRUNUP_BUILD_TOOLS=ON "${@:2}"
   add "$contents/$1" bin "$own_files/$1"/{bin/runup,tests/hardware/{verdict,staging}_probe} \
-    "$own_files/$1"/tests/bench/startup/{startup_bench,bench_with_runup,bench_by_hand}
+    "$own_files/$1"/tests/bench/startup/{startup_bench,bench_with_runup,bench_by_hand} \
+    "$own_files/$1"/tests/bench/staging/{staging_bench,bench_staged,bench_unstaged}
 }
 
 add_mpich() {

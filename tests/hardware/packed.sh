@@ -27,7 +27,7 @@ table:)
   begin_table driver_probe
   for mpi in plain aware; do
     use "$mpi"
-    check_mpi "$mpi" mpiexec verdict_probe staging_probe startup_bench
+    check_mpi "$mpi" mpiexec verdict_probe staging_probe startup_bench staging_bench
   done
   end_table
   ;;

@@ -24,9 +24,10 @@ build_and_check() {
     return
   fi
   local folder=$builds/$1 launcher
-  build "$folder" "verdict_probe staging_probe startup_bench" -DRUNUP_WITH_MPI=ON "-DMPI_C_COMPILER=$2"
+  build "$folder" "verdict_probe staging_probe startup_bench staging_bench" \
+    -DRUNUP_WITH_MPI=ON "-DMPI_C_COMPILER=$2"
   launcher=$(sed -n 's/^RUNUP_TEST_LAUNCHER:[A-Z]*=//p' "$folder/CMakeCache.txt")
-  check_mpi "$1" "$launcher" "$folder"/tests/{hardware/{verdict,staging}_probe,bench/startup/startup_bench}
+  check_mpi "$1" "$launcher" "$folder"/tests/{hardware/{verdict,staging}_probe,bench/{startup/startup,staging/staging}_bench}
 }
 
 plain='' aware=''

@@ -20,7 +20,7 @@ begin_table() {
   probe "The checks of the driver" "$1"
 }
 
-# check_mpi plain|aware LAUNCHER VERDICT_PROBE STAGING_PROBE STARTUP_BENCH
+# check_mpi plain|aware LAUNCHER VERDICT_PROBE STAGING_PROBE STARTUP_BENCH STAGING_BENCH
 check_mpi() {
   local verdict=broken ratio
   if [[ $1 == aware ]]; then
@@ -34,6 +34,7 @@ check_mpi() {
   else
     row "Start-up, runup against by hand" FAILED "a job failed"
   fi
+  [[ $1 == plain ]] || probe "The benchmark of staging" "$6" --rows "$2" -n 2
 }
 
 end_table() {

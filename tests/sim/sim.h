@@ -34,7 +34,7 @@ typedef enum sim_counter {
   SIM_POINTER_QUERIES,
   SIM_QUEUED_COPIES, /* through the runtime, and a batch counts as one */
   SIM_QUEUED_BYTES,
-  SIM_PAGEABLE_COPIES,   /* those of the queued ones with an end that is not pinned */
+  SIM_PAGEABLE_COPIES, /* those of the queued ones with an end that is not pinned */
   SIM_BATCH_ENTRIES,
   SIM_DRIVER_COPIES,     /* those of MPI libraries */
   SIM_WAITS,             /* for a stream or an event */

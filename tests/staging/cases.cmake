@@ -1,21 +1,25 @@
 # Single cases, which cases/ has by name.
-runup_add_plain_program(cases cases/choice.c cases/errors.c cases/freed.c cases/guest.c cases/main.c
-  cases/memory.c cases/partial.c cases/streams.c cases/types.c)
+runup_add_plain_program(cases cases/choice.c cases/counts.c cases/early.c cases/errors.c cases/freed.c
+  cases/guest.c cases/main.c cases/memory.c cases/partial.c cases/slow.c cases/streams.c cases/types.c
+  ../support/exchanges.c)
 target_link_libraries(test_staging_cases PRIVATE runup Threads::Threads ${CMAKE_DL_LIBS})
 set(pair RANKS 2 ${staged})
 set(quiet REJECT "runup: (warning|error)" "leaked handle")
 
 set(cases host-memory offload-memory earlier-copies two-devices threads callback-waits attach
   kernel-beside many-kernels-beside kernel-awaits-message
-  steady-state growing-size large-steady-state never-started large-then-small many-requests
+  steady-state growing-size large-steady-state many-sizes never-started large-then-small many-requests
   freed-sends freed-receives freed-then-probe freed-then-split freed-then-sent-on freed-then-disconnect
   freed-when-done freed-then-reused freed-then-callback never-matched too-long short-gatherv short-on-managed short-unpack short-read
   short-beside-kernel bottom relative-addresses host-part-nearby three-in-a-row blocks-in-both
-  displacements-in-both missing-neighbour interleaved face strided-in-flight)
+  displacements-in-both missing-neighbour interleaved face strided-in-flight
+  counts irregular-counts struct-of-vectors sparse-backwards reduction-backwards long-lists-in-threads
+  early-short early-error early-in-part early-no-trace)
 if(RUNUP_TEST_MPI MATCHES "^openmpi")
-  # MPICH would keep its own lock after a jump, may take no message once it is ending, does not
+  # MPICH would keep its own lock after a jump or in a callback, may take no message once it is ending, does not
   # disconnect while a receive is unmatched, and may drop a message that is too long.
-  list(APPEND cases handler-jumps freed-then-finalize never-matched-disconnect two-too-long converted-read)
+  list(APPEND cases handler-jumps freed-then-finalize never-matched-disconnect two-too-long converted-read
+    handle-used-again)
 else()
   list(APPEND cases filled-before-init)
 endif()
@@ -26,7 +30,7 @@ if(RUNUP_TEST_MPI STREQUAL "openmpi5") # MPICH aborts in MPIX_Comm_agree
   list(APPEND cases freed-then-agree)
 endif()
 if(NOT RUNUP_DEVICE STREQUAL "level-zero")
-  list(APPEND cases legacy-kernel capture capture-in-a-thread reset)
+  list(APPEND cases legacy-kernel capture capture-in-a-thread reset mapped-gaps)
 endif()
 foreach(case IN LISTS cases)
   runup_add_job(NAME staging.${case} ${pair} ${quiet} COMMAND test_staging_cases ${case})
@@ -42,6 +46,11 @@ runup_add_staging_case(freed-in-threads freed-in-threads ${quiet} ENV RUNUP_DEVI
   RANK_ENV 0:SIM_FAIL=MemcpyAsync:sleep1)
 set(copy_fails EXPECT "error .staging-failed.[^\n]*${copy_failed}")
 runup_add_staging_case(past-the-allocation past-the-allocation ${copy_fails})
+runup_add_staging_case(early-past-the-allocation early-past-the-allocation ${copy_fails})
+runup_add_staging_case(early-in-threads early-in-threads ${quiet}
+  RANK_ENV 0:SIM_FAIL=cuMemcpyBatchAsync:sleep1,hipMemcpyBatchAsync:sleep1)
+runup_add_staging_case(batch-refused counts ${quiet}
+  ENV NO_BATCHES=1 SIM_FAIL=cuMemcpyBatchAsync:801,hipMemcpyBatchAsync:801)
 runup_add_staging_case(freed-copy-fails freed-copy-fails ${copy_fails})
 set(refused EXPECT "error .device-mpi-unstaged")
 if(RUNUP_DEVICE STREQUAL "cuda") # the others have no decoy, and so no trial without a claim
@@ -49,6 +58,7 @@ if(RUNUP_DEVICE STREQUAL "cuda") # the others have no decoy, and so no trial wit
 endif()
 runup_add_staging_case(window.no-support put ${refused} SHIM ENV SHIM_CLAIM=no RUNUP_DECOY=off)
 if(RUNUP_DEVICE STREQUAL "cuda" AND RUNUP_TEST_FULL)
+  runup_add_staging_case(no-host-addresses irregular-counts ${quiet} ENV NO_BATCHES=1 SIM_HOST_ADDRESSES=0)
   runup_add_staging_case(second-context second-context ${quiet} ENV SIM_CREATE_CONTEXTS=2)
   runup_add_staging_case(reset.old-driver reset ${quiet} ENV SIM_FAIL=cuCtxGetId:801)
 elseif(RUNUP_DEVICE STREQUAL "hip")
@@ -74,6 +84,8 @@ if(RUNUP_TEST_MPI_CUDA AND RUNUP_TEST_MPI STREQUAL "openmpi5")
   runup_add_job(NAME staging.works-in-part.each-kind ${works_in_part}
     EXPECT "message: direct.allreduce: direct.iallreduce: staged.bcast: direct" "pool: staged"
     COMMAND test_staging_cases each-kind)
+  runup_add_staging_case(slow.names-the-switch few-large ENV RUNUP_HOOK=off SIM_COSTS=1 SIM_MIB_NS=6000000
+    EXPECT "staging-slow.*opal_cuda_support 1")
   foreach(case from-host-to-itself bottom)
     runup_add_job(NAME staging.works-in-part.${case} ${works_in_part} COMMAND test_staging_cases ${case})
   endforeach()
@@ -102,6 +114,24 @@ if(memory_mib LESS 12000)
   runup_add_skip(staging.past-2-gib "it needs a machine with 12 GiB of memory")
 elseif(NOT RUNUP_SANITIZE)
   runup_add_job(NAME staging.past-2-gib ${pair} ${quiet} TIMEOUT 120 COMMAND test_staging_cases past-2-gib)
+endif()
+
+# What staging costs.
+set(slow_note "note .staging-slow.[^\n]* [0-9]+%[^\n]*")
+set(slow ${quiet} ENV RUNUP_HOOK=off REJECT "staging-slow.*staging-slow")
+set(slow_copy SIM_COSTS=1 SIM_COPY_NS=550000000)
+runup_add_staging_case(slow.many-small many-small ${slow} ENV SIM_COSTS=1 SIM_WAIT_NS=600000
+  EXPECT "${slow_note}MPI_Sendrecv[^\n]* 2000 [^\n]* 1 KiB" "comm_view" "runup doctor" REJECT "${legacy_stream}")
+runup_add_staging_case(slow.few-large few-large ${slow} ENV SIM_COSTS=1 SIM_MIB_NS=6000000
+  EXPECT "${slow_note} 12 [^\n]* 16 MiB" "runup doctor" REJECT "comm_view")
+runup_add_staging_case(slow.under-a-second one-small ${slow} ENV SIM_COSTS=1 SIM_COPY_NS=100000000 REJECT staging-slow)
+runup_add_staging_case(slow.under-a-tenth mostly-idle ${slow} ENV ${slow_copy} REJECT staging-slow)
+runup_add_staging_case(slow.report-off one-small ENV ${slow_copy} RUNUP_REPORT=off REJECT "runup:")
+runup_add_staging_case(slow.one-rank one-small ${slow} RANK_ENV 1:SIM_COSTS=1 1:SIM_COPY_NS=550000000
+  EXPECT "${slow_note}.[^\n]*rank 1")
+if(NOT RUNUP_DEVICE STREQUAL "level-zero")
+  runup_add_staging_case(slow.behind-a-kernel behind-a-kernel ${slow}
+    EXPECT "${slow_note}MPI_Allreduce" "${legacy_stream}" REJECT "comm_view")
 endif()
 
 # What the check decides.

@@ -24,6 +24,7 @@ set(hooks_remedy "GPU-aware")
 set(in_allocator "allocator")
 set(copy_failed "copy")
 set(pool_memory "pool")
+set(legacy_stream "legacy")
 
 # Why a device cannot be used, or a rank cannot be placed.
 set(none_is_visible "visible")

@@ -7,6 +7,7 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* ---- Types without gaps ---- */
 
@@ -63,8 +64,14 @@ static bool has_no_gaps(const ru_layout *layout) {
                                 strips->at[0].offset == 0 && layout->extent == strips->bytes);
 }
 
-static bool set_packed_type(ru_layout *layout, const part *parts, int64_t count) {
-  if (has_no_gaps(layout))
+/* A member needs no packed type if its elements can stand for it. */
+static bool set_packed_type(ru_layout *layout, const part *parts, int64_t count, bool is_member) {
+  if (count == 1 && ru_type_is_predefined(parts->type) &&
+      ru_type_extent(parts->type) == parts->element_bytes) {
+    layout->element = parts->type;
+    layout->element_bytes = parts->element_bytes;
+  }
+  if (has_no_gaps(layout) || (is_member && layout->element != MPI_DATATYPE_NULL))
     return true;
   layout->packed_type = join_parts(parts, count);
   return layout->packed_type != MPI_DATATYPE_NULL;
@@ -93,38 +100,69 @@ static bool describe_predefined(MPI_Datatype type, const ru_type_contents *conte
     if (!add_bytes(layout, i == 0 ? 0 : layout->true_extent - bytes, bytes))
       return false;
   }
-  return set_packed_type(layout, parts, count);
+  return set_packed_type(layout, parts, count, false);
 }
 
-static bool describe_from_members(ru_type_contents *contents, ru_layout *const *members,
-                                  part *parts, ru_layout *layout, ru_staging_error *error) {
-  if (!ru_flatten(contents, members, &layout->strips, error))
-    return false;
+/* Neighbours of one type become one part. Returns the number of parts. */
+static int64_t list_parts(const ru_type_contents *contents, ru_layout *const *members,
+                          int64_t all_bytes, part *parts) {
   const int64_t *struct_lengths =
       1 + (contents->large_counts.count ? contents->large_counts.at : contents->integers.at);
   int64_t count = 0;
   for (int64_t i = 0; i < contents->type_count; i++) {
-    int64_t bytes = members[i]->strips.bytes;
-    if (bytes > 0)
-      parts[count++] =
-          (part){contents->combiner == MPI_COMBINER_STRUCT ? struct_lengths[i]
-                                                           : layout->strips.bytes / bytes,
-                 bytes, ru_packed_type(members[i], contents->types[i])};
+    const ru_layout *member = members[i];
+    int64_t bytes = contents->combiner == MPI_COMBINER_STRUCT
+                        ? struct_lengths[i] * member->strips.bytes
+                        : all_bytes;
+    if (bytes == 0)
+      continue;
+    part own = member->element != MPI_DATATYPE_NULL
+                   ? (part){0, member->element_bytes, member->element}
+                   : (part){0, member->strips.bytes, ru_packed_type(member, contents->types[i])};
+    if (count == 0 || parts[count - 1].type != own.type)
+      parts[count++] = own;
+    parts[count - 1].count += bytes / own.element_bytes;
   }
-  return set_packed_type(layout, parts, count);
+  return count;
 }
 
-static bool describe_derived(ru_type_contents *contents, ru_layout *layout,
+static ru_layout *describe(MPI_Datatype type, bool is_member, ru_staging_error *error);
+
+static bool are_alike(const ru_layout *first, const ru_layout *second) {
+  return first->element != MPI_DATATYPE_NULL && first->element == second->element &&
+         first->extent == second->extent && first->strips.count == second->strips.count &&
+         memcmp(first->strips.at, second->strips.at, first->strips.count * sizeof(ru_strip)) == 0;
+}
+
+/* Open MPI gives each member as a new copy of its type, so caching a derived one would not pay.
+ * Neighbours that are alike share a layout instead. */
+static ru_layout *acquire_member(const MPI_Datatype *types, size_t index, ru_layout *previous,
+                                 ru_staging_error *error) {
+  if (!previous || types[index] != types[index - 1]) {
+    ru_layout *own = ru_type_is_predefined(types[index]) ? ru_layout_acquire(types[index], error)
+                                                         : describe(types[index], true, error);
+    if (!own || !previous || !are_alike(own, previous))
+      return own;
+    ru_layout_release(own);
+  }
+  previous->references++;
+  return previous;
+}
+
+static bool describe_derived(ru_type_contents *contents, ru_layout *layout, bool is_member,
                              ru_staging_error *error) {
   size_t count = (size_t)contents->type_count;
   ru_layout **members = calloc(count + 1, sizeof(ru_layout *));
   part *parts = calloc(count + 1, sizeof *parts);
   bool described = members && parts;
   for (size_t i = 0; described && i < count; i++) {
-    members[i] = ru_layout_acquire(contents->types[i], error);
+    members[i] = acquire_member(contents->types, i, i > 0 ? members[i - 1] : NULL, error);
     described = members[i] != NULL;
   }
-  described = described && describe_from_members(contents, members, parts, layout, error);
+  described =
+      described && ru_flatten(contents, members, &layout->strips, error) &&
+      set_packed_type(layout, parts, list_parts(contents, members, layout->strips.bytes, parts),
+                      is_member);
   for (size_t i = 0; members && i < count; i++)
     ru_layout_release(members[i]);
   free((void *)members);
@@ -132,22 +170,25 @@ static bool describe_derived(ru_type_contents *contents, ru_layout *layout,
   return described;
 }
 
-static ru_layout *describe(MPI_Datatype type, ru_staging_error *error) {
+static ru_layout *describe(MPI_Datatype type, bool is_member, ru_staging_error *error) {
   ru_layout *layout = malloc(sizeof *layout);
   if (!layout) {
     ru_staging_lacks_memory(error);
     return NULL;
   }
-  *layout = (ru_layout){.type = type, .packed_type = MPI_DATATYPE_NULL, .references = 1};
+  *layout = (ru_layout){.type = type,
+                        .packed_type = MPI_DATATYPE_NULL,
+                        .element = MPI_DATATYPE_NULL,
+                        .references = 1};
   MPI_Count bytes = 0;
   layout->extent = ru_type_extent(type);
   PMPI_Type_get_true_extent(type, &layout->true_lower_bound, &layout->true_extent);
   PMPI_Type_size_x(type, &bytes);
   ru_type_contents contents = {0};
-  bool described =
-      bytes == 0 || (ru_type_contents_read(type, &contents) &&
-                     (ru_type_is_predefined(type) ? describe_predefined(type, &contents, layout)
-                                                  : describe_derived(&contents, layout, error)));
+  bool described = bytes == 0 || (ru_type_contents_read(type, &contents) &&
+                                  (ru_type_is_predefined(type)
+                                       ? describe_predefined(type, &contents, layout)
+                                       : describe_derived(&contents, layout, is_member, error)));
   ru_type_contents_free(&contents);
   if (described && layout->strips.bytes == bytes)
     return layout;
@@ -181,7 +222,7 @@ ru_layout *ru_layout_acquire(MPI_Datatype type, ru_staging_error *error) {
     layout->references++;
     return layout;
   }
-  if (!(layout = describe(type, error)))
+  if (!(layout = describe(type, false, error)))
     return NULL;
   ru_layout *none = NULL;
   layout->references++;

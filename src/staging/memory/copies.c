@@ -1,12 +1,11 @@
 #include "staging/memory/copies.h"
 
 #include "staging/layer.h"
-#include "staging/memory/host_pool.h"
+#include "staging/messages.h"
 
-#include <limits.h>
 #include <stdlib.h>
 
-static bool fail(ru_copies *copies, const char *detail) {
+bool ru_copies_fail(ru_copies *copies, const char *detail) {
   return ru_staging_fail(&copies->error, MPI_ERR_OTHER, "the GPU runtime could not copy it",
                          detail);
 }
@@ -15,25 +14,32 @@ static bool fail(ru_copies *copies, const char *detail) {
 
 typedef struct own_stream {
   uint64_t context;
-  void *stream;
+  ru_device_stream stream;
   struct own_stream *next;
 } own_stream;
 
-/* A context without an id gets the legacy stream, since a reset could destroy another unnoticed. */
-static bool find_stream(uint64_t context, ru_device_scope *scope, ru_device_error *error) {
-  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-  static own_stream *streams;
-  bool is_usable = true;
-  pthread_mutex_lock(&lock);
-  own_stream *found = streams;
+static own_stream *_Atomic streams; /* none is ever removed */
+
+static bool find_stream(uint64_t context, ru_device_scope *scope) {
+  const own_stream *found = streams;
   while (found && found->context != context)
     found = found->next;
-  scope->stream = found ? found->stream : NULL;
-  own_stream *made = found || context == 0 ? NULL : malloc(sizeof *made);
-  if (made && (is_usable = ru_device_create_stream(&scope->stream, error))) {
+  scope->stream = found ? found->stream : (ru_device_stream){0};
+  return found != NULL;
+}
+
+/* A context without an id gets the legacy stream, since a reset could destroy another unnoticed. */
+static bool provide_stream(uint64_t context, ru_device_scope *scope, ru_device_error *error) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  if (find_stream(context, scope) || context == 0)
+    return true;
+  bool is_usable = true;
+  pthread_mutex_lock(&lock);
+  own_stream *made = find_stream(context, scope) ? NULL : malloc(sizeof *made);
+  if (made && (is_usable = ru_device_create_stream(scope, error))) {
+    ru_pool_pin_again(scope);
     *made = (own_stream){context, scope->stream, streams};
     streams = made;
-    ru_pool_pin_again(scope);
   } else {
     free(made);
   }
@@ -41,94 +47,105 @@ static bool find_stream(uint64_t context, ru_device_scope *scope, ru_device_erro
   return is_usable;
 }
 
-bool ru_copies_enter(ru_copies *copies, const ru_pointer_info *memory) {
-  bool is_current = copies->memory.kind != RU_HOST_MEMORY &&
-                    copies->memory.device == memory->device &&
-                    copies->memory.context == memory->context;
-  ru_device_error cause;
-  if (!is_current && !ru_copies_finish(copies))
-    return false;
-  if (!is_current && !ru_device_enter(memory, &copies->scope, &cause))
-    return fail(copies, cause.text);
-  copies->memory = *memory;
-  return is_current || find_stream(ru_device_context_id(memory), &copies->scope, &cause) ||
-         fail(copies, cause.text);
+bool ru_copies_share_context(const ru_copies *copies, const ru_pointer_info *memory) {
+  return copies->memory.kind != RU_HOST_MEMORY && copies->memory.device == memory->device &&
+         copies->memory.context == memory->context;
 }
 
-bool ru_copies_finish(ru_copies *copies) {
+static bool enter(ru_copies *copies, const ru_pointer_info *memory) {
+  if (ru_copies_share_context(copies, memory))
+    return true;
   ru_device_error cause;
+  if (copies->began == 0)
+    copies->began = ru_costs_clock();
+  if (!ru_copies_wait(copies))
+    return false;
+  if (!ru_device_enter(memory, &copies->scope, &cause))
+    return ru_copies_fail(copies, cause.text);
+  copies->memory = *memory;
+  return provide_stream(ru_device_context_id(memory), &copies->scope, &cause) ||
+         ru_copies_fail(copies, cause.text);
+}
+
+ru_host_buffer *ru_copies_take_memory(ru_copies *copies, const ru_pointer_info *memory,
+                                      size_t bytes) {
+  ru_host_buffer *taken = ru_pool_take_idle(bytes);
+  if (!taken && enter(copies, memory) && !(taken = ru_pool_take_new(bytes, &copies->scope)))
+    ru_staging_lacks_memory(&copies->error);
+  return taken;
+}
+
+/* ---- Queuing. An entry of a batch costs about a tenth of a copy of its own. ---- */
+
+static bool queue_alone(ru_copies *copies, ru_device_rows rows) {
+  ru_device_error cause;
+  copies->has_queued = true;
+  return ru_device_queue_copy(&copies->scope, rows, &cause) || ru_copies_fail(copies, cause.text);
+}
+
+/* If the runtime refuses the batch, single copies either work or say why they cannot. */
+static bool queue_batch(ru_copies *copies) {
+  ru_device_batch *batch = copies->batch;
+  bool is_queued = true;
+  if (batch->count < 2 || !ru_device_queue_batch(&copies->scope, batch))
+    for (size_t i = 0; is_queued && i < batch->count; i++)
+      is_queued = queue_alone(copies, (ru_device_rows){batch->to[i], batch->from[i],
+                                                       .bytes = batch->bytes[i], .count = 1,
+                                                       .to_device = copies->is_to_device});
+  batch->count = 0;
+  return is_queued;
+}
+
+static bool add_to_batch(ru_copies *copies, ru_device_rows rows) {
+  ru_device_batch *batch = copies->batch;
+  bool fits =
+      batch->count + rows.count <= RU_BATCH_ENTRIES && rows.to_device == copies->is_to_device;
+  if (!fits && !queue_batch(copies))
+    return false;
+  copies->is_to_device = rows.to_device;
+  for (size_t row = 0; row < rows.count; row++) {
+    batch->to[batch->count] = (char *)rows.to + (row * rows.to_pitch);
+    batch->from[batch->count] = (char *)rows.from + (row * rows.from_pitch);
+    batch->bytes[batch->count++] = rows.bytes;
+  }
+  return true;
+}
+
+/* The first copy goes alone, since most calls have no other. */
+bool ru_copies_queue(ru_copies *copies, const ru_pointer_info *memory, ru_device_rows rows) {
+  enum { MOST_ROWS_IN_BATCH = 8 };
+  if (!enter(copies, memory))
+    return false;
+  copies->cost.bytes += (int64_t)(rows.bytes * rows.count);
+  copies->cost.rows += (int64_t)rows.count;
+  bool joins_batch =
+      copies->has_queued && copies->scope.stream.takes_batches && rows.count <= MOST_ROWS_IN_BATCH;
+  if (joins_batch && !copies->batch && (copies->batch = malloc(sizeof *copies->batch)))
+    copies->batch->count = 0;
+  return joins_batch && copies->batch ? add_to_batch(copies, rows) : queue_alone(copies, rows);
+}
+
+bool ru_copies_wait(ru_copies *copies) {
+  ru_device_error cause;
+  if (copies->batch)
+    queue_batch(copies);
   if (copies->has_queued && !ru_device_wait_for_copies(&copies->scope, &cause))
-    fail(copies, cause.text);
+    ru_copies_fail(copies, cause.text);
   if (copies->memory.kind != RU_HOST_MEMORY)
     ru_device_leave(&copies->scope);
+  free(copies->batch);
+  copies->batch = NULL;
+  copies->cost.waits += copies->has_queued;
   copies->has_queued = false;
   copies->memory.kind = RU_HOST_MEMORY;
   return copies->error.code == MPI_SUCCESS;
 }
 
-/* ---- A strip as copies ---- */
-
-static bool can_be_pitch(int64_t stride, ru_strip strip) {
-  return stride >= strip.bytes && stride <= INT_MAX / strip.rows;
-}
-
-/* The strip's first byte is in this memory. */
-static bool fits_one_copy(const ru_pointer_info *memory, uintptr_t first, ru_strip strip) {
-  if (strip.rows > 1 && (memory->kind == RU_HOST_MEMORY || !can_be_pitch(strip.stride, strip) ||
-                         !can_be_pitch(strip.packed_stride, strip)))
-    return false;
-  uintptr_t last = first + (uintptr_t)(((strip.rows - 1) * strip.stride) + strip.bytes - 1);
-  if (memory->kind == RU_HOST_MEMORY) // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    return ru_device_locate((void *)last).kind == RU_HOST_MEMORY;
-  return ru_allocation_holds(memory, last);
-}
-
-/* Leaves the first half, and returns the second. */
-static ru_strip halve(ru_strip *strip) {
-  ru_strip rest = *strip;
-  if (strip->rows > 1) {
-    strip->rows /= 2;
-    rest.rows -= strip->rows;
-    rest.offset += strip->rows * strip->stride;
-    rest.packed += strip->rows * strip->packed_stride;
-  } else {
-    strip->bytes /= 2;
-    rest.bytes -= strip->bytes;
-    rest.offset += strip->bytes;
-    rest.packed += strip->bytes;
+int ru_copies_end(ru_copies *copies, const char *call) {
+  ru_copies_wait(copies);
+  if (copies->began > 0) {
+    copies->cost.seconds = ru_costs_clock() - copies->began;
+    ru_costs_add(call, copies->cost);
   }
-  return rest;
-}
-
-/* One copy must stay within one allocation, so a strip is halved until its parts do. */
-bool ru_copy_strip(void *block_copy, ru_strip strip) {
-  const ru_block_copy *copy = block_copy;
-  uintptr_t first = copy->address + (uintptr_t)strip.offset;
-  char *given = (char *)first; // NOLINT(performance-no-int-to-ptr): MPI_BOTTOM is no pointer
-  ru_pointer_info memory = copy->location->memory;
-  if (!ru_allocation_holds(&memory, first))
-    memory = ru_device_locate(given);
-  if (memory.kind == RU_HOST_MEMORY && !copy->location->host_part)
-    return copy->may_run_past || fail(copy->copies, "the data runs past the end of its allocation");
-  if (!fits_one_copy(&memory, first, strip)) {
-    ru_strip rest = halve(&strip);
-    return ru_copy_strip(block_copy, strip) && ru_copy_strip(block_copy, rest);
-  }
-  char *packed = copy->host + strip.packed;
-  size_t stride = (size_t)strip.stride;
-  size_t packed_stride = (size_t)strip.packed_stride;
-  ru_device_rows rows =
-      copy->to_buffer ? (ru_device_rows){given, packed, stride, packed_stride, .to_device = true}
-                      : (ru_device_rows){packed, given, packed_stride, stride, .to_device = false};
-  rows.bytes = (size_t)strip.bytes;
-  rows.count = (size_t)strip.rows;
-  if (memory.kind == RU_HOST_MEMORY) {
-    memcpy(rows.to, rows.from, rows.bytes);
-    return true;
-  }
-  if (!ru_copies_enter(copy->copies, &memory))
-    return false;
-  ru_device_error cause;
-  copy->copies->has_queued = true;
-  return ru_device_queue_copy(&copy->copies->scope, rows, &cause) || fail(copy->copies, cause.text);
+  return ru_report_staging_error(call, &copies->error);
 }

@@ -1,32 +1,37 @@
 /* The copies of one MPI call. They are queued, so that the call waits for the device only once. */
 #pragma once
 
-#include "staging/datatypes/strips.h"
-#include "staging/memory/buffer_location.h"
+#include "staging/costs.h"
+#include "staging/memory/host_pool.h"
+#include "staging/types.h"
 
 /* It starts as all zeros. */
 typedef struct ru_copies {
   ru_pointer_info memory; /* of the latest copy, whose context is current; else host memory */
   ru_device_scope scope;
   bool has_queued;
+  bool is_to_device;      /* the direction of the batch */
+  ru_device_batch *batch; /* copies that the runtime has yet to get, or NULL */
+  double began;           /* 0 until there is work */
+  ru_cost cost;
   ru_staging_error error;
 } ru_copies;
 
-/* Makes the memory's context current, for the copies that follow and for pinning. */
-bool ru_copies_enter(ru_copies *copies, const ru_pointer_info *memory);
+/* Whether a copy with this memory would share the wait of those that are queued. */
+bool ru_copies_share_context(const ru_copies *copies, const ru_pointer_info *memory);
 
-/* The copy of one block of a buffer, in either direction. */
-typedef struct ru_block_copy {
-  ru_copies *copies;
-  const ru_buffer_location *location;
-  uintptr_t address; /* from which a strip's offsets count */
-  char *host;        /* the same for its packed ones */
-  bool to_buffer;
-  bool may_run_past; /* what lies past the allocation is skipped, and is no error */
-} ru_block_copy;
+/* Host memory for copies with this device memory. NULL on failure. */
+ru_host_buffer *ru_copies_take_memory(ru_copies *copies, const ru_pointer_info *memory,
+                                      size_t bytes);
 
-/* An ru_strip_fn, whose context is an ru_block_copy. */
-bool ru_copy_strip(void *block_copy, ru_strip strip);
+/* `memory` holds the rows' end on the device. The copies may land in any order. */
+bool ru_copies_queue(ru_copies *copies, const ru_pointer_info *memory, ru_device_rows rows);
 
 /* Waits for the copies, and gives the thread its own context back. False if anything has failed. */
-bool ru_copies_finish(ru_copies *copies);
+bool ru_copies_wait(ru_copies *copies);
+
+/* The same, for the last time. It counts their cost for this call, and prints any error. Returns an
+ * MPI code. */
+int ru_copies_end(ru_copies *copies, const char *call);
+
+bool ru_copies_fail(ru_copies *copies, const char *detail);

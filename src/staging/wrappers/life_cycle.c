@@ -5,16 +5,22 @@
 #include "staging/freed_requests.h"
 #include "staging/layer.h"
 #include "staging/messages.h"
+#include "staging/slow_note.h"
 
 #include <dlfcn.h>
 #include <stdatomic.h>
 
 static atomic_int open_sessions;
 
-static int release_requests(MPI_Comm comm, int key, void *value, void *unused) {
+static void before_mpi_ends(void) {
+  ru_release_freed_requests();
+  ru_slow_note_print();
+}
+
+static int at_finalize(MPI_Comm comm, int key, void *value, void *unused) {
   (void)comm, (void)key, (void)value, (void)unused;
   if (open_sessions == 0)
-    ru_release_freed_requests();
+    before_mpi_ends();
   return MPI_SUCCESS;
 }
 
@@ -24,7 +30,7 @@ static void watch_for_finalize(void) {
   static atomic_flag is_watching = ATOMIC_FLAG_INIT;
   int key = MPI_KEYVAL_INVALID;
   if (atomic_flag_test_and_set(&is_watching) ||
-      PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, release_requests, &key, NULL) != MPI_SUCCESS)
+      PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, at_finalize, &key, NULL) != MPI_SUCCESS)
     return;
   PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
   PMPI_Comm_free_keyval(&key);
@@ -35,6 +41,7 @@ static void set_plan(const ru_staging_plan *plan) {
   if (!ru_has_world())
     return;
   watch_for_finalize();
+  ru_slow_note_start_clock();
   if (PMPI_Comm_get_parent(&parent) == MPI_SUCCESS && parent != MPI_COMM_NULL)
     ru_layer_expect_other_job();
   ru_layer_set_plan(plan);
@@ -85,12 +92,13 @@ int ru_init_session(int (*next)(MPI_Info, MPI_Errhandler, MPI_Session *), MPI_In
   int code = next(info, handler, session);
   open_sessions += code == MPI_SUCCESS;
   ru_layer_note_session();
+  ru_slow_note_start_clock();
   return code;
 }
 
 int ru_finalize_session(int (*next)(MPI_Session *), MPI_Session *session) {
   if (--open_sessions == 0 && !ru_has_world())
-    ru_release_freed_requests();
+    before_mpi_ends();
   return after_finalize(next(session));
 }
 #endif

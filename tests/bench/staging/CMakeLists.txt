@@ -2,7 +2,7 @@
 if(NOT RUNUP_HAVE_STAGING OR RUNUP_TEST_GPU_KOKKOS)
   return()
 endif()
-include_directories(../../sim $<TARGET_PROPERTY:runup,INTERFACE_INCLUDE_DIRECTORIES>)
+include_directories(../../hardware ../../sim $<TARGET_PROPERTY:runup,INTERFACE_INCLUDE_DIRECTORIES>)
 
 # It links runup's objects for the pointer query alone.
 runup_add_test_program(direct_bench direct_bench.c LINK runup_objects MPI::MPI_C)

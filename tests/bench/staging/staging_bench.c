@@ -1,11 +1,12 @@
-/* Usage: staging_bench LAUNCHER [ARGUMENT...], which starts two ranks of CUDA-aware Open MPI 5 on
- * this node.
+/* Usage: staging_bench [--rows] LAUNCHER [ARGUMENT...], whose launcher starts two ranks of
+ * CUDA-aware Open MPI 5 on this node. --rows prints rows for the table of tests/hardware.
  *
  * It times each exchange in three jobs that take turns: staged, with MPI's CUDA support on, and by
  * hand. Each job's program is added to the end of the launcher's line. */
 #include "board.h"
 #include "exchanges.h"
 #include "median.h"
+#include "table.h"
 
 #include <libgen.h>
 #include <limits.h>
@@ -16,6 +17,7 @@
 
 enum { LEAST_ROUNDS = 3, MOST_ROUNDS = 101, SECONDS_FOR_A_ROW = 4, MOST_WORDS = 100 };
 
+static bool prints_rows;
 static board *shared;
 static char board_path[] = "/tmp/staging_bench.XXXXXX";
 
@@ -85,27 +87,46 @@ static double median_ratio(const row *times, int way, int other) {
   return median(ratios, times->rounds);
 }
 
-static void print_row(row *times, const char *name) {
+static double aware_microseconds(row times) {
+  return 1e6 * median(times.seconds[AWARE], times.rounds);
+}
+
+static void print_line(const row *times, const char *name) {
   printf("%-33s %6.3f %7.3f %8.2f", name, median_ratio(times, STAGED, AWARE),
          median_ratio(times, BY_HAND, AWARE), median_ratio(times, STAGED, BY_HAND));
-  printf(" %9.0f", 1e6 * median(times->seconds[AWARE], times->rounds));
+  printf(" %9.0f", aware_microseconds(*times));
   for (int way = 0; way < WAYS && times->waits[way] >= 0; way++)
     printf(" %7.0f/%-6.0f", times->copies[way] / times->rounds, times->waits[way] / times->rounds);
   puts(shared->has_wrong_bytes ? " wrong bytes" : "");
   (void)fflush(stdout);
 }
 
-static bool print_table(void) {
+static void print_hardware_row(const row *times, const char *name) {
+  char check[64];
+  char seen[128];
+  (void)snprintf(check, sizeof check, "Speed: %s", name);
+  (void)snprintf(seen, sizeof seen, "staged %.3f and by hand %.3f times the aware MPI's %.0f us",
+                 median_ratio(times, STAGED, AWARE), median_ratio(times, BY_HAND, AWARE),
+                 aware_microseconds(*times));
+  print_row(check, !shared->has_wrong_bytes, seen);
+}
+
+static void print_heading(void) {
   printf("%-33s %14s %8s %9s   %s\n", "", "time / aware's", "staged /", "aware,",
          "copies/waits of one rank, if simulated");
   printf("%-33s %6s %7s %8s %9s %10s %14s %14s\n", "Messages in each direction", "staged",
          "by hand", "by hand", "us", "staged", "aware", "by hand");
+}
+
+static bool print_table(void) {
+  if (!prints_rows)
+    print_heading();
   for (shared->kind = 0; shared->kind < EXCHANGE_KINDS; shared->kind++) {
     const exchange_kind *kind = &exchange_kinds[shared->kind];
     row times = {0};
     if (!give_all_a_turn(BEGIN) || !measure(&times, kind) || !give_all_a_turn(END))
       return false;
-    print_row(&times, kind->name);
+    (prints_rows ? print_hardware_row : print_line)(&times, kind->name);
     if (shared->has_wrong_bytes)
       return false;
   }
@@ -113,8 +134,10 @@ static bool print_table(void) {
 }
 
 int main(int argc, char **argv) {
-  if (argc < 2 || argc > MOST_WORDS) {
-    (void)fputs("usage: staging_bench LAUNCHER -n 2 [ARGUMENT...]\n", stderr);
+  prints_rows = argc > 1 && strcmp(argv[1], "--rows") == 0;
+  int words = argc - 1 - prints_rows;
+  if (words < 1 || words > MOST_WORDS) {
+    (void)fputs("usage: staging_bench [--rows] LAUNCHER -n 2 [ARGUMENT...]\n", stderr);
     return 2;
   }
   if (mkstemp(board_path) < 0 || !(shared = map_board(board_path))) {
@@ -128,7 +151,7 @@ int main(int argc, char **argv) {
   for (int way = 0; has_worked && way < WAYS; way++) {
     for (int rank = 0; rank < 2; rank++)
       sem_init(&shared->turns[way][rank], true, 0);
-    has_worked = start_job(argv + 1, argc - 1, way);
+    has_worked = start_job(argv + argc - words, words, way);
   }
   has_worked = has_worked && print_table();
   for (int way = 0; way < WAYS; way++)

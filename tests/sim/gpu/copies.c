@@ -42,7 +42,7 @@ static int copy_now(void *to, const void *from, size_t size) {
   double began = sim_begin_charge();
   if (size > 0)
     memmove(sim_backing(to), sim_backing(from), size);
-  sim_charge(began, SIM_COST_MIB, sim_mib(size));
+  sim_charge_bytes(began, size);
   return SIM_OK;
 }
 

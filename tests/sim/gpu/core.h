@@ -86,7 +86,9 @@ bool sim_charges_costs(void);
 double sim_now(void);
 double sim_begin_charge(void);
 void sim_charge(double began, sim_cost cost, double amount);
-void sim_charge_wait(void);
+void sim_charge_bytes(double began, size_t bytes);
+double sim_begin_wait(void);
+void sim_charge_wait(double began);
 /* A driver passes memory that is not pinned through a pinned buffer of its own. */
 void sim_charge_pageable(const void *memory, size_t size);
 

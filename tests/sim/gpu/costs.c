@@ -12,12 +12,10 @@ void sim_read_costs(void) {
   static const struct {
     const char *name;
     long nanoseconds;
-  } figures[SIM_COSTS] = {[SIM_COST_COPY] = {"SIM_COPY_NS", 2000},
-                          [SIM_COST_ENTRY] = {"SIM_ENTRY_NS", 200},
-                          [SIM_COST_WAIT] = {"SIM_WAIT_NS", 4000},
-                          [SIM_COST_MIB] = {"SIM_MIB_NS", 33000},
-                          [SIM_COST_PIN] = {"SIM_PIN_NS", 10000},
-                          [SIM_COST_PIN_MIB] = {"SIM_PIN_MIB_NS", 250000}};
+  } figures[SIM_COSTS] = {
+      [SIM_COST_COPY] = {"SIM_COPY_NS", 2000}, [SIM_COST_ENTRY] = {"SIM_ENTRY_NS", 200},
+      [SIM_COST_WAIT] = {"SIM_WAIT_NS", 4000}, [SIM_COST_MIB] = {"SIM_MIB_NS", 33000},
+      [SIM_COST_PIN] = {"SIM_PIN_NS", 10000},  [SIM_COST_PIN_MIB] = {"SIM_PIN_MIB_NS", 250000}};
   has_costs = sim_number("SIM_COSTS", 0);
   for (int cost = 0; has_costs && cost < SIM_COSTS; cost++)
     prices[cost] = 1e-9 * (double)sim_number(figures[cost].name, figures[cost].nanoseconds);
@@ -52,7 +50,21 @@ void sim_charge_pageable(const void *memory, size_t size) {
     memcpy(drivers_buffer, (const char *)memory + at, size - at < STEP ? size - at : STEP);
 }
 
-void sim_charge_wait(void) {
+/* The time for which this thread has moved bytes since its wait began, which a wait's price does
+ * not cover. */
+static _Thread_local double moving;
+
+void sim_charge_bytes(double began, size_t bytes) {
+  sim_charge(began, SIM_COST_MIB, sim_mib(bytes));
+  moving += sim_begin_charge() - began;
+}
+
+double sim_begin_wait(void) {
+  moving = 0;
+  return sim_begin_charge();
+}
+
+void sim_charge_wait(double began) {
   sim_tally(SIM_WAITS, 1);
-  sim_charge(sim_begin_charge(), SIM_COST_WAIT, 1);
+  sim_charge(began + moving, SIM_COST_WAIT, 1);
 }

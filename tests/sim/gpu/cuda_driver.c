@@ -218,7 +218,7 @@ CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
 
 CUresult cuStreamSynchronize(CUstream stream) {
   (void)stream;
-  sim_charge_wait();
+  sim_charge_wait(sim_begin_wait());
   return CUDA_SUCCESS;
 }
 
@@ -245,7 +245,7 @@ CUresult cuEventRecord(CUevent event, CUstream stream) {
 CUresult cuEventQuery(CUevent event) {
   (void)event;
   if (has_recorded)
-    sim_charge_wait();
+    sim_charge_wait(sim_begin_wait());
   has_recorded = false;
   return CUDA_SUCCESS;
 }

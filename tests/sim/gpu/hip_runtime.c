@@ -191,6 +191,19 @@ hipError_t hipMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t 
       sim_queue_copy((sim_rows){to, to_pitch, from, from_pitch, size, rows}, kind, stream));
 }
 
+/* ROCm 7.1 has this, and refuses attributes. */
+int hipMemcpyBatchAsync(void **to, void **from, size_t *sizes, size_t count, void *attributes,
+                        const size_t *firsts, size_t attribute_count, size_t *failed, void *stream);
+int hipMemcpyBatchAsync(void **to, void **from, size_t *sizes, size_t count, void *attributes,
+                        const size_t *firsts, size_t attribute_count, size_t *failed,
+                        void *stream) {
+  SIM_ENTER(__func__);
+  *failed = SIZE_MAX;
+  return sim_result(attributes || firsts || attribute_count > 0
+                        ? SIM_INVALID_VALUE
+                        : sim_queue_batch(to, from, sizes, count, stream));
+}
+
 /* No capture forbids this wait. */
 hipError_t hipMemcpyWithStream(void *to, const void *from, size_t size, hipMemcpyKind kind,
                                hipStream_t handle) {

@@ -142,7 +142,7 @@ static int copy_now(ze_command_list_handle_t list, sim_rows rows) {
     sim_die("the driver crashes", "a copy leaves its allocation");
   if (sim_find_stream(NULL, &stream) == SIM_OK)
     sim_wait_for_stream(stream);
-  sim_charge_wait();
+  sim_charge_wait(sim_begin_wait());
   return error;
 }
 

@@ -20,6 +20,7 @@ int simMalloc(void **pointer, size_t size);
 int simMallocAsync(void **pointer, size_t size, void *stream);
 int simMallocManaged(void **pointer, size_t size, unsigned flags);
 int simFree(void *pointer);
+int simMemcpyAsync(void *to, const void *from, size_t size, int direction, simStream_t stream);
 int simHostRegister(void *pointer, size_t size, unsigned flags);
 int simMemcpy(void *to, const void *from, size_t size, int kind);
 int simMemset(void *to, int value, size_t size);

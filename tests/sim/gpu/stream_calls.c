@@ -28,11 +28,12 @@ static int find_to_wait(void *handle, sim_stream **stream) {
 
 int RUNTIME(StreamSynchronize)(void *handle) {
   SIM_ENTER(__func__);
+  double began = sim_begin_wait();
   sim_stream *stream = NULL;
   int error = find_to_wait(handle, &stream);
   if (!error)
     sim_wait_for_stream(stream);
-  sim_charge_wait();
+  sim_charge_wait(began);
   return sim_result(error);
 }
 

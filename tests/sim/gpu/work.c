@@ -102,7 +102,7 @@ static bool run_needed(bool is_awaited) {
     TAILQ_REMOVE(&queue, each, order); // NOLINT(clang-analyzer-unix.Malloc): it misreads the macro
     free(each);
   }
-  sim_charge(began, SIM_COST_MIB, sim_mib(bytes));
+  sim_charge_bytes(began, bytes);
   return true;
 }
 

@@ -13,8 +13,8 @@
 #endif
 
 extern int rank, peer;
-extern const scenario choice_cases[], error_cases[], freed_cases[], guest_cases[], memory_cases[],
-    partial_cases[], stream_cases[], type_cases[];
+extern const scenario choice_cases[], count_cases[], early_cases[], error_cases[], freed_cases[],
+    guest_cases[], memory_cases[], partial_cases[], slow_cases[], stream_cases[], type_cases[];
 
 /* A case may set this, to look at its buffers after MPI_Finalize. */
 extern void (*after_finalize)(void);

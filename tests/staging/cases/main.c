@@ -51,9 +51,9 @@ int main(int argc, char **argv) {
            runup_has(RUNUP_CAP_DEVICE_STAGING));
 
   int runs = 0;
-  const scenario *const lists[] = {choice_cases, error_cases,  freed_cases,
-                                   guest_cases,  memory_cases, partial_cases,
-                                   stream_cases, type_cases,   NULL};
+  const scenario *const lists[] = {choice_cases, count_cases,  early_cases,  error_cases,
+                                   freed_cases,  guest_cases,  memory_cases, partial_cases,
+                                   slow_cases,   stream_cases, type_cases,   NULL};
   for (const scenario *const *list = lists; *list; list++)
     for (const scenario *each = *list; each->name; each++)
       if (same(each->name, argv[1]) && ++runs)

@@ -46,6 +46,21 @@ static void large_steady_state(void) {
   EXPECT(times_pinned() == 1);
 }
 
+static void fields_of_many_sizes(void) {
+  char *field = gpu_allocate(SIM_PLAIN, (size_t)46 * MIB);
+  int after_first_step = 0;
+  for (int step = 0; step < 3; step++) {
+    for (int i = 0; i < 12; i++) {
+      MPI_Request request;
+      MPI_Send_init(field, (16 * MIB) + (30 * MIB / 11 * i), MPI_BYTE, peer, 0, MPI_COMM_WORLD,
+                    &request);
+      MPI_Request_free(&request);
+    }
+    after_first_step = step == 0 ? times_pinned() : after_first_step;
+  }
+  EXPECT(after_first_step == 3 && times_pinned() == 3);
+}
+
 static long resident_mib(void) {
   struct rusage usage;
   getrusage(RUSAGE_SELF, &usage);
@@ -104,7 +119,8 @@ static void small_after_large(void) {
   for (int i = 0; i < LARGE; i++)
     MPI_Cancel(&requests[i]);
   MPI_Waitall(LARGE + SMALL, requests, (MPI_Status[LARGE + SMALL]){0});
-  EXPECT(queued_copies() == SMALL && sim_total(SIM_PAGEABLE_COPIES) == pageable);
+  EXPECT(sim_total(SIM_QUEUED_BYTES) == SMALL * sizeof rank &&
+         sim_total(SIM_PAGEABLE_COPIES) == pageable);
 }
 
 static void many_requests(void) {
@@ -144,6 +160,7 @@ static void freed_sends_return_their_memory(void) {
 const scenario memory_cases[] = {{"steady-state", steady_state},
                                  {"growing-size", growing_size},
                                  {"large-steady-state", large_steady_state},
+                                 {"many-sizes", fields_of_many_sizes},
                                  {"runs-out", runs_out},
                                  {"large-then-small", small_after_large},
                                  {"never-started", never_started},

@@ -101,6 +101,7 @@ static MPI_Datatype draw_around(trial *each, MPI_Datatype part, MPI_Datatype oth
     return made;
   case 2:
     tell(each, "backwards");
+    count *= extent <= 64 && draw(each, 2) ? 9 : 1; /* many rows take another way through staging */
     EITHER(each, MPI_Type_create_hvector, count, length, -(stride + 1) * extent, part, &made);
     return made;
   case 3:

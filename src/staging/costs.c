@@ -1,0 +1,47 @@
+#include "staging/costs.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum { MOST_ROWS = 1024, LARGEST_SMALL = 64 << 10 };
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static ru_call_cost rows[MOST_ROWS + 1];
+static size_t row_count;
+
+double ru_costs_clock(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+  return (double)now.tv_sec + (1e-9 * (double)now.tv_nsec);
+}
+
+/* A program makes few kinds of call, so the search is short. */
+void ru_costs_add(const char *call, ru_cost cost) {
+  bool is_small = cost.bytes <= cost.buffers * LARGEST_SMALL;
+  pthread_mutex_lock(&lock);
+  ru_call_cost *row = rows;
+  while (row->call && (row->call != call || row->is_small != is_small))
+    row++;
+  if (!row->call && row_count < MOST_ROWS)
+    rows[row_count++] = (ru_call_cost){call, .is_small = is_small};
+  row->cost.buffers += cost.buffers;
+  row->cost.bytes += cost.bytes;
+  row->cost.rows += cost.rows;
+  row->cost.waits += cost.waits;
+  row->cost.seconds += cost.seconds;
+  pthread_mutex_unlock(&lock);
+}
+
+static int by_falling_time(const void *first, const void *second) {
+  double difference =
+      ((const ru_call_cost *)second)->cost.seconds - ((const ru_call_cost *)first)->cost.seconds;
+  return (difference > 0) - (difference < 0);
+}
+
+const ru_call_cost *ru_costs_sorted(void) {
+  pthread_mutex_lock(&lock);
+  qsort(rows, row_count, sizeof *rows, by_falling_time);
+  pthread_mutex_unlock(&lock);
+  return rows;
+}

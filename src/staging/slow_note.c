@@ -1,0 +1,97 @@
+#include "staging/slow_note.h"
+
+#include "base/system.h"
+#include "check/remedies/remedy.h"
+#include "comm/comm.h"
+#include "staging/costs.h"
+#include "staging/layer.h"
+#include "staging/messages.h"
+
+#include <sys/param.h>
+
+static _Atomic double began;
+
+void ru_slow_note_start_clock(void) {
+  atomic_compare_exchange_strong(&began, &(double){0}, ru_now());
+}
+
+/* It drops the digits that would keep the size from a larger unit. */
+static ru_text rounded_size(int64_t bytes) {
+  int64_t unit = 1;
+  while (bytes / unit >= 10240)
+    unit *= 1024;
+  return ru_size_to_text((size_t)((bytes + (unit / 2)) / unit * unit));
+}
+
+static void append_call(const ru_call_cost *row, char seen[RU_SENTENCES_SIZE]) {
+  ru_append(seen, RU_SENTENCES_SIZE, " In %s it took %.1f s, ", row->call, row->cost.seconds);
+  if (row->cost.buffers == 0)
+    ru_append(seen, RU_SENTENCES_SIZE, "to pin memory and read datatypes.");
+  else if (row->cost.buffers == 1)
+    ru_append(seen, RU_SENTENCES_SIZE, "for a buffer of %s.", rounded_size(row->cost.bytes).text);
+  else
+    ru_append(seen, RU_SENTENCES_SIZE, "for %lld buffers of %s on average.",
+              (long long)row->cost.buffers, rounded_size(row->cost.bytes / row->cost.buffers).text);
+}
+
+/* Each of these prices is far above any GPU's. Level Zero's copies follow no kernels. */
+static bool has_waited_for_kernels(ru_cost cost) {
+  double explained =
+      (1e-3 * (double)cost.waits) + (2e-5 * (double)cost.rows) + (1e-8 * (double)cost.bytes);
+  return !ru_backend->tiles && cost.waits > 0 && cost.seconds > explained;
+}
+
+static void append_ways_to_go_direct(char remedy[RU_SENTENCES_SIZE]) {
+  if (ru_current_plan()->check.direct[RU_PLAIN_MEMORY]) {
+    ru_append(remedy, RU_SENTENCES_SIZE,
+              "%sMPI carries some of this job's device buffers itself. "
+              "The manual's page on staging says what the others need.",
+              remedy[0] ? " " : "");
+    return;
+  }
+  if (ru_has_world()) { /* MPI cannot be asked for its claim in a session alone */
+    char version[1024];
+    ru_comm_library_text(version, sizeof version);
+    ru_mpi_library mpi = ru_mpi_identify(version);
+    ru_evidence evidence = ru_gather_evidence(&mpi);
+    evidence.claim = ru_mpi_claim(&mpi, ru_backend);
+    ru_append_remedies(&evidence, &(ru_failure){RUNUP_MEMORY_PLAIN, .path = RU_PATH_SELF}, remedy,
+                       RU_SENTENCES_SIZE);
+  }
+  ru_append(remedy, RU_SENTENCES_SIZE,
+            "%s`runup doctor` tells whether MPI carries device buffers, so that the program can do "
+            "without staging.",
+            remedy[0] ? " " : "");
+}
+
+void ru_slow_note_print(void) {
+  enum { MOST_CALLS = 3 };
+  const ru_call_cost *rows = ru_costs_sorted();
+  double elapsed = ru_now() - began;
+  double staging = 0;
+  for (const ru_call_cost *row = rows; row->call; row++)
+    staging += row->cost.seconds;
+  if (staging <= 1 || staging <= elapsed / 10)
+    return;
+  char seen[RU_SENTENCES_SIZE];
+  char remedy[RU_SENTENCES_SIZE] = "";
+  /* Threads can stage at the same time, so their sum can exceed the whole. */
+  RU_FORMAT(seen, "Staging took %.0f%% of the %.1f s since MPI started.",
+            100 * MIN(staging / elapsed, 1), elapsed);
+  for (int i = 0; i < MOST_CALLS && rows[i].call && (i == 0 || rows[i].cost.seconds > staging / 20);
+       i++)
+    append_call(&rows[i], seen);
+  if (has_waited_for_kernels(rows->cost)) {
+    RU_FORMAT(remedy,
+              "These sizes do not explain that time, so the copies have probably waited for "
+              "kernels on the legacy default stream. Launch those on another stream.");
+  } else {
+    if (rows->is_small && rows->cost.buffers > 0)
+      RU_FORMAT(
+          remedy,
+          "Each small message waits for the GPU. Let kernels pack such messages straight into "
+          "pinned host memory, which runup::comm_view and runup_buffer give.");
+    append_ways_to_go_direct(remedy);
+  }
+  ru_print_slow_staging(seen, remedy);
+}
