@@ -20,11 +20,15 @@ void ru_layer_note_session(void) {
   mpi_has_started = true;
 }
 
-bool ru_layer_is_paused(void) {
+static bool notice_world(void) {
   int has_world = 0;
-  if (!mpi_has_started && PMPI_Initialized(&has_world) == MPI_SUCCESS && has_world)
+  if (PMPI_Initialized(&has_world) == MPI_SUCCESS && has_world)
     mpi_has_started = true;
-  return pauses > 0 || !mpi_has_started;
+  return mpi_has_started;
+}
+
+bool ru_layer_is_paused(void) {
+  return pauses > 0 || !(mpi_has_started || notice_world());
 }
 
 bool ru_has_world(void) {

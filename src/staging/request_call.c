@@ -100,11 +100,7 @@ static bool keep_if_active(ru_request_call *call) {
   return false;
 }
 
-bool ru_request_call_begin(ru_request_call *call) {
-  if (call->action == RU_START) /* as before any other send */
-    call->late_error = ru_deliver_freed_receives();
-  if (ru_table_is_empty())
-    return true;
+static bool begin_with_table(ru_request_call *call) {
   if (call->action == RU_END_SPLIT &&
       (call->split = ru_table_take(ru_key_of_file(*call->on.file)))) {
     const ru_transfer *begun = call->split;
@@ -121,6 +117,12 @@ bool ru_request_call_begin(ru_request_call *call) {
     return call->action == RU_START ? load(call) : keep_if_active(call);
   prepare_answers(call);
   return true;
+}
+
+bool ru_request_call_begin(ru_request_call *call) {
+  if (call->action == RU_START) /* as before any other send */
+    call->late_error = ru_deliver_freed_receives();
+  return ru_table_is_empty() || begin_with_table(call);
 }
 
 /* ---- After it ---- */

@@ -10,6 +10,7 @@
 
 #include <libgen.h>
 #include <limits.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <string.h>
@@ -133,6 +134,11 @@ static bool print_table(void) {
   return true;
 }
 
+/* The end of a job interrupts the wait for its turn. */
+static void notice_child(int signal) {
+  (void)signal;
+}
+
 int main(int argc, char **argv) {
   prints_rows = argc > 1 && strcmp(argv[1], "--rows") == 0;
   int words = argc - 1 - prints_rows;
@@ -144,6 +150,7 @@ int main(int argc, char **argv) {
     perror(board_path);
     return EXIT_FAILURE;
   }
+  sigaction(SIGCHLD, &(struct sigaction){.sa_handler = notice_child}, NULL);
   sem_init(&shared->done, true, 0);
   setenv("RUNUP_HOOK", "off", 1);
   setenv("RUNUP_REPORT", "off", 1);
@@ -156,6 +163,7 @@ int main(int argc, char **argv) {
   has_worked = has_worked && print_table();
   for (int way = 0; way < WAYS; way++)
     wake(way, QUIT);
+  (void)signal(SIGCHLD, SIG_DFL);
   for (int status = 0; wait(&status) > 0;)
     has_worked = has_worked && status == 0;
   unlink(board_path);
