@@ -44,7 +44,7 @@ add_subdirectory(support)
 # hook comes after fortran, which chooses the Fortran compiler of MPI.
 foreach(topic abi check configure cxx differential doctor example exec fortran fuzz guest hook
     intel-mpi launch layers level-zero meeting mixed network offload package parthenon placement plan
-    programs python scale slurm soak staging startup stuck subproject triage)
+    programs python scale slurm soak staging startup stuck subproject triage watch)
   if(RUNUP_TEST_TOPICS AND NOT topic IN_LIST RUNUP_TEST_TOPICS)
     add_subdirectory(${topic} EXCLUDE_FROM_ALL) # other topics' jobs may still need its programs
   else()

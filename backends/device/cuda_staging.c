@@ -118,6 +118,14 @@ bool ru_device_wait_for_copies(const ru_device_scope *scope, ru_device_error *er
   return CALL(cudaStreamSynchronize, error, scope->stream.handle);
 }
 
+void ru_device_wait_for_all(const ru_device_scope *scope) {
+  (void)scope;
+  ru_device_error ignored;
+  (void)ru_cuda_succeeded("cudaDeviceSynchronize", cudaDeviceSynchronize(), &ignored);
+}
+
+const char ru_device_how_to_wait[] = "cudaStreamSynchronize on its stream";
+
 bool ru_device_pin(const ru_device_scope *scope, void *memory, size_t bytes) {
   (void)scope;
   ru_device_error ignored;

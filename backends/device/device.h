@@ -137,5 +137,10 @@ bool ru_device_queue_batch(const ru_device_scope *scope, ru_device_batch *batch)
 
 bool ru_device_wait_for_copies(const ru_device_scope *scope, ru_device_error *error);
 
+/* Waits for the program's kernels and copies too. */
+void ru_device_wait_for_all(const ru_device_scope *scope);
+/* For messages: how a program waits for one of its kernels. */
+extern const char ru_device_how_to_wait[];
+
 /* Pins host memory for all devices, until this one is reset. */
 bool ru_device_pin(const ru_device_scope *scope, void *memory, size_t bytes);

@@ -126,6 +126,14 @@ bool ru_device_wait_for_copies(const ru_device_scope *scope, ru_device_error *er
               hipMemcpyDeviceToHost, scope->stream.handle);
 }
 
+void ru_device_wait_for_all(const ru_device_scope *scope) {
+  (void)scope;
+  ru_device_error ignored;
+  (void)ru_hip_succeeded("hipDeviceSynchronize", hipDeviceSynchronize(), &ignored);
+}
+
+const char ru_device_how_to_wait[] = "hipStreamSynchronize on its stream";
+
 bool ru_device_pin(const ru_device_scope *scope, void *memory, size_t bytes) {
   (void)scope;
   ru_device_error ignored;

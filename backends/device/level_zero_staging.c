@@ -92,6 +92,21 @@ bool ru_device_wait_for_copies(const ru_device_scope *scope, ru_device_error *er
   return true;
 }
 
+/* Level Zero has no list of the program's queues. But those share the first compute engine, which
+ * takes its work in turn. */
+void ru_device_wait_for_all(const ru_device_scope *scope) {
+  const ru_ze_tile *tile = ru_ze_tile_at(scope->device);
+  const ze_command_queue_desc_t waits = {.stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
+                                         .mode = ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS};
+  ze_command_list_handle_t list = NULL;
+  if (zeCommandListCreateImmediate(tile->context, tile->device, &waits, &list) != ZE_RESULT_SUCCESS)
+    return;
+  (void)zeCommandListAppendBarrier(list, NULL, 0, NULL);
+  (void)zeCommandListDestroy(list);
+}
+
+const char ru_device_how_to_wait[] = "wait() on its queue";
+
 /* This needs an extension of Intel's. */
 bool ru_device_pin(const ru_device_scope *scope, void *memory, size_t bytes) {
   ze_driver_handle_t driver = ru_ze_tile_at(scope->device)->driver;

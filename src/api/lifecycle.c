@@ -101,7 +101,7 @@ static void take_over_from_hook(ru_job *job) {
     job->findings.printed_by_hook[id] =
         preloaded.printed[id] && ru_finding_kinds[id].phase < RU_PHASE_CHECK;
   job->findings.printed[RU_DEVICE_MPI_STAGED] = preloaded.printed[RU_DEVICE_MPI_STAGED];
-  job->stages = preloaded.staging != NULL;
+  job->stages = preloaded.staging && !preloaded.staging->only_watches;
 }
 
 static runup_status start(const ru_init_call *call) {

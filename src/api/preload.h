@@ -8,11 +8,15 @@
 
 #include <runup/runup.h>
 
+/* `runup watch` sets this variable unless the staging library is preloaded already. */
+#define RU_ONLY_WATCH "_RUNUP_ONLY_WATCH"
+
 typedef struct ru_staging_calls {
   /* While staging is paused, the calling thread's MPI calls go direct. Pauses nest. */
   void (*pause)(bool is_paused);
   /* For the thread that has just run the check. The plan holds for all threads from then on. */
   void (*set_plan)(const ru_staging_plan *plan);
+  bool only_watches; /* it stages nothing, and a program's runup must act as if it were not there */
 } ru_staging_calls;
 
 typedef struct ru_preload_table {

@@ -3,7 +3,7 @@ add_library(runup_commands STATIC
   json_report.c screen.c settings.c usage.c
   doctor/compare.c doctor/doctor.c doctor/doctor_early_end.c doctor/doctor_text.c
   doctor/environment.c doctor/report_file.c doctor/unfinished_report.c
-  exec/become.c exec/exec.c exec/preload.c exec/stage.c
+  exec/become.c exec/exec.c exec/preload.c exec/stage.c exec/watch.c
   node_map/node_map.c node_map/node_map_show.c node_map/node_map_svg.c node_map/node_map_text.c
   plan/plan.c plan/slurm_binding.c
   triage/child_job.c triage/events.c triage/triage.c triage/triage_job.c triage/variables.c)

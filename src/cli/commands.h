@@ -11,6 +11,7 @@ int plan_main(int argc, char **argv);
 int settings_main(int argc, char **argv);
 int stage_main(int argc, char **argv);
 int triage_main(int argc, char **argv);
+int watch_main(int argc, char **argv);
 
 /* Prints "runup: <problem> '<word>'" and where to find help. Returns EXIT_USAGE. */
 int usage_error(const char *problem, const char *word);

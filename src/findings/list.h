@@ -65,6 +65,7 @@ typedef enum ru_phase {
   ROW(DEVICE_MPI_UNSTAGED, "device-mpi-unstaged", ALONE, DEVICE_MPI)                               \
   ROW(STAGING_FAILED, "staging-failed", ALONE, DEVICE_MPI)                                         \
   ROW(STAGING_SLOW, "staging-slow", ALONE, DEVICE_MPI)                                             \
+  ROW(DEVICE_RACE, "device-race", ALONE, DEVICE_MPI)                                               \
   ROW(START_SLOW, "start-slow", ALONE, STATE)                                                      \
   ROW(MASK_IGNORED, "mask-ignored", ALONE, PLACEMENT)                                              \
   ROW(START_CRASH, "start-crash", ALONE, STATE)                                                    \

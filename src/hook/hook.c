@@ -179,7 +179,9 @@ static int run_sequence_around(init_call *call) {
   bool has_handed_over = atomic_exchange(&passes_through, true);
   if (is_for_other_mpi || ru_comm_state_now() != RU_COMM_NOT_STARTED)
     return pass_on(call);
-  if (has_handed_over || ru_setting_is(ru_environ(), "RUNUP_HOOK", "off"))
+  const ru_staging_calls *staging = STAGING;
+  if (has_handed_over || ru_setting_is(ru_environ(), "RUNUP_HOOK", "off") ||
+      (staging && staging->only_watches))
     return start_mpi_alone(call);
   /* Serial programs link stubs of MPI, and inherit the hook as children of a rank. Only the call
    * itself tells a stub from a tracing tool. */

@@ -211,6 +211,20 @@ bool ru_setting_is(ru_env env, const char *name, const char *word) {
   return ru_span_is(ru_trim(ru_env_value(env, name)), word);
 }
 
+int ru_setting_choice(ru_env env, const char *name) {
+  const char *text = ru_env_value(env, name);
+  unsigned value = 0;
+  return !text || parse_choice(ru_setting_named(name), ru_trim(text), &value) ? (int)value : -1;
+}
+
+double ru_timeout_setting(ru_env env) {
+  const char *text = ru_env_value(env, "RUNUP_TIMEOUT");
+  double seconds = DEFAULT_TIMEOUT;
+  if (text)
+    parse_seconds(ru_trim(text), &seconds);
+  return seconds;
+}
+
 void ru_settings_read(ru_settings *settings, const runup_options *options, ru_env env,
                       bool gpu_build, ru_findings *findings) {
   memset(settings, 0, sizeof *settings);

@@ -34,8 +34,11 @@ typedef struct ru_settings {
   bool expects_no_gpu; /* a missing GPU is not worth a warning */
 } ru_settings;
 
-/* For the hook, which reads a few variables without starting runup. */
+/* For the hook and staging, which read a few variables without starting runup. The second gives the
+ * number of the word, which is 0 if the variable is not set, and -1 for a bad one. */
 bool ru_setting_is(ru_env env, const char *name, const char *word);
+int ru_setting_choice(ru_env env, const char *name);
+double ru_timeout_setting(ru_env env);
 
 /* The caller's options (or NULL) under the environment. A bad value is raised, and leaves the
  * default in place. */

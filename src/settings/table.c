@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <string.h>
+
 #define FIELD(name) offsetof(runup_options, name)
 #define STORED(field, type, scope, ...)                                                            \
   RU_SETTING_##type, RU_SETTING_##scope, FIELD(field), {                                           \
@@ -79,12 +81,26 @@ static const ru_setting table[] = {
      RU_SETTING_PER_RANK,
      0,
      {"on", "off"}},
+    {{"RUNUP_WATCH", "off, summary, races", "off",
+      "Whether the staging library says what the program has handed to MPI. With 'races' it also "
+      "looks for kernels that are still writing those buffers."},
+     RU_SETTING_HOOK,
+     RU_SETTING_PER_RANK,
+     0,
+     {"off", "summary", "races"}},
 };
 
 _Static_assert(sizeof(runup_order) == sizeof(unsigned), "choices are stored as unsigned");
 
 const ru_setting *ru_setting_at(int index) {
   return index >= 0 && index < RU_COUNT(table) ? &table[index] : NULL;
+}
+
+const ru_setting *ru_setting_named(const char *name) {
+  const ru_setting *setting = table;
+  while (strcmp(setting->about.name, name) != 0)
+    setting++;
+  return setting;
 }
 
 static const char *word_of(size_t offset, unsigned value) {

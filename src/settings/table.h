@@ -29,6 +29,8 @@ typedef struct ru_setting {
 
 /* NULL outside the table. */
 const ru_setting *ru_setting_at(int index);
+/* The table must have it. */
+const ru_setting *ru_setting_named(const char *name);
 
 const char *ru_thread_level_name(runup_thread_level level);
 const char *ru_order_name(runup_order order);

@@ -5,10 +5,11 @@ endif()
 include(wrappers/generate.cmake)
 runup_add_hook(staging "${CMAKE_CURRENT_SOURCE_DIR}/staging.map"
   buffer_call.c buffer_use.c costs.c direct_calls.c early_delivery.c freed_requests.c layer.c messages.c
-  request_call.c slow_note.c staged_buffer.c transfer.c transfer_table.c
+  own_mpi.c request_call.c slow_note.c staged_buffer.c transfer.c transfer_table.c
   datatypes/flatten.c datatypes/layout.c datatypes/strips.c datatypes/type_cache.c
   datatypes/type_contents.c datatypes/type_parts.c
   memory/block_copy.c memory/buffer_location.c memory/copies.c memory/host_pool.c
+  watch/call_site.c watch/crash.c watch/races.c watch/summary.c watch/watch.c
   wrappers/life_cycle.c "${CMAKE_CURRENT_BINARY_DIR}/wrappers/wrappers.c")
 target_compile_definitions(runup_staging PRIVATE RU_HOOK_STAGES)
 set_target_properties(runup_staging PROPERTIES C_VISIBILITY_PRESET hidden)

@@ -36,15 +36,16 @@ static void provide_status(ru_buffer_call *call) {
   **call->status = (MPI_Status){.MPI_ERROR = (*call->status)->MPI_ERROR};
 }
 
-static bool stage(ru_buffer_call *call, const ru_buffer_use uses[2],
-                  const ru_buffer_location at[2]) {
+static bool stage(ru_buffer_call *call, const ru_buffer_use uses[2], const ru_buffer_location at[2],
+                  ru_watched_request *watched) {
   /* Reading a datatype takes time too. */
   ru_copies copies = {.began =
                           at[0].has_derived_type || at[1].has_derived_type ? ru_costs_clock() : 0};
   if (call->request)
     *call->request = MPI_REQUEST_NULL; /* it stays so if MPI refuses the call */
-  ru_transfer *transfer = ru_transfer_create(call);
+  ru_transfer *transfer = ru_transfer_create(call, watched);
   if (!transfer) {
+    ru_watched_request_free(watched);
     ru_staging_lacks_memory(&copies.error);
   } else if (stage_buffer(call, transfer, &uses[0], &at[0], &copies) &&
              stage_buffer(call, transfer, &uses[1], &at[1], &copies)) {
@@ -75,8 +76,15 @@ static bool begin_by_use(ru_buffer_call *call, ru_buffer_location at[2], const b
   if (at[1].memory.kind == RU_MANAGED_MEMORY && call->kind->is_collective && !call->kind->reduces &&
       uses[1].access == RU_IS_WRITTEN)
     ru_allow_short_blocks(&uses[1]);
-  if (call->kind->family != RU_UNSTAGED)
-    return ru_goes_direct(call, &at[0], &at[1]) || stage(call, uses, at);
+  bool is_assumed = ru_current_plan()->check.is_assumed;
+  bool can_be_staged = call->kind->family != RU_UNSTAGED;
+  bool is_staged = !is_assumed && can_be_staged && !ru_goes_direct(call, &at[0], &at[1]);
+  ru_watched_request *watched = ru_watching ? ru_watch_call(call, uses, at, is_staged) : NULL;
+  static const ru_buffer_location on_host[2];
+  if (is_staged || watched)
+    return stage(call, uses, is_staged ? at : on_host, watched);
+  if (is_assumed || can_be_staged)
+    return true;
   bool is_admitted = ru_admit_unstaged(call, &at[0], &at[1]);
   keep_error(call, is_admitted ? MPI_SUCCESS : MPI_ERR_BUFFER);
   return is_admitted;
@@ -86,14 +94,15 @@ bool ru_buffer_call_begin(ru_buffer_call *call) {
   /* The program may know by other means than MPI that a freed receive has filled this buffer. */
   if (call->send.address || call->form == RU_BLOCKING || call->kind->is_collective)
     call->own_error = ru_deliver_freed_receives();
-  if (ru_current_plan()->check.is_assumed)
+  bool is_watched = ru_watching;
+  if (ru_current_plan()->check.is_assumed && !is_watched)
     return true;
   ru_buffer_location at[2];
   const bool is_located[] = {ru_locate_array(&call->send, &at[0]),
                              ru_locate_array(&call->receive, &at[1])};
   /* Finding out which buffers this rank uses would be most of what a call on host memory pays. */
   if (is_located[0] && is_located[1] && !ru_is_on_device(&at[0]) && !ru_is_on_device(&at[1]) &&
-      !call->unstaged)
+      !call->unstaged && !is_watched)
     return true;
   return begin_by_use(call, at, is_located);
 }
@@ -168,4 +177,6 @@ int ru_buffer_call_end(ru_buffer_call *call, int code) {
 void ru_buffer_call_unwind(void *call) {
   if (((ru_buffer_call *)call)->transfer)
     finish(call, RU_UNKNOWN_CODE);
+  if (ru_watching)
+    ru_watch_leave(call);
 }

@@ -175,6 +175,7 @@ static void use_in_packing(const ru_buffer_call *call, ru_buffer_use *packed, ru
   int64_t room = ru_number_at(call->packed.size, call->packed.width, 0) - packed->start;
   packed->count =
       MIN(room, (size * (call->kind->is_external ? MOST_EXTERNAL_GROWTH : 1)) + HEADER_BYTES);
+  packed->data_bytes = MAX(MIN(room, size), 0);
   packed->blocks = data->blocks = packed->start >= 0;
   if (room < size &&
       data->access == RU_IS_WRITTEN) /* MPICH then unpacks the start, with no error */

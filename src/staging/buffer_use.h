@@ -18,9 +18,10 @@ typedef enum ru_length_source {
 typedef struct ru_buffer_use {
   const ru_buffer_parameters *parameters;
   int count_width;
-  int blocks;      /* 0 if MPI ignores the buffer on this rank */
-  MPI_Count count; /* of each block, unless the call gives one for each */
-  int64_t start;   /* where the data begins in a packed buffer */
+  int blocks;         /* 0 if MPI ignores the buffer on this rank */
+  MPI_Count count;    /* of each block, unless the call gives one for each */
+  int64_t start;      /* where the data begins in a packed buffer */
+  int64_t data_bytes; /* in such a buffer, as `count` has room to spare */
   unsigned access;
   int own_block; /* in place, the rank's own block has another access; else -1 */
   unsigned own_access;

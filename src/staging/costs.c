@@ -10,9 +10,15 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static ru_call_cost rows[MOST_ROWS + 1];
 static size_t row_count;
 
+static _Atomic clockid_t clock_id = CLOCK_MONOTONIC_COARSE;
+
+void ru_costs_use_exact_clock(void) {
+  clock_id = CLOCK_MONOTONIC;
+}
+
 double ru_costs_clock(void) {
   struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+  clock_gettime(clock_id, &now);
   return (double)now.tv_sec + (1e-9 * (double)now.tv_nsec);
 }
 

@@ -20,6 +20,7 @@ typedef struct ru_call_cost {
 /* A clock that is quick to read, and ticks every few milliseconds. A short call sees a whole tick
  * or none, and over many calls that adds up to their time. */
 double ru_costs_clock(void);
+void ru_costs_use_exact_clock(void);
 
 /* `call` is a literal. */
 void ru_costs_add(const char *call, ru_cost cost);

@@ -3,16 +3,30 @@
 #include "base/system.h"
 #include "findings/log.h"
 #include "launcher/launcher.h"
+#include "settings/table.h"
 #include "staging/layer.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
 
-static int world_rank(void) {
+int ru_world_rank(void) {
   int rank = ru_launch_read(ru_environ(), NULL).rank;
   if (ru_has_world())
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
   return rank > 0 ? rank : 0;
+}
+
+ru_text ru_rounded_size(int64_t bytes) {
+  int64_t unit = 1;
+  while (bytes / unit >= 10240)
+    unit *= 1024;
+  return ru_size_to_text((size_t)((bytes + (unit / 2)) / unit * unit));
+}
+
+static bool is_first_on_node(const char *subject) {
+  ru_launch launch = ru_launch_read(ru_environ(), NULL);
+  int notice = -1; /* it stays open, since the node's other ranks may come to this later */
+  return ru_is_first_on_node(ru_sibling_key(&launch), subject, &notice);
 }
 
 /* The ranks cannot agree on who prints. Each prints its own error, and one of a node a warning. */
@@ -22,21 +36,24 @@ static bool should_print(ru_finding_id id, runup_severity severity) {
     return false;
   if (severity == RUNUP_SEVERITY_ERROR)
     return true;
-  ru_launch launch = ru_launch_read(ru_environ(), NULL);
-  int notice = -1; /* it stays open, since the node's other ranks may come to this later */
+  int size = ru_launch_read(ru_environ(), NULL).size;
   return !ru_current_plan()->check.is_quiet &&
-         (severity != RUNUP_SEVERITY_NOTE || ru_is_sampled_rank(world_rank(), launch.size)) &&
-         ru_is_first_on_node(ru_sibling_key(&launch), ru_finding_kinds[id].name, &notice);
+         (severity != RUNUP_SEVERITY_NOTE || ru_is_sampled_rank(ru_world_rank(), size)) &&
+         is_first_on_node(ru_finding_kinds[id].name);
+}
+
+static void write_finding(ru_finding_id id, runup_severity severity, const char *call,
+                          const char *seen, const char *remedy) {
+  (void)fputs(ru_lone_message(id, severity, call, ru_world_rank(), seen, remedy).text, stderr);
+  (void)fflush(stderr);
+  if (severity != RUNUP_SEVERITY_NOTE) /* the call that follows may end the job */
+    ru_wait_until_stderr_is_read();
 }
 
 static void print(ru_finding_id id, runup_severity severity, const char *call, const char *seen,
                   const char *remedy) {
-  if (!should_print(id, severity))
-    return;
-  (void)fputs(ru_lone_message(id, severity, call, world_rank(), seen, remedy).text, stderr);
-  (void)fflush(stderr);
-  if (severity != RUNUP_SEVERITY_NOTE) /* the call that follows may end the job */
-    ru_wait_until_stderr_is_read();
+  if (should_print(id, severity))
+    write_finding(id, severity, call, seen, remedy);
 }
 
 int ru_report_staging_error(const char *call, const ru_staging_error *error) {
@@ -83,6 +100,28 @@ void ru_print_untried_memory(const char *call, bool is_from_pool) {
 
 void ru_print_slow_staging(const char *seen, const char *remedy) {
   print(RU_STAGING_SLOW, RUNUP_SEVERITY_NOTE, "end MPI", seen, remedy);
+}
+
+void ru_print_race(const char *call, const char *seen, const char *remedy, const char *place) {
+  if (is_first_on_node(place))
+    write_finding(RU_DEVICE_RACE, RUNUP_SEVERITY_WARNING, call, seen, remedy);
+}
+
+void ru_print_endless_kernel(const char *call) {
+  print(RU_DEVICE_RACE, RUNUP_SEVERITY_NOTE, call,
+        "The GPU has not finished its work within RUNUP_TIMEOUT, so this rank looks for no more "
+        "races. "
+        "A kernel may be waiting for a message.",
+        "If the kernels are only long, raise RUNUP_TIMEOUT.");
+}
+
+void ru_print_bad_setting(const char *name) {
+  char seen[RU_SENTENCES_SIZE];
+  char remedy[RU_SENTENCES_SIZE];
+  RU_FORMAT_PRINTABLE(seen, "%s is \"%.*s\", which is not one of its values. It is ignored.", name,
+                      RU_QUOTE(ru_trim(ru_env_value(ru_environ(), name))));
+  RU_FORMAT(remedy, "%s takes: %s.", name, ru_setting_named(name)->about.values);
+  print(RU_BAD_SETTING, RUNUP_SEVERITY_WARNING, "start MPI", seen, remedy);
 }
 
 void ru_print_wrong_link_order(void) {

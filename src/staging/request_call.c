@@ -79,12 +79,16 @@ static void prepare_answers(ru_request_call *call) {
 /* Starting an active request is an error for MPI to report, and its memory is in use. */
 static bool load(ru_request_call *call) {
   ru_copies copies = {0};
-  for (int i = 0; i < call->count; i++) {
-    ru_transfer *transfer = take(call, i);
-    if (transfer && transfer->is_persistent && !transfer->is_active)
-      ru_transfer_load(transfer, &copies);
-  }
+  ru_race_check *checks = NULL;
+  for (int i = call->count - 1; i >= 0; i--) /* so that the list of them is in order */
+    take(call, i);
   ru_table_release(&call->claim);
+  for (ru_transfer *each = call->taken; each; each = each->next)
+    ru_watch_start(call, each->watched, &checks);
+  ru_watch_starts(call, checks);
+  for (ru_transfer *each = call->taken; each; each = each->next)
+    if (each->is_persistent && !each->is_active)
+      ru_transfer_load(each, &copies);
   return end_copies(call, &copies);
 }
 
@@ -182,7 +186,7 @@ static void put_back(const ru_request_call *call, ru_transfer *transfer, int cod
   /* A start that fails may have started some. If a receive was not, its status will be empty. */
   if (call->action == RU_START && !call->own_error &&
       (code == MPI_SUCCESS || transfer->receive.length == RU_LENGTH_FROM_STATUS))
-    transfer->is_active = transfer->is_persistent;
+    transfer->is_active = transfer->is_persistent && ru_transfer_is_staged(transfer);
   if (request == MPI_REQUEST_NULL) {
     ru_transfer_free(transfer);
     return;
@@ -194,6 +198,8 @@ static void put_back(const ru_request_call *call, ru_transfer *transfer, int cod
 static void finish(ru_request_call *call, int code) {
   ru_copies copies = {0};
   _pthread_cleanup_pop(&call->guard, false);
+  if (ru_watching)
+    ru_watch_leave(call);
   if (call->split)
     ru_transfer_deliver(call->split, NULL, code, &copies);
   else if (call->statuses)

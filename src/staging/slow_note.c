@@ -2,10 +2,10 @@
 
 #include "base/system.h"
 #include "check/remedies/remedy.h"
-#include "comm/comm.h"
 #include "staging/costs.h"
 #include "staging/layer.h"
 #include "staging/messages.h"
+#include "staging/own_mpi.h"
 
 #include <sys/param.h>
 
@@ -15,23 +15,17 @@ void ru_slow_note_start_clock(void) {
   atomic_compare_exchange_strong(&began, &(double){0}, ru_now());
 }
 
-/* It drops the digits that would keep the size from a larger unit. */
-static ru_text rounded_size(int64_t bytes) {
-  int64_t unit = 1;
-  while (bytes / unit >= 10240)
-    unit *= 1024;
-  return ru_size_to_text((size_t)((bytes + (unit / 2)) / unit * unit));
-}
-
 static void append_call(const ru_call_cost *row, char seen[RU_SENTENCES_SIZE]) {
   ru_append(seen, RU_SENTENCES_SIZE, " In %s it took %.1f s, ", row->call, row->cost.seconds);
   if (row->cost.buffers == 0)
     ru_append(seen, RU_SENTENCES_SIZE, "to pin memory and read datatypes.");
   else if (row->cost.buffers == 1)
-    ru_append(seen, RU_SENTENCES_SIZE, "for a buffer of %s.", rounded_size(row->cost.bytes).text);
+    ru_append(seen, RU_SENTENCES_SIZE, "for a buffer of %s.",
+              ru_rounded_size(row->cost.bytes).text);
   else
     ru_append(seen, RU_SENTENCES_SIZE, "for %lld buffers of %s on average.",
-              (long long)row->cost.buffers, rounded_size(row->cost.bytes / row->cost.buffers).text);
+              (long long)row->cost.buffers,
+              ru_rounded_size(row->cost.bytes / row->cost.buffers).text);
 }
 
 /* Each of these prices is far above any GPU's. Level Zero's copies follow no kernels. */
@@ -49,12 +43,10 @@ static void append_ways_to_go_direct(char remedy[RU_SENTENCES_SIZE]) {
               remedy[0] ? " " : "");
     return;
   }
-  if (ru_has_world()) { /* MPI cannot be asked for its claim in a session alone */
-    char version[1024];
-    ru_comm_library_text(version, sizeof version);
-    ru_mpi_library mpi = ru_mpi_identify(version);
-    ru_evidence evidence = ru_gather_evidence(&mpi);
-    evidence.claim = ru_mpi_claim(&mpi, ru_backend);
+  if (ru_has_world()) {
+    ru_own_mpi mpi = ru_find_own_mpi();
+    ru_evidence evidence = ru_gather_evidence(&mpi.library);
+    evidence.claim = mpi.claim;
     ru_append_remedies(&evidence, &(ru_failure){RUNUP_MEMORY_PLAIN, .path = RU_PATH_SELF}, remedy,
                        RU_SENTENCES_SIZE);
   }

@@ -118,9 +118,9 @@ static bool take_host_memory(ru_staged_buffer *buffer, bool is_copied, ru_copies
   return buffer->host || ru_staging_lacks_memory(&copies->error);
 }
 
-bool ru_stage_buffer(ru_staged_buffer *buffer, const ru_buffer_call *call, const ru_buffer_use *use,
-                     const ru_buffer_location *location, ru_copies *copies) {
-  const ru_buffer_parameters *given = use->parameters;
+bool ru_mirror_buffer(ru_staged_buffer *buffer, const ru_buffer_call *call,
+                      const ru_buffer_use *use, const ru_buffer_location *location,
+                      ru_copies *copies) {
   buffer->location = *location;
   buffer->length = use->length;
   buffer->may_be_short = use->length == RU_LENGTH_FROM_CHANGES && !call->kind->replaces;
@@ -128,7 +128,13 @@ bool ru_stage_buffer(ru_staged_buffer *buffer, const ru_buffer_call *call, const
   if (!describe_blocks(buffer, call, use, &copies->error))
     return false;
   buffer->bytes = buffer->keeps_gaps ? place_with_gaps(buffer->blocks) : place_packed(buffer);
-  if (!take_host_memory(buffer, call->kind->family != RU_ATTACH, copies))
+  return take_host_memory(buffer, call->kind->family != RU_ATTACH, copies);
+}
+
+bool ru_stage_buffer(ru_staged_buffer *buffer, const ru_buffer_call *call, const ru_buffer_use *use,
+                     const ru_buffer_location *location, ru_copies *copies) {
+  const ru_buffer_parameters *given = use->parameters;
+  if (!ru_mirror_buffer(buffer, call, use, location, copies))
     return false;
   uintptr_t address = (uintptr_t)buffer->host->bytes + (uintptr_t)buffer->blocks[0].host_offset;
   ru_set_pointer(given->address, (void *)address); // NOLINT(performance-no-int-to-ptr)

@@ -28,7 +28,11 @@ typedef struct ru_staged_buffer {
   MPI_Datatype *types;
 } ru_staged_buffer;
 
-/* Replaces the call's parameters. Free the buffer even after a failure, which is in `copies`. */
+/* Both give the buffer its host memory, and the second puts that among the call's parameters. Free
+ * the buffer even after a failure, which is in `copies`. */
+bool ru_mirror_buffer(ru_staged_buffer *buffer, const ru_buffer_call *call,
+                      const ru_buffer_use *use, const ru_buffer_location *location,
+                      ru_copies *copies);
 bool ru_stage_buffer(ru_staged_buffer *buffer, const ru_buffer_call *call, const ru_buffer_use *use,
                      const ru_buffer_location *location, ru_copies *copies);
 void ru_staged_buffer_free(ru_staged_buffer *buffer);

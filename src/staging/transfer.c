@@ -10,10 +10,11 @@ int ru_error_class(int code) {
   return error_class;
 }
 
-ru_transfer *ru_transfer_create(const ru_buffer_call *call) {
+ru_transfer *ru_transfer_create(const ru_buffer_call *call, ru_watched_request *watched) {
   ru_transfer *transfer = malloc(sizeof *transfer);
   if (transfer)
-    *transfer = (ru_transfer){.has_request = call->request != NULL,
+    *transfer = (ru_transfer){.watched = watched,
+                              .has_request = call->request != NULL,
                               .is_persistent = call->form == RU_PERSISTENT,
                               .is_active = call->form != RU_PERSISTENT,
                               .comm = call->on.comm ? *call->on.comm : MPI_COMM_NULL};
@@ -93,5 +94,6 @@ void ru_transfer_free(ru_transfer *transfer) {
   ru_early_withdraw(&transfer->early, 0);
   ru_staged_buffer_free(&transfer->send);
   ru_staged_buffer_free(&transfer->receive);
+  ru_watched_request_free(transfer->watched);
   free(transfer);
 }

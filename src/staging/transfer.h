@@ -2,10 +2,12 @@
 #pragma once
 
 #include "staging/early_delivery.h"
+#include "staging/watch/watch.h"
 
 typedef struct ru_transfer {
   ru_staged_buffer send, receive;
   ru_early_receive early;
+  ru_watched_request *watched; /* or NULL; a persistent request that is not staged has only this */
   bool has_request, is_persistent;
   bool is_active; /* MPI has the host memory, and what it writes there is not yet on the device */
   MPI_Comm comm;  /* or MPI_COMM_NULL; the program may have freed it */
@@ -22,10 +24,14 @@ typedef struct ru_transfer {
 } ru_transfer;
 
 /* It has no buffers yet. NULL if memory has run out. */
-ru_transfer *ru_transfer_create(const ru_buffer_call *call);
+ru_transfer *ru_transfer_create(const ru_buffer_call *call, ru_watched_request *watched);
 
 static inline bool ru_transfer_receives(const ru_transfer *transfer) {
   return transfer->receive.block_count > 0;
+}
+
+static inline bool ru_transfer_is_staged(const ru_transfer *transfer) {
+  return ru_transfer_receives(transfer) || transfer->send.block_count > 0;
 }
 
 /* Queues the copies of what MPI will read. */

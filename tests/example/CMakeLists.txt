@@ -58,9 +58,20 @@ file(READ "${sources}/halo_overlap.cu" example)
 string(REPLACE "<cuda_runtime.h>" "\"kernels_on_the_cpu.hpp\"" example "${example}")
 string(REGEX REPLACE "([a-z]+)<<<([^>]*)>>>" "launch(\\1, \\2)" example "${example}")
 string(REPLACE cuda ${gpu_prefix} example "${example}")
+string(REPLACE "require(${gpu_prefix}DeviceSynchronize() == ${gpu_prefix}Success, \"a GPU that" "require(true, \"" without_wait
+  "${example}")
 file(CONFIGURE OUTPUT halo_overlap.cpp CONTENT "@example@" @ONLY)
-runup_add_test_program(halo_overlap "${CMAKE_CURRENT_BINARY_DIR}/halo_overlap.cpp"
-  LINK runup_sim runup_device_headers runup_dep::${RUNUP_DEVICE} MPI::MPI_C)
-target_include_directories(halo_overlap PRIVATE . $<TARGET_PROPERTY:runup,INTERFACE_INCLUDE_DIRECTORIES>)
+file(CONFIGURE OUTPUT halo_without_wait.cpp CONTENT "@without_wait@" @ONLY)
+foreach(program halo_overlap halo_without_wait)
+  runup_add_test_program(${program} "${CMAKE_CURRENT_BINARY_DIR}/${program}.cpp"
+    LINK runup_sim runup_device_headers runup_dep::${RUNUP_DEVICE} MPI::MPI_C)
+  target_include_directories(${program} PRIVATE . $<TARGET_PROPERTY:runup,INTERFACE_INCLUDE_DIRECTORIES>)
+endforeach()
 runup_add_job(NAME example.halo_overlap RANKS 4 SIM EXPECT "${checksum} 80 of 80 exchanges"
   COMMAND runup_cli stage -- $<TARGET_FILE:halo_overlap>)
+set(for_races RANKS 4 SIM COMMAND runup_cli watch --races -- $<TARGET_FILE:runup_cli> stage --)
+runup_add_job(NAME example.halo_overlap.has-no-race EXPECT "${checksum}" "Races: 0 of the 80 " REJECT device-race
+  ${for_races} $<TARGET_FILE:halo_overlap>)
+runup_add_job(NAME example.halo_overlap.without-its-wait REJECT "device-race.*device-race"
+  EXPECT "warning .device-race.[^\n]*MPI_Sendrecv[^\n]* shift [^\n]* step " "Races: 19 of"
+  ${for_races} $<TARGET_FILE:halo_without_wait>)

@@ -213,29 +213,29 @@ endfunction()
 runup_add_configuration(cuda-openmpi        cuda openmpi  KOKKOS MAIN FORTRAN CORE all)
 runup_add_configuration(cuda-openmpi-static cuda openmpi  KOKKOS STATIC SMOKE FORTRAN)
 runup_add_configuration(cuda-mpich          cuda mpich    FORTRAN OFFLOAD INTEL_MPI
-  CORE check doctor exec fortran hook intel-mpi meeting offload placement python slurm staging startup)
+  CORE check doctor exec fortran hook intel-mpi meeting offload placement python slurm staging startup watch)
 runup_add_configuration(cuda-mpich5-abi     cuda mpich5)
 runup_add_configuration(cuda-openmpi5       cuda openmpi5
-  CORE check doctor staging startup triage)
+  CORE check doctor staging startup triage watch)
 runup_add_configuration(cuda-standin-kokkos cuda openmpi  STANDIN_KOKKOS
   CORE check example parthenon startup)
 runup_add_configuration(cuda-serial         cuda serial   FORTRAN)
 runup_add_configuration(cuda-serial-kokkos  cuda serial   KOKKOS SMOKE)
 runup_add_configuration(hip-openmpi         hip  openmpi  KOKKOS MAIN FORTRAN OFFLOAD
-  CORE check exec offload placement staging startup)
+  CORE check exec offload placement staging startup watch)
 runup_add_configuration(hip-mpich           hip  mpich    SMOKE)
 runup_add_configuration(hip-standin-kokkos  hip  openmpi  STANDIN_KOKKOS)
 runup_add_configuration(hip-serial          hip  serial   SMOKE)
 runup_add_configuration(hip-serial-kokkos   hip  serial   KOKKOS SMOKE)
 runup_add_configuration(level-zero-mpich    level-zero mpich FULL FORTRAN OFFLOAD INTEL_MPI
-  CORE level-zero offload smoke staging)
+  CORE level-zero offload smoke staging watch)
 runup_add_configuration(host-openmpi        host openmpi  KOKKOS MAIN FORTRAN)
 runup_add_configuration(host-mpich          host mpich    NO_HWLOC SMOKE)
 runup_add_configuration(host-serial         host serial   NO_HWLOC STATIC
   CORE abi smoke startup)
 runup_add_configuration(host-serial-kokkos  host serial   KOKKOS SMOKE)
 runup_add_configuration(sanitize            cuda openmpi  KOKKOS SANITIZE
-  CORE fuzz plan staging)
+  CORE fuzz plan staging watch)
 # MPI leaks, so only this one looks for leaks.
 runup_add_configuration(sanitize-serial     cuda serial   SANITIZE FORTRAN)
 

@@ -1,6 +1,7 @@
 /* Has the next program load the staging library. */
 #include "cli/exec/become.h"
 
+#include "api/preload.h"
 #include "base/env.h"
 #include "base/text.h"
 
@@ -33,6 +34,7 @@ static bool put_first(const char *variable, const char *entry) {
 bool preload_staging(void) {
   if (!RUNUP_HAVE_STAGING)
     return refuse("this runup was built without a GPU back end or without a shared MPI library");
+  unsetenv(RU_ONLY_WATCH);
   char origin[PATH_MAX];
   char folder[PATH_MAX];
   void *library = dlopen(LIBRARY, RTLD_LAZY);

@@ -6,15 +6,25 @@
 #include "staging/layer.h"
 #include "staging/messages.h"
 #include "staging/slow_note.h"
+#include "staging/watch/watch.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
 
 static atomic_int open_sessions;
 
 static void before_mpi_ends(void) {
   ru_release_freed_requests();
+  ru_watching_end();
   ru_slow_note_print();
+}
+
+static void after_mpi_has_started(void) {
+  ru_slow_note_start_clock();
+  ru_watching_begin();
 }
 
 static int at_finalize(MPI_Comm comm, int key, void *value, void *unused) {
@@ -36,15 +46,40 @@ static void watch_for_finalize(void) {
   PMPI_Comm_free_keyval(&key);
 }
 
+static void set_plan(const ru_staging_plan *plan);
+static ru_staging_calls calls = {ru_layer_pause, set_plan, false};
+
 static void set_plan(const ru_staging_plan *plan) {
   MPI_Comm parent = MPI_COMM_NULL;
   if (!ru_has_world())
     return;
   watch_for_finalize();
-  ru_slow_note_start_clock();
   if (PMPI_Comm_get_parent(&parent) == MPI_SUCCESS && parent != MPI_COMM_NULL)
     ru_layer_expect_other_job();
-  ru_layer_set_plan(plan);
+  if (!calls.only_watches)
+    ru_layer_set_plan(plan);
+  after_mpi_has_started();
+}
+
+static bool needs_staging(const struct link_map *object) {
+  const char *names = NULL;
+  for (const ElfW(Dyn) *entry = object->l_ld; entry->d_tag != DT_NULL; entry++)
+    if (entry->d_tag == DT_STRTAB)
+      names = (const char *)entry->d_un.d_ptr; // NOLINT(performance-no-int-to-ptr)
+  for (const ElfW(Dyn) *entry = object->l_ld; names && entry->d_tag != DT_NULL; entry++)
+    if (entry->d_tag == DT_NEEDED && strstr(names + entry->d_un.d_val, "librunup_staging.so"))
+      return true;
+  return false;
+}
+
+/* A program that links this library relies on it, so `runup watch` leaves its staging on. */
+__attribute__((constructor)) static void check_for_watch(void) {
+  calls.only_watches = getenv(RU_ONLY_WATCH) != NULL;
+  for (const struct link_map *each = _r_debug.r_map; calls.only_watches && each;
+       each = each->l_next)
+    calls.only_watches = !needs_staging(each);
+  if (calls.only_watches)
+    ru_layer_set_plan(&(ru_staging_plan){.device = -1, .is_assumed = true});
 }
 
 static bool precedes_mpi;
@@ -63,7 +98,6 @@ __attribute__((constructor)) static void check_link_order(void) {
 RUNUP_API const char runup_staging_library[] = RUNUP_VERSION_STRING;
 
 const ru_staging_calls *ru_own_staging_calls(void) {
-  static const ru_staging_calls calls = {ru_layer_pause, set_plan};
   return precedes_mpi ? &calls : NULL;
 }
 
@@ -92,7 +126,7 @@ int ru_init_session(int (*next)(MPI_Info, MPI_Errhandler, MPI_Session *), MPI_In
   int code = next(info, handler, session);
   open_sessions += code == MPI_SUCCESS;
   ru_layer_note_session();
-  ru_slow_note_start_clock();
+  after_mpi_has_started();
   return code;
 }
 

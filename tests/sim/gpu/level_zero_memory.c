@@ -129,11 +129,16 @@ static ze_result_t create_list(ze_context_handle_t context, ze_device_handle_t d
   return sim_ze_result(sim_enter("zeCommandListCreateImmediate"));
 }
 
-/* The compute engine takes its work in turn, so a copy there follows the program's kernels. Intel's
- * driver does not refuse a range that leaves its allocation. */
-static int copy_now(ze_command_list_handle_t list, sim_rows rows) {
+/* The compute engine takes its work in turn, so work there follows the program's kernels. */
+static int follow_kernels(ze_command_list_handle_t list) {
   if ((char *)list == &lists[tile_of(list)][SIM_ZE_COMPUTE_ENGINE])
     sim_wait_for_context(tile_of(list));
+  return SIM_OK;
+}
+
+/* Intel's driver does not refuse a range that leaves its allocation. */
+static int copy_now(ze_command_list_handle_t list, sim_rows rows) {
+  follow_kernels(list);
   take_from_the_cpu(rows.to);
   take_from_the_cpu(rows.from);
   sim_stream *stream = NULL;
@@ -167,6 +172,17 @@ static ze_result_t copy_region(ze_command_list_handle_t list, void *to,
       copy_now(list, ((sim_rows){to, to_pitch, from, from_pitch, region->width, region->height})));
 }
 
+static ze_result_t barrier(ze_command_list_handle_t list, ze_event_handle_t done, uint32_t count,
+                           ze_event_handle_t *awaited) {
+  (void)done, (void)count, (void)awaited;
+  ON_DEVICE("zeCommandListAppendBarrier", tile_of(list), follow_kernels(list));
+}
+
+static ze_result_t destroy_list(ze_command_list_handle_t list) {
+  (void)list;
+  return ZE_RESULT_SUCCESS;
+}
+
 static ze_result_t import(ze_driver_handle_t driver, void *memory, size_t size) {
   (void)driver;
   ON_DEVICE("zexDriverImportExternalPointer", -1, sim_register(memory, size));
@@ -193,4 +209,5 @@ SIM_ZE_TABLE(Mem, mem, .pfnAllocDevice = allocate_device, .pfnAllocShared = allo
              .pfnAllocHost = allocate_host, .pfnFree = release,
              .pfnGetAllocProperties = get_properties, .pfnGetAddressRange = get_range)
 SIM_ZE_TABLE(CommandList, command_list, .pfnCreateImmediate = create_list,
-             .pfnAppendMemoryCopy = copy, .pfnAppendMemoryCopyRegion = copy_region)
+             .pfnDestroy = destroy_list, .pfnAppendBarrier = barrier, .pfnAppendMemoryCopy = copy,
+             .pfnAppendMemoryCopyRegion = copy_region)

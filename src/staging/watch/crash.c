@@ -1,0 +1,84 @@
+#include "staging/watch/crash.h"
+
+#include "base/system.h"
+#include "findings/findings.h"
+#include "staging/messages.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+
+static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGABRT};
+static struct sigaction previous[RU_COUNT(fatal_signals)];
+static int rank;
+
+/* MPI may touch the buffer of a request in any later call, so the latest ones are remembered. */
+enum { REMEMBERED = 64 };
+static struct {
+  const char *_Atomic call;
+  atomic_uintptr_t start, bytes;
+} latest[REMEMBERED];
+static atomic_uint calls;
+
+/* In this model a signal handler can read it without allocating. */
+static _Thread_local const char *current_call __attribute__((tls_model("initial-exec")));
+
+/* The CPU can use managed memory, and Level Zero's driver mends the faults that this takes. */
+void ru_crash_watch_enter(const char *call, const ru_pointer_info *memory) {
+  if (memory->kind == RU_HOST_MEMORY || memory->kind == RU_MANAGED_MEMORY)
+    return;
+  unsigned at = calls++ % REMEMBERED;
+  atomic_store_explicit(&latest[at].start, memory->start, memory_order_relaxed);
+  atomic_store_explicit(&latest[at].bytes, memory->bytes, memory_order_relaxed);
+  atomic_store_explicit(&latest[at].call, call, memory_order_relaxed);
+  current_call = call;
+}
+
+void ru_crash_watch_leave(void) {
+  current_call = NULL;
+}
+
+/* An abort has no address, so the latest call stands for it. */
+static const char *call_with(int number, uintptr_t address) {
+  for (unsigned age = 1; age <= REMEMBERED; age++) {
+    unsigned at = (calls - age) % REMEMBERED;
+    if (number == SIGABRT || address - latest[at].start < latest[at].bytes)
+      return latest[at].call;
+  }
+  return NULL;
+}
+
+static void explain(int number, const siginfo_t *info) {
+  const char *call = current_call ? current_call : call_with(number, (uintptr_t)info->si_addr);
+  const char *seen = "The CPU has touched device memory that this call gave to MPI earlier.";
+  if (current_call)
+    seen = "The process has died in this call, which has device memory.";
+  else if (number == SIGABRT)
+    seen = "The process has aborted. This was the last call that gave device memory to MPI.";
+  if (call)
+    ru_write_fatal_message(
+        ru_lone_message(
+            RU_DEVICE_MPI_CRASH, RUNUP_SEVERITY_ERROR, call, rank, seen,
+            "`runup doctor` tells whether MPI carries device buffers, and `runup stage` "
+            "copies them through the host.")
+            .text);
+}
+
+/* The signal then comes again, to the handler that was there before. */
+static void handle(int number, siginfo_t *info, void *context) {
+  (void)context;
+  explain(number, info);
+  for (int i = 0; i < RU_COUNT(fatal_signals); i++)
+    if (fatal_signals[i] == number)
+      sigaction(number, &previous[i], NULL);
+  if (info->si_code <= 0)
+    (void)raise(number);
+}
+
+void ru_crash_watch_begin(void) {
+  struct sigaction own = {.sa_sigaction = handle, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+  rank = ru_world_rank();
+  for (int i = 0; i < RU_COUNT(fatal_signals); i++) {
+    sigaction(fatal_signals[i], NULL, &previous[i]);
+    sigaction(fatal_signals[i], &own, NULL);
+  }
+}
