@@ -22,6 +22,14 @@ double ru_costs_clock(void) {
   return (double)now.tv_sec + (1e-9 * (double)now.tv_nsec);
 }
 
+static void add(ru_cost *sum, ru_cost cost) {
+  sum->buffers += cost.buffers;
+  sum->bytes += cost.bytes;
+  sum->rows += cost.rows;
+  sum->waits += cost.waits;
+  sum->seconds += cost.seconds;
+}
+
 /* A program makes few kinds of call, so the search is short. */
 void ru_costs_add(const char *call, ru_cost cost) {
   bool is_small = cost.bytes <= cost.buffers * LARGEST_SMALL;
@@ -31,12 +39,17 @@ void ru_costs_add(const char *call, ru_cost cost) {
     row++;
   if (!row->call && row_count < MOST_ROWS)
     rows[row_count++] = (ru_call_cost){call, .is_small = is_small};
-  row->cost.buffers += cost.buffers;
-  row->cost.bytes += cost.bytes;
-  row->cost.rows += cost.rows;
-  row->cost.waits += cost.waits;
-  row->cost.seconds += cost.seconds;
+  add(&row->cost, cost);
   pthread_mutex_unlock(&lock);
+}
+
+ru_cost ru_costs_total(void) {
+  ru_cost total = {0};
+  pthread_mutex_lock(&lock);
+  for (const ru_call_cost *row = rows; row->call; row++)
+    add(&total, row->cost);
+  pthread_mutex_unlock(&lock);
+  return total;
 }
 
 static int by_falling_time(const void *first, const void *second) {

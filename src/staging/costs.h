@@ -25,5 +25,7 @@ void ru_costs_use_exact_clock(void);
 /* `call` is a literal. */
 void ru_costs_add(const char *call, ru_cost cost);
 
+ru_cost ru_costs_total(void);
+
 /* For the end of the job. The dearest comes first, and the last has no call. */
 const ru_call_cost *ru_costs_sorted(void);

@@ -60,9 +60,7 @@ void ru_slow_note_print(void) {
   enum { MOST_CALLS = 3 };
   const ru_call_cost *rows = ru_costs_sorted();
   double elapsed = ru_now() - began;
-  double staging = 0;
-  for (const ru_call_cost *row = rows; row->call; row++)
-    staging += row->cost.seconds;
+  double staging = ru_costs_total().seconds;
   if (staging <= 1 || staging <= elapsed / 10)
     return;
   char seen[RU_SENTENCES_SIZE];

@@ -61,7 +61,7 @@ set(one_screen REJECT "rank 1" "runup: (note|warning|error)")
 
 runup_add_job(NAME watch.counts RANKS 2 SIM ${mpi_carries_it} EXPECT ${direct_rows} "(^|\n)0 copies" ${one_screen}
   REJECT "Staging|Races" COMMAND runup_cli watch -- ${cases} each-kind)
-runup_add_job(NAME watch.around-stage RANKS 2 SIM EXPECT ${staged_rows} "Staging: 1[0-9] " ${one_screen}
+runup_add_job(NAME watch.around-stage RANKS 2 SIM EXPECT ${staged_rows} "All calls +1[0-9] " ${one_screen}
   COMMAND runup_cli watch -- ${runup} stage -- ${cases} each-kind)
 runup_add_job(NAME watch.crash.in-the-call RANKS 2 SIM FAILS EXPECT "error .device-mpi-crash..*MPI_Sendrecv.*runup stage"
   COMMAND runup_cli watch -- ${cases} send)

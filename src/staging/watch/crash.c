@@ -49,18 +49,20 @@ static const char *call_with(int number, uintptr_t address) {
 
 static void explain(int number, const siginfo_t *info) {
   const char *call = current_call ? current_call : call_with(number, (uintptr_t)info->si_addr);
-  const char *seen = "The CPU has touched device memory that this call gave to MPI earlier.";
+  char seen[160];
+  if (!call)
+    return;
   if (current_call)
-    seen = "The process has died in this call, which has device memory.";
+    RU_FORMAT(seen, "The process has died in %s, which has device memory.", call);
   else if (number == SIGABRT)
-    seen = "The process has aborted. This was the last call that gave device memory to MPI.";
-  if (call)
-    ru_write_fatal_message(
-        ru_lone_message(
-            RU_DEVICE_MPI_CRASH, RUNUP_SEVERITY_ERROR, call, rank, seen,
-            "`runup doctor` tells whether MPI carries device buffers, and `runup stage` "
-            "copies them through the host.")
-            .text);
+    RU_FORMAT(seen, "The process has aborted. The last call with device memory was %s.", call);
+  else
+    RU_FORMAT(seen, "The CPU has touched device memory that an earlier %s gave to MPI.", call);
+  ru_write_fatal_message(
+      ru_lone_message(RU_DEVICE_MPI_CRASH, RUNUP_SEVERITY_ERROR, call, rank, seen,
+                      "`runup doctor` tells whether MPI carries device buffers, and `runup stage` "
+                      "copies them through the host.")
+          .text);
 }
 
 /* The signal then comes again, to the handler that was there before. */

@@ -58,7 +58,7 @@ static char screen[8192];
 static void append_mpi(void) {
   ru_own_mpi mpi = ru_find_own_mpi();
   static const char *const claims[] = {[RUNUP_CLAIM_NONE] = "makes no claim of",
-                                       [RUNUP_CLAIM_NO] = "denies",
+                                       [RUNUP_CLAIM_NO] = "claims no",
                                        [RUNUP_CLAIM_YES] = "claims"};
   RU_APPEND(screen, "  MPI: %s %s, which %s %s support\n       %s\n", mpi.library.name,
             mpi.library.version, claims[mpi.claim], ru_backend->runtime,
@@ -94,7 +94,7 @@ static int by_interest(const void *first, const void *second) {
 }
 
 static void append_calls(void) {
-  enum { MOST_SHOWN = 11 };
+  enum { MOST_SHOWN = 10 };
   static const char *const kinds[] = {[RU_HOST_MEMORY] = "host",
                                       [RU_PLAIN_MEMORY] = "device",
                                       [RU_POOL_MEMORY] = "pool",
@@ -116,21 +116,22 @@ static void append_calls(void) {
               on_host);
 }
 
+static void append_cost(const char *where, bool is_for_large_buffers, ru_cost cost) {
+  char name[64];
+  RU_FORMAT(name, "%s%s", where, is_for_large_buffers ? ", large buffers" : "");
+  RU_APPEND(screen, "  %-46s %12lld %10.4f\n", name, (long long)cost.waits, cost.seconds);
+}
+
 static void append_staging(void) {
   enum { MOST_SHOWN = 3 };
   const ru_call_cost *costs = ru_costs_sorted();
-  ru_cost all = {0};
-  for (const ru_call_cost *each = costs; each->call; each++) {
-    all.waits += each->cost.waits;
-    all.seconds += each->cost.seconds;
-  }
   if (!costs->call)
     return;
-  RU_APPEND(screen, "  Staging: %lld waits for the GPU, and %.4f s\n", (long long)all.waits,
-            all.seconds);
+  RU_APPEND(screen, "  %-45s %13s %10s\n", "Staging's cost in", "Waits for GPU", "Seconds");
   for (const ru_call_cost *each = costs; each->call && each < costs + MOST_SHOWN; each++)
-    RU_APPEND(screen, "           %lld and %.4f s in %s%s\n", (long long)each->cost.waits,
-              each->cost.seconds, each->call, each->is_small ? "" : ", for large buffers");
+    append_cost(each->call, !each->is_small, each->cost);
+  if (costs[1].call)
+    append_cost("All calls", false, ru_costs_total());
 }
 
 void ru_summary_print(const char *last_line) {
