@@ -92,7 +92,8 @@ static runup_claim claim_of(bool yes) {
 static runup_claim ask_open_mpi(const ru_vendor *vendor) {
   int (*query)(void);
   const char *name = vendor->mpi.open_mpi_query;
-  return name && RU_FIND_FUNCTION(query, RTLD_DEFAULT, name) ? claim_of(query()) : RUNUP_CLAIM_NONE;
+  int answer = name && RU_FIND_FUNCTION(query, RTLD_DEFAULT, name) ? query() : RU_NO_SUCH_QUERY;
+  return answer == RU_NO_SUCH_QUERY ? RUNUP_CLAIM_NONE : claim_of(answer);
 }
 
 /* MPICH has Open MPI's query too, but in MPICH 3.4 that aborts when the answer is yes. */

@@ -29,6 +29,9 @@ ru_mpi_library ru_mpi_identify(const char *text);
 /* Open MPI itself, or a library made from it. */
 bool ru_mpi_is_open_mpi(const ru_mpi_library *library);
 
+/* The staging library stands in for Open MPI's query, and tells runup this if MPI has none. */
+enum { RU_NO_SUCH_QUERY = -1 };
+
 /* Only while MPI runs: before that the queries say no, or end the process. */
 runup_claim ru_mpi_claim(const ru_mpi_library *library, const ru_vendor *vendor);
 

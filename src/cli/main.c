@@ -23,7 +23,7 @@ static const struct {
     {"watch", "[--races] -- PROGRAM...",
      "Say which memory an unchanged program hands to which MPI, and find its missing waits.",
      watch_main},
-    {"stage", "-- PROGRAM...",
+    {"stage", "[--claim] -- PROGRAM...",
      "Run an unchanged program that hands device buffers to an MPI which cannot carry them.",
      stage_main},
     {"exec", "[--keep-peers] [--staging] -- PROGRAM...",

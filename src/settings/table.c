@@ -88,6 +88,13 @@ static const ru_setting table[] = {
      RU_SETTING_PER_RANK,
      0,
      {"off", "summary", "races"}},
+    {{"RUNUP_CLAIM", "keep, yes", "keep, but yes with runup::gpu_aware_mpi",
+      "Whether MPI's queries for GPU support keep their answer under the staging library, or say "
+      "yes."},
+     RU_SETTING_HOOK,
+     RU_SETTING_PER_RANK,
+     0,
+     {"keep", "yes"}},
 };
 
 _Static_assert(sizeof(runup_order) == sizeof(unsigned), "choices are stored as unsigned");

@@ -6,6 +6,7 @@ include(wrappers/generate.cmake)
 runup_add_hook(staging "${CMAKE_CURRENT_SOURCE_DIR}/staging.map"
   buffer_call.c buffer_use.c costs.c direct_calls.c early_delivery.c freed_requests.c layer.c messages.c
   own_mpi.c request_call.c slow_note.c staged_buffer.c transfer.c transfer_table.c
+  claim/queries.c
   datatypes/flatten.c datatypes/layout.c datatypes/strips.c datatypes/type_cache.c
   datatypes/type_contents.c datatypes/type_parts.c
   memory/block_copy.c memory/buffer_location.c memory/copies.c memory/host_pool.c
@@ -15,6 +16,8 @@ target_compile_definitions(runup_staging PRIVATE RU_HOOK_STAGES)
 set_target_properties(runup_staging PROPERTIES C_VISIBILITY_PRESET hidden)
 # So that a wrapper can finish its call when the program's error handler throws.
 target_compile_options(runup_staging PRIVATE $<$<C_COMPILER_ID:GNU,Clang,IntelLLVM,CrayClang>:-fexceptions>)
+
+add_subdirectory(claim)
 
 # Every call on host memory passes through here too. Optimising across files, and clearing a call's
 # description without x86's string instruction, take a third off what direct_bench says it pays.

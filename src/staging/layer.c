@@ -16,6 +16,10 @@ void ru_layer_pause(bool paused) {
   pauses += paused ? 1 : -1;
 }
 
+bool ru_layer_is_in_runup(void) {
+  return pauses > 0;
+}
+
 void ru_layer_note_session(void) {
   mpi_has_started = true;
 }

@@ -8,6 +8,7 @@
  * session has started, since they may be for a serial program's stub of MPI. */
 bool ru_layer_is_paused(void);
 void ru_layer_pause(bool paused);
+bool ru_layer_is_in_runup(void);
 void ru_layer_note_session(void);
 
 typedef struct ru_layer_plan {

@@ -127,6 +127,16 @@ if(TARGET runup_staging AND RUNUP_TEST_FULL)
   runup_add_job(NAME package.staging.exec-from-a-folder-with-blanks ${after_build} ${rescued}
     COMMAND "${work}/with blanks/${CMAKE_INSTALL_BINDIR}/runup" exec --staging -- $<TARGET_FILE:test_staging_ring>)
 endif()
+if(TARGET runup_staging AND RUNUP_DEVICE STREQUAL "cuda" AND RUNUP_TEST_MPI MATCHES "^openmpi"
+    AND NOT RUNUP_TEST_MPI_CUDA AND PKG_CONFIG_FOUND)
+  runup_add_job(NAME package.asks-mpi.build ${step_defaults} ${after_install} ENV MPICC=${MPI_C_COMPILER}
+    PROPERTY FIXTURES_SETUP ${fixture}.asks COMMAND ${steps} asks-mpi C)
+  set(asks RANKS 2 SIM PROPERTY FIXTURES_REQUIRED ${fixture} ${fixture}.asks)
+  foreach(program asks_mpi by_pkg_config)
+    runup_add_job(NAME package.asks-mpi.${program} ${asks} EXPECT "has been sent" COMMAND ${work}/asks-mpi.C/${program})
+  endforeach()
+  runup_add_job(NAME package.asks-mpi.keep ${asks} ENV RUNUP_CLAIM=keep FAILS STATUS 3 COMMAND ${work}/asks-mpi.C/asks_mpi)
+endif()
 if(RUNUP_TEST_FULL AND RUNUP_BUILD_TOOLS)
   include(site.cmake)
 endif()

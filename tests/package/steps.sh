@@ -55,6 +55,13 @@ staging)
   with_cmake -DWAY=find "-Drunup_DIR=$prefix/$LIBDIR/cmake/runup" -DSTAGES=ON
   cp -R "$prefix" "$WORK/with blanks"
   ;;
+asks-mpi)
+  with_cmake -DWAY=find "-Drunup_DIR=$prefix/$LIBDIR/cmake/runup" -DASKS_MPI=ON
+  build=("$MPICC" "$WORK/consumer/asks_mpi.c" -o "$folder/by_pkg_config" -ldl "-Wl,-rpath,$prefix/$LIBDIR")
+  [[ $("${build[@]}" 2>&1) == *"is not CUDA-aware"* ]]
+  read -ra flags < <(PKG_CONFIG_PATH=$prefix/$LIBDIR/pkgconfig pkg-config --cflags --libs runup-gpu-aware-mpi)
+  "${build[@]}" "${flags[@]}"
+  ;;
 subdirectory)
   copy_source
   mv "$folder/runup" "$folder/runup[1]" # a path that a glob would take for a pattern

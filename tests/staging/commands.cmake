@@ -12,6 +12,24 @@ runup_add_job(NAME staging.stage.no-gpu ${untouched} ENV SIM_DEVICES=0 EXPECT "r
 runup_add_job(NAME staging.stage.one-program-of-two ${untouched} RANK_ENV 0:STAGED=yes
   EXPECT "rank 0: sum 300, device 0" "rank 1: sum 300, device -1" COMMAND sh -c
   "[ -z \"$STAGED\" ] || exec \"$0\" stage \"$1\" none\n exec \"$1\" host" $<TARGET_FILE:runup_cli> ${own_device})
+
+runup_add_test_program(test_staging_asks programs/asks.c LINK runup MPI::MPI_C ${CMAKE_DL_LIBS})
+target_include_directories(test_staging_asks PRIVATE "${PROJECT_SOURCE_DIR}/src")
+set(asks $<TARGET_FILE:test_staging_asks>)
+set(says_yes "own vendor 1 1, other vendor 0 0")
+set(says_no "own vendor 0 0, other vendor 0 0")
+runup_add_job(NAME staging.claim.yes SIM EXPECT "${says_yes}" COMMAND runup_cli stage --claim -- ${asks})
+runup_add_job(NAME staging.claim.keep SIM EXPECT "${says_no}" COMMAND runup_cli stage -- ${asks})
+runup_add_job(NAME staging.claim.needs-staging SIM ENV RUNUP_CLAIM=yes EXPECT "${says_no}" COMMAND runup_cli watch -- ${asks})
+if(RUNUP_TEST_FULL)
+  foreach(claim none no)
+    runup_add_job(NAME staging.claim.runup-hears-${claim} SIM SHIM ENV SHIM_CLAIM=${claim}
+      EXPECT "${says_yes}" "claim is ${claim}\n" COMMAND runup_cli stage --claim -- ${asks} runup-init)
+  endforeach()
+  runup_add_job(NAME staging.claim.bad-value SIM ENV RUNUP_CLAIM=true EXPECT "bad-setting.*keep, yes" "${says_no}"
+    COMMAND runup_cli stage -- ${asks})
+endif()
+
 if(NOT RUNUP_TEST_FULL)
   return()
 endif()

@@ -1,6 +1,7 @@
 #include "staging/wrappers/life_cycle.h"
 
 #include "api/preload.h"
+#include "settings/settings.h"
 #include "staging/datatypes/type_cache.h"
 #include "staging/freed_requests.h"
 #include "staging/layer.h"
@@ -25,6 +26,8 @@ static void before_mpi_ends(void) {
 static void after_mpi_has_started(void) {
   ru_slow_note_start_clock();
   ru_watching_begin();
+  if (ru_setting_choice(ru_environ(), "RUNUP_CLAIM") < 0)
+    ru_print_bad_setting("RUNUP_CLAIM");
 }
 
 static int at_finalize(MPI_Comm comm, int key, void *value, void *unused) {
