@@ -28,6 +28,7 @@ static void add(ru_cost *sum, ru_cost cost) {
   sum->rows += cost.rows;
   sum->waits += cost.waits;
   sum->seconds += cost.seconds;
+  sum->waiting += cost.waiting;
 }
 
 /* A program makes few kinds of call, so the search is short. */

@@ -5,9 +5,9 @@
 #include <stdint.h>
 
 typedef struct ru_cost {
-  int64_t buffers, bytes; /* that were copied, in either direction */
+  int64_t buffers, bytes; /* of the data that was copied, in either direction */
   int64_t rows, waits;
-  double seconds;
+  double seconds, waiting; /* the second is a part of the first */
 } ru_cost;
 
 /* A function has two of these, so that a few large buffers do not hide many small ones. */

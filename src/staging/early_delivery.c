@@ -74,6 +74,13 @@ void ru_early_prepare(const ru_staged_buffer *buffer, ru_early_receive *early) {
   pthread_mutex_unlock(&lock);
 }
 
+void ru_early_cancel(ru_early_receive *early) {
+  pthread_mutex_lock(&lock);
+  if (early->state == RU_LISTED)
+    unlist(early);
+  pthread_mutex_unlock(&lock);
+}
+
 bool ru_early_withdraw(ru_early_receive *early, int64_t end) {
   if (!early->buffer)
     return false;
@@ -111,7 +118,10 @@ static void choose(choice *chosen, const ru_copies *copies, bool goes_forwards) 
         ru_message_has_begun(each->buffer)) {
       unlist(each);
       each->state = RU_BEING_COPIED;
-      TAILQ_INSERT_TAIL(&chosen->receives, each, order);
+      if (goes_forwards)
+        TAILQ_INSERT_TAIL(&chosen->receives, each, order);
+      else
+        TAILQ_INSERT_HEAD(&chosen->receives, each, order);
       chosen->count++;
       chosen->bytes += each->buffer->bytes;
     } else {
@@ -125,7 +135,8 @@ static void choose(choice *chosen, const ru_copies *copies, bool goes_forwards) 
  * bytes that were noted before the copy, the copy has read the same. */
 static void note_and_copy(ru_early_receive *early, ru_copies *copies) {
   early->copied_bytes = end_of_changes(early->buffer);
-  if (early->copied_bytes == 0 || !(early->copied = malloc((size_t)early->copied_bytes)))
+  if (early->copied_bytes == 0 || !ru_is_still_allocated(&early->buffer->location) ||
+      !(early->copied = malloc((size_t)early->copied_bytes)))
     return;
   memcpy(early->copied, early->buffer->host->bytes, (size_t)early->copied_bytes);
   ru_copy_to_buffer(early->buffer, early->copied_bytes, copies);

@@ -28,6 +28,9 @@ bool ru_message_has_begun(const ru_staged_buffer *buffer);
 /* Adds receives to the queued copies, at a bounded cost. If there are any, it waits for all. */
 void ru_early_deliver(ru_copies *copies);
 
+/* No later call will choose this receive. */
+void ru_early_cancel(ru_early_receive *early);
+
 /* After this no other call touches the receive. Returns whether the first `end` bytes that MPI has
  * written are on the device. */
 bool ru_early_withdraw(ru_early_receive *early, int64_t end);

@@ -61,7 +61,7 @@ static bool claim_requests(ru_request_call *call) {
 static void prepare_answers(ru_request_call *call) {
   // NOLINTNEXTLINE(bugprone-branch-clone): the two constants differ in some MPI libraries
   if (*call->statuses == (has_status_for_each(call) ? MPI_STATUSES_IGNORE : MPI_STATUS_IGNORE))
-    *call->statuses = own_statuses(call);
+    *call->statuses = memset(own_statuses(call), 0, sizeof(MPI_Status));
   if (call->done)
     *call->done = 0;
   if (call->action == RU_FINISH_ANY && call->indices)
@@ -139,6 +139,16 @@ static void deliver(ru_request_call *call, int index, const MPI_Status *status, 
     ru_transfer_deliver(transfer, status, code, copies);
 }
 
+/* An error may also mean that MPI has refused the call. A request that has failed is freed, unless
+ * it is persistent. */
+static void deliver_one(ru_request_call *call, int code, ru_copies *copies) {
+  bool is_done =
+      call->requests[0] == MPI_REQUEST_NULL || (call->done ? *call->done : code == MPI_SUCCESS);
+  ru_transfer *transfer = is_done || code != MPI_SUCCESS ? take(call, 0) : NULL;
+  if (transfer && (is_done || transfer->is_persistent))
+    ru_transfer_deliver(transfer, *call->statuses, code, copies);
+}
+
 static bool has_same_handles(const ru_request_call *call) {
   return memcmp((const void *)call->requests, (const void *)call->claim.handles,
                 (size_t)call->count * sizeof(MPI_Request)) == 0;
@@ -166,9 +176,8 @@ static void deliver_finished(ru_request_call *call, int code, ru_copies *copies)
     deliver_all(call, code, copies);
   if (call->action == RU_FINISH_ANY)
     deliver(call, call->indices ? *call->indices : -1, statuses, code, copies);
-  if (call->action == RU_FINISH_ONE &&
-      (!call->done || *call->done || code != MPI_SUCCESS || call->requests[0] == MPI_REQUEST_NULL))
-    deliver(call, 0, statuses, code, copies);
+  if (call->action == RU_FINISH_ONE)
+    deliver_one(call, code, copies);
   for (int i = 0; call->action == RU_FINISH_SOME && call->done && i < *call->done; i++)
     deliver(call, call->indices[i], &statuses[i], errors_differ ? statuses[i].MPI_ERROR : code,
             copies);
@@ -245,4 +254,10 @@ void ru_request_call_unwind(void *context) {
   ru_request_call *call = context;
   if (call->claim.handles || call->split)
     finish(call, has_status_for_each(call) ? MPI_ERR_IN_STATUS : RU_UNKNOWN_CODE);
+}
+
+int ru_cancel(int (*next)(MPI_Request *), MPI_Request *request) {
+  if (request && !ru_table_is_empty())
+    ru_table_cancel(*request);
+  return next(request);
 }

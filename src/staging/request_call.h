@@ -7,3 +7,6 @@
 bool ru_request_call_begin(ru_request_call *call);
 int ru_request_call_end(ru_request_call *call, int code);
 void ru_request_call_unwind(void *context);
+
+/* `next` is MPI's own function. */
+int ru_cancel(int (*next)(MPI_Request *), MPI_Request *request);

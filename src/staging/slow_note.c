@@ -32,7 +32,7 @@ static void append_call(const ru_call_cost *row, char seen[RU_SENTENCES_SIZE]) {
 static bool has_waited_for_kernels(ru_cost cost) {
   double explained =
       (1e-3 * (double)cost.waits) + (2e-5 * (double)cost.rows) + (1e-8 * (double)cost.bytes);
-  return !ru_backend->tiles && cost.waits > 0 && cost.seconds > explained;
+  return !ru_backend->tiles && cost.waiting > explained && cost.waiting > cost.seconds / 2;
 }
 
 static void append_ways_to_go_direct(char remedy[RU_SENTENCES_SIZE]) {
@@ -71,17 +71,14 @@ void ru_slow_note_print(void) {
   for (int i = 0; i < MOST_CALLS && rows[i].call && (i == 0 || rows[i].cost.seconds > staging / 20);
        i++)
     append_call(&rows[i], seen);
-  if (has_waited_for_kernels(rows->cost)) {
+  if (has_waited_for_kernels(rows->cost))
     RU_FORMAT(remedy,
               "These sizes do not explain that time, so the copies have probably waited for "
               "kernels on the legacy default stream. Launch those on another stream.");
-  } else {
-    if (rows->is_small && rows->cost.buffers > 0)
-      RU_FORMAT(
-          remedy,
-          "Each small message waits for the GPU. Let kernels pack such messages straight into "
-          "pinned host memory, which runup::comm_view and runup_buffer give.");
-    append_ways_to_go_direct(remedy);
-  }
+  else if (rows->is_small && rows->cost.buffers > 0)
+    RU_FORMAT(remedy,
+              "Each small message waits for the GPU. Let kernels pack such messages straight into "
+              "pinned host memory, which runup::comm_view and runup_buffer give.");
+  append_ways_to_go_direct(remedy);
   ru_print_slow_staging(seen, remedy);
 }

@@ -198,6 +198,7 @@ static bool copy_blocks(const ru_staged_buffer *buffer, bool to_buffer, int64_t 
                                         end == INT64_MAX ? end : end - block->host_offset,
                                         to_buffer, buffer->keeps_gaps, may_run_past}))
       return false;
+    copies->cost.bytes += MIN(count * block->layout->strips.bytes, end - block->host_offset);
   }
   copies->cost.buffers += copies->cost.rows > earlier_rows;
   return true;

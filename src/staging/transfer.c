@@ -75,11 +75,8 @@ void ru_transfer_do_without_status(ru_transfer *transfer) {
   if (receive->length != RU_LENGTH_FROM_STATUS)
     return;
   ru_early_withdraw(&transfer->early, 0);
-  /* A program that no longer expects the message may have freed the buffer. */
-  const ru_pointer_info *then = &receive->location.memory;
-  ru_pointer_info now = ru_device_locate((void *)then->start); // NOLINT(performance-no-int-to-ptr)
   transfer->is_active =
-      !ru_transfer_has_begun(transfer) && now.kind == then->kind && now.bytes == then->bytes;
+      !ru_transfer_has_begun(transfer) && ru_is_still_allocated(&receive->location);
   receive->length = RU_LENGTH_FROM_CHANGES;
   receive->may_be_short = true;
   receive->blocks[0].access |= RU_IS_READ;

@@ -72,6 +72,14 @@ ru_transfer *ru_table_take(uint64_t key) {
   return found;
 }
 
+void ru_table_cancel(MPI_Request request) {
+  lock_for(NULL);
+  ru_transfer *found = *find(ru_key_of_request(request), NULL);
+  if (found)
+    ru_early_cancel(&found->early);
+  pthread_mutex_unlock(&lock);
+}
+
 static bool may_have_any(const MPI_Request *requests, int count) {
   enum { LONGEST_SHORT_LIST = 64 };
   bool is_found = count > LONGEST_SHORT_LIST;

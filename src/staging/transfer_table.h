@@ -29,6 +29,10 @@ void ru_table_put(ru_transfer *transfer, uint64_t key);
 /* NULL if there is none. */
 ru_transfer *ru_table_take(uint64_t key);
 
+/* A program that cancels a receive may free its buffer and never wait, so no other call is to
+ * deliver it. The transfer stays in the table, since another thread may be about to wait. */
+void ru_table_cancel(MPI_Request request);
+
 /* Gives the claim a copy of the handles, unless it is quick to see that none is staged. The caller
  * frees that, and may use `more_bytes` behind it. False if memory has run out. */
 bool ru_table_claim(ru_claim *claim, const MPI_Request *requests, int count, size_t more_bytes);

@@ -14,12 +14,12 @@ set(cases host-memory offload-memory earlier-copies two-devices threads callback
   short-beside-kernel bottom relative-addresses host-part-nearby three-in-a-row blocks-in-both
   displacements-in-both missing-neighbour interleaved face strided-in-flight
   counts irregular-counts struct-of-vectors sparse-backwards reduction-backwards long-lists-in-threads
-  early-short early-error early-in-part early-no-trace)
+  early-short early-error early-in-part early-no-trace early-beside-freed one-buffer refused-test large-gaps)
 if(RUNUP_TEST_MPI MATCHES "^openmpi")
   # MPICH would keep its own lock after a jump or in a callback, may take no message once it is ending, does not
   # disconnect while a receive is unmatched, and may drop a message that is too long.
   list(APPEND cases handler-jumps freed-then-finalize never-matched-disconnect two-too-long converted-read
-    handle-used-again)
+    handle-used-again abandoned members-of-two-types)
 else()
   list(APPEND cases filled-before-init)
 endif()
@@ -47,6 +47,11 @@ runup_add_staging_case(freed-in-threads freed-in-threads ${quiet} ENV RUNUP_DEVI
 set(copy_fails EXPECT "error .staging-failed.[^\n]*${copy_failed}")
 runup_add_staging_case(past-the-allocation past-the-allocation ${copy_fails})
 runup_add_staging_case(early-past-the-allocation early-past-the-allocation ${copy_fails})
+runup_add_staging_case(gaps-outside gaps-outside ${copy_fails})
+if(NOT RUNUP_DEVICE STREQUAL "level-zero")
+  runup_add_staging_case(early-copy-fails early-copy-fails ${copy_fails} ENV RUNUP_HOOK=off
+    RANK_ENV 0:SIM_FAIL=MemcpyAsync:999:2)
+endif()
 runup_add_staging_case(early-in-threads early-in-threads ${quiet}
   RANK_ENV 0:SIM_FAIL=cuMemcpyBatchAsync:sleep1,hipMemcpyBatchAsync:sleep1)
 runup_add_staging_case(batch-refused counts ${quiet}
@@ -120,7 +125,7 @@ endif()
 set(slow_note "note .staging-slow.[^\n]* [0-9]+%[^\n]*")
 set(slow ${quiet} ENV RUNUP_HOOK=off REJECT "staging-slow.*staging-slow")
 set(slow_copy SIM_COSTS=1 SIM_COPY_NS=550000000)
-runup_add_staging_case(slow.many-small many-small ${slow} ENV SIM_COSTS=1 SIM_WAIT_NS=600000
+runup_add_staging_case(slow.many-small many-small ${slow} ENV SIM_COSTS=1 SIM_COPY_NS=600000
   EXPECT "${slow_note}MPI_Sendrecv[^\n]* 2000 [^\n]* 1 KiB" "comm_view" "runup doctor" REJECT "${legacy_stream}")
 runup_add_staging_case(slow.few-large few-large ${slow} ENV SIM_COSTS=1 SIM_MIB_NS=6000000
   EXPECT "${slow_note} 12 [^\n]* 16 MiB" "runup doctor" REJECT "comm_view")

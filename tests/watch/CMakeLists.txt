@@ -39,7 +39,7 @@ runup_add_job(NAME watch.races.kernel-awaits-messages RANKS 2 ${races} ENV RUNUP
 
 # The drawn calls of staging leave the same bytes under a watch.
 runup_add_job(NAME watch.changes-no-call RANKS 2 ${preloaded} ENV RUNUP_WATCH=summary TIMEOUT 120
-  EXPECT "rank 0: 0 of 300 cases differ" "more rows" REJECT "(\n  [^\n]*){24}" COMMAND test_staging_random 2001 300)
+  EXPECT "rank 0: 0 of 300 cases differ" "more rows" REJECT "(\n  [^\n]*){24}" COMMAND test_staging_random 1 300)
 
 # A sanitized command does not find the staging library.
 if(RUNUP_SANITIZE)

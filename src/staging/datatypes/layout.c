@@ -138,9 +138,15 @@ static bool are_alike(const ru_layout *first, const ru_layout *second) {
  * Neighbours that are alike share a layout instead. */
 static ru_layout *acquire_member(const MPI_Datatype *types, size_t index, ru_layout *previous,
                                  ru_staging_error *error) {
+#ifdef OPEN_MPI
+  const bool members_are_copies = true;
+#else
+  const bool members_are_copies = false;
+#endif
   if (!previous || types[index] != types[index - 1]) {
-    ru_layout *own = ru_type_is_predefined(types[index]) ? ru_layout_acquire(types[index], error)
-                                                         : describe(types[index], true, error);
+    ru_layout *own = members_are_copies && !ru_type_is_predefined(types[index])
+                         ? describe(types[index], true, error)
+                         : ru_layout_acquire(types[index], error);
     if (!own || !previous || !are_alike(own, previous))
       return own;
     ru_layout_release(own);

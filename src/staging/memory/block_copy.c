@@ -1,5 +1,7 @@
 #include "staging/memory/block_copy.h"
 
+#include "staging/layer.h"
+
 #include <limits.h>
 #include <sys/param.h>
 
@@ -178,12 +180,16 @@ static bool pack(void *context, ru_strip strip) {
   return true;
 }
 
+/* Pinned memory is never given back, so the gaps of a large block get none. */
 static bool read_with_gaps(const ru_block_copy *copy, whole_block *whole) {
+  enum { MOST_PINNED_BYTES = 16 << 20 };
   const ru_pointer_info *memory = &copy->location->memory;
   size_t bytes = (size_t)(whole->span.end - whole->span.start);
-  ru_host_buffer *host = ru_copies_take_memory(copy->copies, memory, bytes);
+  ru_host_buffer *host = bytes <= MOST_PINNED_BYTES
+                             ? ru_copies_take_memory(copy->copies, memory, bytes)
+                             : ru_pool_take_new(bytes, NULL);
   if (!host)
-    return false;
+    return ru_staging_lacks_memory(&copy->copies->error);
   whole->on_host = host->bytes;
   whole->packed = copy->host;
   ru_copies_queue(copy->copies, memory,

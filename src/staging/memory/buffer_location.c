@@ -72,3 +72,9 @@ bool ru_locate_array(const ru_buffer_parameters *given, ru_buffer_location *buff
   buffer->has_data = true;
   return true;
 }
+
+bool ru_is_still_allocated(const ru_buffer_location *buffer) {
+  const ru_pointer_info *then = &buffer->memory;
+  ru_pointer_info now = ru_device_locate((void *)then->start); // NOLINT(performance-no-int-to-ptr)
+  return now.kind == then->kind && now.bytes == then->bytes;
+}

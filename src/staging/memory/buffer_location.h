@@ -18,6 +18,9 @@ bool ru_locate_array(const ru_buffer_parameters *given, ru_buffer_location *buff
 void ru_locate_buffer(const ru_buffer_call *call, const ru_buffer_use *use,
                       ru_buffer_location *buffer);
 
+/* A program that no longer expects a message may have freed its buffer. */
+bool ru_is_still_allocated(const ru_buffer_location *buffer);
+
 static inline bool ru_is_on_device(const ru_buffer_location *buffer) {
   return buffer->memory.kind != RU_HOST_MEMORY;
 }

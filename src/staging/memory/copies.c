@@ -1,9 +1,11 @@
 #include "staging/memory/copies.h"
 
+#include "staging/handle_hash.h"
 #include "staging/layer.h"
 #include "staging/messages.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 bool ru_copies_fail(ru_copies *copies, const char *detail) {
   return ru_staging_fail(&copies->error, MPI_ERR_OTHER, "the GPU runtime could not copy it",
@@ -83,30 +85,54 @@ static bool queue_alone(ru_copies *copies, ru_device_rows rows) {
   return ru_device_queue_copy(&copies->scope, rows, &cause) || ru_copies_fail(copies, cause.text);
 }
 
+enum { SLOT_BITS = 11 };
+
+typedef struct ru_batch {
+  ru_device_batch entries;
+  bool is_to_device;
+  uint16_t slots[1 << SLOT_BITS]; /* a hash table of the entries by destination, counted from 1 */
+} ru_batch;
+
 /* If the runtime refuses the batch, single copies either work or say why they cannot. */
 static bool queue_batch(ru_copies *copies) {
-  ru_device_batch *batch = copies->batch;
+  ru_batch *batch = copies->batch;
+  if (!batch || batch->entries.count == 0)
+    return true;
+  ru_device_batch *entries = &batch->entries;
   bool is_queued = true;
-  if (batch->count < 2 || !ru_device_queue_batch(&copies->scope, batch))
-    for (size_t i = 0; is_queued && i < batch->count; i++)
-      is_queued = queue_alone(copies, (ru_device_rows){batch->to[i], batch->from[i],
-                                                       .bytes = batch->bytes[i], .count = 1,
-                                                       .to_device = copies->is_to_device});
-  batch->count = 0;
+  if (entries->count == 1 || !ru_device_queue_batch(&copies->scope, entries))
+    for (size_t i = 0; is_queued && i < entries->count; i++)
+      is_queued = queue_alone(copies, (ru_device_rows){entries->to[i], entries->from[i],
+                                                       .bytes = entries->bytes[i], .count = 1,
+                                                       .to_device = batch->is_to_device});
+  entries->count = 0;
+  memset(batch->slots, 0, sizeof batch->slots);
   return is_queued;
 }
 
+static uint16_t *slot_of(ru_batch *batch, const void *to) {
+  uint64_t at = ru_hash_of_handle((uintptr_t)to, SLOT_BITS);
+  while (batch->slots[at] && batch->entries.to[batch->slots[at] - 1] != to)
+    at = (at + 1) % (1 << SLOT_BITS);
+  return &batch->slots[at];
+}
+
+/* A batch has no order. Bandwidth tests post many receives into one buffer, although the standard
+ * forbids that, and the last must win. So a second copy to one address starts a new batch. */
 static bool add_to_batch(ru_copies *copies, ru_device_rows rows) {
-  ru_device_batch *batch = copies->batch;
-  bool fits =
-      batch->count + rows.count <= RU_BATCH_ENTRIES && rows.to_device == copies->is_to_device;
-  if (!fits && !queue_batch(copies))
-    return false;
-  copies->is_to_device = rows.to_device;
+  ru_batch *batch = copies->batch;
+  ru_device_batch *entries = &batch->entries;
   for (size_t row = 0; row < rows.count; row++) {
-    batch->to[batch->count] = (char *)rows.to + (row * rows.to_pitch);
-    batch->from[batch->count] = (char *)rows.from + (row * rows.from_pitch);
-    batch->bytes[batch->count++] = rows.bytes;
+    char *to = (char *)rows.to + (row * rows.to_pitch);
+    if ((entries->count == RU_BATCH_ENTRIES || rows.to_device != batch->is_to_device ||
+         *slot_of(batch, to)) &&
+        !queue_batch(copies))
+      return false;
+    batch->is_to_device = rows.to_device;
+    *slot_of(batch, to) = (uint16_t)(entries->count + 1);
+    entries->to[entries->count] = to;
+    entries->from[entries->count] = (char *)rows.from + (row * rows.from_pitch);
+    entries->bytes[entries->count++] = rows.bytes;
   }
   return true;
 }
@@ -116,27 +142,34 @@ bool ru_copies_queue(ru_copies *copies, const ru_pointer_info *memory, ru_device
   enum { MOST_ROWS_IN_BATCH = 8 };
   if (!enter(copies, memory))
     return false;
-  copies->cost.bytes += (int64_t)(rows.bytes * rows.count);
   copies->cost.rows += (int64_t)rows.count;
   bool joins_batch =
       copies->has_queued && copies->scope.stream.takes_batches && rows.count <= MOST_ROWS_IN_BATCH;
-  if (joins_batch && !copies->batch && (copies->batch = malloc(sizeof *copies->batch)))
-    copies->batch->count = 0;
-  return joins_batch && copies->batch ? add_to_batch(copies, rows) : queue_alone(copies, rows);
+  if (joins_batch && !copies->batch)
+    copies->batch = calloc(1, sizeof *copies->batch);
+  if (joins_batch && copies->batch)
+    return add_to_batch(copies, rows);
+  return queue_batch(copies) && queue_alone(copies, rows);
+}
+
+static void wait_for_queued(ru_copies *copies) {
+  ru_device_error cause;
+  queue_batch(copies);
+  double began = ru_costs_clock();
+  if (!ru_device_wait_for_copies(&copies->scope, &cause))
+    ru_copies_fail(copies, cause.text);
+  copies->cost.waiting += ru_costs_clock() - began;
+  copies->cost.waits++;
+  free(copies->batch);
+  copies->batch = NULL;
+  copies->has_queued = false;
 }
 
 bool ru_copies_wait(ru_copies *copies) {
-  ru_device_error cause;
-  if (copies->batch)
-    queue_batch(copies);
-  if (copies->has_queued && !ru_device_wait_for_copies(&copies->scope, &cause))
-    ru_copies_fail(copies, cause.text);
+  if (copies->has_queued)
+    wait_for_queued(copies);
   if (copies->memory.kind != RU_HOST_MEMORY)
     ru_device_leave(&copies->scope);
-  free(copies->batch);
-  copies->batch = NULL;
-  copies->cost.waits += copies->has_queued;
-  copies->has_queued = false;
   copies->memory.kind = RU_HOST_MEMORY;
   return copies->error.code == MPI_SUCCESS;
 }

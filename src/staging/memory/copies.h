@@ -10,8 +10,7 @@ typedef struct ru_copies {
   ru_pointer_info memory; /* of the latest copy, whose context is current; else host memory */
   ru_device_scope scope;
   bool has_queued;
-  bool is_to_device;      /* the direction of the batch */
-  ru_device_batch *batch; /* copies that the runtime has yet to get, or NULL */
+  struct ru_batch *batch; /* copies that the runtime has yet to get, or NULL */
   double began;           /* 0 until there is work */
   ru_cost cost;
   ru_staging_error error;
@@ -24,7 +23,7 @@ bool ru_copies_share_context(const ru_copies *copies, const ru_pointer_info *mem
 ru_host_buffer *ru_copies_take_memory(ru_copies *copies, const ru_pointer_info *memory,
                                       size_t bytes);
 
-/* `memory` holds the rows' end on the device. The copies may land in any order. */
+/* `memory` holds the rows' end on the device. Copies to one address land in order. */
 bool ru_copies_queue(ru_copies *copies, const ru_pointer_info *memory, ru_device_rows rows);
 
 /* Waits for the copies, and gives the thread its own context back. False if anything has failed. */

@@ -19,8 +19,7 @@ static struct {
 } latest[REMEMBERED];
 static atomic_uint calls;
 
-/* In this model a signal handler can read it without allocating. */
-static _Thread_local const char *current_call __attribute__((tls_model("initial-exec")));
+static _Thread_local const char *current_call;
 
 /* The CPU can use managed memory, and Level Zero's driver mends the faults that this takes. */
 void ru_crash_watch_enter(const char *call, const ru_pointer_info *memory) {

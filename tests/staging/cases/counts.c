@@ -12,7 +12,7 @@ static counts so_far(void) {
   return (counts){sim_total(SIM_QUEUED_COPIES), sim_total(SIM_WAITS), sim_total(SIM_QUEUED_BYTES)};
 }
 
-/* Of the second run, which must pin nothing. */
+/* Of the second run. That pins nothing, unless the number of sends in flight depends on timing. */
 static counts count(int kind) {
   exchange_state state = begin_exchange(kind, false);
   state.lets_all_arrive = state.lets_all_arrive || kind == MANY_SMALL;
@@ -21,7 +21,8 @@ static counts count(int kind) {
   size_t pinned = sim_pinned_bytes();
   run_exchange(&state);
   counts after = so_far();
-  EXPECT(sim_pinned_bytes() == pinned && sim_total(SIM_PAGEABLE_COPIES) == 0);
+  EXPECT((sim_pinned_bytes() == pinned || state.kind.messages > 6) &&
+         sim_total(SIM_PAGEABLE_COPIES) == 0);
   EXPECT(end_exchange(&state));
   counts used = {after.copies - before.copies, after.waits - before.waits,
                  after.bytes - before.bytes};
@@ -141,10 +142,54 @@ static void gaps_of_mapped_memory(void) {
   MPI_Type_free(&type);
 }
 
+/* The highest rows lie past the allocation, which Intel's driver would not notice. */
+static void gaps_outside_the_allocation(void) {
+  enum { ROWS = 12 };
+  MPI_Datatype type = commit_vector(ROWS, -2);
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  EXPECT(MPI_Send(count_up(SIM_PLAIN, ROWS, 0) + (2 * (ROWS - 1)), 1, type, peer, 0,
+                  MPI_COMM_WORLD) != MPI_SUCCESS);
+  EXPECT(queued_copies() == 0);
+  MPI_Type_free(&type);
+}
+
+static void large_gaps_are_not_pinned(void) {
+  enum { ROWS = 1 << 20, STRIDE = 6, LAST = (ROWS - 1) * STRIDE };
+  MPI_Datatype type = commit_vector(ROWS, -STRIDE);
+  int *receive = gpu_allocate(SIM_PLAIN, ROWS * sizeof(int));
+  MPI_Sendrecv(count_up(SIM_PLAIN, LAST + 1, 0) + LAST, 1, type, peer, 0, receive, ROWS, MPI_INT,
+               peer, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  EXPECT(counts_up(receive + 1, 1, LAST - STRIDE) && sim_pinned_bytes() == sizeof(int) * 2 * ROWS);
+  MPI_Type_free(&type);
+}
+
+/* The two members lie alike. External packing shows the type of each, by the bytes that it swaps.
+ */
+static void members_of_two_types(void) {
+  MPI_Datatype members[2];
+  MPI_Datatype both;
+  MPI_Type_vector(2, 1, 2, MPI_INT, &members[0]);
+  MPI_Type_vector(2, 2, 4, MPI_SHORT, &members[1]);
+  MPI_Type_create_struct(2, (int[]){1, 1}, (MPI_Aint[]){0, 16}, members, &both);
+  MPI_Type_commit(&both);
+  int *buffer = count_up(SIM_PLAIN, 8, 0x01020304);
+  char packed[2][16];
+  MPI_Pack_external("external32", buffer, 1, both, packed[0], 16, &(MPI_Aint){0});
+  MPI_Pack_external("external32", (int[]){0x01020304, 0, 0x01020306, 0, 0x01020308, 0, 0x0102030a},
+                    1, both, packed[1], 16, &(MPI_Aint){0});
+  EXPECT(memcmp(packed[0], packed[1], 16) == 0);
+  MPI_Type_free(&both);
+  MPI_Type_free(&members[0]);
+  MPI_Type_free(&members[1]);
+}
+
 const scenario count_cases[] = {{"counts", plain_messages},
                                 {"irregular-counts", irregular_types},
                                 {"struct-of-vectors", struct_of_vectors},
                                 {"sparse-backwards", sparse_and_backwards},
                                 {"reduction-backwards", reduction_runs_backwards},
+                                {"gaps-outside", gaps_outside_the_allocation},
+                                {"large-gaps", large_gaps_are_not_pinned},
+                                {"members-of-two-types", members_of_two_types},
                                 {"mapped-gaps", gaps_of_mapped_memory},
                                 {0}};

@@ -167,6 +167,86 @@ static void past_the_allocation(void) {
   EXPECT(MPI_Wait(&requests[1], MPI_STATUS_IGNORE) != MPI_SUCCESS);
 }
 
+/* The standard forbids this, but bandwidth tests do it. */
+static void all_into_one_buffer(void) {
+  enum { MESSAGES = 8 };
+  MPI_Request list[MESSAGES];
+  for (int way = 0; way < 3; way++) {
+    int *buffer = count_up(SIM_PLAIN, COUNT, UNTOUCHED);
+    for (int i = 0; i < MESSAGES; i++)
+      if (rank == 0)
+        MPI_Irecv(buffer, COUNT, MPI_INT, peer, i + 1, MPI_COMM_WORLD, &list[i]);
+      else
+        send_ints(i + 1, COUNT, MPI_COMM_WORLD);
+    if (rank == 1)
+      send_ints(0, COUNT, MPI_COMM_WORLD);
+    else
+      post(0, MPI_COMM_WORLD);
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (rank == 1)
+      continue;
+    if (way == 0)
+      MPI_Waitall(MESSAGES, list, (MPI_Status[MESSAGES]){0});
+    if (way == 1)
+      MPI_Wait(&list[0], MPI_STATUS_IGNORE);
+    EXPECT(wait_for(0) == COUNT);
+    MPI_Waitall(MESSAGES, list, (MPI_Status[MESSAGES]){0});
+    EXPECT(counts_up(buffer, COUNT, 1000 * MESSAGES));
+  }
+}
+
+/* The first buffer's address goes to a new array, and the second's to none. */
+static void abandoned_receives(void) {
+  let_arrive((int[]){COUNT, COUNT, COUNT}, MPI_COMM_WORLD);
+  if (rank == 1)
+    return;
+  MPI_Cancel(&requests[0]);
+  gpu_free(buffers[0]);
+  int *again = count_up(SIM_PLAIN, COUNT, 5);
+  gpu_free(buffers[1]);
+  EXPECT(again == buffers[0] && wait_for(2) == COUNT && counts_up(again, COUNT, 5));
+}
+
+/* The job makes the second copy fail, which is the early one. */
+static void early_copy_fails(void) {
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  let_arrive((int[]){COUNT, COUNT, 0}, MPI_COMM_WORLD);
+  if (rank == 1)
+    return;
+  EXPECT(MPI_Wait(&requests[0], MPI_STATUS_IGNORE) != MPI_SUCCESS);
+  EXPECT(wait_for(1) == COUNT && holds(1, COUNT) && wait_for(2) == 0);
+}
+
+/* A freed receive may hold an older message for the same buffer. */
+static void none_beside_a_freed_receive(void) {
+  MPI_Request freed;
+  MPI_Irecv(count_up(SIM_PLAIN, 1, 0), 1, MPI_INT, peer, 9, MPI_COMM_WORLD, &freed);
+  MPI_Request_free(&freed);
+  let_arrive((int[]){COUNT, COUNT, COUNT}, MPI_COMM_WORLD);
+  EXPECT(rank == 1 ||
+         (wait_for(0) == COUNT && holds(1, 0) && wait_for(1) == COUNT && wait_for(2) == COUNT));
+  MPI_Barrier(MPI_COMM_WORLD);
+  MPI_Ssend(&rank, 1, MPI_INT, peer, 9, MPI_COMM_WORLD);
+}
+
+/* Neither call has finished the receive, so it is still to be delivered. */
+static void refused_and_unfinished_tests(void) {
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
+  if (rank == 0) {
+    MPI_Status status = {.MPI_ERROR = 1234};
+    int done = 1;
+    post(0, MPI_COMM_WORLD);
+    EXPECT(MPI_Test(&requests[0], NULL, MPI_STATUS_IGNORE) != MPI_SUCCESS);
+    MPI_Testall(1, requests, &done, &status);
+    EXPECT(!done && status.MPI_ERROR == 1234 && GPU(DeviceSynchronize)() == 0 && holds(0, 0));
+  }
+  MPI_Barrier(MPI_COMM_WORLD);
+  if (rank == 1)
+    send_ints(0, COUNT, MPI_COMM_WORLD);
+  EXPECT(rank == 1 || (wait_for(0) == COUNT && holds(0, COUNT)));
+}
+
 /* ---- Long lists, whose handles MPI passes from thread to thread ---- */
 
 enum { THREADS = 3, LONG = 100, ROUNDS = 60 };
@@ -243,6 +323,11 @@ const scenario early_cases[] = {{"early-short", short_ones_on_both_sides},
                                 {"early-no-trace", message_ends_like_unwritten_memory},
                                 {"early-in-threads", copied_by_another_thread},
                                 {"early-past-the-allocation", past_the_allocation},
+                                {"one-buffer", all_into_one_buffer},
+                                {"abandoned", abandoned_receives},
+                                {"early-copy-fails", early_copy_fails},
+                                {"early-beside-freed", none_beside_a_freed_receive},
+                                {"refused-test", refused_and_unfinished_tests},
                                 {"long-lists-in-threads", long_lists_in_threads},
                                 {"handle-used-again", handle_is_used_again_in_the_call},
                                 {0}};
