@@ -38,6 +38,8 @@ if(NOT RUNUP_HAVE_KOKKOS OR NOT RUNUP_DEVICE STREQUAL "cuda")
 endif()
 set(installed -DRUNUP_WITH_MPI=OFF "-DKokkos_DIR=${RUNUP_KOKKOS_FOLDER}"
   "-DRUNUP_CUDA_INCLUDE_DIR=${RUNUP_CUDA_INCLUDE_DIR}")
+runup_add_job(NAME subproject.after-own-kokkos ${without_gpu} EXPECT_WRAPPED "Kokkos: 4[.]6[.]1 for host"
+  COMMAND ${configure} "-DSTEPS=own-kokkos;runup" ${installed})
 set(too_early "added before this project's Kokkos")
 runup_add_job(NAME subproject.before-own-kokkos ${without_gpu} FAILS
   EXPECT_WRAPPED "${too_early}.*took another"
