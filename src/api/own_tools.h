@@ -2,6 +2,7 @@
  * it. */
 #pragma once
 
+#include "base/topology.h"
 #include "findings/event.h"
 #include "findings/host_set.h"
 
@@ -15,6 +16,9 @@ RUNUP_API void runup_tool_path_for_mask(int index, char *path, size_t capacity);
 
 /* For a finding that runup_query() lists. */
 RUNUP_API const ru_host_set *runup_tool_hosts_of(const runup_finding *finding);
+
+/* The node that a plan was made for. It lasts as long as the plan. */
+RUNUP_API const ru_topology *runup_tool_node_of(const runup_plan *made);
 
 /* MPI_Abort on the world, whose handle Python does not have. */
 RUNUP_API void runup_tool_abort(int status);

@@ -1,4 +1,5 @@
 /* runup_plan_create: the choices of a live job, for a node that is only a file. */
+#include "api/own_tools.h"
 #include "base/error.h"
 #include "placement/devices/device_list.h"
 #include "planner/matching.h"
@@ -237,6 +238,10 @@ runup_status runup_plan_create(const char *topology, int rank_count, const char 
   else
     runup_plan_destroy(&work->view);
   return status;
+}
+
+const ru_topology *runup_tool_node_of(const runup_plan *made) {
+  return ((const plan *)made)->topology;
 }
 
 void runup_plan_destroy(runup_plan *made) {

@@ -5,7 +5,7 @@ add_library(runup_commands STATIC
   doctor/environment.c doctor/report_file.c doctor/unfinished_report.c
   exec/become.c exec/exec.c exec/preload.c exec/stage.c
   node_map/node_map.c node_map/node_map_show.c node_map/node_map_svg.c node_map/node_map_text.c
-  plan/plan.c plan/slurm_binding.c
+  plan/cpu_bind.c plan/cpu_layout.c plan/plan.c plan/srun_options.c
   triage/child_job.c triage/events.c triage/triage.c triage/triage_job.c triage/variables.c)
 target_include_directories(runup_commands PRIVATE $<TARGET_PROPERTY:runup_base,INCLUDE_DIRECTORIES>)
 target_link_libraries(runup_commands PUBLIC runup_dep::jansson)

@@ -3,7 +3,7 @@ if(NOT RUNUP_TEST_FULL AND NOT RUNUP_SANITIZE)
   return()
 endif()
 
-set(parsers parsers.c "${PROJECT_SOURCE_DIR}/src/cli/plan/slurm_binding.c")
+set(parsers parsers.c "${PROJECT_SOURCE_DIR}/src/cli/plan/cpu_bind.c")
 runup_add_test_program(fuzz_replay replay.c ${parsers} LINK runup_objects)
 file(GLOB seeds CONFIGURE_DEPENDS "${tests_glob}/fuzz/seeds/*")
 runup_add_job(NAME fuzz.seeds NO_LAUNCHER COMMAND fuzz_replay ${seeds})

@@ -4,7 +4,7 @@
 
 #include "base/cpus.h"
 #include "check/remedies/remedy.h"
-#include "cli/plan/slurm_binding.h"
+#include "cli/plan/cpu_bind.h"
 #include "launcher/launcher.h"
 #include "network/position.h"
 #include "settings/device_request.h"
@@ -90,14 +90,14 @@ static void fuzz_cpus(ru_env lines) {
 }
 
 static void fuzz_cpu_bind(ru_env lines) {
-  static slurm_cpu_list list;
+  static cpu_bind list;
   char *text = strdup(lines[0]);
-  bool was_read = slurm_read_cpu_bind(text, &list);
+  bool was_read = cpu_bind_read(text, false, &list);
   free(text);
   REQUIRE(was_read == !list.problem[0] && is_plain_text(list.problem));
-  if (!was_read)
+  if (!was_read || (list.form != BIND_CPU_ENTRIES && list.form != BIND_DOMAIN_ENTRIES))
     return;
-  REQUIRE(list.count > 0 && list.count <= SLURM_MAX_ENTRIES);
+  REQUIRE(list.count > 0 && list.count <= BIND_MAX_ENTRIES);
   char mask[RU_CPU_MASK_SIZE];
   ru_cpus again;
   ru_cpus_format_mask(&list.at[list.count - 1], mask);

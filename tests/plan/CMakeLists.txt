@@ -49,4 +49,5 @@ runup_add_job(NAME plan.too-few-devices NO_LAUNCHER ENV RUNUP_DEVICES_PER_RANK=5
   COMMAND runup_cli plan ${node} --ranks 1)
 
 include(slurm_options.cmake)
+include(layouts.cmake)
 include(saved_files.cmake)

@@ -37,7 +37,7 @@ function(expect_bad_cpus name cpus pattern)
     COMMAND runup_cli plan ${node} --cpus "${cpus}" ${ARGN})
 endfunction()
 
-expect_bad_cpus(other-binding --cpu-bind=cores "\"cores\".*mask_cpu:.*map_cpu:")
+expect_bad_cpus(other-binding --cpu-bind=boards "\"boards\".*mask_cpu:.*map_cpu:")
 expect_bad_cpus(masks-alone 0x1,0x2 "\"0x1\".*mask_cpu:")
 expect_bad_cpus(mask-not-hex mask_cpu:1,0xg "\"0xg\".*${mask_is_not_hex}")
 expect_bad_cpus(mask-of-nothing mask_cpu:0x0 "0x0.*${mask_has_no_cpu}")

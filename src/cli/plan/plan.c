@@ -1,10 +1,12 @@
 /* runup plan */
+#include "api/own_tools.h"
 #include "base/env.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/json_report.h"
 #include "cli/node_map/node_map_show.h"
-#include "cli/plan/slurm_binding.h"
+#include "cli/plan/cpu_layout.h"
+#include "cli/plan/srun_options.h"
 
 #include <getopt.h>
 #include <stdio.h>
@@ -12,13 +14,14 @@
 #include <string.h>
 
 typedef struct question {
-  const char *topology, *ranks, *svg;
+  const char *topology, *ranks, *share, *svg;
   char *cpus;
-  bool json, srun;
+  bool share_is_depth, json, srun;
 } question;
 
 static const char help[] =
-    "runup plan --topology FILE [--ranks N] [--cpus CPUS] [--json | --srun] [--svg FILE]\n"
+    "runup plan --topology FILE [--ranks N] [--cpus CPUS] [-c N | -d N] [--json | --srun] [--svg "
+    "FILE]\n"
     "  Shows the devices that runup would choose on a node. It needs no GPU or launcher, and "
     "obeys\n"
     "  RUNUP_CPU_BIND, RUNUP_DEVICE_MAP, RUNUP_DEVICES_PER_RANK and RUNUP_SHARING=refuse.\n"
@@ -27,7 +30,10 @@ static const char help[] =
     "  --cpus      one CPU list for each rank, such as 0-7,64-71:8-15,72-79, or Slurm's\n"
     "              mask_cpu:0xff,0xff00 or map_cpu:0,8; the lists start over if --ranks asks for "
     "more\n"
-    "  --cpu-bind  the same, so that srun's option can be copied as it is\n"
+    "  --cpu-bind  the same, so that the option of srun or of PALS's mpiexec can be copied as it\n"
+    "              is. Both also take map_ldom:3,1, cores, list:0-7:8-15, depth and the like\n"
+    "  -c, -d      for such a binding, srun's CPUs per task or PALS's depth; by default the ranks\n"
+    "              share the node's cores evenly\n"
     "  --json      write the ranks as JSON\n"
     "  --srun      write the options with which srun gives this map without runup\n"
     "  --svg       also draw the node into a file";
@@ -51,18 +57,24 @@ static void warn_of_too_few_devices(const runup_rank *const *ranks) {
   }
 }
 
-static int plan_and_show(const question *asked, int rank_count, const char *const *cpus) {
+/* On failure it says why, and returns NULL. */
+static runup_plan *make_plan(const question *asked, int rank_count, const char *const *cpus) {
   runup_plan *plan = NULL;
-  if (runup_plan_create(asked->topology, rank_count, cpus, &plan) != RUNUP_OK) {
+  if (runup_plan_create(asked->topology, rank_count, cpus, &plan) != RUNUP_OK)
     (void)fprintf(stderr, "%s\n", runup_last_error());
+  return plan;
+}
+
+static int plan_and_show(const question *asked, int rank_count, const char *const *cpus) {
+  runup_plan *plan = make_plan(asked, rank_count, cpus);
+  if (!plan)
     return EXIT_FAILURE;
-  }
   warn_of_too_few_devices(plan->ranks);
   json_t *report = asked->json ? json_of_plan(plan->ranks) : NULL;
   bool printed = !asked->json || json_print(stdout, report);
   json_decref(report);
   if (asked->srun)
-    printed = slurm_print_options(plan->ranks, cpus != NULL, stdout);
+    printed = srun_print_options(plan->ranks, cpus != NULL, stdout);
   bool drawn = node_map_show(plan->ranks, asked->json || asked->srun ? NULL : stdout, asked->svg);
   runup_plan_destroy(plan);
   return printed && drawn ? EXIT_SUCCESS : EXIT_FAILURE;
@@ -70,25 +82,24 @@ static int plan_and_show(const question *asked, int rank_count, const char *cons
 
 /* Here and below, ranks past the last list start over, as in Slurm. A count of ranks that is past
  * the limit is refused by the plan, before it looks at any list. */
-static int plan_for_lists(const question *asked, int rank_count) {
-  const char **lists =
-      (const char **)calloc(strlen(asked->cpus) + SLURM_MAX_ENTRIES, sizeof(const char *));
+static int plan_for_lists(const question *asked, char *text, int rank_count) {
+  const char **lists = (const char **)calloc(strlen(text) + BIND_MAX_ENTRIES, sizeof(const char *));
   if (!lists)
     return out_of_memory();
   int count = 0;
-  for (char *rest = asked->cpus; rest;)
+  for (char *rest = text; rest;)
     lists[count++] = strsep(&rest, ":");
-  for (int r = count; r < rank_count && r < SLURM_MAX_ENTRIES; r++)
+  for (int r = count; r < rank_count && r < BIND_MAX_ENTRIES; r++)
     lists[r] = lists[r - count];
   int status = plan_and_show(asked, asked->ranks ? rank_count : count, lists);
   free((void *)lists);
   return status;
 }
 
-static int plan_for_entries(const question *asked, const slurm_cpu_list *entries, int rank_count) {
-  char **lists = (char **)calloc(SLURM_MAX_ENTRIES, sizeof(char *));
+static int plan_for_entries(const question *asked, const cpu_bind *entries, int rank_count) {
+  char **lists = (char **)calloc(BIND_MAX_ENTRIES, sizeof(char *));
   bool has_memory = lists != NULL;
-  for (int r = 0; has_memory && r < rank_count && r < SLURM_MAX_ENTRIES; r++) {
+  for (int r = 0; has_memory && r < rank_count && r < BIND_MAX_ENTRIES; r++) {
     char list[RU_WHOLE_CPU_LIST_SIZE];
     ru_cpus_format(&entries->at[r % entries->count], list, sizeof list);
     lists[r] = strdup(list);
@@ -96,23 +107,42 @@ static int plan_for_entries(const question *asked, const slurm_cpu_list *entries
   }
   int status =
       has_memory ? plan_and_show(asked, rank_count, (const char *const *)lists) : out_of_memory();
-  for (int r = 0; lists && r < SLURM_MAX_ENTRIES; r++)
+  for (int r = 0; lists && r < BIND_MAX_ENTRIES; r++)
     free(lists[r]);
   free((void *)lists);
   return status;
 }
 
-static int plan_for_slurm(const question *asked, int rank_count) {
-  slurm_cpu_list *entries = malloc(sizeof *entries);
-  if (!entries)
-    return out_of_memory();
-  int status = EXIT_FAILURE;
-  if (slurm_read_cpu_bind(asked->cpus, entries))
-    status = plan_for_entries(asked, entries, asked->ranks ? rank_count : entries->count);
-  else
-    (void)fprintf(stderr, "runup: in --cpus, %s.\n", entries->problem);
-  free(entries);
-  return status;
+static int refuse_binding(const cpu_bind *bind) {
+  (void)fprintf(stderr, "runup: in --cpus or --cpu-bind, %s.\n", bind->problem);
+  return EXIT_FAILURE;
+}
+
+/* A first plan, of unpinned ranks, reads the node and judges the count of ranks. */
+static int lay_out(const question *asked, cpu_bind *bind, int rank_count, int share) {
+  runup_plan *unpinned = make_plan(asked, rank_count, NULL);
+  if (!unpinned)
+    return EXIT_FAILURE;
+  bool fits = cpu_layout(bind, runup_tool_node_of(unpinned), rank_count, share);
+  runup_plan_destroy(unpinned);
+  return fits ? plan_for_entries(asked, bind, rank_count) : refuse_binding(bind);
+}
+
+static int plan_for_binding(const question *asked, int rank_count, int share) {
+  static cpu_bind bind; /* too large for the stack */
+  if (asked->cpus && !cpu_bind_read(asked->cpus, asked->share_is_depth, &bind))
+    return refuse_binding(&bind);
+  if (asked->share && bind.form < BIND_THREADS)
+    return usage_error("-c and -d need a binding such as", "--cpu-bind=cores");
+  if (bind.form == BIND_PLAIN_LISTS)
+    return plan_for_lists(asked, bind.lists, rank_count);
+  if (!asked->ranks && bind.count == 0)
+    return usage_error("this binding needs", "--ranks N");
+  rank_count = asked->ranks ? rank_count : bind.count;
+  if (bind.form == BIND_NONE)
+    return plan_and_show(asked, rank_count, NULL);
+  return bind.form == BIND_CPU_ENTRIES ? plan_for_entries(asked, &bind, rank_count)
+                                       : lay_out(asked, &bind, rank_count, share);
 }
 
 static int answer(const question *asked) {
@@ -125,25 +155,26 @@ static int answer(const question *asked) {
   int count = 0;
   if (asked->ranks && !ru_parse_count(ru_trim(asked->ranks), &count))
     return usage_error("--ranks takes a count, not", asked->ranks);
-  if (!asked->cpus)
-    return plan_and_show(asked, count, NULL);
-  return slurm_is_cpu_bind(asked->cpus) ? plan_for_slurm(asked, count)
-                                        : plan_for_lists(asked, count);
+  int share = 0;
+  if (asked->share && (!ru_parse_count(ru_trim(asked->share), &share) || share < 1))
+    return usage_error("-c and -d take a count from 1, not", asked->share);
+  return plan_for_binding(asked, count, share);
 }
 
 int plan_main(int argc, char **argv) {
   static const struct option flags[] = {{"topology", required_argument, NULL, 't'},
                                         {"ranks", required_argument, NULL, 'r'},
-                                        {"cpus", required_argument, NULL, 'c'},
+                                        {"cpus", required_argument, NULL, 'C'},
                                         {"svg", required_argument, NULL, 's'},
                                         {"json", no_argument, NULL, 'j'},
                                         {"srun", no_argument, NULL, 'S'},
                                         {"help", no_argument, NULL, 'h'},
-                                        {"cpu-bind", required_argument, NULL, 'c'},
+                                        {"cpu-bind", required_argument, NULL, 'C'},
                                         {0}};
   question asked = {0};
   opterr = 0;
-  for (int flag, at = 1; (flag = getopt_long(argc, argv, "+:h", flags, NULL)) != -1; at = optind) {
+  for (int flag, at = 1; (flag = getopt_long(argc, argv, "+:hc:d:", flags, NULL)) != -1;
+       at = optind) {
     if (flag == 'h') {
       puts(help);
       return EXIT_SUCCESS;
@@ -152,7 +183,9 @@ int plan_main(int argc, char **argv) {
       return usage_error(flag == '?' ? "plan does not take" : "a value must follow", argv[at]);
     asked.topology = flag == 't' ? optarg : asked.topology;
     asked.ranks = flag == 'r' ? optarg : asked.ranks;
-    asked.cpus = flag == 'c' ? optarg : asked.cpus;
+    asked.cpus = flag == 'C' ? optarg : asked.cpus;
+    asked.share = flag == 'c' || flag == 'd' ? optarg : asked.share;
+    asked.share_is_depth = asked.share_is_depth || flag == 'd';
     asked.svg = flag == 's' ? optarg : asked.svg;
     asked.json = asked.json || flag == 'j';
     asked.srun = asked.srun || flag == 'S';
