@@ -42,12 +42,13 @@ else()
   target_sources(runup_objects PRIVATE comm/serial.c)
 endif()
 
+target_sources(runup_objects PRIVATE runtime/kokkos.c)
 if(RUNUP_HAVE_KOKKOS)
-  target_sources(runup_objects PRIVATE runtime/kokkos.cpp)
+  target_sources(runup_objects PRIVATE runtime/built_in_kokkos.cpp)
   target_link_libraries(runup_objects PUBLIC Kokkos::kokkos)
   # Naming CXX would make CMake pass -x c++, and hipcc would no longer compile the file as HIP.
   if(Kokkos_COMPILE_LANGUAGE MATCHES "^(CUDA|HIP)$")
-    set_source_files_properties(runtime/kokkos.cpp TARGET_DIRECTORY runup_objects
+    set_source_files_properties(runtime/built_in_kokkos.cpp TARGET_DIRECTORY runup_objects
       PROPERTIES LANGUAGE ${Kokkos_COMPILE_LANGUAGE})
   endif()
 else()
@@ -69,7 +70,7 @@ target_sources(runup_objects PRIVATE offload/offload.c
 # runup_embed_without_kokkos(target [file...]) gives a target a hidden copy of the library that has no
 # Kokkos, in static builds too. It also leaves out the files that are named, without their endings.
 function(runup_embed_without_kokkos target)
-  string(JOIN | left_out runtime/kokkos runtime/no_kokkos ${ARGN})
+  string(JOIN | left_out runtime/built_in_kokkos runtime/no_kokkos ${ARGN})
   target_sources(${target} PRIVATE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/runtime/no_kokkos.c"
     "$<FILTER:$<TARGET_OBJECTS:runup_objects>,EXCLUDE,/(${left_out})[.][^/]*$>")
   add_dependencies(${target} runup_objects)

@@ -52,12 +52,13 @@ if(RUNUP_BUILD_TOOLS)
   endforeach()
 endif()
 
-set(headers include/runup/runup.h include/runup/runup.hpp backends/runtime/include/runup/runup_kokkos.hpp
+set(headers include/runup/runup.h include/runup/runup.hpp include/runup/runup_kokkos_bridge.h
   "${PROJECT_BINARY_DIR}/include/runup/runup_config.h")
 if(RUNUP_HAVE_MPI)
   list(APPEND headers include/runup/runup_mpi.h)
 endif()
 install(FILES ${headers} DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/runup")
+install(DIRECTORY backends/runtime/include/runup DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/runup")
 
 # The same answers for a parent project as for find_package.

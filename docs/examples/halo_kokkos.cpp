@@ -60,14 +60,13 @@ template <class BufferSpace> unsigned solve(int rank, int size) {
 
 } // namespace
 
-int main(int argc, char **argv) {
+int main(int argc, char **argv) try {
   runup_options options = RUNUP_OPTIONS_INIT;
   options.falls_back = 1;
-  const runup_status status = runup_init(&argc, &argv, &options);
+  const runup::KokkosGuard guard(argc, argv, options);
   const runup_info *info = runup_query();
-  if (status != RUNUP_OK || info->size > all_rows) {
-    std::fprintf(stderr, "%s\n", status != RUNUP_OK ? runup_last_error() : "more ranks than rows");
-    runup_finalize();
+  if (info->size > all_rows) {
+    std::fprintf(stderr, "more ranks than rows\n");
     return EXIT_FAILURE;
   }
 
@@ -78,5 +77,6 @@ int main(int argc, char **argv) {
   if (info->self->rank == 0)
     std::printf("checksum %08x with %s buffers\n", checksum,
                 runup_has(RUNUP_CAP_DEVICE_MPI) != 0 ? "device" : "host");
-  return runup_finalize();
+} catch (const runup::Error &) { // every rank is here, and rank 0 has printed why
+  return EXIT_FAILURE;
 }

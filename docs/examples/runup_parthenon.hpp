@@ -6,7 +6,6 @@
 #include <runup/runup_kokkos.hpp>
 
 #include <cstddef>
-#include <exception>
 #include <string>
 
 namespace runup_parthenon {
@@ -25,15 +24,12 @@ constexpr bool halos_on_host = false;
 
 // For the ScopeGuard, which comes before ParthenonInitEnv.
 inline runup_options options() {
-  runup_options chosen = RUNUP_OPTIONS_INIT;
+  runup_options chosen = runup::with_own_kokkos(RUNUP_OPTIONS_INIT);
   chosen.gpu = on_gpu ? RUNUP_GPU_DEFAULT : RUNUP_GPU_OFF;
   chosen.kokkos = RUNUP_KOKKOS_LEAVE;         // Parthenon always starts Kokkos itself
   chosen.device_mpi = RUNUP_DEVICE_MPI_LATER; // only then can its memory be checked
   chosen.waive_self = 1;                      // halos within one rank bypass MPI
   chosen.remedy =
-#ifdef KOKKOS_ENABLE_IMPL_CUDA_MALLOC_ASYNC
-      "If only Kokkos's memory fails, rebuild with -DKokkos_ENABLE_IMPL_CUDA_MALLOC_ASYNC=OFF. "
-#endif
       "With -DPARTHENON_ENABLE_HOST_COMM_BUFFERS=ON, Parthenon needs device buffers only for "
       "adaptive refinement, load balancing and histograms.";
   return chosen;
@@ -72,19 +68,7 @@ template <class Input> bool can_run(Input &input) {
   if (!on_gpu || runup_query()->size == 1 || !(sends || reduces))
     return true;
 
-  using Space = Kokkos::DefaultExecutionSpace::memory_space;
-  runup_allocator allocator = RUNUP_ALLOCATOR_INIT;
-  allocator.name = "Kokkos";
-  allocator.allocate = [](size_t bytes, void *) -> void * {
-    try {
-      return Kokkos::kokkos_malloc<Space>("runup check", bytes);
-    } catch (const std::exception &) {
-      return nullptr;
-    }
-  };
-  allocator.release = [](void *memory, void *) { Kokkos::kokkos_free<Space>(memory); };
   runup_check_options check = RUNUP_CHECK_OPTIONS_INIT;
-  check.allocator = RUNUP_HAVE_KOKKOS != 0 ? nullptr : &allocator; // with Kokkos, runup has its own
   check.check_ops = reduces ? RUNUP_OPS_COLLECTIVES : RUNUP_OPS_P2P;
   if (runup_check(&check) != RUNUP_OK)
     return false;

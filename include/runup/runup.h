@@ -115,7 +115,7 @@ typedef enum runup_report_level {
 typedef enum runup_trace_mode { RUNUP_TRACE_OFF, RUNUP_TRACE_ON } runup_trace_mode;
 
 typedef enum runup_kokkos_mode {
-  RUNUP_KOKKOS_START, /* start Kokkos, or adopt a running one, if the build has it */
+  RUNUP_KOKKOS_START, /* start Kokkos, or adopt a running one, if runup has one */
   RUNUP_KOKKOS_LEAVE  /* the framework starts Kokkos: only export KOKKOS_DEVICE_ID */
 } runup_kokkos_mode;
 
@@ -183,6 +183,9 @@ typedef struct runup_options {
   runup_memory_bind memory_bind;
   runup_nic_bind nic_bind;
   int reserved_2; /* must be 0, like `reserved` */
+
+  /* The program's Kokkos, in place of the one that runup was built with. See runup_kokkos.hpp. */
+  const struct runup_kokkos_bridge *own_kokkos;
 } runup_options;
 #define RUNUP_OPTIONS_INIT RUNUP_SIZED_INIT(runup_options)
 
@@ -366,7 +369,7 @@ typedef struct runup_info {
   const char *backend;        /* "host", "cuda", "hip", "level-zero" */
   const char *compiler;       /* that built the library */
   const char *gpu_runtime;    /* "CUDA 12.4, driver 12.6"; "" if not started */
-  const char *kokkos_version; /* "" in a build without Kokkos */
+  const char *kokkos_version; /* "" if neither the build nor own_kokkos has one */
   const char *mpi_library;    /* "Open MPI", "Cray MPICH", ...; "" without MPI */
   const char *mpi_version;
   runup_thread_level thread_level; /* granted */

@@ -7,6 +7,8 @@
 #include "base/sized.h"
 #include "base/symbol.h"
 
+#include <runup/runup_kokkos_bridge.h>
+
 /* Each init holds the job, and the last finalize ends it. */
 static runup_status init_status;
 static char init_error[RU_MESSAGE_SIZE];
@@ -128,6 +130,10 @@ static runup_status check_requirements(const runup_options *theirs) {
   if (options.required_thread_level > ru_the_job.thread_level)
     return ru_fail(RUNUP_ERR_MPI, "runup_init: runup is started already, at thread level %s.",
                    ru_thread_level_name(ru_the_job.thread_level));
+  if (options.own_kokkos && options.kokkos == RUNUP_KOKKOS_START && !options.own_kokkos->running())
+    return ru_fail(RUNUP_ERR_KOKKOS,
+                   "runup_init: runup is started already, without the program's Kokkos. Make the "
+                   "KokkosGuard the first to start it.");
   if (options.device_mpi == RUNUP_DEVICE_MPI_REQUIRE && !runup_has(RUNUP_CAP_DEVICE_MPI) &&
       !runup_has(RUNUP_CAP_DEVICE_STAGING))
     return ru_fail(RUNUP_ERR_DEVICE_MPI,

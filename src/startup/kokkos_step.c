@@ -1,4 +1,5 @@
-/* Starting Kokkos on the bound device, and what to say when it does not start. */
+/* Choosing the job's Kokkos, starting it on the bound device, and what to say when it does not
+ * start. */
 #include "startup/steps.h"
 
 #include "guard/crash_guard.h"
@@ -9,6 +10,32 @@
 
 static const char *const memory_advice =
     "Look for other processes that fill the device or the node, and for ranks that share a device.";
+
+/* A site's runup is built for its GPUs, and must still serve a program that is built for CPUs. */
+static void let_host_kokkos_do_without_gpu(ru_settings *settings, const runup_options *given) {
+  if (ru_is_gpu_build() && given->gpu == RUNUP_GPU_DEFAULT &&
+      !ru_env_value(ru_environ(), "RUNUP_GPU")) {
+    settings->options.gpu = RUNUP_GPU_OPTIONAL;
+    settings->expects_no_gpu = true;
+  }
+}
+
+void ru_choose_kokkos(ru_job *job, const runup_options *given) {
+  const runup_kokkos_bridge *own = job->settings.options.own_kokkos;
+  if (!ru_kokkos_choose(own)) {
+    ru_raise(&job->findings, RU_BAD_SETTING, RUNUP_SEVERITY_ERROR,
+             "Run with the runup that the program was compiled against, or a later one.",
+             "This runup cannot read the program's option own_kokkos.");
+  } else if (ru_kokkos.uses_gpu && strcmp(ru_kokkos.backend, RU_BACKEND_NAME) != 0) {
+    char remedy[RU_SENTENCES_SIZE];
+    RU_FORMAT(remedy, "Use a runup that was built with -DRUNUP_BACKEND=%s.", ru_kokkos.backend);
+    ru_raise(&job->findings, RU_BAD_SETTING, RUNUP_SEVERITY_ERROR, remedy,
+             "The program's Kokkos was built for %s, but runup for " RU_BACKEND_NAME ".",
+             ru_kokkos.backend);
+  } else if (own && !ru_kokkos.uses_gpu) {
+    let_host_kokkos_do_without_gpu(&job->settings, given);
+  }
+}
 
 static void append_if_for_kokkos(char *text, size_t capacity, const char *word,
                                  const char *prefix) {
@@ -80,7 +107,7 @@ static void initialize(ru_job *job, int *argc, char **argv, int device_id) {
   int count = argc ? *argc : 0;
   prepare_for_abort(job, count, argv);
   ru_note_call(RU_CALLEE_LIBRARY, "Kokkos::initialize");
-  if (ru_kokkos_ended())
+  if (ru_kokkos.ended())
     ru_raise(findings, RU_ALREADY_ENDED, RUNUP_SEVERITY_ERROR,
              "Call runup_finalize only when the program is done with Kokkos.",
              "Kokkos has ended, and cannot start again in this process.");
@@ -89,7 +116,7 @@ static void initialize(ru_job *job, int *argc, char **argv, int device_id) {
              "Run with a GPU, or build with a host-only Kokkos.",
              "This Kokkos was built for %s, and would abort in a job without GPUs.",
              ru_backend->runtime);
-  else if (ru_kokkos_start(argc, argv, device_id, error, sizeof error))
+  else if (ru_kokkos.start(argc, argv, device_id, error, sizeof error))
     job->kokkos_started = true;
   else
     raise_exception(job, error, count, argv);

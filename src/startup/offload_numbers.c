@@ -39,10 +39,10 @@ void ru_warn_if_not_given_own_device(ru_job *job, const char *runtime) {
 
 static void look_up_in_kokkos(ru_devices *devices) {
   for (ru_device *each = devices->at; each < devices->at + devices->count; each++) {
-    each->offload_index = ru_kokkos_number_of(each->uuid);
+    each->offload_index = ru_kokkos.number_of(each->uuid);
     each->offload_has_card = each->offload_index < 0 && each->card_uuid[0];
     if (each->offload_has_card)
-      each->offload_index = ru_kokkos_number_of(each->card_uuid);
+      each->offload_index = ru_kokkos.number_of(each->card_uuid);
   }
 }
 

@@ -85,10 +85,13 @@ static void print_new_findings(ru_job *job) {
   ru_print_new_findings(&job->findings, &job->settings.options, job->comm, job->launch.rank);
 }
 
-static void read_settings(ru_job *job, const ru_init_call *call, int kokkos_version) {
+static void read_settings(ru_job *job, const ru_init_call *call) {
   begin_step(job, RU_STEP_SETTINGS, false);
   ru_settings *settings = &job->settings;
   ru_settings_read(settings, call->options, ru_environ(), ru_is_gpu_build(), &job->findings);
+  ru_choose_kokkos(job, call->options);
+  /* The program that follows runup_choose may have another Kokkos than this build. */
+  int kokkos_version = job->starts_program ? 0 : ru_kokkos.version;
   job->launch =
       ru_launch_read(ru_environ(), settings->local_rank_var[0] ? settings->local_rank_var : NULL);
   job->sibling_key = ru_sibling_key(&job->launch);
@@ -217,7 +220,7 @@ void ru_job_reset(ru_job *job) {
 
 void ru_sequence_start(ru_job *job, const ru_init_call *call) {
   /* Errors are held until MPI is up, since a rank that left now would hang the others. */
-  read_settings(job, call, ru_kokkos.version);
+  read_settings(job, call);
   note_started_runtime(job);
   job->is_hooked = call->start_mpi != NULL;
   bool mpi_can_start = ru_mpi_is_callable(job) && ru_identify_mpi(job);
@@ -249,7 +252,7 @@ static void choose_and_audit(ru_placement *placement, const ru_placement_input *
 
 void ru_sequence_choose(ru_job *job, const ru_init_call *call) {
   job->starts_program = true;
-  read_settings(job, call, 0); /* the Kokkos that follows may not be this build's */
+  read_settings(job, call);
   note_started_runtime(job);
   if (!ru_comm_find_clash().other_gets_calls)
     ru_identify_mpi(job);

@@ -33,6 +33,9 @@ void ru_settle_who_has_gpus(ru_job *job);
 /* Gives the rank's device to OpenACC and OpenMP. */
 void ru_bind_offloads(ru_job *job);
 
+/* Sets ru_kokkos. Call it once the settings have been read from the options that were `given`. */
+void ru_choose_kokkos(ru_job *job, const runup_options *given);
+
 /* Starts or adopts Kokkos, or prepares the environment for a framework that will start it. Call it
  * under the crash guard. */
 void ru_start_kokkos(ru_job *job, int *argc, char **argv);

@@ -1,4 +1,8 @@
-# The C++ scope guard.
+# The C++ guards.
+if(RUNUP_HAVE_KOKKOS AND RUNUP_HAVE_MPI AND NOT RUNUP_DEVICE STREQUAL "host"
+    AND (RUNUP_TEST_FULL OR RUNUP_TEST_GPU_KOKKOS))
+  include(kokkos_guard.cmake)
+endif()
 if(NOT RUNUP_TEST_FULL)
   return()
 endif()

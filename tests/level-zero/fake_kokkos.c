@@ -6,11 +6,9 @@
 #include "whole_lines.h"
 
 #include "base/text.h"
-#include "runtime/kokkos.h"
+#include "runtime/built_in_kokkos.h"
 
 #include <level_zero/ze_api.h>
-
-const ru_kokkos_traits ru_kokkos = {40600, true, .architectures = "", .has_own_numbers = true};
 
 static ru_text uuids[64];
 static int count, running = -1;
@@ -41,7 +39,7 @@ static void list_devices(void) {
   }
 }
 
-int ru_kokkos_number_of(const char *uuid) {
+static int number_of(const char *uuid) {
   list_devices();
   int number = count - 1;
   while (number >= 0 && !same(uuids[number].text, uuid))
@@ -49,20 +47,20 @@ int ru_kokkos_number_of(const char *uuid) {
   return number;
 }
 
-bool ru_kokkos_runs_on(const char *uuid) {
-  return running >= 0 && ru_kokkos_number_of(uuid) == running;
+static bool runs_on(const char *uuid) {
+  return number_of(uuid) == running;
 }
 
-bool ru_kokkos_running(void) {
+static bool is_running(void) {
   return running >= 0;
 }
 
-bool ru_kokkos_ended(void) {
+static bool has_ended(void) {
   return false;
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): the bridge's signature
-bool ru_kokkos_start(int *argc, char **argv, int device_id, char *error, size_t capacity) {
+static bool start(int *argc, char **argv, int device_id, char *error, size_t capacity) {
   (void)argc, (void)argv, (void)error, (void)capacity;
   const char *visible = getenv("KOKKOS_VISIBLE_DEVICES"); /* of one device, in these tests */
   running = visible && device_id == 0 ? (int)strtol(visible, NULL, 10) : device_id;
@@ -70,11 +68,17 @@ bool ru_kokkos_start(int *argc, char **argv, int device_id, char *error, size_t 
   return true;
 }
 
-int ru_kokkos_device(void) {
-  return -1;
-}
+static void end(void) {}
 
-void ru_kokkos_end(void) {}
+const runup_kokkos_bridge *ru_built_in_kokkos(void) {
+  static const runup_kokkos_bridge bridge = {sizeof bridge,           40600,
+                                             .uses_gpu = true,        .has_own_numbers = true,
+                                             .backend = "level-zero", .architectures = "",
+                                             .running = is_running,   .ended = has_ended,
+                                             .start = start,          .end = end,
+                                             .number_of = number_of,  .runs_on = runs_on};
+  return &bridge;
+}
 
 int main(int argc, char **argv) {
   const char *chosen = getenv("KOKKOS_RUNS_ON");

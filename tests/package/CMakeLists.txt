@@ -1,5 +1,13 @@
 # Users' projects that take runup in every supported way, from outside the checkout, and run a job.
-if(RUNUP_SANITIZE OR NOT (RUNUP_TEST_FULL OR RUNUP_TEST_GPU_KOKKOS OR RUNUP_LIBRARY_TYPE STREQUAL "STATIC"))
+set(tries_every_way OFF)
+if(RUNUP_TEST_FULL OR RUNUP_TEST_GPU_KOKKOS OR RUNUP_LIBRARY_TYPE STREQUAL "STATIC")
+  set(tries_every_way ON)
+endif()
+set(brings_own_kokkos OFF)
+if(NOT RUNUP_HAVE_KOKKOS AND NOT RUNUP_TEST_SMOKE AND RUNUP_TEST_MPI STREQUAL "mpich")
+  set(brings_own_kokkos ON)
+endif()
+if(RUNUP_SANITIZE OR NOT (tries_every_way OR brings_own_kokkos))
   return()
 endif()
 
@@ -48,6 +56,13 @@ runup_add_job(NAME package.install ${step_defaults} PROPERTY FIXTURES_SETUP ${fi
 runup_add_job(NAME package.clean ${step_defaults} PROPERTY FIXTURES_CLEANUP ${fixture}
   COMMAND ${steps} clean)
 set(after_install PROPERTY FIXTURES_REQUIRED ${fixture})
+
+if(brings_own_kokkos)
+  include(own_kokkos.cmake)
+endif()
+if(NOT tries_every_way)
+  return()
+endif()
 
 set(expected "")
 foreach(count RANGE 1 ${up_to_two})

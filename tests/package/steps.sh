@@ -8,7 +8,7 @@ folder=$WORK/$way.$language
 prefix=$WORK/moved
 
 with_cmake() {
-  "$CMAKE" -S "$WORK/consumer" -B "$folder" -C "$BUILD/tests/package/cache.cmake" \
+  "$CMAKE" -S "${source:-$WORK/consumer}" -B "$folder" -C "$BUILD/tests/package/cache.cmake" \
     "-DLANGUAGE=$language" "$@"
   "$CMAKE" --build "$folder"
 }
@@ -54,6 +54,12 @@ pkg-config) with_pkg_config ;;
 staging)
   with_cmake -DWAY=find "-Drunup_DIR=$prefix/$LIBDIR/cmake/runup" -DSTAGES=ON
   cp -R "$prefix" "$WORK/with blanks"
+  ;;
+own-kokkos)
+  source=$WORK/own_kokkos
+  cp -R "$here/own_kokkos" "$WORK"
+  cp "$here/../../docs/examples/halo_kokkos.cpp" "$source"
+  with_package "$prefix"
   ;;
 subdirectory)
   copy_source

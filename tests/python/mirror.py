@@ -12,7 +12,7 @@ from runup import _answers, _library, _options, _types
 NOT_IN_PYTHON = re.compile(
     "runup_choose|runup_buffer_.*|runup_tool_(listen|path_for_mask|hosts_of)"
 )
-NO_KEYWORD = re.compile(r"size|log_context|reserved(_\d+)?")
+NO_KEYWORD = re.compile(r"size|log_context|own_kokkos|reserved(_\d+)?")
 
 source = "".join(Path(header).read_text() for header in sys.argv[1:])
 source = re.sub(r"/\*.*?\*/|^#[^\n]*", "", source, flags=re.DOTALL | re.MULTILINE)

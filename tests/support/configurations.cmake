@@ -213,12 +213,12 @@ endfunction()
 runup_add_configuration(cuda-openmpi        cuda openmpi  KOKKOS MAIN FORTRAN CORE all)
 runup_add_configuration(cuda-openmpi-static cuda openmpi  KOKKOS STATIC SMOKE FORTRAN)
 runup_add_configuration(cuda-mpich          cuda mpich    FORTRAN OFFLOAD INTEL_MPI
-  CORE check doctor exec fortran hook intel-mpi meeting offload placement python slurm staging startup)
+  CORE check doctor exec fortran hook intel-mpi meeting offload package placement python slurm staging startup)
 runup_add_configuration(cuda-mpich5-abi     cuda mpich5)
 runup_add_configuration(cuda-openmpi5       cuda openmpi5
   CORE check doctor staging startup triage)
 runup_add_configuration(cuda-standin-kokkos cuda openmpi  STANDIN_KOKKOS
-  CORE check example parthenon startup)
+  CORE check cxx example parthenon startup)
 runup_add_configuration(cuda-serial         cuda serial   FORTRAN)
 runup_add_configuration(cuda-serial-kokkos  cuda serial   KOKKOS SMOKE)
 runup_add_configuration(hip-openmpi         hip  openmpi  KOKKOS MAIN FORTRAN OFFLOAD

@@ -71,6 +71,7 @@ class OptionsStruct(ctypes.Structure):
         ("memory_bind", c_uint),
         ("nic_bind", c_uint),
         ("reserved_2", c_int),
+        ("own_kokkos", c_void_p),
     ]
 
 

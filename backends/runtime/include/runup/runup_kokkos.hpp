@@ -1,14 +1,32 @@
-// The choice that runup_buffer_create makes, for Kokkos Views. runup need not be built with Kokkos.
+// The start-up with the program's own Kokkos, and Views that MPI can send. runup may have been
+// built with that Kokkos or without any.
 #ifndef RUNUP_RUNUP_KOKKOS_HPP
 #define RUNUP_RUNUP_KOKKOS_HPP
 
 #include <Kokkos_Core.hpp>
-#include <runup/runup.h>
+#include <runup/detail/kokkos_bridge.hpp>
+#include <runup/runup.hpp>
 
 #include <string>
 #include <utility>
 
 namespace runup {
+
+// These options, for a start with the Kokkos that this file is compiled against.
+inline runup_options with_own_kokkos(runup_options options) {
+  options.own_kokkos = detail::kokkos_bridge();
+  return options;
+}
+
+// A ScopeGuard that starts, checks and ends the program's own Kokkos.
+class KokkosGuard : public ScopeGuard {
+public:
+  KokkosGuard() : KokkosGuard(RUNUP_OPTIONS_INIT) {}
+  explicit KokkosGuard(const runup_options &options) : ScopeGuard(with_own_kokkos(options)) {}
+  KokkosGuard(int &argc, char **&argv) : KokkosGuard(argc, argv, RUNUP_OPTIONS_INIT) {}
+  KokkosGuard(int &argc, char **&argv, const runup_options &options)
+      : ScopeGuard(argc, argv, with_own_kokkos(options)) {}
+};
 
 using DeviceSpace = Kokkos::DefaultExecutionSpace::memory_space;
 
@@ -24,10 +42,10 @@ using StagingSpace = Kokkos::HostSpace;
 #endif
 
 namespace detail {
-// Without Kokkos, runup knows Kokkos's memory only as the allocator that the program has passed.
+// If runup has no Kokkos, it knows that memory only as the allocator that the program has passed.
 inline bool mpi_carries_views() {
   return runup_has(RUNUP_CAP_KOKKOS_DEVICE_MPI) != 0 &&
-         (RUNUP_HAVE_KOKKOS != 0 || runup_has(RUNUP_CAP_DEVICE_MPI) != 0);
+         (runup_query()->kokkos_version[0] != '\0' || runup_has(RUNUP_CAP_DEVICE_MPI) != 0);
 }
 } // namespace detail
 
