@@ -37,3 +37,5 @@ expect_no_layout(empty-list 1 "${list_is_empty}" list)
 expect_no_layout(no-ranks 2 "--ranks N" cores)
 expect_no_layout(no-share 2 "-c.*'0'" cores --ranks 1 -c 0)
 expect_no_layout(share-of-a-list 2 "-c.*--cpu-bind" map_cpu:0 -c 2)
+runup_add_job(NAME plan.layout.node-from-a-pipe NO_LAUNCHER FAILS STATUS 2 EXPECT pipe
+  COMMAND sh -c [[echo | "$0" plan --topology /dev/stdin --cpu-bind map_ldom:0]] $<TARGET_FILE:runup_cli>)

@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 typedef struct question {
   const char *topology, *ranks, *share, *svg;
@@ -20,8 +21,8 @@ typedef struct question {
 } question;
 
 static const char help[] =
-    "runup plan --topology FILE [--ranks N] [--cpus CPUS] [-c N | -d N] [--json | --srun] [--svg "
-    "FILE]\n"
+    "runup plan --topology FILE [--ranks N] [--cpus CPUS] [-c N | -d N] [--json | --srun]\n"
+    "           [--svg FILE]\n"
     "  Shows the devices that runup would choose on a node. It needs no GPU or launcher, and "
     "obeys\n"
     "  RUNUP_CPU_BIND, RUNUP_DEVICE_MAP, RUNUP_DEVICES_PER_RANK and RUNUP_SHARING=refuse.\n"
@@ -120,6 +121,10 @@ static int refuse_binding(const cpu_bind *bind) {
 
 /* A first plan, of unpinned ranks, reads the node and judges the count of ranks. */
 static int lay_out(const question *asked, cpu_bind *bind, int rank_count, int share) {
+  struct stat file;
+  if (stat(asked->topology, &file) == 0 && S_ISFIFO(file.st_mode))
+    return usage_error("this binding reads the node twice, so it needs a file and not the pipe",
+                       asked->topology);
   runup_plan *unpinned = make_plan(asked, rank_count, NULL);
   if (!unpinned)
     return EXIT_FAILURE;
