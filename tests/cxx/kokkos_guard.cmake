@@ -2,6 +2,7 @@
 add_library(runup_without_kokkos SHARED)
 runup_embed_without_kokkos(runup_without_kokkos)
 target_include_directories(runup_without_kokkos INTERFACE $<TARGET_PROPERTY:runup,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_options(runup_without_kokkos INTERFACE $<TARGET_PROPERTY:runup,INTERFACE_LINK_OPTIONS>)
 runup_add_test_program(kokkos_guard kokkos_guard.cpp LINK runup_without_kokkos MPI::MPI_C)
 runup_link_kokkos(kokkos_guard)
 

@@ -148,7 +148,12 @@ void initialize(const InitializationSettings &settings) {
 #endif
   state = State::running;
   mark("Kokkos::initialize");
-  scratch = kokkos_malloc("scratch", header_bytes); // so a full device stops it, like the real one
+  try {
+    scratch = kokkos_malloc("scratch", header_bytes);
+  } catch (...) { // a full device stops it, like the real one, which then does not count as started
+    state = State::fresh;
+    throw;
+  }
 }
 
 void initialize(int &argc, char **argv) {
