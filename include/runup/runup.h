@@ -141,6 +141,8 @@ typedef struct runup_allocator {
 } runup_allocator;
 #define RUNUP_ALLOCATOR_INIT RUNUP_SIZED_INIT(runup_allocator)
 
+typedef struct runup_kokkos_bridge runup_kokkos_bridge;
+
 /* runup_init copies this, with its strings and its allocator. The callbacks and their contexts
  * must stay valid until runup_finalize. */
 typedef struct runup_options {
@@ -185,7 +187,7 @@ typedef struct runup_options {
   int reserved_2; /* must be 0, like `reserved` */
 
   /* The program's Kokkos, in place of the one that runup was built with. See runup_kokkos.hpp. */
-  const struct runup_kokkos_bridge *own_kokkos;
+  const runup_kokkos_bridge *own_kokkos;
 } runup_options;
 #define RUNUP_OPTIONS_INIT RUNUP_SIZED_INIT(runup_options)
 

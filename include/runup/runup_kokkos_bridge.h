@@ -9,7 +9,7 @@
 extern "C" {
 #endif
 
-typedef struct runup_kokkos_bridge {
+struct runup_kokkos_bridge {
   size_t size;
   int version;          /* as KOKKOS_VERSION */
   bool uses_gpu;        /* through one of runup's back ends */
@@ -35,7 +35,7 @@ typedef struct runup_kokkos_bridge {
    * beneath Kokkos. The second needs a running Kokkos. */
   int (*number_of)(const char *uuid);
   bool (*runs_on)(const char *uuid);
-} runup_kokkos_bridge;
+};
 
 #ifdef __cplusplus
 }

@@ -10,7 +10,7 @@ from typing import Literal, get_args, get_origin
 from runup import _answers, _library, _options, _types
 
 NOT_IN_PYTHON = re.compile(
-    "runup_choose|runup_buffer_.*|runup_tool_(listen|path_for_mask|hosts_of)"
+    "runup_choose|runup_buffer_.*|runup_tool_(listen|path_for_mask|hosts_of|node_of)"
 )
 NO_KEYWORD = re.compile(r"size|log_context|own_kokkos|reserved(_\d+)?")
 
@@ -62,6 +62,7 @@ PLAIN = {
     "char*": ctypes.c_char_p,
     "void": None,
     "void*": ctypes.c_void_p,
+    "runup_kokkos_bridge*": ctypes.c_void_p,
     "runup_log_fn": _options.LogFunction,
     **dict.fromkeys(["int*", "char***", "MPI_Comm", "MPI_Comm*"], ctypes.c_void_p),  # opaque here
     **dict.fromkeys(enums, ctypes.c_uint),
