@@ -8,7 +8,7 @@ folder=$WORK/$way.$language
 prefix=$WORK/moved
 
 with_cmake() {
-  "$CMAKE" -S "$WORK/consumer" -B "$folder" -C "$BUILD/tests/package/cache.cmake" \
+  "$CMAKE" -S "${source:-$WORK/consumer}" -B "$folder" -C "$BUILD/tests/package/cache.cmake" \
     "-DLANGUAGE=$language" "$@"
   "$CMAKE" --build "$folder"
 }
@@ -61,6 +61,12 @@ asks-mpi)
   [[ $("${build[@]}" 2>&1) == *"is not CUDA-aware"* ]]
   read -ra flags < <(PKG_CONFIG_PATH=$prefix/$LIBDIR/pkgconfig pkg-config --cflags --libs runup-gpu-aware-mpi)
   "${build[@]}" "${flags[@]}"
+  ;;
+own-kokkos)
+  source=$WORK/own_kokkos
+  cp -R "$here/own_kokkos" "$WORK"
+  cp "$here/../../docs/examples/halo_kokkos.cpp" "$source"
+  with_package "$prefix"
   ;;
 subdirectory)
   copy_source
