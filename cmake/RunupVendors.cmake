@@ -1,6 +1,7 @@
 # The GPU vendors, in the order in which RUNUP_BACKEND=auto looks for them. An entry is
 #
 #   runup_vendor(<back end> <company> <what is missing if it is not found> [KOKKOS_LINKS_DRIVER]
+#                MPI_NAMES <x of each MPIX_Query_<x>_support, Open MPI's first>...
 #                [KOKKOS <Kokkos's back end for it, if that has another name>]
 #                [DEFINITIONS <for its headers>...] [LANGUAGE <CMake's for it>] [PARENT_HAS <name>...])
 #
@@ -18,7 +19,7 @@ macro(runup_vendor backend company missing)
   list(APPEND RUNUP_GPU_BACKENDS ${backend})
   list(APPEND RUNUP_VENDORS ${company})
   set(runup_${backend}_MISSING "${missing}")
-  cmake_parse_arguments(runup_${backend} KOKKOS_LINKS_DRIVER "LANGUAGE;KOKKOS" "DEFINITIONS;PARENT_HAS" ${ARGN})
+  cmake_parse_arguments(runup_${backend} KOKKOS_LINKS_DRIVER "LANGUAGE;KOKKOS" "DEFINITIONS;MPI_NAMES;PARENT_HAS" ${ARGN})
   list(APPEND RUNUP_SIGNS_OF_GPU_USE ${runup_${backend}_PARENT_HAS})
   list(APPEND RUNUP_GPU_LANGUAGES ${runup_${backend}_LANGUAGE})
 endmacro()
@@ -45,7 +46,7 @@ function(runup_first_backend_found result)
 endfunction()
 
 runup_vendor(cuda NVIDIA "cuda_runtime_api.h and libcudart, which were not found. Set CUDAToolkit_ROOT."
-  KOKKOS_LINKS_DRIVER LANGUAGE CUDA PARENT_HAS CUDAToolkit_BIN_DIR CUDA_TOOLKIT_ROOT_DIR CUDA::cudart)
+  MPI_NAMES cuda KOKKOS_LINKS_DRIVER LANGUAGE CUDA PARENT_HAS CUDAToolkit_BIN_DIR CUDA_TOOLKIT_ROOT_DIR CUDA::cudart)
 # FindCUDAToolkit insists on nvcc, which a C caller of the runtime does not need.
 macro(runup_find_cuda)
   find_program(RUNUP_NVCC nvcc)
@@ -62,7 +63,7 @@ endmacro()
 
 runup_vendor(hip AMD
   "hip/hip_runtime_api.h and libamdhip64, which were not found. Set ROCM_PATH, or install libamdhip64-dev."
-  DEFINITIONS __HIP_PLATFORM_AMD__=1 LANGUAGE HIP PARENT_HAS hip_DIR hip::host)
+  MPI_NAMES rocm hip DEFINITIONS __HIP_PLATFORM_AMD__=1 LANGUAGE HIP PARENT_HAS hip_DIR hip::host)
 # HIP's own package wants hipcc's clang and the device libraries; the runtime alone is enough.
 macro(runup_find_hip)
   runup_find_library(hip hip/hip_runtime_api.h amdhip64 ${hip_ROOT} ${ROCM_PATH} $ENV{HIP_PATH}
@@ -70,7 +71,8 @@ macro(runup_find_hip)
 endmacro()
 
 runup_vendor(level-zero Intel
-  "level_zero/ze_api.h and libze_loader, which were not found. Set LEVEL_ZERO_ROOT, or install libze-dev." KOKKOS sycl)
+  "level_zero/ze_api.h and libze_loader, which were not found. Set LEVEL_ZERO_ROOT, or install libze-dev."
+  MPI_NAMES ze KOKKOS sycl)
 macro(runup_find_level_zero)
   runup_find_library(level-zero level_zero/ze_api.h ze_loader)
 endmacro()

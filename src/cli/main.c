@@ -18,7 +18,7 @@ static const struct {
      "Find the variables that make device buffers work under a launcher line, by trying them.",
      triage_main},
     {"plan",
-     "--topology FILE [--ranks N] [--cpus CPUS | --cpu-bind CPUS] [--json | --srun] [--svg FILE]",
+     "--topology FILE [--ranks N] [--cpus CPUS [-c N]] [--json | --srun] [--svg FILE]",
      "Show the devices that runup would choose on any node, with no GPU or launcher.", plan_main},
     {"watch", "[--races] -- PROGRAM...",
      "Say which memory an unchanged program hands to which MPI, and find its missing waits.",

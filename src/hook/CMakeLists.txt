@@ -2,6 +2,21 @@ if(NOT RUNUP_CAN_WRAP_MPI)
   return()
 endif()
 
+# An install folder, relative or absolute, as the exported targets must name it.
+function(runup_installed_path result folder)
+  cmake_path(ABSOLUTE_PATH folder BASE_DIRECTORY "/@prefix@")
+  string(REPLACE "/@prefix@" "$<INSTALL_PREFIX>" folder "${folder}")
+  set(${result} "${folder}" PARENT_SCOPE)
+endfunction()
+
+# A Fortran program names none of the library's symbols, and may name MPI first. The option holds a path,
+# since a program in a subfolder may not see the imported target.
+function(runup_keep_linked target)
+  runup_installed_path(folder "${CMAKE_INSTALL_LIBDIR}")
+  set(file "$<BUILD_INTERFACE:$<TARGET_FILE:${target}>>$<INSTALL_INTERFACE:${folder}/lib${target}.so>")
+  target_link_options(${target} INTERFACE "LINKER:--push-state,--no-as-needed,${file},--pop-state")
+endfunction()
+
 # runup_add_hook(name map source...) makes runup::<name>: the hook, and these sources. `map` is the
 # linker's list of what it exports.
 function(runup_add_hook name map)
@@ -21,9 +36,7 @@ function(runup_add_hook name map)
     LINK_DEPENDS "${map}"
     INSTALL_RPATH_USE_LINK_PATH ON)
   target_link_options(${target} PRIVATE "LINKER:--version-script=${map}")
-  # A Fortran program names none of its symbols, and may name MPI first.
-  target_link_options(${target} INTERFACE
-    "LINKER:--push-state,--no-as-needed,$<TARGET_FILE:runup::${name}>,--pop-state")
+  runup_keep_linked(${target})
   install(TARGETS ${target} EXPORT runup)
 endfunction()
 

@@ -28,7 +28,7 @@ static void append_call(const ru_call_cost *row, char seen[RU_SENTENCES_SIZE]) {
               ru_rounded_size(row->cost.bytes / row->cost.buffers).text);
 }
 
-/* Each of these prices is far above any GPU's. Level Zero's copies follow no kernels. */
+/* Each of these prices is far above any GPU's. On a GPU with tiles, copies follow no kernels. */
 static bool has_waited_for_kernels(ru_cost cost) {
   double explained =
       (1e-3 * (double)cost.waits) + (2e-5 * (double)cost.rows) + (1e-8 * (double)cost.bytes);

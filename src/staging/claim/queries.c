@@ -31,18 +31,11 @@ static int answer(const char *name) {
     return answer(__func__);                                                                       \
   }
 
-#if RUNUP_HAVE_CUDA
-QUERY(MPIX_Query_cuda_support)
-#elif RUNUP_HAVE_HIP
-QUERY(MPIX_Query_hip_support)
-QUERY(MPIX_Query_rocm_support)
-#else
-QUERY(MPIX_Query_ze_support)
-#endif
+RU_QUERIES /* from the build: a QUERY for each name of this vendor's GPUs */
 
-RUNUP_API int
-MPIX_GPU_query_support(int gpu_type,
-                       int *is_supported); // NOLINT(readability-redundant-declaration)
+    RUNUP_API int
+    MPIX_GPU_query_support(int gpu_type,
+                           int *is_supported); // NOLINT(readability-redundant-declaration)
 int MPIX_GPU_query_support(int gpu_type, int *is_supported) {
   int (*next)(int, int *);
   if (is_supported && gpu_type == ru_backend->mpi.mpich_gpu_type && claims()) {

@@ -21,7 +21,7 @@ static atomic_uint calls;
 
 static _Thread_local const char *current_call;
 
-/* The CPU can use managed memory, and Level Zero's driver mends the faults that this takes. */
+/* The CPU can use managed memory, and some drivers mend the faults that this takes. */
 void ru_crash_watch_enter(const char *call, const ru_pointer_info *memory) {
   if (memory->kind == RU_HOST_MEMORY || memory->kind == RU_MANAGED_MEMORY)
     return;
