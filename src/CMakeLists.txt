@@ -13,11 +13,11 @@ add_library(runup_base OBJECT
 add_library(runup_objects OBJECT
   api/buffer.c api/check_and_measure.c api/current_job.c api/lifecycle.c api/own_record.c
   api/own_tools.c api/plan.c api/queries.c api/report.c
-  check/check.c check/conclusions.c check/config.c check/mpi_library.c check/results.c check/run.c
-  check/sick_nodes.c check/speed.c check/staging_decision.c
+  check/check.c check/conclusions.c check/config.c check/mixed_pairs.c check/mpi_library.c
+  check/results.c check/run.c check/sick_nodes.c check/speed.c check/staging_decision.c
   check/remedies/evidence.c check/remedies/host_remedy.c check/remedies/remedy.c
   check/trials/block.c check/trials/decoy.c check/trials/pattern.c check/trials/policy.c
-  check/trials/routes.c check/trials/session.c check/trials/trial.c
+  check/trials/routes.c check/trials/session.c check/trials/shapes.c check/trials/trial.c
   findings/agreement.c findings/exclusion.c findings/findings.c findings/host_set.c findings/log.c
   findings/rank_set.c
   guard/crash_guard.c guard/watchdog.c

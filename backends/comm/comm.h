@@ -130,7 +130,7 @@ typedef struct ru_message {
 enum { RU_MAX_MESSAGES = 80 };
 enum { RU_MOST_BOUNDED_RANKS = 12 }; /* in the groups of check/trials/routes.h */
 
-/* A runup_operation, or one of these, which are tried only for staging. */
+/* A runup_operation, or one of these, which are tried only for staging or by doctor. */
 typedef unsigned ru_operation;
 enum {
   RU_OP_REDUCE = 64,
@@ -142,6 +142,8 @@ enum {
   RU_OP_IALLTOALL,
   RU_OP_DERIVED_TYPE, /* point-to-point, in eight pieces that are out of order */
   RU_OP_MIXED,        /* two messages to oneself: into host memory, and out of it */
+  RU_OP_TO_DEVICE,    /* point-to-point, and the caller gives host memory to send from */
+  RU_OP_TO_HOST,      /* the same, to receive into */
   RU_OP_PACK          /* from one buffer to the other, with MPI_Pack and MPI_Unpack */
 };
 

@@ -222,6 +222,8 @@ typedef struct transfer {
 static bool run_two_sided(ru_operation operation, ru_link link, ru_message message, char *error) {
   switch (operation) {
   case RUNUP_OP_P2P:
+  case RU_OP_TO_DEVICE:
+  case RU_OP_TO_HOST:
     return exchange(link, &message, 1, MPI_BYTE, error);
   case RU_OP_DERIVED_TYPE:
     return exchange_in_pieces(link, message, error);

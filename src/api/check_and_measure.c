@@ -1,6 +1,7 @@
-/* runup_check and runup_measure. */
+/* runup_check and runup_measure, and what doctor adds to them. */
 #include "api/lifecycle.h"
 
+#include "api/own_tools.h"
 #include "base/sized.h"
 
 #include <string.h>
@@ -21,6 +22,14 @@ runup_status runup_check(const runup_check_options *options) {
   request.ops = ours.check_ops & RU_ALL_OPS;
   request.deep = ours.deep != 0;
   ru_sequence_check(job, &request);
+  return ru_end_transfers(ru_conclude(job));
+}
+
+runup_status runup_tool_check_mixed_pairs(void) {
+  ru_job *job = ru_begin_transfers(__func__);
+  if (!job)
+    return RUNUP_ERR_STATE;
+  ru_sequence_check_mixed_pairs(job);
   return ru_end_transfers(ru_conclude(job));
 }
 

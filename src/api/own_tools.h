@@ -10,6 +10,10 @@
 /* Call it before runup_init, whose options must turn the trace on. */
 RUNUP_API void runup_tool_listen(ru_listener listener);
 
+/* Collective, after the last check. It tries messages between host and device memory on the routes
+ * that have passed, and may crash the job. */
+RUNUP_API runup_status runup_tool_check_mixed_pairs(void);
+
 /* After runup_choose, for a device that has a `path`: the path by which a mask names it. */
 RUNUP_API void runup_tool_path_for_mask(int index, char *path, size_t capacity);
 

@@ -7,6 +7,9 @@
 void ru_check_device_buffers(const ru_check_input *in, const ru_check_request *request,
                              ru_check_results *results);
 
+/* Collective, after that. It may crash the job, and it adds to the results' reason. */
+void ru_check_mixed_pairs(const ru_check_input *in, ru_check_results *results);
+
 /* Collective. The figures are 0 if the job has no such route, or no GPU. */
 runup_status ru_measure_route(const ru_check_input *in, const ru_check_results *results,
                               runup_route route, runup_speed *speed);

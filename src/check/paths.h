@@ -30,9 +30,16 @@ enum {
   RU_PATH_DERIVED_ON_NODE,
   RU_PATH_DERIVED_BETWEEN_NODES,
   RU_PATH_PACK,
-  /* A message between host and device memory. It is not tried between ranks: there Open MPI first
-   * has the kernel copy it, which fails harmlessly on device memory but would land in the decoy. */
+  /* A message between host and device memory. The check does not try it between ranks: there Open
+   * MPI first has the kernel copy it, which fails harmlessly on device memory but would land in the
+   * decoy. */
   RU_PATH_MIXED_SELF,
+
+  /* Only doctor tries those between ranks, with no decoy. */
+  RU_PATH_TO_DEVICE_ON_NODE,
+  RU_PATH_TO_HOST_ON_NODE,
+  RU_PATH_TO_DEVICE_BETWEEN_NODES,
+  RU_PATH_TO_HOST_BETWEEN_NODES,
   RU_ALL_PATH_COUNT
 };
 

@@ -11,6 +11,8 @@
   }
 #define EXTRA(name, operation, route, kind)                                                        \
   { name, "", RU_OP_##operation, RUNUP_ROUTE_##route, RUNUP_OPS_##kind, .is_bounded = true }
+#define MIXED(name, operation, route)                                                              \
+  { name, "", RU_OP_##operation, RUNUP_ROUTE_##route, .ops = 0 }
 
 const ru_path ru_paths[RU_ALL_PATH_COUNT] = {
     [RU_PATH_SELF] = P2P("self", SELF),
@@ -44,6 +46,12 @@ const ru_path ru_paths[RU_ALL_PATH_COUNT] = {
     [RU_PATH_MIXED_SELF] =
         EXTRA("a message to itself through host memory", MIXED, SELF, COLLECTIVES),
     [RU_PATH_PACK] = EXTRA("MPI_Pack and MPI_Unpack", PACK, SELF, COLLECTIVES),
+    [RU_PATH_TO_DEVICE_ON_NODE] = MIXED("host to device, on-node", TO_DEVICE, ON_NODE),
+    [RU_PATH_TO_HOST_ON_NODE] = MIXED("device to host, on-node", TO_HOST, ON_NODE),
+    [RU_PATH_TO_DEVICE_BETWEEN_NODES] =
+        MIXED("host to device, between-nodes", TO_DEVICE, BETWEEN_NODES),
+    [RU_PATH_TO_HOST_BETWEEN_NODES] =
+        MIXED("device to host, between-nodes", TO_HOST, BETWEEN_NODES),
 };
 
 const char *const ru_memory_names[] = {[RUNUP_MEMORY_PLAIN] = "plain",
@@ -95,14 +103,18 @@ bool ru_result_is_listed(const ru_check_results *results, runup_memory memory, i
 
 ru_text ru_describe_transfer(int path, size_t bytes, int from, int to) {
   ru_text words = {"an 8-byte message"};
-  if (!ru_is_p2p(path) || bytes != 8)
-    RU_FORMAT(words.text, "%s of %s", ru_is_p2p(path) ? "a message" : ru_paths[path].name,
+  bool is_message = ru_is_p2p(path) || ru_is_mixed_pair(path);
+  if (!is_message || bytes != 8)
+    RU_FORMAT(words.text, "%s of %s", is_message ? "a message" : ru_paths[path].name,
               ru_size_to_text(bytes).text);
   if (path == RU_PATH_SELF)
     RU_APPEND(words.text, " from a rank to itself");
-  else if (ru_is_p2p(path))
+  else if (is_message)
     RU_APPEND(words.text, " from rank %d to rank %d %s", from, to,
-              path == RU_PATH_ON_NODE ? "within a node" : "between nodes");
+              ru_paths[path].route == RUNUP_ROUTE_ON_NODE ? "within a node" : "between nodes");
+  if (ru_is_mixed_pair(path))
+    RU_APPEND(words.text, ", from %s memory",
+              ru_paths[path].operation == RU_OP_TO_HOST ? "device to host" : "host to device");
   return words;
 }
 

@@ -28,6 +28,11 @@ static inline bool ru_is_p2p(int path) {
   return ru_paths[path].operation == RUNUP_OP_P2P;
 }
 
+/* A message between two ranks, with host memory at one end and device memory at the other. */
+static inline bool ru_is_mixed_pair(int path) {
+  return ru_paths[path].operation == RU_OP_TO_DEVICE || ru_paths[path].operation == RU_OP_TO_HOST;
+}
+
 /* A ranking. One fault shows differently on the two ends of a transfer, and the later cause is
  * reported, since it says more. */
 typedef enum ru_cause {
@@ -45,7 +50,7 @@ typedef struct ru_outcome {
   runup_verdict verdict;
   ru_cause cause;
   bool host_fails_too;
-  int rank, peer; /* that saw the failure, and that sent to it or -1 */
+  int rank, peer; /* that saw the failure, and that sent to it in a message */
   size_t bytes, offset;
   char detail[RU_COMM_ERROR_SIZE];
   double least_seconds, most_seconds; /* of each rank's quickest transfer; 0 if none has one */

@@ -7,28 +7,6 @@
 #include "findings/log.h"
 #include "runtime/kokkos.h"
 
-enum { KIB = 1 << 10, MIB = 1 << 20, FAR = 128 * KIB + 64 }; /* FAR is past any first page */
-
-/* Whole 2 MiB units, so that the driver puts no other allocation on the same pages. */
-enum { BLOCK_BYTES = 6 * MIB, DEEP_BLOCK_BYTES = 130 * MIB };
-
-/* Sizes fall between the protocol thresholds of common MPI libraries, and each is at most 8 times
- * the one before it. */
-static const ru_shape smallest[] = {{8, FAR}, {0}};
-static const ru_shape larger[] = {{64, FAR},
-                                  {512, FAR},
-                                  {2 * KIB, FAR},
-                                  {6 * KIB, 0},
-                                  {12 * KIB, FAR},
-                                  {25800, FAR + 4},
-                                  {48 * KIB, 0},
-                                  {96 * KIB, FAR},
-                                  {256 * KIB, FAR},
-                                  {2 * MIB, FAR},
-                                  {0}};
-static const ru_shape largest[] = {{8 * MIB, FAR + 4}, {64 * MIB, FAR}, {0}};
-static const ru_shape for_groups[] = {{64, FAR}, {256 * KIB, FAR}, {0}};
-
 /* Pool memory that is tried only in case the program uses it. */
 static bool is_extra_pool(const ru_run *run, runup_memory memory) {
   return memory == RUNUP_MEMORY_POOL && !run->config.deep;
@@ -84,7 +62,7 @@ static ru_outcome try_and_trace(ru_run *run, ru_block *block, int path, const ru
   if (!ru_is_p2p(path))
     return outcome;
   ru_trace_failure(&run->session, block, path, shapes, &outcome, suspicion_about(run, block));
-  if (shapes == larger && !run->has_found_slow_node)
+  if (shapes == ru_larger_shapes && !run->has_found_slow_node)
     run->has_found_slow_node = ru_trace_slowness(&run->session, block, path, shapes, &outcome);
   return outcome;
 }
@@ -140,8 +118,9 @@ static void check_burst(ru_run *run, ru_block *block, int path) {
 }
 
 static void check_route(ru_run *run, ru_block *block, int path) {
-  if (works_for(run, block, path, smallest) && works_for(run, block, path, larger) &&
-      run->config.deep && works_for(run, block, path, largest))
+  if (works_for(run, block, path, ru_smallest_shapes) &&
+      works_for(run, block, path, ru_larger_shapes) && run->config.deep &&
+      works_for(run, block, path, ru_largest_shapes))
     check_burst(run, block, path);
   trace_result(run, block->source.memory, path);
 }
@@ -155,8 +134,8 @@ static void check_other_operations(ru_run *run, ru_block *block) {
         in->gpu_ranks.size == 1 && (operation == RUNUP_OP_BCAST || operation == RUNUP_OP_IBCAST);
     if (ru_is_p2p(path) || !(ru_paths[path].ops & run->config.ops) || moves_nothing)
       continue;
-    if (passes_control(run, memory, path, for_groups))
-      works_for(run, block, path, for_groups);
+    if (passes_control(run, memory, path, ru_group_shapes))
+      works_for(run, block, path, ru_group_shapes);
     trace_result(run, memory, path);
   }
 }
@@ -180,7 +159,7 @@ static void check_for_staging(ru_run *run, ru_block *block) {
         (path < RU_PATH_COUNT && known[path].verdict != RUNUP_UNTESTED) ||
         (ru_has_peers(path) && known[ru_paths[path].route].verdict != RUNUP_WORKS))
       continue;
-    run->for_staging[path] = try_on_device(run, block, path, for_groups);
+    run->for_staging[path] = try_on_device(run, block, path, ru_group_shapes);
     ru_trace(&in->settings->options, in->gpu_ranks.rank, (ru_event){0},
              "result for staging, %s: %s", ru_paths[path].name,
              ru_verdict_names[run->for_staging[path].verdict]);
@@ -273,9 +252,9 @@ static bool host_messages_work(ru_run *run) {
   runup_memory memory = run->results.program_memory;
   for (int path = 0; path < RU_PATH_COUNT; path++)
     if (has_route(run, memory, path) &&
-        !(passes_control(run, memory, path, smallest) &&
-          passes_control(run, memory, path, larger) &&
-          (!run->config.deep || passes_control(run, memory, path, largest))))
+        !(passes_control(run, memory, path, ru_smallest_shapes) &&
+          passes_control(run, memory, path, ru_larger_shapes) &&
+          (!run->config.deep || passes_control(run, memory, path, ru_largest_shapes))))
       return false;
   return true;
 }
@@ -314,7 +293,7 @@ void ru_run_check(ru_run *run, const ru_check_input *in, const ru_check_request 
   ru_check_config *config = &run->config;
   ru_evidence *evidence = &run->session.evidence;
   ru_device_error error = {0};
-  size_t block_bytes = config->deep ? DEEP_BLOCK_BYTES : BLOCK_BYTES;
+  size_t block_bytes = config->deep ? RU_DEEP_BLOCK_BYTES : RU_BLOCK_BYTES;
   ru_session_begin(&run->session, in, &run->results);
   if (!ru_block_allocate(&run->control, (ru_source){.on_host = true}, block_bytes, &error))
     ru_raise_out_of_memory(in->findings);

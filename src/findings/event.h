@@ -20,6 +20,7 @@ typedef struct ru_event {
   ru_remedy_set remedies; /* for the failure, or in case MPI dies in the transfer */
   bool is_open_mpi;       /* known in transfers and failures */
   const char *text;       /* for people; NULL in a failure */
+  const char *advice;     /* for them too, in case MPI dies now; or NULL */
 } ru_event;
 
 typedef struct ru_listener {

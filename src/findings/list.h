@@ -57,6 +57,7 @@ typedef enum ru_phase {
   ROW(DEVICE_MOVED, "device-moved", RUNTIME, PLACEMENT)                                            \
   ROW(HOST_MPI_BROKEN, "host-mpi-broken", CHECK, MPI)                                              \
   ROW(DEVICE_MPI_BROKEN, "device-mpi-broken", CHECK, DEVICE_MPI)                                   \
+  ROW(DEVICE_MPI_MIXED, "device-mpi-mixed", CHECK, DEVICE_MPI)                                     \
   ROW(DEVICE_MPI_UNTESTED, "device-mpi-untested", CHECK, DEVICE_MPI)                               \
   ROW(DEVICE_MPI_UNCLAIMED, "device-mpi-unclaimed", CHECK, DEVICE_MPI)                             \
   ROW(DEVICE_MPI_SLOW, "device-mpi-slow", CHECK, DEVICE_MPI)                                       \

@@ -92,6 +92,7 @@ void ru_watch_end(void);
 void ru_sequence_start(ru_job *job, const ru_init_call *call);
 void ru_sequence_choose(ru_job *job, const ru_init_call *call);
 void ru_sequence_check(ru_job *job, const ru_check_request *request);
+void ru_sequence_check_mixed_pairs(ru_job *job);
 
 void ru_sequence_end(ru_job *job);
 

@@ -299,6 +299,14 @@ void ru_sequence_check(ru_job *job, const ru_check_request *request) {
   check_device_buffers(job, request);
 }
 
+void ru_sequence_check_mixed_pairs(ru_job *job) {
+  ru_check_input in = ru_job_check_input(job);
+  begin_step(job, RU_STEP_CHECK, false);
+  ru_check_mixed_pairs(&in, &job->results);
+  agree(job);
+  end_step(job);
+}
+
 void ru_sequence_end(ru_job *job) {
   if (job->kokkos_started)
     ru_kokkos_end();

@@ -72,6 +72,7 @@ runup_add_job(NAME doctor.causes-stay-apart NODES node1:2,node2:1,node3:1,node4:
 runup_add_job(NAME doctor.hosts NODES n08:1,n09:1,n10:1,n12:1,login:1 SIM ENV RUNUP_DEVICE_MPI=off
   EXPECT ".hosts.: .[ \n]+.login.,[ \n]+.n08.,[ \n]+.n09.,[ \n]+.n10.,[ \n]+.n12.\n" COMMAND ${doctor} --json)
 
+include(mixed_pairs.cmake)
 include(sick_nodes.cmake)
 
 find_program(have_script script)

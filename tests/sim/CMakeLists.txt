@@ -66,8 +66,8 @@ endif()
 
 if(RUNUP_HAVE_MPI)
   runup_add_sim_library(runup_shim runup_shim
-    shim/collectives.c shim/identity.c shim/one_sided.c shim/point_to_point.c shim/requests.c
-    shim/rules.c shim/stage.c shim/startup.c)
+    shim/collectives.c shim/identity.c shim/mixed_pairs.c shim/one_sided.c shim/point_to_point.c
+    shim/requests.c shim/rules.c shim/stage.c shim/startup.c)
   target_link_libraries(runup_shim PRIVATE runup_sim MPI::MPI_C Threads::Threads ${CMAKE_DL_LIBS})
   foreach(vendor cuda hsa ze)
     runup_add_sim_library(runup_sim_gtl_${vendor} mpi_gtl_${vendor} shim/gtl.c)

@@ -81,6 +81,12 @@ runup_add_job(NAME triage.no-cure-but-required ${job} ENV RUNUP_DEVICE_MPI=requi
   COMMAND ${cure} ${line})
 runup_add_job(NAME triage.abort ${job} SHIM ENV RUNUP_TRACE=off SHIM_FAULT=mpi-abort,route=on-node
   EXPECT "${job_dies}" "cure <export RUNUP_DEVICE_MPI='off'>" COMMAND ${cure} ${line})
+runup_add_job(NAME triage.mixed-pairs.abort ${job} SHIM ENV SHIM_FAULT=mpi-abort,mixed=to-device
+  EXPECT_WRAPPED "${job_dies}.*host to device.*Try:.*runup stage" "status 0, cure <export RUNUP_DEVICE_MPI='off'>"
+  COMMAND ${cure} ${line})
+runup_add_job(NAME triage.mixed-pairs.wrong-data ${job} SHIM ENV SHIM_FAULT=flip,mixed=to-host FI_PROVIDER=efa
+  EXPECT_WRAPPED "device-mpi-mixed.*runup stage" "job 2 <FI_EFA_ENABLE_SHM_TRANSFER=0>" "status 0, cure <>"
+  COMMAND ${cure} ${line})
 runup_add_job(NAME triage.no-device ${job} ENV SIM_DEVICES=0 EXPECT no-device "status 1, cure <>"
   REJECT "${launcher_fails}" ${one_job} COMMAND ${cure} ${line})
 runup_add_job(NAME triage.bad-flag ${job} EXPECT "${launcher_fails}.*no-such-flag" "status 1, cure <>"

@@ -37,6 +37,8 @@ void ru_session_end(ru_session *session) {
 
 ru_remedy_set ru_session_append_remedies(ru_session *session, runup_memory memory, int path,
                                          ru_cause cause, char *text, size_t capacity) {
+  if (ru_is_mixed_pair(path)) /* what mends a route may mend these messages on it */
+    path = (int)ru_paths[path].route;
   bool about_plain = memory == RUNUP_MEMORY_PLAIN && ru_is_p2p(path);
   ru_failure failure = {memory, path, cause, session->some_works,
                         !about_plain && session->results->plain_is_usable};
@@ -68,6 +70,15 @@ void ru_session_allow_slow_peers(const ru_session *session) {
           .text);
 }
 
+void ru_append_way_past_mixed_pairs(char *text, size_t capacity) {
+  ru_append(text, capacity, "%sKeep both ends of each message in one kind of memory.",
+            text[0] ? " " : "");
+  if (RUNUP_HAVE_STAGING) /* under the check, staging sends device messages direct if those pass */
+    ru_append(text, capacity,
+              " Or start every rank with `runup stage -- PROGRAM`; `runup exec --staging` helps "
+              "only with RUNUP_DEVICE_MPI=off.");
+}
+
 void ru_session_announce(ru_session *session, ru_source source, int path, size_t bytes) {
   const ru_check_input *in = session->in;
   if (in->settings->options.trace != RUNUP_TRACE_ON)
@@ -78,6 +89,10 @@ void ru_session_announce(ru_session *session, ru_source source, int path, size_t
   if (!source.on_host)
     event.remedies = ru_session_append_remedies(session, source.memory, path, RU_CAUSE_NONE,
                                                 remedies, sizeof remedies);
+  if (ru_is_mixed_pair(path)) {
+    ru_append_way_past_mixed_pairs(remedies, sizeof remedies);
+    event.advice = remedies;
+  }
   /* No guard sees MPI_Abort, so a known cause of one is named beforehand. */
   bool warns = remedies[0] && path == RU_PATH_ON_NODE && session->evidence.peers_hidden &&
                session->results->outcomes[source.memory][path].verdict == RUNUP_UNTESTED;
@@ -108,9 +123,12 @@ static void write_remedy(ru_session *session, ru_source source, int path, size_t
     ru_append_host_remedies(&session->evidence, path, bytes, remedy, room);
   else
     ru_session_append_remedies(session, source.memory, path, RU_CAUSE_NONE, remedy, room);
+  if (ru_is_mixed_pair(path))
+    ru_append_way_past_mixed_pairs(remedy, capacity);
   ru_append(remedy, capacity, "%s%s", remedy[0] ? " " : "",
             setting_that_skips(session, source, path));
-  if (!source.on_host && RUNUP_HAVE_STAGING && ru_paths[path].ops != RUNUP_OPS_ONE_SIDED)
+  if (!source.on_host && RUNUP_HAVE_STAGING && ru_paths[path].ops != RUNUP_OPS_ONE_SIDED &&
+      !ru_is_mixed_pair(path))
     ru_append(
         remedy, capacity,
         " `runup stage` tries nothing, and copies messages and collectives through the host.");
@@ -148,7 +166,7 @@ void ru_session_guard(ru_session *session, const ru_block *block, int path, ru_l
   ru_source source = block->source;
   bool peers_are_ready = source.on_host || await_peers(session, path, link);
   ru_text transfer = ru_describe_transfer(path, bytes, link.comm.rank, link.to);
-  if (ru_is_p2p(path) && path != RU_PATH_SELF)
+  if ((ru_is_p2p(path) && path != RU_PATH_SELF) || ru_is_mixed_pair(path))
     RU_APPEND(transfer.text, ", while it received one from rank %d", link.from);
   const char *blame = source.on_host ? " MPI itself is at fault, and not the GPU." : "";
   char seen[RU_SENTENCES_SIZE];

@@ -33,6 +33,9 @@ void ru_session_end(ru_session *session);
 ru_remedy_set ru_session_append_remedies(ru_session *session, runup_memory memory, int path,
                                          ru_cause cause, char *text, size_t capacity);
 
+/* For an MPI that fails on messages between host and device memory. */
+void ru_append_way_past_mixed_pairs(char *text, size_t capacity);
+
 /* Under RUNUP_TRACE it names the next transfer. It is collective then, so that the line is printed
  * before any rank can abort. */
 void ru_session_announce(ru_session *session, ru_source source, int path, size_t bytes);

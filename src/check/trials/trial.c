@@ -53,7 +53,9 @@ static bool copy(const trial *each, void *target, const void *source, size_t byt
 
 /* Where the CPU writes or reads the bytes that belong at this address. */
 static void *host_copy_of(const trial *each, char *address) {
-  return each->block->source.on_host ? address : each->session->scratch;
+  const ru_block *block = each->block;
+  bool is_in_block = (uintptr_t)address - (uintptr_t)block->allocation < block->bytes;
+  return is_in_block && !block->source.on_host ? each->session->scratch : address;
 }
 
 static bool gets_a_share(ru_operation operation) {
@@ -75,7 +77,7 @@ static ru_message prepare(trial *each, uint32_t salt, ru_operation operation, ru
     each->shape.bytes /= (size_t)link.comm.size;
   ru_pattern sent = ru_pattern_of_rank(salt, link.comm.rank);
   each->expected = ru_pattern_expected(salt, operation, link, bytes);
-  each->peer = operation == RUNUP_OP_P2P ? link.from : -1;
+  each->peer = link.from;
   memset(host_copy_of(each, each->region), guard_of(each), region_bytes(each->shape));
   copy(each, each->region, host_copy_of(each, each->region), region_bytes(each->shape));
   ru_pattern_fill(&sent, host_copy_of(each, source), bytes);

@@ -2,11 +2,7 @@
 #pragma once
 
 #include "check/trials/session.h"
-
-typedef struct ru_shape {
-  size_t bytes;  /* a multiple of 4; for Alltoall, at most this much in all */
-  size_t offset; /* within each half of the block */
-} ru_shape;
+#include "check/trials/shapes.h"
 
 /* Collective. Tries each shape in turn, up to one of 0 bytes, and agrees on the outcome. */
 ru_outcome ru_try_shapes(ru_session *session, ru_block *block, int path, const ru_shape *shapes);

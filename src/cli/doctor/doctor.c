@@ -128,7 +128,7 @@ static void follow_event(const ru_event *event, void *context) {
     keep_empty_report(self->environment);
     has_begun = true;
   }
-  keep_last_step(event->text);
+  keep_last_step(event);
   if (self->shows_trace) {
     (void)fprintf(stderr, "runup: %s\n", event->text);
     ru_wait_until_stderr_is_read();
@@ -210,10 +210,14 @@ static int examine(doctor *self, int argc, char **argv) {
   if (!self->failed && runup_query()->device_mpi == RUNUP_UNTESTED)
     check(self, false);
   self->init_would_fail = self->failed; /* since a program's runup_init includes that check */
-  if (!self->failed && self->deep) {
+  if (!self->failed && self->deep)
     check(self, true);
-    measure_routes(self);
+  if (!self->failed && runup_query()->device_mpi == RUNUP_WORKS) {
+    keep_report_so_far(self, true);
+    self->failed = runup_tool_check_mixed_pairs() != RUNUP_OK || self->failed;
   }
+  if (!self->failed && self->deep)
+    measure_routes(self);
   if (first_rank_reports_for_us())
     sleep(2); /* the first failed exit makes the launcher kill the rest */
   else

@@ -1,35 +1,46 @@
 #include "cli/doctor/doctor_early_end.h"
 
+#include "base/text.h"
 #include "cli/doctor/unfinished_report.h"
 #include "cli/json_report.h"
 #include "cli/screen.h"
 
 #include <stdlib.h>
 
-static void keep_head(report_form form, const char *step) {
+static void print_member(FILE *out, const char *key, const char *text) {
+  json_t *value = json_string(text);
+  if (!value)
+    return;
+  (void)fprintf(out, "\n  \"%s\": ", key);
+  (void)json_dumpf(value, out, JSON_ENCODE_ANY);
+  (void)fputc(',', out);
+  json_decref(value);
+}
+
+static void keep_head(report_form form, const ru_event *event) {
   char *text = NULL;
   size_t length = 0;
   FILE *out = open_memstream(&text, &length);
   if (!out)
     return;
   if (form == AS_JSON) {
-    json_t *value = json_string(step);
-    (void)fputs("{\n  \"ended_in\": ", out);
-    (void)json_dumpf(value, out, JSON_ENCODE_ANY);
-    (void)fputc(',', out);
-    json_decref(value);
+    (void)fputc('{', out);
+    print_member(out, "ended_in", event->text);
+    print_member(out, "remedy", event->advice);
   } else {
+    ru_long_text lines;
+    RU_FORMAT(lines.text, event->advice ? "%s\nTry: %s" : "%s", event->text, event->advice);
     (void)fputs("Not fit to run: the job ended early. Its last step was:\n", out);
-    print_wrapped(out, 2, step);
+    print_wrapped(out, 2, lines.text);
   }
   if (fclose(out) == 0)
     unfinished_report_set_head(form, text);
   free(text);
 }
 
-void keep_last_step(const char *step) {
-  keep_head(AS_TEXT, step);
-  keep_head(AS_JSON, step);
+void keep_last_step(const ru_event *event) {
+  keep_head(AS_TEXT, event);
+  keep_head(AS_JSON, event);
 }
 
 /* The head opens the object, so its first character is left out. */

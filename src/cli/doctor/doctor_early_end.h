@@ -2,9 +2,10 @@
 #pragma once
 
 #include "cli/doctor/doctor_text.h"
+#include "findings/event.h"
 
-/* The first lines, which name the step that is about to begin. */
-void keep_last_step(const char *step);
+/* The first lines, which name the step that is about to begin, and the advice for a death in it. */
+void keep_last_step(const ru_event *event);
 
 /* The rest, as JSON for a job of which only the environment is known. */
 void keep_empty_report(json_t *environment);

@@ -26,9 +26,9 @@ static void write_line(json_t *event) {
 void write_event(const ru_event *event, void *unused) {
   (void)unused;
   if (event->kind != RU_EVENT_DETAIL)
-    write_line(json_pack("{si sI sb ss?}", "kind", event->kind, "remedies",
+    write_line(json_pack("{si sI sb ss? ss?}", "kind", event->kind, "remedies",
                          (json_int_t)event->remedies, "open_mpi", event->is_open_mpi, "text",
-                         event->text));
+                         event->text, "advice", event->advice));
 }
 
 /* Where messages work, only the forced check makes an error of another call's failure. */
@@ -42,6 +42,7 @@ void write_result_event(const runup_info *info) {
   for (const runup_finding *const *each = info->findings; *each; each++) {
     bool is_ours = is_about_device_buffers(info, *each);
     bool is_error = (*each)->severity == RUNUP_SEVERITY_ERROR;
+    job.failures += strcmp((*each)->id, "device-mpi-mixed") == 0; /* which has no result */
     job.has_error = job.has_error || is_error;
     job.cannot_start = job.cannot_start || (is_error && !is_ours);
     size_t length = strlen((*each)->id) + strlen((*each)->seen) + strlen((*each)->remedy) + 16;
@@ -73,6 +74,7 @@ static void add_event(job_events *job, const json_t *event) {
     job->remedies_if_fatal = (ru_remedy_set)number_at(event, "remedies");
     if (!job->has_result)
       RU_FORMAT(job->words.text, "%s\n", text_at(event, "text"));
+    RU_FORMAT(job->advice, "%s", text_at(event, "advice"));
   } else if (json_object_get(event, "verdict")) {
     job->has_result = true;
     job->verdict = (runup_verdict)number_at(event, "verdict");

@@ -16,6 +16,7 @@ typedef struct job_events {
   ru_remedy_set remedies;
   ru_event_kind last_transfer;     /* RU_EVENT_DETAIL if there was none */
   ru_remedy_set remedies_if_fatal; /* of that transfer */
+  char advice[RU_SENTENCES_SIZE];  /* in case the job has died there */
   bool has_result;                 /* the rest is from it */
   runup_verdict verdict;
   int failures; /* kinds of transfer */

@@ -175,7 +175,7 @@ static const char *conclusion(const triage *self, const json_t *changes) {
   case MESSAGES_FAIL:
     return "Triage has found no environment variable that makes device buffers work.";
   case OTHER_CALLS_FAIL:
-    return "Device buffers work in messages. Triage has found no variable that mends the rest.";
+    return "Messages between devices work. Triage has found no variable that mends the rest.";
   case NOTHING_TRIED:
     return "No device buffer could be tried.";
   default:

@@ -100,7 +100,7 @@ static void classify_result(const job_events *events, const child_job *job,
     what = "device buffers fail";
   } else if (outcome->failures > 0) {
     outcome->verdict = OTHER_CALLS_FAIL;
-    what = "device buffers work in messages, but fail in other calls or with pool memory";
+    what = "device buffers work in messages, but fail in other calls or with other memory";
   } else if (events->verdict != RUNUP_WORKS) {
     outcome->verdict = NOTHING_TRIED;
     what = "the job finishes, and tries no device buffer";
@@ -140,6 +140,8 @@ static void classify_from_stderr(const job_events *events, const child_job *job,
   const char *text = job->errors[0] ? job->errors : job->output;
   const char *error = first_error(text);
   quote_cause(error, text, &outcome->words);
+  if (events->advice[0] && !has_id(error, "device-mpi-crash,device-mpi-hang")) /* those have it */
+    RU_APPEND(outcome->words.text, "Try: %s\n", events->advice);
   bool blames_device = error ? events->last_transfer && !has_id(error, "host-mpi-broken")
                              : events->last_transfer == RU_EVENT_DEVICE_TRANSFER;
   const char *what = job->timed_out ? "no rank has started" : "the launcher line itself fails";

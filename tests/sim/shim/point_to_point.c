@@ -2,7 +2,7 @@
 
 static shim_use message(const void *buffer, int count, MPI_Datatype type, shim_side side, int peer,
                         MPI_Comm comm, bool bookkeeping) {
-  return (shim_use){buffer, count, type, SHIM_P2P, side, comm, peer, 1, bookkeeping};
+  return (shim_use){buffer, count, type, SHIM_P2P, side, comm, peer, 1, .bookkeeping = bookkeeping};
 }
 
 static int post(shim_use use, int tag, MPI_Request *request) {
@@ -11,6 +11,8 @@ static int post(shim_use use, int tag, MPI_Request *request) {
   int error = shim_post_error(&stage, 1);
   if (error != MPI_SUCCESS)
     return shim_raise(use.comm, error);
+  if (use.side == SHIM_SEND)
+    shim_tell_receiver(&stage, tag);
   if (use.side == SHIM_RECEIVE)
     error = REAL(Irecv)(stage.wire, use.count, use.type, use.peer, tag, use.comm, request);
   else

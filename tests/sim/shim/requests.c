@@ -61,7 +61,9 @@ int shim_in_flight(const sim_allocation *memory) {
   return count;
 }
 
-static int complete(pending *entry, int error) {
+static int complete(pending *entry, int error, const MPI_Status *status) {
+  if (error == MPI_SUCCESS)
+    shim_hear_sender(entry->stages, status);
   int result = shim_finish(entry->stages, entry->count, error);
   if (error == MPI_SUCCESS)
     shim_raise(entry->comm, result);
@@ -74,7 +76,9 @@ int shim_wait(MPI_Request *request, MPI_Status *status) {
   if (!entry)
     return REAL(Wait)(request, status);
   shim_before_wait(entry->stages, entry->count);
-  return complete(entry, REAL(Wait)(request, status));
+  MPI_Status own;
+  status = status == MPI_STATUS_IGNORE ? &own : status;
+  return complete(entry, REAL(Wait)(request, status), status);
 }
 
 int MPI_Wait(MPI_Request *request, MPI_Status *status) {
@@ -99,11 +103,13 @@ int MPI_Test(MPI_Request *request, int *done, MPI_Status *status) {
   if (!entry)
     return REAL(Test)(request, done, status);
   *done = 0;
+  MPI_Status own;
+  status = status == MPI_STATUS_IGNORE ? &own : status;
   bool hung =
       entry->stages[0].fault.effect == SHIM_HANG || entry->stages[1].fault.effect == SHIM_HANG;
   int error = hung ? MPI_SUCCESS : REAL(Test)(request, done, status);
   if (*done || error != MPI_SUCCESS)
-    return complete(entry, error);
+    return complete(entry, error, status);
   put(entry);
   return MPI_SUCCESS;
 }

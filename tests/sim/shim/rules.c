@@ -11,7 +11,7 @@ enum { EARLY = 1, OTHER_DEVICE = 2, SWITCHED = 4, MULTIPLE = 8 };
 
 typedef struct rule {
   shim_fault fault;
-  long operations, routes, sides, kinds, conditions; /* sets: bit i is the i-th name below */
+  long operations, routes, sides, kinds, conditions, mixed; /* sets: bit i is the i-th name below */
   long min, max, offset, rank, host, allocations, in_flight;
 } rule;
 
@@ -23,6 +23,7 @@ static const char *const operation_names[] = {
     "p2p", "allreduce", "bcast", "alltoall", "iallreduce", "ireduce", "ibcast", "put", "get", NULL};
 static const char *const route_names[] = {"self", "on-node", "between-nodes", NULL};
 static const char *const side_names[] = {"send", "receive", NULL};
+static const char *const mixed_names[] = {"to-device", "to-host", NULL};
 static const char *const kind_names[] = {"plain", "pool", "managed", "pinned", NULL};
 static const char *const condition_names[] = {"early", "other-device", "switched", "multiple",
                                               NULL};
@@ -66,6 +67,7 @@ static void parse_filter(rule *into, const char *key, char *value) {
                  {"side", &into->sides, side_names},
                  {"kind", &into->kinds, kind_names},
                  {"when", &into->conditions, condition_names},
+                 {"mixed", &into->mixed, mixed_names},
                  {"min", &into->min, NULL},
                  {"max", &into->max, NULL},
                  {"offset", &into->offset, NULL},
@@ -120,6 +122,13 @@ void shim_read_rules(void) {
   }
 }
 
+bool shim_has_mixed_rule(void) {
+  for (int i = 0; i < rule_count; i++)
+    if (rules[i].mixed)
+      return true;
+  return false;
+}
+
 static long conditions_met(const sim_allocation *memory) {
   int init = sim_find("MPI_Init", SIM_ANY_DEVICE);
   int device_at_init = sim_event_at(init).device;
@@ -134,6 +143,8 @@ static long conditions_met(const sim_allocation *memory) {
 }
 
 static bool hits_memory(const rule *candidate, const shim_use *use, const sim_allocation *memory) {
+  if (candidate->mixed || use->mixed)
+    return candidate->mixed & use->mixed;
   if (memory->kind & candidate->kinds)
     return (const char *)use->buffer - memory->base >= candidate->offset &&
            sim_live_allocations(SIM_PLAIN | SIM_POOL) >= candidate->allocations &&

@@ -50,6 +50,7 @@ typedef enum shim_operation {
 typedef enum shim_side { SHIM_SEND, SHIM_RECEIVE } shim_side;
 
 enum { SHIM_SELF = 1, SHIM_ON_NODE = 2, SHIM_BETWEEN_NODES = 4 };
+enum { SHIM_TO_DEVICE = 1, SHIM_TO_HOST = 2 };
 /* As a peer: every rank of the communicator. */
 enum { SHIM_EVERYONE = -12345 };
 
@@ -64,6 +65,7 @@ typedef struct shim_use {
   int peer;
   int blocks;       /* how many times `count` the buffer holds; 0 means once */
   bool bookkeeping; /* never a target while it is host memory */
+  int mixed;        /* once a message has arrived: SHIM_TO_DEVICE, SHIM_TO_HOST or 0 */
 } shim_use;
 
 typedef struct shim_fault {
@@ -79,6 +81,7 @@ typedef struct shim_stage {
   size_t size;
   const void *buffer;
   shim_side side;
+  shim_use use;
   shim_fault fault;
   sim_allocation memory; /* zeroed for host memory */
 } shim_stage;
@@ -86,6 +89,7 @@ typedef struct shim_stage {
 /* startup.c */
 int shim_world_rank(void);
 int shim_thread_level(void);
+int shim_world_rank_of(MPI_Comm comm, int rank);
 int shim_routes(MPI_Comm comm, int peer);
 
 /* rules.c */
@@ -93,10 +97,12 @@ int shim_routes(MPI_Comm comm, int peer);
 void shim_read_rules(void);
 /* `size` is that of one message; `memory` is zeroed for host memory. */
 shim_fault shim_match(const shim_use *use, size_t size, const sim_allocation *memory);
+bool shim_has_mixed_rule(void);
 _Noreturn void shim_die(const char *reason, const char *detail);
 
 /* stage.c */
 shim_stage shim_begin(shim_use use);
+void shim_apply(shim_stage *stage);
 /* The error that the call must return without starting the transfer, or MPI_SUCCESS. */
 int shim_post_error(shim_stage *stages, int count);
 void shim_before_wait(const shim_stage *stages, int count);
@@ -105,6 +111,11 @@ int shim_finish(shim_stage *stages, int count, int error);
 void shim_land_late_data(void);
 /* Passes an injected error to the communicator's handler, as MPI would. */
 int shim_raise(MPI_Comm comm, int error);
+
+/* mixed_pairs.c */
+void shim_open_notes(void);
+void shim_tell_receiver(const shim_stage *send, int tag);
+void shim_hear_sender(shim_stage *receive, const MPI_Status *status);
 
 /* requests.c */
 /* Keeps up to two stages until `request` completes, if the call that made it succeeded. */

@@ -74,7 +74,7 @@ static bool has_stale_handle(const sim_allocation *memory) {
   shim_die("too many allocations", "stale");
 }
 
-static void apply_at_start(shim_stage *stage) {
+void shim_apply(shim_stage *stage) {
   if (stage->fault.effect == SHIM_STALE)
     stage->fault.effect = has_stale_handle(&stage->memory) ? SHIM_ZEROS : SHIM_CORRECT;
   switch (stage->fault.effect) {
@@ -129,7 +129,7 @@ static bool can_apply(shim_effect effect, const shim_use *use) {
 }
 
 shim_stage shim_begin(shim_use use) {
-  shim_stage stage = {.buffer = use.buffer, .side = use.side};
+  shim_stage stage = {.buffer = use.buffer, .side = use.side, .use = use};
   stage.wire = stage.bytes = sim_backing(use.buffer);
   if (use.buffer == MPI_IN_PLACE || use.peer == MPI_PROC_NULL || use.count <= 0)
     return stage;
@@ -142,7 +142,7 @@ shim_stage shim_begin(shim_use use) {
   if (!can_apply(stage.fault.effect, &use))
     stage.fault.effect = SHIM_CORRECT;
   mark_use(&use, &stage);
-  apply_at_start(&stage);
+  shim_apply(&stage);
   return stage;
 }
 

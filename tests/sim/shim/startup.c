@@ -36,27 +36,31 @@ int shim_thread_level(void) {
   return level;
 }
 
-static int route_to(MPI_Group group, int member) {
+int shim_world_rank_of(MPI_Comm comm, int rank) {
+  MPI_Group group;
   MPI_Group world;
-  int rank = 0;
+  int in_world = 0;
+  PMPI_Comm_group(comm, &group);
   PMPI_Comm_group(MPI_COMM_WORLD, &world);
-  PMPI_Group_translate_ranks(group, 1, &member, world, &rank);
+  PMPI_Group_translate_ranks(group, 1, &rank, world, &in_world);
   PMPI_Group_free(&world);
+  PMPI_Group_free(&group);
+  return in_world;
+}
+
+static int route_to(int rank) {
   if (rank == world_rank)
     return SHIM_SELF;
   return strcmp(hosts[rank], hosts[world_rank]) == 0 ? SHIM_ON_NODE : SHIM_BETWEEN_NODES;
 }
 
 int shim_routes(MPI_Comm comm, int peer) {
-  MPI_Group group;
   int size = 0;
   int routes = 0;
-  PMPI_Comm_group(comm, &group);
-  PMPI_Group_size(group, &size);
+  PMPI_Comm_size(comm, &size);
   for (int member = 0; member < size; member++)
     if (peer < 0 || member == peer)
-      routes |= route_to(group, member);
-  PMPI_Group_free(&group);
+      routes |= route_to(shim_world_rank_of(comm, member));
   return routes;
 }
 
@@ -101,6 +105,7 @@ static int start(int *argc, char ***argv, int required) {
     return error;
   gather_hosts();
   shim_read_rules();
+  shim_open_notes();
   sim_mark("MPI_Init-returned");
   return MPI_SUCCESS;
 }
