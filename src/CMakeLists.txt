@@ -15,7 +15,8 @@ add_library(runup_objects OBJECT
   api/own_tools.c api/plan.c api/queries.c api/report.c
   check/check.c check/conclusions.c check/config.c check/mixed_pairs.c check/mpi_library.c
   check/results.c check/run.c check/sick_nodes.c check/speed.c check/staging_decision.c
-  check/remedies/evidence.c check/remedies/host_remedy.c check/remedies/remedy.c
+  check/remedies/evidence.c check/remedies/host_remedy.c check/remedies/peer_copies.c
+  check/remedies/remedy.c
   check/trials/block.c check/trials/decoy.c check/trials/pattern.c check/trials/policy.c
   check/trials/routes.c check/trials/session.c check/trials/shapes.c check/trials/trial.c
   findings/agreement.c findings/exclusion.c findings/findings.c findings/host_set.c findings/log.c

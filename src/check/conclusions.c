@@ -256,6 +256,22 @@ static void note_surprising_success(ru_run *run) {
              "Device buffers work, although %s.", claim.text);
 }
 
+/* Such a setting may be there for a reason, so a job that has asked for no report hears nothing. */
+static void note_slow_path_on_node(ru_run *run) {
+  const ru_check_input *in = run->session.in;
+  ru_evidence own = run->session.evidence;
+  own.env = ru_environ();
+  own.peers_hidden = in->peers_hidden;
+  ru_text cause;
+  ru_text remedy;
+  if (in->settings->options.report >= RUNUP_REPORT_SUMMARY && in->has_peer_gpu &&
+      ru_find_peer_copies_off(&own, &cause, &remedy))
+    ru_raise(in->findings, RU_PEER_COPIES_OFF, RUNUP_SEVERITY_NOTE, ru_trim(remedy.text).start,
+             "Device messages work, but within a node they are likely to go through the host, and "
+             "not straight between the GPUs.%s",
+             cause.text);
+}
+
 /* Why calls are staged although no transfer has failed. */
 static void explain_untried(ru_run *run, char seen[RU_SENTENCES_SIZE],
                             char remedy[RU_SENTENCES_SIZE]) {
@@ -345,6 +361,8 @@ void ru_conclude_check(ru_run *run) {
     raise_broken(run, &on_device);
   if (verdict == RUNUP_UNTESTED && !is_rescued)
     raise_untested(run);
-  if (verdict == RUNUP_WORKS)
+  if (verdict == RUNUP_WORKS) {
     note_surprising_success(run);
+    note_slow_path_on_node(run);
+  }
 }

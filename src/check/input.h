@@ -18,6 +18,7 @@ typedef struct ru_check_input {
   bool stages;         /* this process has the staging library */
   runup_thread_level thread_level;
   int device;                               /* the ordinal of the rank's own, or -1 */
+  bool has_peer_gpu;                        /* another rank of the node has another GPU */
   bool peers_hidden;                        /* as in ru_binding */
   const runup_allocator *offload_allocator; /* of OpenACC or OpenMP, or NULL */
   ru_findings *findings;

@@ -50,7 +50,7 @@ bool ru_mpi_is_open_mpi(const ru_mpi_library *library) {
 
 /* This reads an internal variable, since no public call tells. MPI_T cannot be used: starting it
  * reopens every component. */
-bool ru_open_mpi_selected_ucx(void) {
+bool ru_open_mpi_selected(const char *name) {
   /* How every component of Open MPI 4 and 5 begins. */
   const struct {
     int layout_version[3];
@@ -61,7 +61,7 @@ bool ru_open_mpi_selected_ucx(void) {
     char name[64];
   } *selected = dlsym(RTLD_DEFAULT, "mca_pml_base_selected_component");
   return selected && memcmp(selected->framework, "pml", sizeof "pml") == 0 &&
-         memcmp(selected->name, "ucx", sizeof "ucx") == 0;
+         strncmp(selected->name, name, sizeof selected->name) == 0;
 }
 
 /* MPICH learns of a free by intercepting it, which fails if the GPU runtime is linked first.

@@ -32,8 +32,8 @@ bool ru_mpi_is_open_mpi(const ru_mpi_library *library);
 /* Only while MPI runs: before that the queries say no, or end the process. */
 runup_claim ru_mpi_claim(const ru_mpi_library *library, const ru_vendor *vendor);
 
-/* Whether a running Open MPI chose UCX for point-to-point. It loads UCX even if it does not. */
-bool ru_open_mpi_selected_ucx(void);
+/* Whether a running Open MPI chose this component for point-to-point. It loads others too. */
+bool ru_open_mpi_selected(const char *name);
 
 /* Whether this running MPI remembers the IPC handle of device memory that has been freed, and then
  * delivers wrong data from a new buffer at the same address. */

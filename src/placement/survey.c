@@ -58,6 +58,17 @@ ru_rank_set ru_ranks_on_device(const ru_node_survey *survey, const ru_node *node
   return ranks;
 }
 
+bool ru_has_peer_gpu(const ru_placement *placement, const ru_node *node) {
+  const ru_local_rank_info *ranks = placement->survey.ranks;
+  for (int i = 0; ranks && i < node->comm.size; i++) {
+    const ru_local_rank_info *own = &ranks[node->comm.rank];
+    if (ranks[i].ordinal >= 0 && ranks[i].identity != own->identity &&
+        (ru_backend->tiles || strcmp(ranks[i].pci, own->pci) != 0))
+      return true;
+  }
+  return false;
+}
+
 static bool peers_are_hidden(const ru_node_survey *survey, const ru_placement_input *in) {
   int hidden = 0;
   for (int i = 0; i < in->node->comm.size; i++)

@@ -77,6 +77,7 @@ ru_check_input ru_job_check_input(ru_job *job) {
                           .thread_level = job->thread_level,
                           .device = job->placement.binding.ordinal,
                           .peers_hidden = job->placement.binding.peers_hidden,
+                          .has_peer_gpu = ru_has_peer_gpu(&job->placement, &job->node),
                           .offload_allocator = job->offload_allocator,
                           .findings = &job->findings};
 }

@@ -33,6 +33,16 @@ if(RUNUP_TEST_MPI_CUDA AND RUNUP_TEST_MPI STREQUAL "openmpi5" AND NOT RUNUP_SANI
     EXPECT "^${fit}: 1 warning[.]\n" "warning .device-mpi-broken.*MPI_Iallreduce"
       "works in part" "broken: iallreduce"
     COMMAND ${screen} 60 100 ${doctor} --deep)
+  set(real RANKS 2 SIM ENV OMPI_MCA_opal_cuda_support=1)
+  set(real_ucx ${real} PRELOAD runup_sim_nvml ENV ${over_ucx})
+  runup_add_job(NAME doctor.peer-copies.real.btl ${real} ENV OMPI_MCA_btl=self,sm
+    EXPECT "peer-copies-off.*Try:.*smcuda" COMMAND ${doctor} --strict)
+  runup_add_job(NAME doctor.peer-copies.real.btl.mended ${real} ENV OMPI_MCA_btl=self,sm,smcuda
+    REJECT peer-copies-off COMMAND ${doctor} --strict)
+  runup_add_job(NAME doctor.peer-copies.real.ucx ${real_ucx} ENV UCX_TLS=self,sm,cuda_copy
+    EXPECT "peer-copies-off.*Try:.*cuda_ipc" REJECT smcuda device-mpi-mixed COMMAND ${doctor})
+  runup_add_job(NAME doctor.peer-copies.real.ucx.mended ${real_ucx} ENV UCX_TLS=self,sm,cuda_copy,cuda_ipc
+    REJECT peer-copies-off COMMAND ${doctor})
 endif()
 if(NOT RUNUP_TEST_FULL)
   return()
@@ -74,6 +84,7 @@ runup_add_job(NAME doctor.hosts NODES n08:1,n09:1,n10:1,n12:1,login:1 SIM ENV RU
 
 include(mixed_pairs.cmake)
 include(sick_nodes.cmake)
+include(slow_paths.cmake)
 
 find_program(have_script script)
 if(have_script AND NOT RUNUP_SANITIZE)

@@ -94,12 +94,22 @@ ru_evidence ru_gather_evidence(const ru_mpi_library *mpi) {
                       .mpi_built_for_gpu = component && ru_comm_is_built_for(component),
                       .ucx_loaded = ru_library_is_loaded("libucp."),
                       .ucx_gpu_module_loaded = ucx_uses_gpu_module(&ru_backend->mpi),
-                      .ucx_selected = ru_mpi_is_open_mpi(mpi) && ru_open_mpi_selected_ucx(),
+                      .ucx_selected = ru_mpi_is_open_mpi(mpi) && ru_open_mpi_selected("ucx"),
+                      .ob1_selected = ru_mpi_is_open_mpi(mpi) && ru_open_mpi_selected("ob1"),
                       .confinement = find_confinement(),
                       .peer_memory_module = has_peer_memory_module()};
   if (seen.ucx_selected && seen.ucx_gpu_module_loaded)
     read_ucx_transports(seen.ucx_transports, sizeof seen.ucx_transports);
   return seen;
+}
+
+bool ru_is_switched_off(const ru_evidence *seen, const char *variable) {
+  return ru_span_is_one_of(ru_trim(ru_env_get(seen->env, variable)), "0,false,no,off");
+}
+
+bool ru_slurm_binds_gpus(const ru_evidence *seen) {
+  return ru_env_value(seen->env, "SLURM_GPUS_PER_TASK") ||
+         ru_env_value(seen->env, "SLURM_GPU_BIND") || ru_env_value(seen->env, "SLURMD_TRES_BIND");
 }
 
 bool ru_list_leaves_out(const char *list, const char *part, const char *alias) {

@@ -23,6 +23,7 @@ typedef struct ru_evidence {
   bool mpi_built_for_gpu; /* as Open MPI's header says */
   bool ucx_loaded, ucx_gpu_module_loaded;
   bool ucx_selected;        /* Open MPI sends its messages through UCX */
+  bool ob1_selected;        /* or through its own transports */
   char ucx_transports[256]; /* UCX_TLS as UCX has read it, or "" */
   bool peers_hidden;
   bool stages; /* so the program need not change what it gives MPI */
@@ -33,6 +34,10 @@ typedef struct ru_evidence {
 
 /* Looks at the loaded libraries and kernel modules. MPI must be running. */
 ru_evidence ru_gather_evidence(const ru_mpi_library *mpi);
+
+bool ru_is_switched_off(const ru_evidence *seen, const char *variable);
+
+bool ru_slurm_binds_gpus(const ru_evidence *seen);
 
 /* Whether a list of components, which a leading ^ turns into exclusions, leaves out the one that
  * goes by `part` or `alias`. A NULL list leaves out nothing. */

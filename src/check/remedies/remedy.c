@@ -34,10 +34,6 @@ typedef struct remedy_row {
 
 #define CRAY_SWITCH "MPICH_GPU_SUPPORT_ENABLED"
 
-static bool is_off(const ru_evidence *seen, const char *name) {
-  return ru_span_is_one_of(ru_trim(ru_env_get(seen->env, name)), "0,false,no,off");
-}
-
 static bool is_not_on(const ru_evidence *seen, const char *name) {
   return ru_env_count(seen->env, name) <= 0;
 }
@@ -53,8 +49,8 @@ static bool built_but_unclaimed(const ru_evidence *seen) {
 /* A site may have switched it off in a file, which only the claim shows. */
 static bool open_mpi_switch_off(const ru_evidence *seen) {
   const char *name = seen->vendor->mpi.open_mpi_switch;
-  return name &&
-         (is_off(seen, name) || (built_but_unclaimed(seen) && !ru_env_value(seen->env, name)));
+  return name && (ru_is_switched_off(seen, name) ||
+                  (built_but_unclaimed(seen) && !ru_env_value(seen->env, name)));
 }
 
 static bool accelerator_missing(const ru_evidence *seen) {
@@ -106,11 +102,6 @@ static bool mvapich2_gpu_off(const ru_evidence *seen) {
 
 static bool mvapich_gpu_off(const ru_evidence *seen) {
   return seen->mpi.major >= 3 && is_not_on(seen, "MVP_ENABLE_GPU");
-}
-
-static bool slurm_binds_gpus(const ru_evidence *seen) {
-  return ru_env_value(seen->env, "SLURM_GPUS_PER_TASK") ||
-         ru_env_value(seen->env, "SLURM_GPU_BIND") || ru_env_value(seen->env, "SLURMD_TRES_BIND");
 }
 
 static bool uses_efa(const ru_evidence *seen) {
@@ -196,14 +187,15 @@ static unsigned facts_of(const ru_evidence *seen, const ru_failure *failure) {
          (failure->memory == RUNUP_MEMORY_POOL ? POOL_MEMORY : 0) | (seen->gtl ? 0 : NO_GTL) |
          (seen->peers_hidden ? PEERS_HIDDEN : 0) | (seen->kokkos_uses_pool ? KOKKOS_POOL : 0) |
          (seen->thread_level == RUNUP_THREAD_MULTIPLE ? THREAD_MULTIPLE : 0) |
-         (slurm_binds_gpus(seen) ? SLURM_BINDS_GPUS : 0) | (seen->stages ? STAGES : 0);
+         (ru_slurm_binds_gpus(seen) ? SLURM_BINDS_GPUS : 0) | (seen->stages ? STAGES : 0);
 }
 
 static bool applies(const remedy_row *row, const ru_evidence *seen, unsigned facts) {
   return (row->family == RU_MPI_UNKNOWN || row->family == seen->mpi.family) &&
          (row->facts & facts) == row->facts && !(row->unless & facts) &&
-         (!row->if_off || is_off(seen, row->if_off)) && !is_off(seen, row->unless_off) &&
-         is_not_on(seen, row->unless_on) && (!row->holds || row->holds(seen));
+         (!row->if_off || ru_is_switched_off(seen, row->if_off)) &&
+         !ru_is_switched_off(seen, row->unless_off) && is_not_on(seen, row->unless_on) &&
+         (!row->holds || row->holds(seen));
 }
 
 ru_remedy_set ru_append_remedies(const ru_evidence *evidence, const ru_failure *failure, char *text,

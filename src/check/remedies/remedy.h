@@ -18,6 +18,10 @@ typedef struct ru_failure {
 ru_remedy_set ru_append_remedies(const ru_evidence *evidence, const ru_failure *failure, char *text,
                                  size_t capacity);
 
-/* The same for a transfer of host buffers, of the first size that has failed. */
+/* For device messages that work within a node: what keeps MPI from copying straight between the
+ * GPUs, and what to change, each after a blank. False if nothing is seen to. */
+bool ru_find_peer_copies_off(const ru_evidence *evidence, ru_text *cause, ru_text *remedy);
+
+/* The remedies for a transfer of host buffers, of the first size that has failed. */
 void ru_append_host_remedies(const ru_evidence *evidence, int path, size_t bytes, char *text,
                              size_t capacity);

@@ -47,12 +47,14 @@ void print_verdict(FILE *out, bool strict, bool has_failed) {
 }
 
 static void print_findings(FILE *out, runup_severity severity, bool verbose) {
-  bool is_brief = severity == RUNUP_SEVERITY_NOTE && !verbose;
   if (count_findings(severity) > 0)
     (void)fputc('\n', out);
   for (const runup_finding *const *each = runup_query()->findings; *each; each++) {
     if ((*each)->severity != severity)
       continue;
+    /* Most notes need no action, but this one costs speed in every run. */
+    bool is_brief =
+        severity == RUNUP_SEVERITY_NOTE && !verbose && strcmp((*each)->id, "peer-copies-off") != 0;
     ru_long_text message = ru_finding_message(*each);
     message.text[strcspn(message.text, is_brief ? "\n" : "")] = '\0';
     print_hanging(out, 0, 4, message.text);

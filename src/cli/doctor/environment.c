@@ -18,6 +18,7 @@ static const char listed_variables[] =
     "UCX_RNDV_SCHEME,UCX_RNDV_THRESH,UCX_TLS,FI_EFA_ENABLE_SHM_TRANSFER,FI_EFA_USE_DEVICE_RDMA,"
     "FI_HMEM,FI_MR_CACHE_MONITOR,FI_PROVIDER,MPICH_GPU_IPC_ENABLED,MPICH_GPU_SUPPORT_ENABLED,"
     "MPICH_OFI_NIC_POLICY,MPICH_SMP_SINGLE_COPY_MODE,MPIR_CVAR_ENABLE_GPU,MVP_ENABLE_GPU,"
+    "MPIR_CVAR_CH4_IPC_GPU_P2P_THRESHOLD,I_MPI_OFFLOAD_IPC,"
     "I_MPI_FABRICS,I_MPI_OFFLOAD,I_MPI_OFFLOAD_MODE,SLURM_CPU_BIND_TYPE,SLURM_GPU_BIND,"
     "SLURM_GPUS_PER_NODE,SLURM_GPUS_PER_TASK,SLURM_MPI_TYPE";
 
@@ -54,6 +55,8 @@ static json_t *json_of_variables(void) {
     add_listed(variables, (*vendor)->reported_variables);
     add_variable(variables, (*vendor)->mpi.open_mpi_switch);
     add_variable(variables, (*vendor)->mpi.mvapich2_switch);
+    add_variable(variables, (*vendor)->mpi.btl_peer_switch);
+    add_variable(variables, (*vendor)->mpi.mvapich2_peer_switch);
   }
   add_listed(variables, listed_variables);
   return variables;
