@@ -11,3 +11,20 @@ runup_add_job(NAME doctor.peer-copies.one-gpu-rank RANKS 2 ${switched_off} RANK_
 runup_add_job(NAME doctor.peer-copies.broken RANKS 2 ${switched_off} ENV SHIM_FAULT=flip REJECT "${off}" COMMAND ${doctor})
 runup_add_job(NAME doctor.peer-copies.programs-are-quiet RANKS 2 ${switched_off} REJECT "${off}"
   COMMAND test_start --verdict works)
+
+# Process 1 is always there, and no process has the other number.
+if(RUNUP_DEVICE STREQUAL "cuda")
+  set(folders "${CMAKE_CURRENT_BINARY_DIR}/mps")
+  foreach(state with_mps mps_in_doubt)
+    file(WRITE "${folders}/${state}/control" "")
+  endforeach()
+  file(WRITE "${folders}/with_mps/nvidia-cuda-mps-control.pid" "1\n")
+  file(WRITE "${folders}/mps_in_doubt/nvidia-cuda-mps-control.pid" "2000000000\n")
+  foreach(state without_mps with_mps mps_in_doubt)
+    runup_add_job(NAME doctor.shared.${state} RANKS 2 SIM
+      ENV SIM_DEVICES=1 RUNUP_DEVICE_MPI=off "CUDA_MPS_PIPE_DIRECTORY=${folders}/${state}"
+      EXPECT_WRAPPED "warning .device-shared.*MPS.*${${state}}" COMMAND ${doctor})
+  endforeach()
+else()
+  runup_add_job(NAME doctor.shared.no-service ${pair} ENV SIM_DEVICES=1 EXPECT device-shared REJECT MPS COMMAND ${doctor})
+endif()

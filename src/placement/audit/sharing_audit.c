@@ -45,8 +45,14 @@ static void explain_sharing(const ru_placement *placement, const ru_placement_in
   }
 }
 
-static const char sharing_remedy[] =
-    "Give each rank a device of its own, or set RUNUP_SHARING=allow if this is intended.";
+/* The service is in the remedy, so that nodes with and without it get separate messages. */
+static ru_text sharing_remedy(void) {
+  ru_text remedy = {
+      "Give each rank a device of its own, or set RUNUP_SHARING=allow if this is intended."};
+  if (ru_backend->describe_sharing_service)
+    RU_APPEND(remedy.text, " %s", ru_backend->describe_sharing_service(ru_environ()));
+  return remedy;
+}
 
 static runup_severity sharing_severity(const ru_placement_input *in) {
   return in->settings->options.sharing == RUNUP_SHARING_REFUSE ? RUNUP_SEVERITY_ERROR
@@ -59,7 +65,7 @@ static void raise_sharing(const ru_placement *placement, const ru_placement_inpu
   char why[RU_SENTENCES_SIZE];
   explain_sharing(placement, in, device, why, sizeof why);
   char remedy[RU_SENTENCES_SIZE];
-  RU_FORMAT(remedy, "%s", sharing_remedy);
+  RU_FORMAT(remedy, "%s", sharing_remedy().text);
   ru_explain_masks(ru_backend, ru_environ(), remedy, sizeof remedy);
   const char *hint = ru_backend->explain_sharing
                          ? ru_backend->explain_sharing(in->devices->count, ru_environ())
@@ -113,10 +119,10 @@ void ru_audit_sharing(const ru_placement *placement, const ru_placement_input *i
   ru_rank_set sharers = ru_ranks_on_device(&placement->survey, in->node, device);
   int outsiders = placement->plan.sharers_in_all_groups - sharers.count;
   if (outsiders > 0 && placement->chosen.count > 1)
-    ru_raise(in->findings, RU_DEVICE_SHARED, sharing_severity(in), sharing_remedy,
+    ru_raise(in->findings, RU_DEVICE_SHARED, sharing_severity(in), sharing_remedy().text,
              "The rank shares one of its devices with a rank outside its communicator.");
   else if (outsiders > 0)
-    ru_raise(in->findings, RU_DEVICE_SHARED, sharing_severity(in), sharing_remedy,
+    ru_raise(in->findings, RU_DEVICE_SHARED, sharing_severity(in), sharing_remedy().text,
              "The rank shares device %d (%s) with %d rank%s outside its communicator.",
              placement->binding.ordinal, device->pci, outsiders, outsiders == 1 ? "" : "s");
   else if (sharers.count > 1 && !sharers_were_refused(placement, in, device))
@@ -165,6 +171,6 @@ void ru_audit_choice(const ru_placement *placement, const ru_placement_input *in
         (int)(((long long)ranks * placement->chosen.count - 1) / in->devices->usable.count) + 1;
   ru_audit_chosen_sizes(placement, in, ranks, all_go_by_local_rank);
   if (busiest > 1 && in->settings->options.sharing != RUNUP_SHARING_ALLOW)
-    ru_raise(in->findings, RU_DEVICE_SHARED, sharing_severity(in), sharing_remedy,
+    ru_raise(in->findings, RU_DEVICE_SHARED, sharing_severity(in), sharing_remedy().text,
              "Up to %d of the node's %d ranks share one device.", busiest, ranks);
 }
