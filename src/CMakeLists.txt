@@ -14,7 +14,8 @@ add_library(runup_objects OBJECT
   api/buffer.c api/check_and_measure.c api/current_job.c api/lifecycle.c api/own_record.c
   api/own_tools.c api/plan.c api/queries.c api/report.c
   check/check.c check/conclusions.c check/config.c check/mixed_pairs.c check/mpi_library.c
-  check/results.c check/run.c check/sick_nodes.c check/speed.c check/staging_decision.c
+  check/results.c check/run.c check/sick_nodes.c check/speed.c check/speed_collapse.c
+  check/staging_decision.c
   check/remedies/evidence.c check/remedies/host_remedy.c check/remedies/peer_copies.c
   check/remedies/remedy.c
   check/trials/block.c check/trials/decoy.c check/trials/pattern.c check/trials/policy.c

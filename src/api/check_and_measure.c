@@ -50,3 +50,11 @@ runup_status runup_measure(runup_route route, runup_speed *speed) {
   ru_job *job = ru_begin_transfers(__func__);
   return job ? ru_end_transfers(measure(job, route, speed)) : RUNUP_ERR_STATE;
 }
+
+runup_status runup_tool_compare_speeds(runup_speed *earlier, runup_speed *now) {
+  ru_job *job = ru_begin_transfers(__func__);
+  if (!job)
+    return RUNUP_ERR_STATE;
+  ru_sequence_compare_speeds(job, earlier, now);
+  return ru_end_transfers(ru_conclude(job));
+}

@@ -14,6 +14,10 @@ RUNUP_API void runup_tool_listen(ru_listener listener);
  * that have passed, and may crash the job. */
 RUNUP_API runup_status runup_tool_check_mixed_pairs(void);
 
+/* Collective. Each array has what runup_measure gave for each point-to-point route; rank 0's
+ * `earlier` counts. A route that is far slower is measured again, and may then be a finding. */
+RUNUP_API runup_status runup_tool_compare_speeds(runup_speed *earlier, runup_speed *now);
+
 /* After runup_choose, for a device that has a `path`: the path by which a mask names it. */
 RUNUP_API void runup_tool_path_for_mask(int index, char *path, size_t capacity);
 

@@ -2,14 +2,15 @@
 #include "check/check.h"
 
 #include "base/error.h"
+#include "check/speed_collapse.h"
 #include "check/trials/routes.h"
 #include "check/trials/session.h"
 
 #include <string.h>
 #include <sys/param.h>
 
-enum { SMALL_BYTES = 8, SMALL_REPEATS = 100, LARGE_REPEATS = 20 };
-enum { LARGE_BYTES = 2 << 20 }; /* the largest size that every check has tried */
+enum { SMALL_BYTES = RU_SMALL_TIMED_BYTES, SMALL_REPEATS = 100 };
+enum { LARGE_BYTES = RU_LARGE_TIMED_BYTES, LARGE_REPEATS = 20 };
 
 typedef struct bench {
   ru_session session;
@@ -114,4 +115,31 @@ runup_status ru_measure_route(const ru_check_input *in, const ru_check_results *
   if (found.lacks_memory)
     return ru_fail(RUNUP_ERR_MEMORY, "runup_measure: a rank has no memory for the buffers.");
   return found.error[0] ? ru_fail(RUNUP_ERR_MPI, "runup_measure: %s.", found.error) : RUNUP_OK;
+}
+
+typedef struct repeat {
+  const ru_check_input *in;
+  const ru_check_results *results;
+  runup_route route;
+} repeat;
+
+static bool measure_again(void *context, runup_speed *speed) {
+  const repeat *wanted = context;
+  return ru_measure_route(wanted->in, wanted->results, wanted->route, speed) == RUNUP_OK;
+}
+
+void ru_compare_speeds(const ru_check_input *in, const ru_check_results *results,
+                       runup_speed *earlier, runup_speed *now) {
+  char seen[RU_SENTENCES_SIZE] = "";
+  ru_comm_broadcast(in->job, 0, earlier, RUNUP_ROUTE_GROUP * sizeof *earlier);
+  for (runup_route route = 0; route < RUNUP_ROUTE_GROUP; route++) {
+    ru_text collapse = ru_confirm_collapse(&earlier[route], &now[route], measure_again,
+                                           &(repeat){in, results, route});
+    if (collapse.text[0])
+      RU_APPEND(seen, " On the route %s, %s.", ru_paths[route].name, collapse.text);
+  }
+  if (seen[0])
+    ru_raise(in->findings, RU_SPEED_COLLAPSED, RUNUP_SEVERITY_WARNING,
+             "Look at what else has changed, and for other jobs on these nodes or their network.",
+             "Two measurements were far slower than the earlier report.%s", seen);
 }

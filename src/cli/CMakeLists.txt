@@ -2,7 +2,7 @@
 add_library(runup_commands STATIC
   json_report.c screen.c settings.c usage.c
   doctor/compare.c doctor/doctor.c doctor/doctor_early_end.c doctor/doctor_text.c
-  doctor/environment.c doctor/report_file.c doctor/unfinished_report.c
+  doctor/environment.c doctor/report_file.c doctor/speeds.c doctor/unfinished_report.c
   exec/become.c exec/exec.c exec/preload.c exec/stage.c
   node_map/node_map.c node_map/node_map_show.c node_map/node_map_svg.c node_map/node_map_text.c
   plan/plan.c plan/slurm_binding.c

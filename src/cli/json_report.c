@@ -140,15 +140,3 @@ json_t *json_of_job(const runup_info *info, const runup_network *network,
                    json_of_device_mpi(info), "findings", json_of_findings(info->findings), "steps",
                    json_of_steps(info->steps));
 }
-
-static json_t *json_of_figures(double latency, double bandwidth) {
-  if (bandwidth == 0)
-    return json_null();
-  return json_pack("{sf sf}", "latency_seconds", latency, "bytes_per_second", bandwidth);
-}
-
-json_t *json_of_speed(const char *route, const runup_speed *speed, const char *advice) {
-  return json_pack("{ss so so ss}", "route", route, "direct",
-                   json_of_figures(speed->direct_latency, speed->direct_bandwidth), "staged",
-                   json_of_figures(speed->staged_latency, speed->staged_bandwidth), "use", advice);
-}

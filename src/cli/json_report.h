@@ -13,4 +13,3 @@ const char *text_at(const json_t *object, const char *key);
 json_t *json_of_plan(const runup_rank *const *ranks);
 json_t *json_of_job(const runup_info *info, const runup_network *network,
                     const runup_rank *const *ranks);
-json_t *json_of_speed(const char *route, const runup_speed *speed, const char *advice);

@@ -62,6 +62,7 @@ typedef enum ru_phase {
   ROW(DEVICE_MPI_UNCLAIMED, "device-mpi-unclaimed", CHECK, DEVICE_MPI)                             \
   ROW(DEVICE_MPI_SLOW, "device-mpi-slow", CHECK, DEVICE_MPI)                                       \
   ROW(PEER_COPIES_OFF, "peer-copies-off", CHECK, DEVICE_MPI)                                       \
+  ROW(SPEED_COLLAPSED, "speed-collapsed", CHECK, MPI)                                              \
   ROW(NODE_SLOW, "node-slow", CHECK, MPI)                                                          \
   ROW(DEVICE_MPI_STAGED, "device-mpi-staged", CHECK, DEVICE_MPI)                                   \
   ROW(DEVICE_MPI_UNSTAGED, "device-mpi-unstaged", ALONE, DEVICE_MPI)                               \

@@ -93,6 +93,7 @@ void ru_sequence_start(ru_job *job, const ru_init_call *call);
 void ru_sequence_choose(ru_job *job, const ru_init_call *call);
 void ru_sequence_check(ru_job *job, const ru_check_request *request);
 void ru_sequence_check_mixed_pairs(ru_job *job);
+void ru_sequence_compare_speeds(ru_job *job, runup_speed *earlier, runup_speed *now);
 
 void ru_sequence_end(ru_job *job);
 

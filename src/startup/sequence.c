@@ -308,6 +308,12 @@ void ru_sequence_check_mixed_pairs(ru_job *job) {
   end_step(job);
 }
 
+void ru_sequence_compare_speeds(ru_job *job, runup_speed *earlier, runup_speed *now) {
+  ru_check_input in = ru_job_check_input(job);
+  ru_compare_speeds(&in, &job->results, earlier, now);
+  agree(job);
+}
+
 void ru_sequence_end(ru_job *job) {
   if (job->kokkos_started)
     ru_kokkos_end();

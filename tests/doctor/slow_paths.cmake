@@ -28,3 +28,15 @@ if(RUNUP_DEVICE STREQUAL "cuda")
 else()
   runup_add_job(NAME doctor.shared.no-service ${pair} ENV SIM_DEVICES=1 EXPECT device-shared REJECT MPS COMMAND ${doctor})
 endif()
+
+# The shim's delay is a lower bound, so no result depends on the machine's speed.
+function(runup_add_speed_comparison name size)
+  set(earlier "${CMAKE_CURRENT_BINARY_DIR}/speed-${name}.json")
+  file(WRITE "${earlier}" "{\"schema\": 1, \"ranks\": [], \"device_mpi\": {},
+    \"size\": ${size}, \"nodes\": 1, \"speeds\": [{\"route\": \"on-node\", \"direct\": {\"latency_seconds\": 1e-5}, \"staged\": null}]}")
+  runup_add_job(NAME doctor.speed.${name} ${pair} TIMEOUT 180
+    ENV RUNUP_CHECK_OPS=p2p SHIM_FAULT=slow,ms=2,route=on-node,max=8 ${ARGN}
+    COMMAND ${doctor} --deep --strict --compare "${earlier}")
+endfunction()
+runup_add_speed_comparison(collapsed 2 FAILS STATUS 1 EXPECT "warning .speed-collapsed.[^:]*on-node")
+runup_add_speed_comparison(other-layout 1 REJECT speed-collapsed)

@@ -8,6 +8,7 @@
 #include "cli/doctor/doctor_text.h"
 #include "cli/doctor/environment.h"
 #include "cli/doctor/report_file.h"
+#include "cli/doctor/speeds.h"
 #include "cli/doctor/unfinished_report.h"
 #include "cli/json_report.h"
 #include "cli/node_map/node_map_show.h"
@@ -23,9 +24,11 @@
 typedef struct doctor {
   bool json, deep, strict, verbose;
   bool for_triage; /* it writes events in place of a report */
-  const char *svg, *output, *earlier_report;
+  const char *svg, *output, *earlier_path;
   bool shows_trace, shows_progress;
-  json_t *environment, *speeds;
+  json_t *environment, *speeds, *earlier;
+  bool has_read_earlier;
+  ru_text why_unread;
   bool failed, init_would_fail;
 } doctor;
 
@@ -54,16 +57,22 @@ static doctor_report gather_report(doctor *self, bool is_checked) {
   return report;
 }
 
-/* False if the file is not a report. Only rank 0 reads it, since other nodes may not have it. */
-static bool add_changes(const char *path, json_t *report) {
-  ru_text why;
-  json_t *earlier = read_report_file(path, &why);
+/* NULL if the file is not a report. Only rank 0 reads it, since other nodes may not have it, and
+ * only once, since it may be a pipe. */
+static const json_t *earlier_report(doctor *self) {
+  if (!self->has_read_earlier)
+    self->earlier = read_report_file(self->earlier_path, &self->why_unread);
+  self->has_read_earlier = true;
+  return self->earlier;
+}
+
+static bool add_changes(doctor *self, json_t *report) {
+  const json_t *earlier = earlier_report(self);
   if (earlier)
     json_object_set_new(report, "changes", list_changes(earlier, report));
   else
-    (void)fprintf(stderr, "runup: cannot compare with \"%s\": %s.\n", ru_printable(path).text,
-                  why.text);
-  json_decref(earlier);
+    (void)fprintf(stderr, "runup: cannot compare with \"%s\": %s.\n",
+                  ru_printable(self->earlier_path).text, self->why_unread.text);
   return earlier != NULL;
 }
 
@@ -79,8 +88,8 @@ static bool save_report(const char *path, const json_t *report) {
 }
 
 /* The earlier report is read first, since the new one may replace it. */
-static bool print_results(const doctor *self, const doctor_report *report) {
-  bool is_compared = !self->earlier_report || add_changes(self->earlier_report, report->json);
+static bool print_results(doctor *self, const doctor_report *report) {
+  bool is_compared = !self->earlier_path || add_changes(self, report->json);
   bool is_saved = !self->output || save_report(self->output, report->json);
   bool is_drawn = !self->svg || node_map_show(report->ranks, NULL, self->svg);
   if (!self->json)
@@ -122,7 +131,7 @@ static void follow_event(const ru_event *event, void *context) {
   if (!event->text)
     return;
   if (!has_begun && event->kind == RU_EVENT_STEP) {
-    if (self->output && !self->earlier_report) /* an old report must not pass for this job's */
+    if (self->output && !self->earlier_path) /* an old report must not pass for this job's */
       (void)!truncate(self->output, 0);
     unfinished_report_begin(self->json ? AS_JSON : AS_TEXT, self->output);
     keep_empty_report(self->environment);
@@ -144,28 +153,16 @@ static void ignore_message(runup_severity severity, const char *message, void *c
 
 /* ---- The job ---- */
 
-static const char *advice_for(const runup_speed *speed) {
-  bool small = speed->direct_latency <= speed->staged_latency;
-  bool large = speed->direct_bandwidth >= speed->staged_bandwidth;
-  if (speed->direct_bandwidth == 0 || (!small && !large))
-    return "staged";
-  if (small && large)
-    return "direct";
-  return small ? "direct for small messages, staged for large ones"
-               : "staged for small messages, direct for large ones";
-}
-
 static void measure_routes(doctor *self) {
-  static const char *const routes[] = {[RUNUP_ROUTE_SELF] = "self",
-                                       [RUNUP_ROUTE_ON_NODE] = "on-node",
-                                       [RUNUP_ROUTE_BETWEEN_NODES] = "between-nodes"};
-  self->speeds = json_array();
-  for (int route = 0; route < RU_COUNT(routes) && !self->failed; route++) {
-    runup_speed speed = RUNUP_SPEED_INIT;
-    require_success(self, runup_measure((runup_route)route, &speed));
-    if (!self->failed && speed.staged_bandwidth > 0)
-      json_array_append_new(self->speeds, json_of_speed(routes[route], &speed, advice_for(&speed)));
-  }
+  runup_speed now[RUNUP_ROUTE_GROUP] = {RUNUP_SPEED_INIT, RUNUP_SPEED_INIT, RUNUP_SPEED_INIT};
+  runup_speed earlier[RUNUP_ROUTE_GROUP] = {0};
+  for (runup_route route = 0; route < RUNUP_ROUTE_GROUP && !self->failed; route++)
+    require_success(self, runup_measure(route, &now[route]));
+  if (self->earlier_path && runup_query()->self->rank == 0)
+    read_speeds(earlier_report(self), earlier);
+  if (!self->failed)
+    require_success(self, runup_tool_compare_speeds(earlier, now));
+  self->speeds = self->failed ? json_array() : json_of_speeds(now);
 }
 
 static void check(doctor *self, bool deep) {
@@ -225,6 +222,7 @@ static int examine(doctor *self, int argc, char **argv) {
   unfinished_report_cancel();
   bool is_fit = job_is_fit(self->strict) && !self->failed;
   json_decref(self->speeds);
+  json_decref(self->earlier);
   json_decref(self->environment);
   runup_finalize();
   return is_fit ? EXIT_SUCCESS : EXIT_FAILURE;
@@ -256,7 +254,7 @@ int doctor_main(int argc, char **argv) {
           "  --strict   exit with 1 on a warning too\n"
           "  --verbose  announce each step, and list every result, rank, library and variable\n"
           "  --output   also save the JSON report in a file\n"
-          "  --compare  say what has changed since this JSON report\n"
+          "  --compare  say what has changed since this JSON report; with --deep, speed too\n"
           "  --svg      also draw the nodes into a file");
       return EXIT_SUCCESS;
     }
@@ -265,7 +263,7 @@ int doctor_main(int argc, char **argv) {
     if (flag == ':')
       return usage_error("a value must follow", argv[at]);
     self.svg = flag == 's' ? optarg : self.svg;
-    self.earlier_report = flag == 'c' ? optarg : self.earlier_report;
+    self.earlier_path = flag == 'c' ? optarg : self.earlier_path;
     self.output = flag == 'o' ? optarg : self.output;
     self.for_triage = self.for_triage || flag == 'e';
     self.json = self.json || flag == 'j';
