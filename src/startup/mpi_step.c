@@ -2,6 +2,7 @@
 #include "startup/steps.h"
 
 #include "base/system.h"
+#include "check/remedies/remedy.h"
 #include "guard/crash_guard.h"
 
 bool ru_mpi_is_callable(ru_job *job) {
@@ -34,6 +35,19 @@ bool ru_identify_mpi(ru_job *job) {
 void ru_complete_launch(ru_job *job) {
   if (!job->mpi_adopted && job->settings.options.meeting == RUNUP_MEETING_ON)
     ru_launch_ask_for_local_size(ru_environ(), &job->launch);
+}
+
+ru_event ru_mpi_step_event(const ru_job *job) {
+  static char advice[RU_MESSAGE_SIZE / 2];
+  static ru_text name;
+  ru_evidence evidence = ru_gather_evidence(&job->mpi);
+  advice[0] = '\0';
+  bool gpu_is_first = job->order == RUNUP_ORDER_GPU_FIRST && job->devices.count > 0;
+  ru_remedy_set remedies = ru_append_start_remedies(&evidence, gpu_is_first, advice, sizeof advice);
+  advice[ru_trim(advice).length] = '\0';
+  RU_FORMAT(name.text, "%s %s", job->mpi.name, job->mpi.version);
+  return (ru_event){RU_EVENT_MPI_STEP, remedies, ru_mpi_is_open_mpi(&job->mpi), .advice = advice,
+                    .mpi = name.text};
 }
 
 static bool gtl_is_missing(ru_job *job) {

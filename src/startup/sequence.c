@@ -34,8 +34,11 @@ static void begin_step(ru_job *job, ru_step step, bool guarded) {
   job->step_began = ru_now();
   job->findings.step = ru_step_names[step];
   ru_watch_step(job);
+  bool explains_mpi =
+      RUNUP_HAVE_MPI && step == RU_STEP_MPI && job->settings.options.trace == RUNUP_TRACE_ON;
   if (!job->step_seconds[step])
-    ru_trace(&job->settings.options, ru_job_rank(job), (ru_event){.kind = RU_EVENT_STEP},
+    ru_trace(&job->settings.options, ru_job_rank(job),
+             explains_mpi ? ru_mpi_step_event(job) : (ru_event){.kind = RU_EVENT_STEP},
              "step \"%s\"", ru_step_names[step]);
   if (!guarded)
     return;

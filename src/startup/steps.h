@@ -1,6 +1,7 @@
 /* The steps of the sequence that have files of their own. */
 #pragma once
 
+#include "findings/event.h"
 #include "startup/job.h"
 
 /* Lists the devices and makes no context. False if MPI_Init would now die. */
@@ -19,6 +20,9 @@ bool ru_identify_mpi(ru_job *job);
 
 /* After that, and before the meeting: asks the launcher for what its variables lack. */
 void ru_complete_launch(ru_job *job);
+
+/* What doctor needs in case MPI_Init dies. Its texts last until the next call. */
+ru_event ru_mpi_step_event(const ru_job *job);
 
 /* Starts or adopts MPI. False if it is not up, so that there is nobody to agree with. */
 bool ru_start_mpi(ru_job *job, const ru_init_call *call);

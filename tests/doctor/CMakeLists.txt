@@ -21,6 +21,9 @@ if(NOT RUNUP_SANITIZE AND RUNUP_TEST_MPI STREQUAL "openmpi4")
       EXPECT "${unfit}[^\n]*\n[^\n]*${device_buffers}, on-node" "2 ranks on 1 node"
       "rank 1 +CPUs" REJECT "runup_check" COMMAND ${doctor})
   endforeach()
+  runup_add_job(NAME doctor.ends-early.in-mpi-init ${pair} FAILS STDOUT_TO_FILE ENV SHIM_INIT_NEEDS=NOT_SET
+    EXPECT "${unfit}[^\n]*Open MPI 4[^\n]*\n[^\n]*start MPI.\n  Try: [^\n]*ulimit -n" REJECT "ulimit -v"
+    COMMAND prlimit --nofile=200 ${doctor})
 endif()
 
 # MPICH turns off the buffering of stdout, and a launcher labels each piece that it reads.

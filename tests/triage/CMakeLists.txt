@@ -87,6 +87,17 @@ runup_add_job(NAME triage.mixed-pairs.abort ${job} SHIM ENV SHIM_FAULT=mpi-abort
 runup_add_job(NAME triage.mixed-pairs.wrong-data ${job} SHIM ENV SHIM_FAULT=flip,mixed=to-host FI_PROVIDER=efa
   EXPECT_WRAPPED "device-mpi-mixed.*runup stage" "job 2 <FI_EFA_ENABLE_SHM_TRANSFER=0>" "status 0, cure <>"
   COMMAND ${cure} ${line})
+runup_add_job(NAME triage.mpi-init.order ${job} SHIM ENV SHIM_INIT_NEEDS=RUNUP_ORDER
+  EXPECT "${job_dies}" "status 0, cure <export RUNUP_ORDER='mpi-first'>" ${all_works} COMMAND ${cure} ${line})
+runup_add_job(NAME triage.mpi-init.limit ${job} SHIM ENV SHIM_INIT_NEEDS=NOT_SET
+  EXPECT_WRAPPED "Try:.*ulimit -n" "job 2 <" "status 1, cure <>" COMMAND ${cure} ${line} prlimit --nofile=200)
+# NODES gives the job a /dev/shm of its own. The second fault shows only once MPI starts.
+if(RUNUP_TEST_MPI STREQUAL "openmpi4")
+  set(moved OMPI_MCA_btl_vader_backing_directory)
+  runup_add_job(NAME triage.mpi-init.container ${job} NODES A:1 SHIM ENV SHIM_INIT_NEEDS=${moved} SHIM_FAULT=abort
+    EXPECT "status 0, cure <export ${moved}='/tmp'\nexport RUNUP_DEVICE_MPI='off'>"
+    COMMAND sh -c [[mount -t tmpfs -o size=60m tmpfs /dev/shm && exec "$@"]] sh ${cure} ${line})
+endif()
 runup_add_job(NAME triage.no-device ${job} ENV SIM_DEVICES=0 EXPECT no-device "status 1, cure <>"
   REJECT "${launcher_fails}" ${one_job} COMMAND ${cure} ${line})
 runup_add_job(NAME triage.bad-flag ${job} EXPECT "${launcher_fails}.*no-such-flag" "status 1, cure <>"

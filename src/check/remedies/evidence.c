@@ -13,6 +13,12 @@
 #include <unistd.h>
 
 enum { LITTLE_MEMORY = 64 << 20 }; /* what Docker gives for both kinds */
+enum { FEW_FILES = 256 };
+
+static bool is_at_most(int resource, rlim_t amount) {
+  struct rlimit limit;
+  return getrlimit(resource, &limit) == 0 && limit.rlim_cur <= amount;
+}
 
 /* It does not try process_vm_readv, since a filter may kill the process for that. */
 static ru_confinement find_confinement(void) {
@@ -23,17 +29,18 @@ static ru_confinement find_confinement(void) {
   ru_read_line("/proc/sys/kernel/yama/ptrace_scope", "", scope, sizeof scope);
   ru_read_line("/proc/self/uid_map", "", users, sizeof users);
   struct statvfs shared;
-  struct rlimit locked;
   return (ru_confinement){
       .filters_system_calls = filter[0] > '0',
       .ptrace_restricted = scope[0] > '0',
       .has_user_namespace = users[0] && !strstr(users, "4294967295"), /* the host's maps them all */
       .little_shared_memory = statvfs("/dev/shm", &shared) == 0 && shared.f_blocks > 0 &&
                               shared.f_bavail * shared.f_frsize <= LITTLE_MEMORY,
-      .little_locked_memory = getrlimit(RLIMIT_MEMLOCK, &locked) == 0 &&
-                              locked.rlim_cur <= LITTLE_MEMORY &&
-                              access("/dev/infiniband", F_OK) == 0,
-      .has_container_bridge = access("/sys/class/net/docker0", F_OK) == 0};
+      .little_locked_memory =
+          is_at_most(RLIMIT_MEMLOCK, LITTLE_MEMORY) && access("/dev/infiniband", F_OK) == 0,
+      .has_container_bridge = access("/sys/class/net/docker0", F_OK) == 0,
+      .little_address_space =
+          is_at_most(RLIMIT_AS, RLIM_INFINITY - 1), /* a GPU runtime reserves much */
+      .few_files = is_at_most(RLIMIT_NOFILE, FEW_FILES)};
 }
 
 static bool has_peer_memory_module(void) {
@@ -122,6 +129,13 @@ bool ru_list_leaves_out(const char *list, const char *part, const char *alias) {
   for (ru_span item; ru_next_item(&list, &item);)
     named = named || ru_span_is(item, part) || ru_span_is(item, alias) || ru_span_is(item, "all");
   return named == excludes;
+}
+
+/* Open MPI unloads a UCX that it finds unfit, so there its absence proves nothing. */
+bool ru_may_use_ucx(const ru_evidence *seen) {
+  return ru_mpi_is_open_mpi(&seen->mpi)
+             ? !ru_list_leaves_out(ru_env_value(seen->env, "OMPI_MCA_pml"), "ucx", "ucx")
+             : seen->ucx_loaded;
 }
 
 const char *ru_ucx_transports(const ru_evidence *seen) {

@@ -5,12 +5,13 @@
 
 /* What in the process's surroundings can break MPI's host messages. */
 typedef struct ru_confinement {
-  bool filters_system_calls; /* as containers do, which may forbid process_vm_readv */
-  bool ptrace_restricted;    /* so that siblings may not use that call */
-  bool has_user_namespace;   /* the same, if each rank has its own */
-  bool little_shared_memory; /* in /dev/shm */
-  bool little_locked_memory; /* which network cards need for large messages */
-  bool has_container_bridge; /* an interface that has the same address on every node */
+  bool filters_system_calls;            /* as containers do, which may forbid process_vm_readv */
+  bool ptrace_restricted;               /* so that siblings may not use that call */
+  bool has_user_namespace;              /* the same, if each rank has its own */
+  bool little_shared_memory;            /* in /dev/shm */
+  bool little_locked_memory;            /* which network cards need for large messages */
+  bool has_container_bridge;            /* an interface that has the same address on every node */
+  bool little_address_space, few_files; /* which can keep MPI from starting */
 } ru_confinement;
 
 typedef struct ru_evidence {
@@ -32,7 +33,7 @@ typedef struct ru_evidence {
   bool kokkos_uses_pool;   /* the program's memory is Kokkos's, and from a pool */
 } ru_evidence;
 
-/* Looks at the loaded libraries and kernel modules. MPI must be running. */
+/* Looks at the loaded libraries and kernel modules. Before MPI runs, it has selected nothing. */
 ru_evidence ru_gather_evidence(const ru_mpi_library *mpi);
 
 bool ru_is_switched_off(const ru_evidence *seen, const char *variable);
@@ -42,6 +43,8 @@ bool ru_slurm_binds_gpus(const ru_evidence *seen);
 /* Whether a list of components, which a leading ^ turns into exclusions, leaves out the one that
  * goes by `part` or `alias`. A NULL list leaves out nothing. */
 bool ru_list_leaves_out(const char *list, const char *part, const char *alias);
+
+bool ru_may_use_ucx(const ru_evidence *seen);
 
 /* UCX_TLS, as UCX has read it if that is known; NULL if it is not set. */
 const char *ru_ucx_transports(const ru_evidence *seen);

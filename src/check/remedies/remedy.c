@@ -66,15 +66,8 @@ static bool gpu_collectives_off(const ru_evidence *seen) {
                             "accelerator");
 }
 
-/* Open MPI unloads a UCX that it finds unfit, so there its absence proves nothing. */
-static bool may_use_ucx(const ru_evidence *seen) {
-  return ru_mpi_is_open_mpi(&seen->mpi)
-             ? !ru_list_leaves_out(ru_env_value(seen->env, "OMPI_MCA_pml"), "ucx", "ucx")
-             : seen->ucx_loaded;
-}
-
 static bool ucx_transport_off(const ru_evidence *seen) {
-  return may_use_ucx(seen) && ru_ucx_gpu_transport_is_off(seen);
+  return ru_may_use_ucx(seen) && ru_ucx_gpu_transport_is_off(seen);
 }
 
 static bool ucx_transport_excluded(const ru_evidence *seen) {
@@ -87,12 +80,12 @@ static bool ucx_transport_unlisted(const ru_evidence *seen) {
 
 static bool ucx_module_left_out(const ru_evidence *seen) {
   const char *module = seen->vendor->mpi.component;
-  return may_use_ucx(seen) && seen->ucx_loaded &&
+  return ru_may_use_ucx(seen) && seen->ucx_loaded &&
          ru_list_leaves_out(ru_env_value(seen->env, "UCX_MODULES"), module, module);
 }
 
 static bool ucx_module_missing(const ru_evidence *seen) {
-  return may_use_ucx(seen) && seen->ucx_loaded && !seen->ucx_gpu_module_loaded &&
+  return ru_may_use_ucx(seen) && seen->ucx_loaded && !seen->ucx_gpu_module_loaded &&
          !ucx_transport_off(seen) && !ucx_module_left_out(seen);
 }
 

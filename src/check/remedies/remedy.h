@@ -25,3 +25,7 @@ bool ru_find_peer_copies_off(const ru_evidence *evidence, ru_text *cause, ru_tex
 /* The remedies for a transfer of host buffers, of the first size that has failed. */
 void ru_append_host_remedies(const ru_evidence *evidence, int path, size_t bytes, char *text,
                              size_t capacity);
+
+/* For a process that dies in MPI_Init. Returns those that are a matter of variables. */
+ru_remedy_set ru_append_start_remedies(const ru_evidence *evidence, bool gpu_is_first, char *text,
+                                       size_t capacity);

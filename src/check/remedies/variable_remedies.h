@@ -20,6 +20,16 @@ typedef enum ru_variable_remedy_id {
   RU_SWITCH_ON_MPICH,
   RU_SWITCH_ON_MVAPICH,
   RU_AVOID_EFA_SHARED_MEMORY,
+  RU_AVOID_SMSC_COPY,
+  RU_AVOID_VADER_COPY,
+  RU_AVOID_CRAY_COPY,
+  RU_AVOID_MVAPICH2_COPY,
+  RU_AVOID_MPICH_COPY,
+  RU_AVOID_UCX_COPY,
+  RU_AVOID_UCX_PROC_LINK,
+  RU_MOVE_OPEN_MPI_SEGMENTS,
+  RU_MOVE_UCX_SEGMENTS,
+  RU_START_MPI_FIRST,
   RU_VARIABLE_REMEDY_COUNT
 } ru_variable_remedy_id;
 
@@ -53,6 +63,21 @@ static inline ru_variable_remedy ru_remedy_at(int bit, const ru_vendor *vendor) 
       [RU_SWITCH_ON_MVAPICH] = {"Set MVP_ENABLE_GPU=1.", "MVP_ENABLE_GPU=1"},
       [RU_AVOID_EFA_SHARED_MEMORY] = {"FI_EFA_ENABLE_SHM_TRANSFER=0 keeps EFA from using shared "
                                       "memory within a node, at a cost in speed.",
-                                      "FI_EFA_ENABLE_SHM_TRANSFER=0"}};
+                                      "FI_EFA_ENABLE_SHM_TRANSFER=0"},
+      [RU_AVOID_SMSC_COPY] = {"--mca smsc ^cma does without that.", "OMPI_MCA_smsc=^cma"},
+      [RU_AVOID_VADER_COPY] = {"--mca btl_vader_single_copy_mechanism none does without that.",
+                               "OMPI_MCA_btl_vader_single_copy_mechanism=none"},
+      [RU_AVOID_CRAY_COPY] = {"MPICH_SMP_SINGLE_COPY_MODE=NONE does without that.",
+                              "MPICH_SMP_SINGLE_COPY_MODE=NONE"},
+      [RU_AVOID_MVAPICH2_COPY] = {"MV2_SMP_USE_CMA=0 does without that.", "MV2_SMP_USE_CMA=0"},
+      [RU_AVOID_MPICH_COPY] = {"MPIR_CVAR_CH4_CMA_ENABLE=0 does without that.",
+                               "MPIR_CVAR_CH4_CMA_ENABLE=0"},
+      [RU_AVOID_UCX_COPY] = {"UCX needs UCX_TLS=^cma to do without it.", "UCX_TLS=^cma"},
+      [RU_AVOID_UCX_PROC_LINK] = {"UCX_POSIX_USE_PROC_LINK=n keeps UCX out of the others' /proc.",
+                                  "UCX_POSIX_USE_PROC_LINK=n"},
+      [RU_MOVE_OPEN_MPI_SEGMENTS] = {"Or use --mca btl_vader_backing_directory /tmp.",
+                                     "OMPI_MCA_btl_vader_backing_directory=/tmp"},
+      [RU_MOVE_UCX_SEGMENTS] = {"Or set UCX_POSIX_DIR=/tmp.", "UCX_POSIX_DIR=/tmp"},
+      [RU_START_MPI_FIRST] = {"If it does, set RUNUP_ORDER=mpi-first.", "RUNUP_ORDER=mpi-first"}};
   return remedies[bit - RU_ADVICE_COUNT];
 }

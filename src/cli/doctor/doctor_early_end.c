@@ -17,7 +17,7 @@ static void print_member(FILE *out, const char *key, const char *text) {
   json_decref(value);
 }
 
-static void keep_head(report_form form, const ru_event *event) {
+static void keep_head(report_form form, const ru_event *event, const char *with_mpi) {
   char *text = NULL;
   size_t length = 0;
   FILE *out = open_memstream(&text, &length);
@@ -30,7 +30,7 @@ static void keep_head(report_form form, const ru_event *event) {
   } else {
     ru_long_text lines;
     RU_FORMAT(lines.text, event->advice ? "%s\nTry: %s" : "%s", event->text, event->advice);
-    (void)fputs("Not fit to run: the job ended early. Its last step was:\n", out);
+    (void)fprintf(out, "Not fit to run%s: the job ended early. Its last step was:\n", with_mpi);
     print_wrapped(out, 2, lines.text);
   }
   if (fclose(out) == 0)
@@ -39,8 +39,11 @@ static void keep_head(report_form form, const ru_event *event) {
 }
 
 void keep_last_step(const ru_event *event) {
-  keep_head(AS_TEXT, event);
-  keep_head(AS_JSON, event);
+  static ru_text with_mpi;
+  if (event->mpi)
+    RU_FORMAT(with_mpi.text, " with %s", event->mpi);
+  keep_head(AS_TEXT, event, with_mpi.text);
+  keep_head(AS_JSON, event, with_mpi.text);
 }
 
 /* The head opens the object, so its first character is left out. */

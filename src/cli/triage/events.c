@@ -67,14 +67,17 @@ static void add_event(job_events *job, const json_t *event) {
   ru_event_kind kind = (ru_event_kind)number_at(event, "kind");
   job->has_started = true;
   job->is_open_mpi = job->is_open_mpi || number_at(event, "open_mpi");
+  job->is_starting_mpi = kind == RU_EVENT_MPI_STEP;
+  if (kind != RU_EVENT_FAILURE) {
+    job->remedies_if_fatal = (ru_remedy_set)number_at(event, "remedies");
+    RU_FORMAT(job->advice, "%s", text_at(event, "advice"));
+  }
   if (kind == RU_EVENT_FAILURE) {
     job->remedies |= (ru_remedy_set)number_at(event, "remedies");
   } else if (kind == RU_EVENT_HOST_TRANSFER || kind == RU_EVENT_DEVICE_TRANSFER) {
     job->last_transfer = kind;
-    job->remedies_if_fatal = (ru_remedy_set)number_at(event, "remedies");
     if (!job->has_result)
       RU_FORMAT(job->words.text, "%s\n", text_at(event, "text"));
-    RU_FORMAT(job->advice, "%s", text_at(event, "advice"));
   } else if (json_object_get(event, "verdict")) {
     job->has_result = true;
     job->verdict = (runup_verdict)number_at(event, "verdict");

@@ -13,11 +13,12 @@ void write_result_event(const runup_info *info);
 
 typedef struct job_events {
   bool has_started, is_open_mpi;
+  bool is_starting_mpi; /* in its last event */
   ru_remedy_set remedies;
-  ru_event_kind last_transfer;     /* RU_EVENT_DETAIL if there was none */
-  ru_remedy_set remedies_if_fatal; /* of that transfer */
-  char advice[RU_SENTENCES_SIZE];  /* in case the job has died there */
-  bool has_result;                 /* the rest is from it */
+  ru_event_kind last_transfer;      /* RU_EVENT_DETAIL if there was none */
+  ru_remedy_set remedies_if_fatal;  /* of the last step or transfer */
+  char advice[RU_MESSAGE_SIZE / 2]; /* in case the job has died there */
+  bool has_result;                  /* the rest is from it */
   runup_verdict verdict;
   int failures; /* kinds of transfer */
   bool is_claimed, has_error;

@@ -1,4 +1,4 @@
-/* runup triage: which variables make device buffers work under this launcher line. */
+/* runup triage: which variables make MPI start and device buffers work under this launcher line. */
 #include "base/env.h"
 #include "base/system.h"
 #include "check/remedies/variable_remedies.h"
@@ -18,6 +18,7 @@ typedef struct triage {
   int jobs, most_jobs, most_seconds;
   double began;
   bool was_cut_short;
+  bool needs_cure_to_start; /* MPI_Init dies in the job as it is */
   ru_remedy_set advised, best_set;
   triage_outcome best;
 } triage;
@@ -33,7 +34,7 @@ static json_t *changes_of(const triage *self, ru_remedy_set set) {
 
 /* A remedy counts only if it would change something. */
 static void note_advice(triage *self, ru_remedy_set advised) {
-  for (int i = 0; self->vendor && i < RU_REMEDY_COUNT; i++) {
+  for (int i = 0; i < RU_REMEDY_COUNT; i++) {
     const char *variables = advised >> i & 1 ? ru_remedy_at(i, self->vendor).variables : NULL;
     if (!variables || (ru_starts_with(variables, "OMPI_") && !self->launcher.is_open_mpi))
       continue;
@@ -96,7 +97,8 @@ static bool try_set(triage *self, ru_remedy_set set) {
   if (!has_run)
     return false;
   note_advice(self, outcome.remedies);
-  if (set == 0 || (outcome.verdict != NOTHING_TRIED &&
+  self->needs_cure_to_start |= set == 0 && outcome.verdict == MPI_INIT_DIES;
+  if (set == 0 || ((outcome.verdict != NOTHING_TRIED || self->needs_cure_to_start) &&
                    compare(&outcome, &self->best) >= (set & ~self->best_set ? 1 : 0))) {
     self->best = outcome;
     self->best_set = set;
@@ -146,7 +148,8 @@ static void print_cure(const triage *self, json_t *changes) {
 
 static bool job_finishes_without_check(triage *self, json_t *changes) {
   triage_outcome outcome;
-  json_object_clear(changes);
+  if (!self->needs_cure_to_start)
+    json_object_clear(changes);
   add_variables(changes, "RUNUP_DEVICE_MPI=off");
   extend_export_list(&self->launcher, changes);
   return run(self, changes, true, &outcome) && outcome.verdict == NOTHING_TRIED;
@@ -169,6 +172,8 @@ static const char *conclusion(const triage *self, const json_t *changes) {
       return "No rank has started in time. If the launcher waits in a queue, raise --seconds.";
     return "The launcher line itself fails, before any rank has started. It must end where the "
            "program's name would follow.";
+  case MPI_INIT_DIES:
+    return "Triage has found no environment variable that lets MPI start.";
   case START_FAILS:
     return "The job fails, for a reason that is not about device buffers.";
   case CHECK_DIES:
@@ -194,6 +199,8 @@ static int conclude(triage *self) {
     can_run = job_finishes_without_check(self, changes);
   else if (verdict == ALL_WORKS)
     require_if_untried(self, changes);
+  if (self->needs_cure_to_start && verdict > MPI_INIT_DIES)
+    print_wrapped(stderr, 0, "MPI was seen to start only with other variables.");
   print_wrapped(stderr, 0, conclusion(self, changes));
   if (verdict < NOTHING_TRIED)
     print_wrapped(stderr, 2, self->best.words.text);
@@ -214,7 +221,9 @@ int triage_main(int argc, char **argv) {
                                         {"seconds", required_argument, NULL, 's'},
                                         {"help", no_argument, NULL, 'h'},
                                         {0}};
-  triage self = {.vendor = ru_vendor_of_backend(runup_query()->backend),
+  static const ru_vendor no_vendor = {0};
+  const ru_vendor *vendor = ru_vendor_of_backend(runup_query()->backend);
+  triage self = {.vendor = vendor ? vendor : &no_vendor,
                  .most_jobs = 10,
                  .most_seconds = 600,
                  .began = ru_now()};
@@ -240,7 +249,7 @@ int triage_main(int argc, char **argv) {
   self.launcher = (triage_launcher){argv + optind, argc - optind, false};
   if (!try_set(&self, 0))
     return EXIT_FAILURE;
-  if (self.best.verdict >= CHECK_DIES)
+  if (self.best.verdict >= CHECK_DIES || self.needs_cure_to_start)
     search(&self);
   return conclude(&self);
 }

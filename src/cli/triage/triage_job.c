@@ -123,7 +123,7 @@ static bool has_id(const char *error, const char *ids) {
 
 /* An error has three lines. Without one, the job's last lines may show the cause. */
 static void quote_cause(const char *error, const char *text, ru_long_text *words) {
-  enum { MOST_BYTES = 1000 };
+  enum { MOST_BYTES = 900 };
   size_t length = 0;
   for (int line = 0; error && line < 3 && error[length]; line++)
     length += 1 + strcspn(error + length + 1, "\n");
@@ -151,6 +151,11 @@ static void classify_from_stderr(const job_events *events, const child_job *job,
     outcome->remedies |= events->remedies_if_fatal;
     what = job->timed_out || has_id(error, "device-mpi-hang") ? "the job hangs on device buffers"
                                                               : "the job dies on device buffers";
+  } else if (events->is_starting_mpi) {
+    outcome->verdict = MPI_INIT_DIES;
+    outcome->remedies |= events->remedies_if_fatal;
+    what = job->timed_out || has_id(error, "start-slow") ? "the job hangs as MPI starts"
+                                                         : "the job dies as MPI starts";
   } else if (error || events->has_started) {
     outcome->verdict = START_FAILS;
     what = "the job cannot start";

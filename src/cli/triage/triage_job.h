@@ -9,8 +9,9 @@
 /* From worst to best. */
 typedef enum triage_verdict {
   LAUNCHER_FAILS, /* no rank has said anything */
-  START_FAILS,    /* for another reason than device buffers */
-  CHECK_DIES,     /* it has crashed, aborted or hung */
+  MPI_INIT_DIES,
+  START_FAILS, /* for another reason than device buffers */
+  CHECK_DIES,  /* it has crashed, aborted or hung */
   MESSAGES_FAIL,
   OTHER_CALLS_FAIL,
   NOTHING_TRIED,

@@ -104,6 +104,9 @@ static int start(int *argc, char ***argv, int required) {
   if (error != MPI_SUCCESS)
     return error;
   gather_hosts();
+  const char *needed = sim_setting("SHIM_INIT_NEEDS");
+  if (needed && !getenv(needed))
+    shim_die("MPI_Init lacks a variable", needed);
   shim_read_rules();
   shim_open_notes();
   sim_mark("MPI_Init-returned");

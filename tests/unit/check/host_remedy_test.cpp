@@ -16,6 +16,12 @@ constexpr size_t kSmall = 8, kLarge = 12 << 10;
 
 struct HostRemedy : testing::Test {
   ru_evidence seen = {};
+  const char *no_variables = nullptr;
+
+  HostRemedy() {
+    seen.vendor = &ru_nvidia;
+    seen.env = &no_variables;
+  }
 
   std::string at(int path, size_t bytes, const char *library = "Open MPI v5.0.8") {
     seen.mpi = ru_mpi_identify(library);
@@ -69,6 +75,29 @@ TEST_F(HostRemedy, SmallMessagesAreNotBlamedOnTheProtocolForLargeOnes) {
   seen.confinement.filters_system_calls = seen.confinement.little_locked_memory = true;
   EXPECT_EQ(at(RU_PATH_ON_NODE, kSmall), general);
   EXPECT_EQ(at(RU_PATH_BETWEEN_NODES, kSmall), general);
+}
+
+TEST_F(HostRemedy, ADeathAtTheStartGetsOnlyWhatIsSeen) {
+  const struct {
+    bool ru_confinement::*seen;
+    const char *words;
+    bool has_variables;
+  } rows[] = {{&ru_confinement::filters_system_calls, "SYS_PTRACE", true},
+              {&ru_confinement::has_user_namespace, "UCX_POSIX_USE_PROC_LINK=n", true},
+              {&ru_confinement::little_shared_memory, "--shm-size", true},
+              {&ru_confinement::little_locked_memory, "ulimit -l", false},
+              {&ru_confinement::little_address_space, "ulimit -v", false},
+              {&ru_confinement::few_files, "ulimit -n", false}};
+  seen.mpi = ru_mpi_identify("Open MPI v5.0.8");
+  for (const auto &own : rows) {
+    seen.confinement = {};
+    seen.confinement.*own.seen = true;
+    char text[2048] = "";
+    EXPECT_EQ(ru_append_start_remedies(&seen, false, text, sizeof text) != 0, own.has_variables);
+    for (const auto &other : rows)
+      EXPECT_EQ(std::string(text).find(other.words) != std::string::npos, &own == &other)
+          << other.words;
+  }
 }
 
 } // namespace host_remedy_test
