@@ -33,7 +33,7 @@ runup_add_job(NAME doctor.json-in-whole-lines RANKS 1 SIM SHIM EXPECT "^[0-9]{3}
 set(screen "${CMAKE_CURRENT_SOURCE_DIR}/screen.sh")
 if(RUNUP_TEST_MPI_CUDA AND RUNUP_TEST_MPI STREQUAL "openmpi5" AND NOT RUNUP_SANITIZE)
   runup_add_job(NAME doctor.one-screen.real-open-mpi RANKS 2 SIM TIMEOUT 180 ENV OMPI_MCA_opal_cuda_support=1
-    EXPECT "^${fit}: 1 warning[.]\n" "warning .device-mpi-broken.*MPI_Iallreduce"
+    EXPECT "^${fit_in_part}: 1 warning[.]\n" "warning .device-mpi-broken.*MPI_Iallreduce"
       "works in part" "broken: iallreduce"
     COMMAND ${screen} 60 100 ${doctor} --deep)
   set(real RANKS 2 SIM ENV OMPI_MCA_opal_cuda_support=1)
@@ -53,16 +53,23 @@ endif()
 
 string(ASCII 27 escape)
 set(trace "${device_buffers}, self, 8 B")
-runup_add_job(NAME doctor.one-screen ${pair} ENV ${two_domains} EXPECT "^${fit}[.]\n" "rank 1 +CPUs"
+runup_add_job(NAME doctor.one-screen ${pair} ENV ${two_domains} EXPECT "^${fit} on one node with [^,:\n]*MPI[^,:\n]*[0-9][.]\n" "rank 1 +CPUs"
   REJECT "${trace}" "${escape}" COMMAND ${pinned} 0:1 ${screen} 30 100 ${doctor})
 runup_add_job(NAME doctor.one-screen.deep ${pair} TIMEOUT 180 ENV SHIM_FAULT=flip,op=iallreduce+put ${one_sided_over_tcp}
-  EXPECT "^${fit}: 1 warning[.]\n" "warning .device-mpi-broken.*MPI_Iallreduce"
+  EXPECT "^${fit_in_part}: 1 warning[.]\n" "warning .device-mpi-broken.*MPI_Iallreduce"
     "works in part" "broken: iallreduce, put"
   COMMAND ${screen} 60 100 ${doctor} --deep)
 runup_add_job(NAME doctor.trace-on-request ${pair} ENV RUNUP_TRACE=on EXPECT "${trace}" COMMAND ${doctor})
 runup_add_job(NAME doctor.broken-buffers ${pair} ENV SHIM_FAULT=flip
   EXPECT "^${fit_with_staging}: 1 warning" COMMAND ${doctor})
-runup_add_job(NAME doctor.error ${pair} ENV SIM_DEVICES=0 FAILS EXPECT "${unfit}: 1 error" "error .no-device"
+runup_add_job(NAME doctor.first-line.every-route NODES A:2,B:1 SIM SHIM ENV SHIM_VERSION=intel SIM_DEVICES=2
+  EXPECT "^${fit} with Intel MPI 2021.13[.]\n" COMMAND ${doctor})
+runup_add_job(NAME doctor.first-line.one-rank RANKS 1 SIM SHIM EXPECT "^${fit} on one GPU " COMMAND ${doctor})
+runup_add_job(NAME doctor.first-line.check-off ${pair} ENV RUNUP_DEVICE_MPI=off
+  EXPECT "^${fit}[^\n]*${device_buffers}[^\n]*${untried}" COMMAND ${doctor})
+runup_add_job(NAME doctor.first-line.no-claim ${pair} ENV SHIM_CLAIM=none SIM_HOST_SIDE=closed-file
+  EXPECT "^${fit}[^\n]*${device_buffers}[^\n]*${untried}" COMMAND ${doctor})
+runup_add_job(NAME doctor.error ${pair} ENV SIM_DEVICES=0 FAILS EXPECT "${unfit}[^\n]*: 1 error" "error .no-device"
   COMMAND ${doctor})
 runup_add_job(NAME doctor.not-started ${pair} ENV SHIM_FAULT=flip,op=p2p,host=1 FAILS
   EXPECT ".started.: false" ".id.: .host-mpi-broken" COMMAND ${doctor} --json)
@@ -70,7 +77,7 @@ runup_add_job(NAME doctor.crash-at-the-end RANKS 1 SIM SHIM ENV SHIM_FINALIZE=ne
   EXPECT "rank 0 +CPUs" "status 139|AddressSanitizer: SEGV" COMMAND ${screen} 60 100 ${doctor})
 runup_add_job(NAME doctor.strict.note ${pair} EXPECT "note .device-idle" COMMAND ${doctor} --strict)
 runup_add_job(NAME doctor.strict.warning ${pair} ENV SIM_DEVICES=1 FAILS
-  EXPECT "${unfit} under --strict: 1 warning" "warning .device-shared" "SHARED by 2"
+  EXPECT "${unfit} under --strict[^\n]*: 1 warning" "warning .device-shared" "SHARED by 2"
   COMMAND ${doctor} --strict)
 runup_add_job(NAME doctor.map NODES A:2,B:2,C:2 SIM SHIM ENV SIM_DEVICES=2 SIM_DEVICES_ON_B=3
   EXPECT "A and 1 ${like_nodes}.*\nB: 2 ranks.*rank 2 .*rank 3 " COMMAND ${doctor})

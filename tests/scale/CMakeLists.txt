@@ -15,7 +15,7 @@ if(RUNUP_BUILD_TOOLS)
   endforeach()
   set(screen "${CMAKE_CURRENT_SOURCE_DIR}/../doctor/screen.sh")
   runup_add_job(NAME scale.one-screen.healthy NO_LAUNCHER ENV SLURM_JOB_ID=7
-    EXPECT "^${fit}[.]\n" "80000 ranks on 10000 nodes" COMMAND ${screen} 30 100 $<TARGET_FILE:test_scale_screen>)
+    EXPECT "^${fit}[^:\n]*\n" "80000 ranks on 10000 nodes" COMMAND ${screen} 30 100 $<TARGET_FILE:test_scale_screen>)
   runup_add_job(NAME scale.one-screen.sick NO_LAUNCHER ENV SLURM_JOB_ID=7
     EXPECT_WRAPPED "nid000048[^.]*7 GPUs[^.]*nid000000[^.]*9896[^.]*8 GPUs" "${lower_bound} 9[0-9]{3}"
       "[(][0-9]+[^)]*[)] on nid.000044,000133," "${mixed_causes}" "warning .node-slow[^.]*nid000050"

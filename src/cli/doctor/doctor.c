@@ -174,11 +174,7 @@ static void check(doctor *self, bool deep) {
 
 /* If MPI cannot start on any rank, each would print the same report, so only the first does. */
 static bool first_rank_reports_for_us(void) {
-  const runup_info *info = runup_query();
-  for (const runup_finding *const *finding = info->findings; *finding; finding++)
-    if (strcmp((*finding)->id, "gtl-missing") == 0)
-      return info->self->rank > 0;
-  return false;
+  return has_finding("gtl-missing") && runup_query()->self->rank > 0;
 }
 
 static int examine(doctor *self, int argc, char **argv) {

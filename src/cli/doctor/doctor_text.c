@@ -18,9 +18,47 @@ static int count_findings(runup_severity severity) {
   return count;
 }
 
+bool has_finding(const char *id) {
+  for (const runup_finding *const *each = runup_query()->findings; *each; each++)
+    if (strcmp((*each)->id, id) == 0)
+      return true;
+  return false;
+}
+
 bool job_is_fit(bool strict) {
   return count_findings(RUNUP_SEVERITY_ERROR) == 0 &&
          !(strict && count_findings(RUNUP_SEVERITY_WARNING) > 0);
+}
+
+/* A route that this job lacks has not been tried. */
+static const char *routes_tried(void) {
+  bool on_node =
+      runup_verdict_of(RUNUP_MEMORY_PROGRAM, RUNUP_OP_P2P, RUNUP_ROUTE_ON_NODE) == RUNUP_WORKS;
+  if (runup_verdict_of(RUNUP_MEMORY_PROGRAM, RUNUP_OP_P2P, RUNUP_ROUTE_BETWEEN_NODES) ==
+      RUNUP_WORKS)
+    return on_node ? "" : " on one GPU of each node";
+  return on_node ? " on one node" : " on one GPU";
+}
+
+static bool some_transfer_fails(const runup_info *info) {
+  for (const runup_result *const *each = info->results; *each; each++)
+    if ((*each)->verdict == RUNUP_BROKEN)
+      return true;
+  return has_finding("device-mpi-mixed");
+}
+
+/* What keeps "fit" from holding for every use of device buffers, or NULL. */
+static const char *reservation(const runup_info *info) {
+  if (info->device_mpi == RUNUP_BROKEN)
+    return "only with host buffers or staging";
+  if (info->device_mpi == RUNUP_UNTESTED)
+    return "device buffers were not tried";
+  if (some_transfer_fails(info))
+    return "some device transfers fail";
+  if (runup_verdict_of(RUNUP_MEMORY_PROGRAM, RUNUP_OP_ALLREDUCE, RUNUP_ROUTE_GROUP) ==
+      RUNUP_UNTESTED)
+    return "collectives were not tried";
+  return NULL;
 }
 
 void print_verdict(FILE *out, bool strict, bool has_failed) {
@@ -28,18 +66,23 @@ void print_verdict(FILE *out, bool strict, bool has_failed) {
   int errors = count_findings(RUNUP_SEVERITY_ERROR);
   int warnings = count_findings(RUNUP_SEVERITY_WARNING);
   bool is_fit = job_is_fit(strict) && !has_failed;
+  const runup_info *info = runup_query();
   ru_text line = {"Fit to run"};
   if (!is_fit)
     RU_FORMAT(line.text, "Not fit to run%s",
               job_is_fit(false) && !has_failed ? " under --strict" : "");
-  else if (runup_query()->device_mpi == RUNUP_BROKEN)
-    RU_APPEND(line.text, " only with host buffers or staging");
+  else if (info->device_mpi == RUNUP_WORKS)
+    RU_APPEND(line.text, "%s", routes_tried());
+  RU_APPEND(line.text, " with%s%s%s%s", info->mpi_library[0] ? " " : "out MPI", info->mpi_library,
+            info->mpi_version[0] ? " " : "", info->mpi_version);
+  if (is_fit && reservation(info))
+    RU_APPEND(line.text, ", but %s", reservation(info));
   if (errors > 0)
     RU_APPEND(line.text, ": %d error%s", errors, errors == 1 ? "" : "s");
   if (warnings > 0)
     RU_APPEND(line.text, "%s %d warning%s", errors ? " and" : ":", warnings,
               warnings == 1 ? "" : "s");
-  int colour = warnings > 0 ? YELLOW : GREEN;
+  int colour = warnings > 0 || reservation(info) ? YELLOW : GREEN;
   if (out == stdout && wants_colour())
     (void)fprintf(out, "\033[1;%dm%s.\033[0m\n", is_fit ? colour : RED, line.text);
   else

@@ -14,6 +14,8 @@ typedef struct doctor_report {
   bool is_checked; /* false while the check of device buffers is still to come */
 } doctor_report;
 
+bool has_finding(const char *id);
+
 /* Whether the findings so far allow the job to run. */
 bool job_is_fit(bool strict);
 
