@@ -84,8 +84,7 @@ static inline ru_further_info *ru_further_of(const ru_node_survey *survey, int l
 ru_rank_set ru_ranks_on_device(const ru_node_survey *survey, const ru_node *node,
                                const ru_device *device);
 
-/* Whether another rank of the node is on another GPU. Slices of one GPU do not count, but tiles do.
- */
+/* Whether another rank of the node is on another GPU or tile. Slices of one GPU do not count. */
 bool ru_has_peer_gpu(const ru_placement *placement, const ru_node *node);
 
 /* Every rank of a node must call one of these two, even a rank that wants no device, since the

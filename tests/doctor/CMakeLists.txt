@@ -66,9 +66,9 @@ runup_add_job(NAME doctor.first-line.every-route NODES A:2,B:1 SIM SHIM ENV SHIM
   EXPECT "^${fit} with Intel MPI 2021.13[.]\n" COMMAND ${doctor})
 runup_add_job(NAME doctor.first-line.one-rank RANKS 1 SIM SHIM EXPECT "^${fit} on one GPU " COMMAND ${doctor})
 runup_add_job(NAME doctor.first-line.check-off ${pair} ENV RUNUP_DEVICE_MPI=off
-  EXPECT "^${fit}[^\n]*${device_buffers}[^\n]*${untried}" COMMAND ${doctor})
+  EXPECT "^${fit}[^\n]*${device_buffers}[^\n]*${was_not_tried}" COMMAND ${doctor})
 runup_add_job(NAME doctor.first-line.no-claim ${pair} ENV SHIM_CLAIM=none SIM_HOST_SIDE=closed-file
-  EXPECT "^${fit}[^\n]*${device_buffers}[^\n]*${untried}" COMMAND ${doctor})
+  EXPECT "^${fit}[^\n]*${device_buffers}[^\n]*${was_not_tried}" COMMAND ${doctor})
 runup_add_job(NAME doctor.error ${pair} ENV SIM_DEVICES=0 FAILS EXPECT "${unfit}[^\n]*: 1 error" "error .no-device"
   COMMAND ${doctor})
 runup_add_job(NAME doctor.not-started ${pair} ENV SHIM_FAULT=flip,op=p2p,host=1 FAILS

@@ -9,7 +9,7 @@ runup_add_job(NAME doctor.mixed.to-device ${three} ENV SHIM_FAULT=flip,mixed=to-
 runup_add_job(NAME doctor.mixed.to-host ${three} RANK_ENV 0:RUNUP_GPU=off ENV SHIM_FAULT=zeros,mixed=to-host,rank=2
   EXPECT "^${fit_in_part}" EXPECT_WRAPPED "${mixed}[^:]*rank 1 to rank 2[^:]*device to host" COMMAND ${doctor})
 set(crashes ${pair} ENV SHIM_FAULT=segfault,mixed=to-device)
-runup_add_job(NAME doctor.mixed.left-out ${crashes} ENV RUNUP_CHECK_OPS=p2p EXPECT "^${fit}[^\n]*${untried}"
+runup_add_job(NAME doctor.mixed.left-out ${crashes} ENV RUNUP_CHECK_OPS=p2p EXPECT "^${fit}[^\n]*${was_not_tried}"
   COMMAND ${doctor})
 runup_add_job(NAME doctor.mixed.no-risk-for-programs ${crashes} COMMAND test_start --verdict works)
 if(RUNUP_SANITIZE OR NOT TARGET runup_staging)

@@ -65,7 +65,7 @@ set(nonblocking_reductions "nonblocking reductions")
 set(fit "Fit to run")
 set(fit_with_staging "${fit}[^\n]*only with host buffers or staging")
 set(fit_in_part "${fit}[^\n]*some device transfers fail")
-set(untried "not tried")
+set(was_not_tried "not tried")
 set(unfit "Not fit to run")
 set(like_nodes "more with this layout")
 

@@ -42,6 +42,13 @@ if(RUNUP_TEST_MPI_CUDA AND RUNUP_TEST_MPI STREQUAL "openmpi5")
   # Only Open MPI copies through this call of the driver.
   runup_add_job(NAME triage.real.hang ${job} ${on} ENV SIM_FAIL=cuMemcpyAsync:hang RUNUP_TIMEOUT=5
     EXPECT "${job_hangs}.*device-mpi-hang" "status 0, cure <export RUNUP_DEVICE_MPI='off'>" COMMAND ${cure} ${line})
+  # These two really die in MPI_Init. NODES gives the job a /dev/shm of its own.
+  runup_add_job(NAME triage.real.small-dev-shm ${job} NODES A:1 ${on} ENV OMPI_MCA_btl=self,sm
+    EXPECT "${job_dies}" "cure <export OMPI_MCA_btl_vader_backing_directory='/tmp'>" ${all_works}
+    COMMAND sh -c [[mount -t tmpfs -o size=64k tmpfs /dev/shm && exec "$@"]] sh ${cure} ${line})
+  runup_add_job(NAME triage.real.user-namespaces ${job} NODES A:1 ${on} ${ucx} ENV UCX_TLS=self,posix,cuda_copy
+    EXPECT "${job_dies}" "status 0, cure <export UCX_" ${all_works}
+    COMMAND ${cure} ${line} unshare --map-root-user)
   runup_add_job(NAME triage.real.the-line-overrides ${job} ${on} EXPECT "status 0, cure <>" device-mpi-broken
     COMMAND ${cure} ${line} --mca coll ^cuda)
 endif()

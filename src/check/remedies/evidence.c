@@ -114,9 +114,13 @@ bool ru_is_switched_off(const ru_evidence *seen, const char *variable) {
   return ru_span_is_one_of(ru_trim(ru_env_get(seen->env, variable)), "0,false,no,off");
 }
 
+/* Under --gpu-bind=none, any mask is the user's own. */
 bool ru_slurm_binds_gpus(const ru_evidence *seen) {
-  return ru_env_value(seen->env, "SLURM_GPUS_PER_TASK") ||
-         ru_env_value(seen->env, "SLURM_GPU_BIND") || ru_env_value(seen->env, "SLURMD_TRES_BIND");
+  const char *binding = ru_env_value(seen->env, "SLURM_GPU_BIND");
+  if (!binding)
+    binding = ru_env_value(seen->env, "SLURMD_TRES_BIND");
+  return binding ? !strstr(binding, "none")
+                 : ru_env_value(seen->env, "SLURM_GPUS_PER_TASK") != NULL;
 }
 
 bool ru_list_leaves_out(const char *list, const char *part, const char *alias) {

@@ -51,7 +51,8 @@ static bool copy(const trial *each, void *target, const void *source, size_t byt
   return copied;
 }
 
-/* Where the CPU writes or reads the bytes that belong at this address. */
+/* Where the CPU writes or reads the bytes that belong at this address. For a mixed pair, one half
+ * of a device block is replaced by host memory. */
 static void *host_copy_of(const trial *each, char *address) {
   const ru_block *block = each->block;
   bool is_in_block = (uintptr_t)address - (uintptr_t)block->allocation < block->bytes;

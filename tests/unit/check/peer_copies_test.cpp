@@ -81,6 +81,7 @@ TEST_F(PeerCopies, UcxReachesPastAMaskButNotPastSlurm) {
   EXPECT_THAT(under(open_mpi), HasSubstr("--keep-peers"));
   seen.ucx_selected = true;
   EXPECT_EQ(under(open_mpi), "");
+  EXPECT_EQ(under(open_mpi, {"SLURM_GPUS_PER_TASK=1", "SLURM_GPU_BIND=none"}), "");
   EXPECT_THAT(under(open_mpi, {"SLURM_GPUS_PER_TASK=1"}), HasSubstr("--gpu-bind=none"));
 }
 
