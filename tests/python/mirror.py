@@ -10,7 +10,8 @@ from typing import Literal, get_args, get_origin
 from runup import _answers, _library, _options, _types
 
 NOT_IN_PYTHON = re.compile(
-    "runup_choose|runup_buffer_.*|runup_tool_(listen|path_for_mask|hosts_of)"
+    "runup_choose|runup_buffer_.*"
+    "|runup_tool_(listen|path_for_mask|hosts_of|check_mixed_pairs|compare_speeds)"
 )
 NO_KEYWORD = re.compile(r"size|log_context|reserved(_\d+)?")
 
