@@ -1,6 +1,7 @@
-/* runup_check and runup_measure. */
+/* runup_check and runup_measure, and what doctor adds to them. */
 #include "api/lifecycle.h"
 
+#include "api/own_tools.h"
 #include "base/sized.h"
 
 #include <string.h>
@@ -24,6 +25,14 @@ runup_status runup_check(const runup_check_options *options) {
   return ru_end_transfers(ru_conclude(job));
 }
 
+runup_status runup_tool_check_mixed_pairs(void) {
+  ru_job *job = ru_begin_transfers(__func__);
+  if (!job)
+    return RUNUP_ERR_STATE;
+  ru_sequence_check_mixed_pairs(job);
+  return ru_end_transfers(ru_conclude(job));
+}
+
 static runup_status measure(ru_job *job, runup_route route, runup_speed *speed) {
   bool valid = speed && speed->size >= sizeof speed->size && (unsigned)route < RUNUP_ROUTE_GROUP;
   if (ru_common_bits(job->comm, valid ? 1U << route : 0) == 0 || !valid)
@@ -40,4 +49,12 @@ static runup_status measure(ru_job *job, runup_route route, runup_speed *speed) 
 runup_status runup_measure(runup_route route, runup_speed *speed) {
   ru_job *job = ru_begin_transfers(__func__);
   return job ? ru_end_transfers(measure(job, route, speed)) : RUNUP_ERR_STATE;
+}
+
+runup_status runup_tool_compare_speeds(runup_speed *earlier, runup_speed *now) {
+  ru_job *job = ru_begin_transfers(__func__);
+  if (!job)
+    return RUNUP_ERR_STATE;
+  ru_sequence_compare_speeds(job, earlier, now);
+  return ru_end_transfers(ru_conclude(job));
 }

@@ -57,9 +57,12 @@ typedef enum ru_phase {
   ROW(DEVICE_MOVED, "device-moved", RUNTIME, PLACEMENT)                                            \
   ROW(HOST_MPI_BROKEN, "host-mpi-broken", CHECK, MPI)                                              \
   ROW(DEVICE_MPI_BROKEN, "device-mpi-broken", CHECK, DEVICE_MPI)                                   \
+  ROW(DEVICE_MPI_MIXED, "device-mpi-mixed", CHECK, DEVICE_MPI)                                     \
   ROW(DEVICE_MPI_UNTESTED, "device-mpi-untested", CHECK, DEVICE_MPI)                               \
   ROW(DEVICE_MPI_UNCLAIMED, "device-mpi-unclaimed", CHECK, DEVICE_MPI)                             \
   ROW(DEVICE_MPI_SLOW, "device-mpi-slow", CHECK, DEVICE_MPI)                                       \
+  ROW(PEER_COPIES_OFF, "peer-copies-off", CHECK, DEVICE_MPI)                                       \
+  ROW(SPEED_COLLAPSED, "speed-collapsed", CHECK, MPI)                                              \
   ROW(NODE_SLOW, "node-slow", CHECK, MPI)                                                          \
   ROW(DEVICE_MPI_STAGED, "device-mpi-staged", CHECK, DEVICE_MPI)                                   \
   ROW(DEVICE_MPI_UNSTAGED, "device-mpi-unstaged", ALONE, DEVICE_MPI)                               \

@@ -34,8 +34,11 @@ static void begin_step(ru_job *job, ru_step step, bool guarded) {
   job->step_began = ru_now();
   job->findings.step = ru_step_names[step];
   ru_watch_step(job);
+  bool explains_mpi =
+      RUNUP_HAVE_MPI && step == RU_STEP_MPI && job->settings.options.trace == RUNUP_TRACE_ON;
   if (!job->step_seconds[step])
-    ru_trace(&job->settings.options, ru_job_rank(job), (ru_event){.kind = RU_EVENT_STEP},
+    ru_trace(&job->settings.options, ru_job_rank(job),
+             explains_mpi ? ru_mpi_step_event(job) : (ru_event){.kind = RU_EVENT_STEP},
              "step \"%s\"", ru_step_names[step]);
   if (!guarded)
     return;
@@ -77,6 +80,7 @@ ru_check_input ru_job_check_input(ru_job *job) {
                           .thread_level = job->thread_level,
                           .device = job->placement.binding.ordinal,
                           .peers_hidden = job->placement.binding.peers_hidden,
+                          .has_peer_gpu = ru_has_peer_gpu(&job->placement, &job->node),
                           .offload_allocator = job->offload_allocator,
                           .findings = &job->findings};
 }
@@ -300,6 +304,20 @@ void ru_sequence_check(ru_job *job, const ru_check_request *request) {
     ru_audit_distance(&job->placement, &in);
   }
   check_device_buffers(job, request);
+}
+
+void ru_sequence_check_mixed_pairs(ru_job *job) {
+  ru_check_input in = ru_job_check_input(job);
+  begin_step(job, RU_STEP_CHECK, false);
+  ru_check_mixed_pairs(&in, &job->results);
+  agree(job);
+  end_step(job);
+}
+
+void ru_sequence_compare_speeds(ru_job *job, runup_speed *earlier, runup_speed *now) {
+  ru_check_input in = ru_job_check_input(job);
+  ru_compare_speeds(&in, &job->results, earlier, now);
+  agree(job);
 }
 
 void ru_sequence_end(ru_job *job) {

@@ -42,6 +42,13 @@ if(RUNUP_TEST_MPI_CUDA AND RUNUP_TEST_MPI STREQUAL "openmpi5")
   # Only Open MPI copies through this call of the driver.
   runup_add_job(NAME triage.real.hang ${job} ${on} ENV SIM_FAIL=cuMemcpyAsync:hang RUNUP_TIMEOUT=5
     EXPECT "${job_hangs}.*device-mpi-hang" "status 0, cure <export RUNUP_DEVICE_MPI='off'>" COMMAND ${cure} ${line})
+  # These two really die in MPI_Init. NODES gives the job a /dev/shm of its own.
+  runup_add_job(NAME triage.real.small-dev-shm ${job} NODES A:1 ${on} ENV OMPI_MCA_btl=self,sm
+    EXPECT "${job_dies}" "cure <export OMPI_MCA_btl_vader_backing_directory='/tmp'>" ${all_works}
+    COMMAND sh -c [[mount -t tmpfs -o size=64k tmpfs /dev/shm && exec "$@"]] sh ${cure} ${line})
+  runup_add_job(NAME triage.real.user-namespaces ${job} NODES A:1 ${on} ${ucx} ENV UCX_TLS=self,posix,cuda_copy
+    EXPECT "${job_dies}" "status 0, cure <export UCX_" ${all_works}
+    COMMAND ${cure} ${line} unshare --map-root-user)
   runup_add_job(NAME triage.real.the-line-overrides ${job} ${on} EXPECT "status 0, cure <>" device-mpi-broken
     COMMAND ${cure} ${line} --mca coll ^cuda)
 endif()
@@ -81,6 +88,23 @@ runup_add_job(NAME triage.no-cure-but-required ${job} ENV RUNUP_DEVICE_MPI=requi
   COMMAND ${cure} ${line})
 runup_add_job(NAME triage.abort ${job} SHIM ENV RUNUP_TRACE=off SHIM_FAULT=mpi-abort,route=on-node
   EXPECT "${job_dies}" "cure <export RUNUP_DEVICE_MPI='off'>" COMMAND ${cure} ${line})
+runup_add_job(NAME triage.mixed-pairs.abort ${job} SHIM ENV SHIM_FAULT=mpi-abort,mixed=to-device
+  EXPECT_WRAPPED "${job_dies}.*host to device.*Try:.*runup stage" "status 0, cure <export RUNUP_DEVICE_MPI='off'>"
+  COMMAND ${cure} ${line})
+runup_add_job(NAME triage.mixed-pairs.wrong-data ${job} SHIM ENV SHIM_FAULT=flip,mixed=to-host FI_PROVIDER=efa
+  EXPECT_WRAPPED "device-mpi-mixed.*runup stage" "job 2 <FI_EFA_ENABLE_SHM_TRANSFER=0>" "status 0, cure <>"
+  COMMAND ${cure} ${line})
+runup_add_job(NAME triage.mpi-init.order ${job} SHIM ENV SHIM_INIT_NEEDS=RUNUP_ORDER
+  EXPECT "${job_dies}" "status 0, cure <export RUNUP_ORDER='mpi-first'>" ${all_works} COMMAND ${cure} ${line})
+runup_add_job(NAME triage.mpi-init.limit ${job} SHIM ENV SHIM_INIT_NEEDS=NOT_SET
+  EXPECT_WRAPPED "Try:.*ulimit -n" "job 2 <" "status 1, cure <>" COMMAND ${cure} ${line} prlimit --nofile=200)
+# NODES gives the job a /dev/shm of its own. The second fault shows only once MPI starts.
+if(RUNUP_TEST_MPI STREQUAL "openmpi4")
+  set(moved OMPI_MCA_btl_vader_backing_directory)
+  runup_add_job(NAME triage.mpi-init.container ${job} NODES A:1 SHIM ENV SHIM_INIT_NEEDS=${moved} SHIM_FAULT=abort
+    EXPECT "status 0, cure <export ${moved}='/tmp'\nexport RUNUP_DEVICE_MPI='off'>"
+    COMMAND sh -c [[mount -t tmpfs -o size=60m tmpfs /dev/shm && exec "$@"]] sh ${cure} ${line})
+endif()
 runup_add_job(NAME triage.no-device ${job} ENV SIM_DEVICES=0 EXPECT no-device "status 1, cure <>"
   REJECT "${launcher_fails}" ${one_job} COMMAND ${cure} ${line})
 runup_add_job(NAME triage.bad-flag ${job} EXPECT "${launcher_fails}.*no-such-flag" "status 1, cure <>"

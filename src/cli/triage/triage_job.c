@@ -100,7 +100,7 @@ static void classify_result(const job_events *events, const child_job *job,
     what = "device buffers fail";
   } else if (outcome->failures > 0) {
     outcome->verdict = OTHER_CALLS_FAIL;
-    what = "device buffers work in messages, but fail in other calls or with pool memory";
+    what = "device buffers work in messages, but fail in other calls or with other memory";
   } else if (events->verdict != RUNUP_WORKS) {
     outcome->verdict = NOTHING_TRIED;
     what = "the job finishes, and tries no device buffer";
@@ -123,7 +123,7 @@ static bool has_id(const char *error, const char *ids) {
 
 /* An error has three lines. Without one, the job's last lines may show the cause. */
 static void quote_cause(const char *error, const char *text, ru_long_text *words) {
-  enum { MOST_BYTES = 1000 };
+  enum { MOST_BYTES = 900 };
   size_t length = 0;
   for (int line = 0; error && line < 3 && error[length]; line++)
     length += 1 + strcspn(error + length + 1, "\n");
@@ -140,6 +140,8 @@ static void classify_from_stderr(const job_events *events, const child_job *job,
   const char *text = job->errors[0] ? job->errors : job->output;
   const char *error = first_error(text);
   quote_cause(error, text, &outcome->words);
+  if (events->advice[0] && !has_id(error, "device-mpi-crash,device-mpi-hang")) /* those have it */
+    RU_APPEND(outcome->words.text, "Try: %s\n", events->advice);
   bool blames_device = error ? events->last_transfer && !has_id(error, "host-mpi-broken")
                              : events->last_transfer == RU_EVENT_DEVICE_TRANSFER;
   const char *what = job->timed_out ? "no rank has started" : "the launcher line itself fails";
@@ -149,6 +151,11 @@ static void classify_from_stderr(const job_events *events, const child_job *job,
     outcome->remedies |= events->remedies_if_fatal;
     what = job->timed_out || has_id(error, "device-mpi-hang") ? "the job hangs on device buffers"
                                                               : "the job dies on device buffers";
+  } else if (events->is_starting_mpi) {
+    outcome->verdict = MPI_INIT_DIES;
+    outcome->remedies |= events->remedies_if_fatal;
+    what = job->timed_out || has_id(error, "start-slow") ? "the job hangs as MPI starts"
+                                                         : "the job dies as MPI starts";
   } else if (error || events->has_started) {
     outcome->verdict = START_FAILS;
     what = "the job cannot start";
