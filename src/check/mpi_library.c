@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 #include <string.h>
+#include <unistd.h>
 
 /* A library's text may name the one that it was made from, so derivatives come first. */
 static const struct {
@@ -16,6 +17,7 @@ static const struct {
     {RU_MPI_SPECTRUM, "IBM Spectrum MPI", "Spectrum MPI", "Open MPI v"},
     {RU_MPI_CRAY, "Cray MPICH", "CRAY MPICH", "CRAY MPICH"},
     {RU_MPI_INTEL, "Intel MPI", "Intel(R) MPI", "Intel(R) MPI"},
+    {RU_MPI_PARASTATION, "ParaStation MPI", "ParaStation MPI", "ParaStation MPI"},
     {RU_MPI_MVAPICH, "MVAPICH", "MVAPICH", "Version"},
     {RU_MPI_OPEN_MPI, "Open MPI", "Open MPI", "Open MPI"},
     {RU_MPI_MPICH, "MPICH", "MPICH", "MPICH"},
@@ -72,6 +74,22 @@ bool ru_mpi_reuses_stale_ipc_handles(const ru_mpi_library *library) {
   return affected && ru_mpi_claim(library, ru_backend) != RUNUP_CLAIM_NO;
 }
 
+bool ru_process_is_julia(void) {
+  return ru_library_is_loaded("libjulia.");
+}
+
+const char *ru_way_to_site_mpi(const char *file) {
+  if (ru_process_is_julia())
+    return " Or point Julia at the site's MPI, with MPIPreferences.use_system_binary().";
+  char records[1024]; /* which conda keeps beside an environment's lib */
+  const char *slash = strrchr(file, '/');
+  RU_FORMAT(records, "%.*s/../conda-meta", slash ? (int)(slash - file) : 0, file);
+  return access(records, F_OK) != 0 ? ""
+                                    : " Or let conda use the site's MPI: conda install "
+                                      "'openmpi=X.Y.*=external_*' with its "
+                                      "version for X.Y, or the same for mpich.";
+}
+
 bool ru_cray_gpu_support_is_on(ru_env env) {
   return ru_env_count(env, "MPICH_GPU_SUPPORT_ENABLED") > 0;
 }
@@ -111,6 +129,7 @@ static runup_claim ask_mpich(const ru_mpi_library *library, const ru_vendor *ven
 runup_claim ru_mpi_claim(const ru_mpi_library *library, const ru_vendor *vendor) {
   switch (library->family) {
   case RU_MPI_OPEN_MPI:
+  case RU_MPI_PARASTATION:
     return ask_open_mpi(vendor);
   case RU_MPI_MPICH:
   case RU_MPI_MVAPICH:

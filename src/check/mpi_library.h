@@ -13,7 +13,8 @@ typedef enum ru_mpi_family {
   RU_MPI_MPICH,
   RU_MPI_CRAY,
   RU_MPI_MVAPICH,
-  RU_MPI_INTEL
+  RU_MPI_INTEL,
+  RU_MPI_PARASTATION
 } ru_mpi_family;
 
 typedef struct ru_mpi_library {
@@ -41,6 +42,12 @@ bool ru_open_mpi_selected(const char *name);
 /* Whether this running MPI remembers the IPC handle of device memory that has been freed, and then
  * delivers wrong data from a new buffer at the same address. */
 bool ru_mpi_reuses_stale_ipc_handles(const ru_mpi_library *library);
+
+bool ru_process_is_julia(void);
+
+/* If the program's MPI, in this file, is one that Julia or conda may have brought: a blank, and a
+ * sentence on how to use the site's in its place. Otherwise "". */
+const char *ru_way_to_site_mpi(const char *file);
 
 bool ru_cray_gpu_support_is_on(ru_env env);
 /* Whose GPU transport library (GTL) is loaded: this build's vendor if several are, or NULL. */

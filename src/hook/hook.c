@@ -6,6 +6,7 @@
 #include "api/hook.h"
 #include "api/preload.h"
 #include "base/symbol.h"
+#include "check/mpi_library.h"
 #include "findings/log.h"
 #include "hook/late_mask.h"
 #include "launcher/launcher.h"
@@ -86,11 +87,12 @@ static const char *mpi_used_by(const char *object) {
 static void meet_other_mpi(const char *own, const char *other, int rank) {
   char seen[RU_SENTENCES_SIZE];
   RU_FORMAT_PRINTABLE(seen, "Staging was built with %s, but the program uses %s.", own, other);
+  char remedy[RU_SENTENCES_SIZE];
+  RU_FORMAT(remedy, "Build runup with the program's MPI.%s", ru_way_to_site_mpi(other));
   if (ru_is_sampled_rank(rank, -1))
-    (void)fputs(ru_lone_message(RU_OTHER_MPI, RUNUP_SEVERITY_ERROR, "start MPI", rank, seen,
-                                "Build runup with the program's MPI.")
-                    .text,
-                stderr);
+    (void)fputs(
+        ru_lone_message(RU_OTHER_MPI, RUNUP_SEVERITY_ERROR, "start MPI", rank, seen, remedy).text,
+        stderr);
   else
     sleep(1); /* the launcher may end the ranks that print as soon as this one has ended */
   exit(EXIT_FAILURE);
@@ -102,8 +104,8 @@ static void meet_other_mpi(const char *own, const char *other, int rank) {
   if (rank == 0 && !passes_through)
     (void)fprintf(stderr,
                   "runup: warning [hook-other-mpi] %s The hook does nothing.\n"
-                  "  Try: Build runup with the program's MPI, or use `runup exec`.\n",
-                  seen);
+                  "  Try: Build runup with the program's MPI, or use `runup exec`.%s\n",
+                  seen, ru_way_to_site_mpi(other));
   is_for_other_mpi = true;
 }
 #endif

@@ -7,14 +7,18 @@
 
 bool ru_mpi_is_callable(ru_job *job) {
   ru_mpi_clash clash = ru_comm_find_clash();
-  if (clash.other)
-    ru_raise(
-        &job->findings, RU_OTHER_MPI,
-        clash.other_gets_calls ? RUNUP_SEVERITY_ERROR : RUNUP_SEVERITY_WARNING,
-        "Build runup and the program with one MPI. `ldd` on the program shows what loads "
-        "each, and `runup exec` needs no MPI.",
-        "runup was built with %s, but the program %s %s. The handles of one MPI crash the other.",
-        clash.own, clash.other_gets_calls ? "uses" : "also loads", clash.other);
+  if (!clash.other)
+    return true;
+  char remedy[RU_SENTENCES_SIZE];
+  RU_FORMAT(remedy,
+            "Build runup and the program with one MPI.%s `ldd` on the program shows what loads "
+            "each, and `runup exec` needs no MPI.",
+            ru_way_to_site_mpi(clash.other));
+  ru_raise(
+      &job->findings, RU_OTHER_MPI,
+      clash.other_gets_calls ? RUNUP_SEVERITY_ERROR : RUNUP_SEVERITY_WARNING, remedy,
+      "runup was built with %s, but the program %s %s. The handles of one MPI crash the other.",
+      clash.own, clash.other_gets_calls ? "uses" : "also loads", clash.other);
   return !clash.other_gets_calls;
 }
 

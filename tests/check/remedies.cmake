@@ -47,3 +47,10 @@ runup_add_job(NAME check.cray.no-gtl RANKS 2 SIM SHIM
   COMMAND test_start --status mpi --finding gtl-missing)
 runup_add_job(NAME check.cray.switch-under-another-mpi ${check_defaults} SHIM
   ENV MPICH_GPU_SUPPORT_ENABLED=1 COMMAND test_check_verdict yes quiet)
+
+if(RUNUP_DEVICE STREQUAL "cuda")
+  set(parastation ${check_defaults} SHIM ENV SHIM_VERSION=parastation SHIM_FAULT=host-copy)
+  runup_add_job(NAME check.parastation.off ${parastation} ENV SHIM_CLAIM=no
+    EXPECT "ParaStation MPI 5.9.2-1.*PSP_CUDA=1" REJECT MPICH COMMAND test_check_verdict no)
+  runup_add_job(NAME check.parastation.on ${parastation} REJECT PSP_CUDA COMMAND test_check_verdict no)
+endif()

@@ -25,8 +25,14 @@ add_custom_command(OUTPUT other_first own_first DEPENDS other_mpi.c runup VERBAT
 add_custom_target(test_guest_other_mpi ALL DEPENDS other_first own_first)
 
 set(alone NO_LAUNCHER SIM ENV RUNUP_DEVICE_MPI=off)
-runup_add_job(NAME guest.other-mpi ${alone} EXPECT "error .other-mpi.[^\n]*${libraries}" "status 6"
+runup_add_job(NAME guest.other-mpi ${alone} EXPECT "error .other-mpi.[^\n]*${libraries}" "status 6" REJECT Julia conda
   COMMAND "${CMAKE_CURRENT_BINARY_DIR}/other_first")
+runup_add_job(NAME guest.other-mpi.julia ${alone} PRELOAD runup_sim_julia EXPECT use_system_binary
+  COMMAND "${CMAKE_CURRENT_BINARY_DIR}/other_first")
+runup_add_job(NAME guest.other-mpi.conda ${alone} EXPECT "external_" COMMAND sh -c [[
+  mkdir -p "$0.env/lib" "$0.env/conda-meta" &&
+  ln -sf $(ldd "$0" | grep -m 1 -o '/[^ ]*/libmpi[^ ]*') "$0.env/lib" &&
+  LD_LIBRARY_PATH="$0.env/lib:$LD_LIBRARY_PATH" exec "$0"]] "${CMAKE_CURRENT_BINARY_DIR}/other_first")
 runup_add_job(NAME guest.other-mpi.running ${alone} EXPECT "error .other-mpi" "status 6"
   COMMAND "${CMAKE_CURRENT_BINARY_DIR}/other_first" communicator)
 runup_add_job(NAME guest.other-mpi.behind-ours ${alone} EXPECT "warning .other-mpi.[^\n]*${libraries}" "status 0"

@@ -40,6 +40,12 @@ else()
   runup_add_case(exit-is-caught-early runup-first RANKS 2 ENV RUNUP_TIMEOUT=3)
   runup_add_case(all-ranks-exit runup-first ${all_exit})
 endif()
+if(RUNUP_DEVICE STREQUAL "cuda" AND RUNUP_WITH_MPI)
+  set(pool_fails RANKS 2 SIM SHIM ${package} ENV SHIM_FAULT=flip,kind=pool RUNUP_CHECK_POOL=self REJECT Kokkos)
+  runup_add_job(NAME python.pool-remedy ${pool_fails} EXPECT MemoryAsyncPool COMMAND "${python}" "${main_job}")
+  runup_add_job(NAME python.pool-remedy.within-julia ${pool_fails} PRELOAD runup_sim_julia
+    EXPECT JULIA_CUDA_MEMORY_POOL=none COMMAND "${python}" "${main_job}")
+endif()
 if(RUNUP_TEST_MPI STREQUAL "mpich" AND debian_python)
   runup_add_job(NAME python.other-mpi NO_LAUNCHER ${package} EXPECT "the case has ended"
     COMMAND ${debian_python} "${cases}" other-mpi)

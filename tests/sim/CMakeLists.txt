@@ -73,4 +73,6 @@ if(RUNUP_HAVE_MPI)
     runup_add_sim_library(runup_sim_gtl_${vendor} mpi_gtl_${vendor} shim/gtl.c)
     add_dependencies(runup_shim runup_sim_gtl_${vendor})
   endforeach()
+  runup_add_sim_library(runup_sim_julia julia shim/gtl.c) # this too is known by its name alone
+  add_dependencies(runup_shim runup_sim_julia)
 endif()

@@ -80,6 +80,7 @@ if(RUNUP_DEVICE STREQUAL "cuda" AND nvcc)
 endif()
 
 if(TARGET test_hook_with_mpich)
-  runup_add_job(NAME staging.program.other-mpi NO_LAUNCHER ${staged} FAILS
-    EXPECT "error .other-mpi.[^\n]*libmpich" REJECT "contexts" COMMAND "${PROJECT_BINARY_DIR}/tests/hook/with_mpich")
+  runup_add_job(NAME staging.program.other-mpi NO_LAUNCHER ${staged} PRELOAD runup_sim_julia FAILS
+    EXPECT "error .other-mpi.[^\n]*libmpich" use_system_binary REJECT "contexts"
+    COMMAND "${PROJECT_BINARY_DIR}/tests/hook/with_mpich")
 endif()

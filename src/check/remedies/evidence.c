@@ -103,6 +103,8 @@ ru_evidence ru_gather_evidence(const ru_mpi_library *mpi) {
                       .ucx_gpu_module_loaded = ucx_uses_gpu_module(&ru_backend->mpi),
                       .ucx_selected = ru_mpi_is_open_mpi(mpi) && ru_open_mpi_selected("ucx"),
                       .ob1_selected = ru_mpi_is_open_mpi(mpi) && ru_open_mpi_selected("ob1"),
+                      .is_julia = ru_process_is_julia(),
+                      .is_python = dlsym(RTLD_DEFAULT, "Py_IsInitialized") != NULL,
                       .confinement = find_confinement(),
                       .peer_memory_module = has_peer_memory_module()};
   if (seen.ucx_selected && seen.ucx_gpu_module_loaded)

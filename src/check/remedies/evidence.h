@@ -29,8 +29,9 @@ typedef struct ru_evidence {
   bool peers_hidden;
   bool stages; /* so the program need not change what it gives MPI */
   ru_confinement confinement;
-  bool peer_memory_module; /* the kernel's, for GPUDirect RDMA */
-  bool kokkos_uses_pool;   /* the program's memory is Kokkos's, and from a pool */
+  bool peer_memory_module;  /* the kernel's, for GPUDirect RDMA */
+  bool kokkos_uses_pool;    /* the program's memory is Kokkos's, and from a pool */
+  bool is_julia, is_python; /* whose libraries have pools of their own */
 } ru_evidence;
 
 /* Looks at the loaded libraries and kernel modules. Before MPI runs, it has selected nothing. */

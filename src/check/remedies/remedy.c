@@ -18,7 +18,9 @@ enum {
   KOKKOS_POOL = 1 << 11, /* the program's memory is Kokkos's, and from a pool */
   THREAD_MULTIPLE = 1 << 12,
   SLURM_BINDS_GPUS = 1 << 13,
-  STAGES = 1 << 14
+  STAGES = 1 << 14,
+  JULIA = 1 << 15,
+  PYTHON = 1 << 16
 };
 
 typedef struct remedy_row {
@@ -137,6 +139,8 @@ static const remedy_row rows[] = {
     {RU_MPI_MVAPICH, NOTHING_WORKS, .holds = mvapich_gpu_off, .by_variables = RU_SWITCH_ON_MVAPICH},
     {RU_MPI_INTEL, NOTHING_WORKS, .unless_on = "I_MPI_OFFLOAD",
      .advice = RU_ADVICE_SWITCH_ON_INTEL_MPI},
+    {RU_MPI_PARASTATION, NOTHING_WORKS, .unless = CLAIMS_YES,
+     .advice = RU_ADVICE_SWITCH_ON_PARASTATION},
     {RU_MPI_SPECTRUM, NOTHING_WORKS, .text = "Start the job with jsrun --smpiargs=-gpu."},
     {RU_MPI_UNKNOWN, ON_NODE_FAILS | PEERS_HIDDEN | SLURM_BINDS_GPUS,
      .text = "The likely cause is Slurm's per-task GPU isolation, which breaks IPC: use "
@@ -155,7 +159,11 @@ static const remedy_row rows[] = {
     {RU_MPI_UNKNOWN, OTHER_KIND_FAILS, .unless = STAGES,
      .text =
          "Give MPI plain device memory, which works, in place of the kind of memory that fails."},
-    {RU_MPI_UNKNOWN, OTHER_KIND_FAILS | POOL_MEMORY, .advice = RU_ADVICE_POOL_MEMORY},
+    {RU_MPI_UNKNOWN, OTHER_KIND_FAILS | POOL_MEMORY, .unless = JULIA | PYTHON,
+     .advice = RU_ADVICE_POOL_MEMORY},
+    {RU_MPI_UNKNOWN, OTHER_KIND_FAILS | POOL_MEMORY | JULIA, .advice = RU_ADVICE_JULIA_POOL},
+    {RU_MPI_UNKNOWN, OTHER_KIND_FAILS | POOL_MEMORY | PYTHON, .advice = RU_ADVICE_PYTHON_POOL},
+    {RU_MPI_UNKNOWN, ALLOCATOR_FAILS | PYTHON, .advice = RU_ADVICE_PYTHON_POOL},
     {RU_MPI_UNKNOWN, OPERATION_FAILS, .unless = STAGES,
      .text = "Point-to-point works: give this operation host buffers."},
     {RU_MPI_UNKNOWN, PLAIN_FAILS | CLAIMS_YES | THREAD_MULTIPLE,
@@ -180,7 +188,8 @@ static unsigned facts_of(const ru_evidence *seen, const ru_failure *failure) {
          (failure->memory == RUNUP_MEMORY_POOL ? POOL_MEMORY : 0) | (seen->gtl ? 0 : NO_GTL) |
          (seen->peers_hidden ? PEERS_HIDDEN : 0) | (seen->kokkos_uses_pool ? KOKKOS_POOL : 0) |
          (seen->thread_level == RUNUP_THREAD_MULTIPLE ? THREAD_MULTIPLE : 0) |
-         (ru_slurm_binds_gpus(seen) ? SLURM_BINDS_GPUS : 0) | (seen->stages ? STAGES : 0);
+         (ru_slurm_binds_gpus(seen) ? SLURM_BINDS_GPUS : 0) | (seen->stages ? STAGES : 0) |
+         (seen->is_julia ? JULIA : 0) | (seen->is_python ? PYTHON : 0);
 }
 
 static bool applies(const remedy_row *row, const ru_evidence *seen, unsigned facts) {

@@ -22,7 +22,7 @@ endfunction()
 
 # As in AthenaK, this program is made in a folder that does not see runup's imported targets.
 if(ASKS_MPI)
-  add_subdirectory(asks_mpi)
+  add_subdirectory(subfolder)
 endif()
 
 settings_now(before)

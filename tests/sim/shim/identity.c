@@ -22,6 +22,7 @@ static const char *version_text(const char *setting) {
       {"mpich", "MPICH Version:      4.2.1\nMPICH Device:       ch4:ofi\n"},
       {"cray", "MPI VERSION    : CRAY MPICH version 8.1.28.2 (ANL base 3.4a2)\n"},
       {"intel", "Intel(R) MPI Library 2021.13 for Linux* OS\n"},
+      {"parastation", "=== ParaStation MPI 5.9.2-1 ===\nMPICH Version:      4.1.2\n"},
       {"mvapich2", "MVAPICH2 Version      :\t2.3.6\n"},
       {"mvapich", "MVAPICH Version:        3.0\n"}};
   for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)

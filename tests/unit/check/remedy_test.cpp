@@ -143,4 +143,19 @@ TEST_F(Remedy, KokkosOptionOnlyWhereItsMemoryAloneFails) {
   EXPECT_THAT(under(open_mpi), Not(HasSubstr("Kokkos")));
 }
 
+TEST_F(Remedy, PoolMemoryGetsTheSwitchOfTheProcessesLanguage) {
+  failure = {RUNUP_MEMORY_POOL, RU_PATH_ON_NODE, RU_CAUSE_MPI_ERROR, true, true};
+  const auto kokkos = HasSubstr("Kokkos"), julia = HasSubstr("JULIA_CUDA_MEMORY_POOL=none"),
+             python = HasSubstr("PYTORCH_CUDA_ALLOC_CONF");
+  EXPECT_THAT(under(open_mpi), AllOf(kokkos, Not(julia), Not(python)));
+  seen.is_julia = true;
+  EXPECT_THAT(under(open_mpi), AllOf(Not(kokkos), julia, Not(python)));
+  std::swap(seen.is_julia, seen.is_python);
+  EXPECT_THAT(under(open_mpi), AllOf(Not(kokkos), Not(julia), python));
+  failure.memory = RUNUP_MEMORY_PROGRAM;
+  EXPECT_THAT(under(open_mpi), python);
+  failure.memory = RUNUP_MEMORY_MANAGED;
+  EXPECT_THAT(under(open_mpi), Not(python));
+}
+
 } // namespace remedy_test
