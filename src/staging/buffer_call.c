@@ -65,7 +65,9 @@ static bool stage(ru_buffer_call *call, const ru_buffer_use uses[2], const ru_bu
   return true;
 }
 
-static bool begin_by_use(ru_buffer_call *call, ru_buffer_location at[2], const bool is_located[2]) {
+/* If this were inlined, calls on host memory would pay for its registers too. */
+__attribute__((noinline)) static bool begin_by_use(ru_buffer_call *call, ru_buffer_location at[2],
+                                                   const bool is_located[2]) {
   ru_buffer_use uses[2];
   ru_find_use(call, &uses[0], &uses[1]);
   for (int side = 0; side < 2; side++)

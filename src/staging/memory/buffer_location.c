@@ -62,7 +62,7 @@ void ru_locate_buffer(const ru_buffer_call *call, const ru_buffer_use *use,
         !ru_allocation_holds(&buffer->memory, (uintptr_t)ru_pointer_at(given->address));
 }
 
-bool ru_locate_array(const ru_buffer_parameters *given, ru_buffer_location *buffer) {
+inline bool ru_locate_array(const ru_buffer_parameters *given, ru_buffer_location *buffer) {
   *buffer = (ru_buffer_location){0};
   if (!given->address || ru_is_in_place(given))
     return true;

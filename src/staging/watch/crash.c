@@ -25,7 +25,9 @@ static _Thread_local const char *current_call;
 void ru_crash_watch_enter(const char *call, const ru_pointer_info *memory) {
   if (memory->kind == RU_HOST_MEMORY || memory->kind == RU_MANAGED_MEMORY)
     return;
-  unsigned at = calls++ % REMEMBERED;
+  /* Two threads may take the same place, which is cheaper than to keep them apart. */
+  unsigned at = atomic_load_explicit(&calls, memory_order_relaxed) % REMEMBERED;
+  atomic_store_explicit(&calls, at + 1, memory_order_relaxed);
   atomic_store_explicit(&latest[at].start, memory->start, memory_order_relaxed);
   atomic_store_explicit(&latest[at].bytes, memory->bytes, memory_order_relaxed);
   atomic_store_explicit(&latest[at].call, call, memory_order_relaxed);
