@@ -57,10 +57,10 @@ staging)
   ;;
 asks-mpi)
   with_cmake -DWAY=find "-Drunup_DIR=$prefix/$LIBDIR/cmake/runup" -DASKS_MPI=ON
-  build=("$MPICC" "$WORK/consumer/subfolder/main.c" -o "$folder/by_pkg_config" -ldl "-Wl,-rpath,$prefix/$LIBDIR")
-  [[ $("${build[@]}" 2>&1) == *"is not CUDA-aware"* ]]
+  compile=("$MPICC" "$WORK/consumer/subfolder/main.c" -o "$folder/by_pkg_config" -ldl "-Wl,-rpath,$prefix/$LIBDIR")
+  [[ $("${compile[@]}" 2>&1) == *"is not CUDA-aware"* ]]
   read -ra flags < <(PKG_CONFIG_PATH=$prefix/$LIBDIR/pkgconfig pkg-config --cflags --libs runup-gpu-aware-mpi)
-  "${build[@]}" "${flags[@]}"
+  "${compile[@]}" "${flags[@]}"
   ;;
 own-kokkos)
   source=$WORK/own_kokkos
