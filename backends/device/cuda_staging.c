@@ -93,7 +93,8 @@ bool ru_device_create_stream(ru_device_scope *scope, ru_device_error *error) {
                                 CALL(cudaDeviceGetAttribute, error, &uses_host_addresses,
                                      cudaDevAttrCanUseHostPointerForRegisteredMem, scope->device) &&
                                 uses_host_addresses;
-  return CALL(cudaStreamCreate, error, (cudaStream_t *)&scope->stream.handle);
+  return CALL(cudaStreamCreateWithFlags, error, (cudaStream_t *)&scope->stream.handle,
+              scope->stream.is_nonblocking ? cudaStreamNonBlocking : cudaStreamDefault);
 }
 
 bool ru_device_queue_copy(const ru_device_scope *scope, ru_device_rows rows,

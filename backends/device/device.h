@@ -94,7 +94,8 @@ ru_pointer_info ru_device_locate(const void *pointer);
 uint64_t ru_device_context_id(const ru_pointer_info *memory);
 
 typedef struct ru_device_stream {
-  void *handle; /* NULL is the legacy one */
+  void *handle;        /* NULL is the legacy one */
+  bool is_nonblocking; /* the caller of ru_device_create_stream sets it */
   bool takes_batches;
 } ru_device_stream;
 
@@ -109,8 +110,8 @@ typedef struct ru_device_scope {
 bool ru_device_enter(const ru_pointer_info *memory, ru_device_scope *scope, ru_device_error *error);
 void ru_device_leave(const ru_device_scope *scope);
 
-/* Gives the scope a new stream. That follows the legacy one, and with it the program's synchronous
- * copies. It follows no other stream. */
+/* Gives the scope a new stream. Unless it is nonblocking, it follows the legacy one, and with it
+ * the program's synchronous copies. It follows no other stream. */
 bool ru_device_create_stream(ru_device_scope *scope, ru_device_error *error);
 
 /* So many rows of so many bytes. A pitch leads from row to row, and is ignored for a single one. */

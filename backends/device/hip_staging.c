@@ -94,7 +94,7 @@ bool ru_device_create_stream(ru_device_scope *scope, ru_device_error *error) {
   scope->stream.takes_batches = copy_batch != NULL;
   return CALL(hipDeviceGetStreamPriorityRange, error, &lowest, &highest) &&
          CALL(hipStreamCreateWithPriority, error, (hipStream_t *)&scope->stream.handle,
-              hipStreamDefault, highest);
+              scope->stream.is_nonblocking ? hipStreamNonBlocking : hipStreamDefault, highest);
 }
 
 /* ROCm 5.6 to 6.0 copy the wrong rows of pinned memory unless they are told the direction. */

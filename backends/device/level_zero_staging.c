@@ -72,8 +72,7 @@ void ru_device_leave(const ru_device_scope *scope) {
 
 /* Each tile has one command list, whose copies have ended when their call returns. */
 bool ru_device_create_stream(ru_device_scope *scope, ru_device_error *error) {
-  (void)error;
-  scope->stream = (ru_device_stream){0};
+  (void)scope, (void)error;
   return true;
 }
 

@@ -72,9 +72,8 @@ static void print_message(int number) {
                                                                        : fatal_message);
 }
 
-/* As the kernel would have called it. The guard stays installed for the next signal. */
-static void call_handler(const struct sigaction *action, int number, siginfo_t *info,
-                         void *context) {
+void ru_call_signal_handler(const struct sigaction *action, int number, siginfo_t *info,
+                            void *context) {
   sigset_t itself;
   sigemptyset(&itself);
   sigaddset(&itself, number);
@@ -105,7 +104,7 @@ static void handle(const struct sigaction *before, int number, siginfo_t *info, 
   if (guarded && !(has_handler && may_be_meant))
     print_message(number); /* first, since the handler may not return */
   if (has_handler) {
-    call_handler(before, number, info, context);
+    ru_call_signal_handler(before, number, info, context);
     if (guarded && is_about_to_kill(number))
       print_message(number);
     return;

@@ -2,6 +2,7 @@
  * is static, and one thread at a time may use it. */
 #pragma once
 
+#include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -26,3 +27,7 @@ void ru_crash_guard_cover(const void *start, size_t bytes);
 /* A fault within these pages makes them readable and writable, and the thread goes on. A new range
  * replaces the last. False if a fault would not reach the guard. */
 bool ru_crash_guard_open_on_fault(void *start, size_t bytes);
+
+/* From one signal handler, calls another as the kernel would have. The first stays installed. */
+void ru_call_signal_handler(const struct sigaction *action, int number, siginfo_t *info,
+                            void *context);

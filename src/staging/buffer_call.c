@@ -180,5 +180,5 @@ void ru_buffer_call_unwind(void *call) {
   if (((ru_buffer_call *)call)->transfer)
     finish(call, RU_UNKNOWN_CODE);
   if (ru_watching)
-    ru_watch_leave(call);
+    ru_watch_leave(&((ru_buffer_call *)call)->watch_guard);
 }

@@ -206,9 +206,9 @@ static void put_back(const ru_request_call *call, ru_transfer *transfer, int cod
 
 static void finish(ru_request_call *call, int code) {
   ru_copies copies = {0};
-  _pthread_cleanup_pop(&call->guard, false);
   if (ru_watching)
-    ru_watch_leave(call);
+    ru_watch_leave(&call->watch_guard);
+  _pthread_cleanup_pop(&call->guard, false);
   if (call->split)
     ru_transfer_deliver(call->split, NULL, code, &copies);
   else if (call->statuses)

@@ -116,7 +116,7 @@ typedef struct ru_buffer_call {
 
   struct ru_transfer *transfer; /* NULL if the call goes direct */
   int own_error;                /* the layer's, which MPI has not seen */
-  ru_jump_guard guard;
+  ru_jump_guard guard, watch_guard;
 } ru_buffer_call;
 
 /* ---- Calls that start, finish or free what those have begun ---- */
@@ -155,5 +155,5 @@ typedef struct ru_request_call {
   int own_error;             /* of this call's requests */
   int late_error;            /* of a freed receive */
   MPI_Comm comm_of_transfer; /* gets the first if there is no world */
-  ru_jump_guard guard;
+  ru_jump_guard guard, watch_guard;
 } ru_request_call;

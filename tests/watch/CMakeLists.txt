@@ -17,10 +17,14 @@ set(races ${preloaded} ENV RUNUP_WATCH=races)
 set(race "warning .device-race.[^\n]*")
 
 foreach(way direct staged)
+  set(ordered "")
+  if(way STREQUAL "staged" OR RUNUP_TEST_MPI MATCHES "openmpi")
+    set(ordered ordered)
+  endif()
   runup_add_job(NAME watch.drawn.racy.${way} ${races} ${${way}} EXPECT "Races: 400 of the 400 "
-    COMMAND test_watch_drawn racy 400)
+    COMMAND test_watch_drawn racy 400 ${ordered})
   runup_add_job(NAME watch.drawn.clean.${way} ${races} ${${way}} EXPECT "Races: 0 of the 400 " REJECT device-race
-    COMMAND test_watch_drawn clean 400)
+    COMMAND test_watch_drawn clean 400 ${ordered})
 endforeach()
 runup_add_job(NAME watch.races.two-sites RANKS 2 ${races} REJECT "(device-race.*){3}"
   EXPECT "${race}MPI_Bcast[^\n]* 1 [^\n]* 1024 [^\n]* send_from_here .test_watch_cases 0x[0-9a-f]+"
@@ -32,6 +36,8 @@ runup_add_job(NAME watch.races.before-a-tool RANKS 2 ${races} ${direct} PRELOAD 
   EXPECT "MPI_Bcast +device +direct +6 " "Races: 6 of the 6 " COMMAND test_watch_cases two-sites)
 runup_add_job(NAME watch.races.receives-come-first RANKS 2 ${races} EXPECT "${race}MPI_Isend"
   COMMAND test_watch_cases receives-come-first)
+runup_add_job(NAME watch.races.late RANKS 2 ${races} EXPECT "Races: 10 of the 31 " COMMAND test_watch_cases late-races)
+runup_add_job(NAME watch.handler-jumps RANKS 2 ${races} EXPECT "MPI_Sendrecv +host" COMMAND test_watch_cases handler-jumps)
 runup_add_job(NAME watch.races.last-of-a-start RANKS 2 ${races} EXPECT "${race}MPI_Startall" "Races: 1 of the 2 "
   COMMAND test_watch_cases last-of-a-start)
 runup_add_job(NAME watch.races.kernel-awaits-messages RANKS 2 ${races} ENV RUNUP_TIMEOUT=1 TIMEOUT 30
@@ -52,7 +58,8 @@ function(rows_with way result)
   set(rows "MPI_Sendrecv +device +${way} +3 +6 KiB" "MPI_Sendrecv +managed +${way} +1 +1 KiB"
     "MPI_Sendrecv +host +direct +1 +1 KiB" "MPI_Bcast +(pool|device) +${way} +1 +20 B"
     "MPI_Alltoallv +device +${way} +1 +8 B" "MPI_Startall +device +${way} +7 +7 KiB"
-    "MPI_Startall +host +direct +7 +7 KiB" "/libmpi[a-z_]*[.]so" "device 2, Simulated GPU at 0000:[Aa]2")
+    "MPI_Startall +host +direct +7 +7 KiB" "MPI_Send_init +device +${way} +1 *\n"
+    "/libmpi[a-z_]*[.]so" "device 2, Simulated GPU at 0000:[Aa]2")
   set(${result} ${rows} PARENT_SCOPE)
 endfunction()
 rows_with(direct direct_rows)
@@ -83,6 +90,12 @@ runup_add_job(NAME watch.each-rank RANKS 2 SIM ENV RUNUP_REPORT=ranks EXPECT "ra
   COMMAND runup_cli watch -- ${cases} host-only)
 runup_add_job(NAME watch.crash.elsewhere RANKS 2 SIM ${mpi_carries_it} FAILS REJECT device-mpi-crash
   COMMAND runup_cli watch -- ${cases} crashes-elsewhere)
+runup_add_job(NAME watch.crash.own-abort RANKS 2 SIM ${mpi_carries_it} FAILS REJECT device-mpi-crash
+  COMMAND runup_cli watch -- ${cases} aborts-elsewhere)
+runup_add_job(NAME watch.crash.of-a-child RANKS 2 SIM REJECT device-mpi-crash
+  COMMAND runup_cli watch -- ${cases} child-touches-the-device)
+runup_add_job(NAME watch.crash.after-a-mended-fault RANKS 2 SIM FAILS EXPECT "device-mpi-crash..*MPI_Sendrecv"
+  COMMAND runup_cli watch -- ${cases} mends-one-fault)
 runup_add_job(NAME watch.crash.mended RANKS 2 SIM ${mpi_carries_it} REJECT device-mpi-crash
   COMMAND runup_cli watch -- ${cases} mends-a-fault)
 runup_add_job(NAME watch.as-typed RANKS 2 ${preloaded} ENV "RUNUP_WATCH= Summary " EXPECT "MPI_Sendrecv +host"

@@ -3,8 +3,11 @@
 #include "scenario.h"
 
 #include <mpi.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum { BYTES = 1024 };
 
@@ -51,6 +54,23 @@ static void with_runup(void) {
   runup_finalize();
 }
 
+static jmp_buf after_the_error;
+
+static void jump(MPI_Comm *comm, int *code, ...) { // NOLINT(readability-non-const-parameter)
+  (void)comm, (void)code;
+  longjmp(after_the_error, 1);
+}
+
+static void handler_jumps(void) {
+  MPI_Errhandler handler;
+  MPI_Comm_create_errhandler(jump, &handler);
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
+  MPI_Errhandler_free(&handler);
+  if (!setjmp(after_the_error))
+    MPI_Send(on_host[0], 1, MPI_BYTE, 99, 0, MPI_COMM_WORLD);
+  host_only();
+}
+
 /* ---- Crashes ---- */
 
 static void sends_device_memory(void) {
@@ -74,8 +94,34 @@ static void crashes_elsewhere(void) {
   *(volatile char *)closed_page() = 1;
 }
 
+static void aborts_elsewhere(void) {
+  sends_device_memory();
+  abort();
+}
+
+static void child_touches_the_device(void) {
+  char *memory = gpu_allocate(SIM_PLAIN, BYTES);
+  MPI_Bcast(memory, BYTES, MPI_BYTE, 0, MPI_COMM_SELF);
+  if (fork() == 0)
+    _exit(*(volatile char *)memory);
+  int status = 0;
+  EXPECT(wait(&status) > 0 && WIFSIGNALED(status));
+}
+
+static void faults_in_a_call(void) {
+  MPI_Sendrecv(gpu_allocate(SIM_PLAIN, BYTES), 8, MPI_BYTE, 0, 0, closed_page(), 8, MPI_BYTE, 0, 0,
+               MPI_COMM_SELF, MPI_STATUS_IGNORE);
+}
+
+static void faults_and_then_crashes(void) {
+  *(volatile char *)closed_page() = 1;
+  sends_device_memory();
+}
+
 static void open_page(int number, siginfo_t *info, void *context) {
   (void)number, (void)context;
+  if (sim_backing(info->si_addr) != info->si_addr)
+    _exit(1);
   mprotect(info->si_addr, 4096, PROT_READ | PROT_WRITE);
 }
 
@@ -110,17 +156,31 @@ static void two_sites(void) {
   }
 }
 
+/* Only the last of twelve buffers has a race. */
 static void receives_come_first(void) {
   enum { NEIGHBOURS = 6 };
   char *memory = gpu_allocate(SIM_PLAIN, 2 * NEIGHBOURS * BYTES);
   MPI_Request requests[2 * NEIGHBOURS];
-  for (int step = 0; step < 30; step++) {
-    launch(memory + (NEIGHBOURS * BYTES), NULL);
+  for (int step = 0; step < 100; step++) {
+    launch(memory + (((2 * NEIGHBOURS) - 1) * BYTES), NULL);
     for (int i = 0; i < NEIGHBOURS; i++)
       MPI_Irecv(memory + (i * BYTES), BYTES, MPI_BYTE, peer, 0, MPI_COMM_WORLD, &requests[i]);
     for (int i = NEIGHBOURS; i < 2 * NEIGHBOURS; i++)
       MPI_Isend(memory + (i * BYTES), BYTES, MPI_BYTE, peer, 0, MPI_COMM_WORLD, &requests[i]);
     MPI_Waitall(2 * NEIGHBOURS, requests, (MPI_Status[2 * NEIGHBOURS]){0});
+  }
+}
+
+static void late_races(void) {
+  char *memory = gpu_allocate(SIM_PLAIN, 2 * BYTES);
+  MPI_Bcast(memory + BYTES, BYTES, MPI_BYTE, 0, MPI_COMM_SELF);
+  for (int step = 0; step < 30; step++) {
+    MPI_Request request;
+    if (step >= 20)
+      launch(memory, NULL);
+    MPI_Irecv(memory, BYTES, MPI_BYTE, peer, 0, MPI_COMM_WORLD, &request);
+    MPI_Send(on_host[0], BYTES, MPI_BYTE, peer, 0, MPI_COMM_WORLD);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
   }
 }
 
@@ -159,13 +219,18 @@ int main(int argc, char **argv) {
                             {"send", sends_device_memory},
                             {"receive", receives_device_memory},
                             {"crashes-elsewhere", crashes_elsewhere},
-                            {"mends-a-fault", crashes_elsewhere},
+                            {"aborts-elsewhere", aborts_elsewhere},
+                            {"child-touches-the-device", child_touches_the_device},
+                            {"mends-a-fault", faults_in_a_call},
+                            {"mends-one-fault", faults_and_then_crashes},
+                            {"handler-jumps", handler_jumps},
+                            {"late-races", late_races},
                             {"two-sites", two_sites},
                             {"receives-come-first", receives_come_first},
                             {"last-of-a-start", last_of_a_start},
                             {"kernel-awaits-messages", kernel_awaits_messages},
                             {0}};
-  if (same(argv[1], "mends-a-fault"))
+  if (strstr(argv[1], "mends"))
     sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = open_page, .sa_flags = SA_SIGINFO},
               NULL);
   MPI_Init(&argc, &argv);

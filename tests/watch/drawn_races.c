@@ -1,5 +1,7 @@
-/* test_watch_drawn racy|clean CASES. Each case launches a kernel and then makes one call with a
- * device buffer. In a racy case the kernel changes the buffer's data, and nothing has waited. */
+/* test_watch_drawn racy|clean CASES [ordered]. Each case launches a kernel and then makes one call
+ * with a device buffer. In a racy case the kernel changes the buffer's data, and nothing has
+ * waited. `ordered` says that the transfers follow the legacy stream, so that a kernel there is no
+ * race. */
 #include "gpu_memory.h"
 #include "scenario.h"
 
@@ -57,10 +59,14 @@ static GPU(Stream_t) draw_stream(void) {
   return streams[draw(RUNUP_HAVE_LEVEL_ZERO ? 2 : 3)];
 }
 
+static bool is_ordered;
+
 static void launch(const buffer *own, bool is_racy) {
   enum { BESIDE, CHANGES_NOTHING, IS_AWAITED, ON_LEGACY_STREAM, EXCUSES };
-  int excuse = is_racy ? EXCUSES : draw(EXCUSES - RUNUP_HAVE_LEVEL_ZERO);
-  GPU(Stream_t) stream = excuse == ON_LEGACY_STREAM ? NULL : draw_stream();
+  int excuse = is_racy ? EXCUSES : draw(is_ordered ? EXCUSES : ON_LEGACY_STREAM);
+  bool is_legacy =
+      excuse == ON_LEGACY_STREAM || (!is_ordered && !RUNUP_HAVE_LEVEL_ZERO && draw(4) == 0);
+  GPU(Stream_t) stream = is_legacy ? NULL : draw_stream();
   int *target = excuse == BESIDE ? draw_neighbour(own) : draw_data(own);
   sim_kernel kernel = {excuse == CHANGES_NOTHING ? NULL : change_one_byte,
                        .context = sim_backing(target)};
@@ -115,6 +121,7 @@ static void transfer(int call, const buffer *own, bool is_racy) {
 
 int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);
+  is_ordered = argc > 3 && !RUNUP_HAVE_LEVEL_ZERO;
   const sim_kind kinds[] = {SIM_PLAIN, SIM_POOL, SIM_MANAGED};
   int *memory[3];
   for (int kind = 0; kind < 3; kind++)

@@ -57,7 +57,7 @@ static const char *reservation(const runup_info *info) {
     return "some device transfers fail";
   if (runup_verdict_of(RUNUP_MEMORY_PROGRAM, RUNUP_OP_ALLREDUCE, RUNUP_ROUTE_GROUP) ==
       RUNUP_UNTESTED)
-    return "collectives were not tried";
+    return "some transfers, such as collectives, were not tried";
   return NULL;
 }
 

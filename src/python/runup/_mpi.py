@@ -39,8 +39,8 @@ def refuse_other_mpi() -> None:
         raise Error(
             "mpi",
             f"mpi4py uses {module.get_vendor()[0]}, which is not the MPI library that runup was "
-            "built with. Build both with one MPI, or use `runup exec`, which needs none. conda uses "
-            "the site's MPI with its `external_*` build of openmpi or mpich.",
+            "built with. Build both with one MPI, or use `runup exec`, which needs none. conda "
+            "uses the site's MPI with its `external_*` build of openmpi or mpich.",
         )
 
 

@@ -24,9 +24,10 @@ static own_stream *_Atomic streams; /* none is ever removed */
 
 static bool find_stream(uint64_t context, ru_device_scope *scope) {
   const own_stream *found = streams;
-  while (found && found->context != context)
+  bool is_nonblocking = scope->stream.is_nonblocking;
+  while (found && (found->context != context || found->stream.is_nonblocking != is_nonblocking))
     found = found->next;
-  scope->stream = found ? found->stream : (ru_device_stream){0};
+  scope->stream = found ? found->stream : (ru_device_stream){.is_nonblocking = is_nonblocking};
   return found != NULL;
 }
 

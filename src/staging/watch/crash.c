@@ -2,14 +2,17 @@
 
 #include "base/system.h"
 #include "findings/findings.h"
+#include "guard/crash_guard.h"
 #include "staging/messages.h"
 
 #include <signal.h>
 #include <stdatomic.h>
+#include <unistd.h>
 
 static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGABRT};
 static struct sigaction previous[RU_COUNT(fatal_signals)];
 static int rank;
+static pid_t process;
 
 /* MPI may touch the buffer of a request in any later call, so the latest ones are remembered. */
 enum { REMEMBERED = 64 };
@@ -38,25 +41,22 @@ void ru_crash_watch_leave(void) {
   current_call = NULL;
 }
 
-/* An abort has no address, so the latest call stands for it. */
-static const char *call_with(int number, uintptr_t address) {
+static const char *call_with(uintptr_t address) {
   for (unsigned age = 1; age <= REMEMBERED; age++) {
     unsigned at = (calls - age) % REMEMBERED;
-    if (number == SIGABRT || address - latest[at].start < latest[at].bytes)
+    if (address - latest[at].start < latest[at].bytes)
       return latest[at].call;
   }
   return NULL;
 }
 
-static void explain(int number, const siginfo_t *info) {
-  const char *call = current_call ? current_call : call_with(number, (uintptr_t)info->si_addr);
+static void explain(const char *call) {
+  static atomic_flag has_explained = ATOMIC_FLAG_INIT;
   char seen[160];
-  if (!call)
+  if (!call || getpid() != process || atomic_flag_test_and_set(&has_explained))
     return;
-  if (current_call)
+  if (call == current_call)
     RU_FORMAT(seen, "The process has died in %s, which has device memory.", call);
-  else if (number == SIGABRT)
-    RU_FORMAT(seen, "The process has aborted. The last call with device memory was %s.", call);
   else
     RU_FORMAT(seen, "The CPU has touched device memory that an earlier %s gave to MPI.", call);
   ru_write_fatal_message(
@@ -66,20 +66,28 @@ static void explain(int number, const siginfo_t *info) {
           .text);
 }
 
-/* The signal then comes again, to the handler that was there before. */
 static void handle(int number, siginfo_t *info, void *context) {
-  (void)context;
-  explain(number, info);
-  for (int i = 0; i < RU_COUNT(fatal_signals); i++)
-    if (fatal_signals[i] == number)
-      sigaction(number, &previous[i], NULL);
-  if (info->si_code <= 0)
+  const struct sigaction *before = previous;
+  for (const int *each = fatal_signals; *each != number; each++)
+    before++;
+  bool has_handler = before->sa_handler != SIG_DFL && before->sa_handler != SIG_IGN;
+  bool is_fault = info->si_code > 0;
+  const char *call = is_fault ? call_with((uintptr_t)info->si_addr) : NULL;
+  /* The earlier handler may mend a fault on other memory, as those of virtual machines do. */
+  explain(call || (is_fault && has_handler) ? call : current_call);
+  if (has_handler) {
+    ru_call_signal_handler(before, number, info, context);
+    return;
+  }
+  sigaction(number, before, NULL);
+  if (!is_fault)
     (void)raise(number);
 }
 
 void ru_crash_watch_begin(void) {
   struct sigaction own = {.sa_sigaction = handle, .sa_flags = SA_SIGINFO | SA_ONSTACK};
   rank = ru_world_rank();
+  process = getpid();
   for (int i = 0; i < RU_COUNT(fatal_signals); i++) {
     sigaction(fatal_signals[i], NULL, &previous[i]);
     sigaction(fatal_signals[i], &own, NULL);

@@ -1,5 +1,6 @@
 #include "staging/watch/races.h"
 
+#include "check/mpi_library.h"
 #include "settings/settings.h"
 #include "staging/handle_hash.h"
 #include "staging/messages.h"
@@ -16,9 +17,10 @@ static atomic_llong checks, races;
 static atomic_bool has_given_up;
 
 void ru_race_check_prepare(ru_race_check *check, const ru_buffer_call *call,
-                           const ru_buffer_use uses[2], const ru_buffer_location at[2]) {
-  check->only_receives =
-      call->kind->family == RU_MESSAGE && !call->kind->replaces && !call->send.address;
+                           const ru_buffer_use uses[2], const ru_buffer_location at[2],
+                           bool is_staged) {
+  /* Of the MPIs, only Open MPI's own transports are known to. UCX has nonblocking streams. */
+  check->follows_legacy_stream = is_staged || ru_open_mpi_selected("ob1");
   for (int side = SEND; side <= RECEIVE && !has_given_up; side++) {
     if (!ru_is_on_device(&at[side]))
       continue;
@@ -74,37 +76,55 @@ static void wait_for_device(const char *call, const ru_pointer_info *memory) {
     ru_print_endless_kernel(call);
 }
 
-/* ---- Receives that would hide the race of a later send ----
+/* ---- Checks that would hide the race of a later call ----
  *
- * Programs often launch a kernel, post their receives, and only then send. The receives' wait would
- * end that kernel every time. So once their buffers have often been clean, receives go unchecked in
- * a drawn half of the rounds. A round ends with a send. */
+ * A step often launches its kernels and then makes many calls. The first call's wait would end
+ * those kernels every time. So calls whose buffers have often been clean are left out in runs of a
+ * drawn length, and sooner or later each call is the first to be checked in its step. */
 
 enum { HISTORY_BITS = 12, CLEAN_CHECKS = 16 };
 
-static atomic_uchar *history_of(const ru_staged_buffer *buffer) {
-  static atomic_uchar clean_checks[1 << HISTORY_BITS];
+static pthread_mutex_t history_lock = PTHREAD_MUTEX_INITIALIZER;
+static int clean_buffers;
+
+static unsigned char *history_of(const ru_staged_buffer *buffer) {
+  static unsigned char clean_checks[1 << HISTORY_BITS];
   return &clean_checks[ru_hash_of_handle(buffer->blocks[0].address, HISTORY_BITS)];
 }
 
+static void remember(const ru_staged_buffer *buffer, bool is_clean) {
+  unsigned char *history = history_of(buffer);
+  pthread_mutex_lock(&history_lock);
+  clean_buffers -= *history == CLEAN_CHECKS;
+  *history = is_clean ? MIN(*history + 1, CLEAN_CHECKS) : 0;
+  clean_buffers += *history == CLEAN_CHECKS;
+  pthread_mutex_unlock(&history_lock);
+}
+
 static bool is_left_out(const ru_race_check *list) {
-  static atomic_uint round;
-  bool sends = false;
-  bool is_trusted = true;
+  static unsigned seed;
+  static int to_leave_out;
+  int buffers = 0;
+  int clean = 0;
+  pthread_mutex_lock(&history_lock);
   for (const ru_race_check *each = list; each; each = each->next)
-    if (!each->only_receives)
-      sends = sends || each->sides[SEND].host || each->sides[RECEIVE].host;
-    else if (each->sides[RECEIVE].host)
-      is_trusted = is_trusted && *history_of(&each->sides[RECEIVE]) >= CLEAN_CHECKS;
-  round += sends;
-  return !sends && is_trusted && ru_hash_of_handle(round, 1);
+    for (int side = SEND; side <= RECEIVE; side++) {
+      buffers += each->sides[side].host != NULL;
+      clean += each->sides[side].host && *history_of(&each->sides[side]) == CLEAN_CHECKS;
+    }
+  bool is_trusted = clean > 0 && clean == buffers;
+  bool leaves_out = is_trusted && to_leave_out > 0;
+  int others = MAX(clean_buffers - clean, 0);
+  if (is_trusted)
+    to_leave_out = leaves_out ? to_leave_out - 1 : others + (rand_r(&seed) % (others + 1));
+  pthread_mutex_unlock(&history_lock);
+  return leaves_out;
 }
 
 /* ---- The comparison ---- */
 
-/* The first copy follows the legacy stream, as those of MPI do. */
-static void note_bytes(ru_staged_buffer *buffer) {
-  ru_copies copies = {0};
+static void note_bytes(ru_staged_buffer *buffer, bool follows_legacy_stream) {
+  ru_copies copies = {.scope.stream.is_nonblocking = !follows_legacy_stream};
   bool is_read = ru_copy_to_host(buffer, &copies);
   if (ru_copies_wait(&copies) && is_read && (buffer->before = malloc((size_t)buffer->bytes + 1)))
     memcpy(buffer->before, buffer->host->bytes, (size_t)buffer->bytes);
@@ -143,8 +163,7 @@ static void report(const char *call, int side, int64_t changes, int64_t bytes) {
 
 static void compare(const char *call, int side, ru_staged_buffer *buffer) {
   int64_t changes = count_changes(buffer);
-  atomic_uchar *history = history_of(buffer);
-  *history = changes > 0 ? 0 : MIN(*history + 1, CLEAN_CHECKS);
+  remember(buffer, changes == 0);
   checks++;
   races += changes > 0;
   if (changes > 0)
@@ -158,7 +177,7 @@ void ru_race_check_run(const char *call, ru_race_check *list) {
   for (ru_race_check *each = list; each; each = each->next)
     for (int side = SEND; side <= RECEIVE; side++)
       if (each->sides[side].host)
-        note_bytes(&each->sides[side]);
+        note_bytes(&each->sides[side], each->follows_legacy_stream);
   const ru_pointer_info *idle = NULL;
   for (ru_race_check *each = list; each; each = each->next)
     for (int side = SEND; side <= RECEIVE; side++) {

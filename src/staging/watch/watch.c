@@ -27,22 +27,24 @@ void ru_watching_end(void) {
     ru_summary_print(ru_watching == RU_WATCH_RACES ? ru_race_verdict().text : NULL);
 }
 
-/* The address of the thread's call on its stack, or 0. A tracing tool and MPI itself make calls
- * within the program's, and those lie lower. */
-static _Thread_local uintptr_t outer_call;
+/* That of the thread's call, or NULL. A tracing tool and MPI itself make calls within it. */
+static _Thread_local ru_jump_guard *outer_call;
 
-static bool enter(const void *call) {
-  if ((uintptr_t)call < outer_call)
-    return false;
-  outer_call = (uintptr_t)call;
-  return true;
+static void leave(void *unused) {
+  (void)unused;
+  outer_call = NULL;
+  ru_crash_watch_leave();
 }
 
-void ru_watch_leave(const void *call) {
-  if ((uintptr_t)call != outer_call)
-    return;
-  outer_call = 0;
-  ru_crash_watch_leave();
+static bool enter(ru_jump_guard *guard) {
+  if (!outer_call)
+    _pthread_cleanup_push(outer_call = guard, leave, NULL);
+  return outer_call == guard;
+}
+
+void ru_watch_leave(ru_jump_guard *guard) {
+  if (outer_call == guard)
+    _pthread_cleanup_pop(guard, true);
 }
 
 static int64_t bytes_of(const ru_buffer_use *use) {
@@ -75,9 +77,9 @@ static void count_unstaged(const ru_buffer_call *call) {
   count(call->name, buffers, 3);
 }
 
-ru_watched_request *ru_watch_call(const ru_buffer_call *call, const ru_buffer_use uses[2],
+ru_watched_request *ru_watch_call(ru_buffer_call *call, const ru_buffer_use uses[2],
                                   const ru_buffer_location at[2], bool is_staged) {
-  if (!enter(call))
+  if (!enter(&call->watch_guard))
     return NULL;
   if (call->unstaged) {
     count_unstaged(call);
@@ -88,25 +90,26 @@ ru_watched_request *ru_watch_call(const ru_buffer_call *call, const ru_buffer_us
     buffers[side] =
         (ru_watched_buffer){at[side].memory, at[side].has_data ? bytes_of(&uses[side]) : 0,
                             at[side].has_data, is_staged && ru_is_on_device(&at[side])};
-  count(call->name, buffers, 2);
   bool checks = ru_watching == RU_WATCH_RACES && call->form != RU_UNTIL_DETACH;
   ru_watched_request *request = call->form == RU_PERSISTENT ? calloc(1, sizeof *request) : NULL;
   if (request) {
     memcpy(request->buffers, buffers, sizeof buffers);
     if (checks)
-      ru_race_check_prepare(&request->check, call, uses, at);
+      ru_race_check_prepare(&request->check, call, uses, at, is_staged);
   } else if (checks && call->form != RU_PERSISTENT) {
     ru_race_check check = {0};
-    ru_race_check_prepare(&check, call, uses, at);
+    ru_race_check_prepare(&check, call, uses, at, is_staged);
     ru_race_check_run(call->name, &check);
     ru_race_check_free(&check);
   }
+  if (call->form == RU_PERSISTENT) /* its starts move the bytes */
+    buffers[0].bytes = buffers[1].bytes = 0;
+  count(call->name, buffers, 2);
   return request;
 }
 
-void ru_watch_start(const ru_request_call *call, ru_watched_request *request,
-                    ru_race_check **list) {
-  if (!request || !enter(call))
+void ru_watch_start(ru_request_call *call, ru_watched_request *request, ru_race_check **list) {
+  if (!request || !enter(&call->watch_guard))
     return;
   count(call->name, request->buffers, 2);
   request->check.next = *list;

@@ -18,15 +18,15 @@ typedef struct ru_watched_request {
 } ru_watched_request;
 
 /* Before staging touches the call. It gives NULL unless the call is persistent. */
-ru_watched_request *ru_watch_call(const ru_buffer_call *call, const ru_buffer_use uses[2],
+ru_watched_request *ru_watch_call(ru_buffer_call *call, const ru_buffer_use uses[2],
                                   const ru_buffer_location at[2], bool is_staged);
 
 /* Counts one request of a start, and adds it to the list for ru_watch_starts. */
-void ru_watch_start(const ru_request_call *call, ru_watched_request *request, ru_race_check **list);
+void ru_watch_start(ru_request_call *call, ru_watched_request *request, ru_race_check **list);
 void ru_watch_starts(const ru_request_call *call, ru_race_check *list);
 
 /* When the wrapper of either kind of call returns. */
-void ru_watch_leave(const void *call);
+void ru_watch_leave(ru_jump_guard *guard);
 
 /* Accepts NULL. */
 void ru_watched_request_free(ru_watched_request *request);
