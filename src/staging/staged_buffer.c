@@ -99,10 +99,11 @@ static bool replace_types(ru_staged_buffer *buffer, const ru_buffer_use *use,
 
 static bool describe_blocks(ru_staged_buffer *buffer, const ru_buffer_call *call,
                             const ru_buffer_use *use, ru_staging_error *error) {
-  buffer->blocks = malloc((size_t)use->blocks * sizeof *buffer->blocks);
+  int count = MAX(use->blocks, 1); /* as it is anyway for a buffer on a device */
+  buffer->blocks = malloc((size_t)count * sizeof *buffer->blocks);
   int *neighbours = use->is_by_neighbour ? ru_list_neighbours(call, use) : NULL;
   bool described = buffer->blocks && (neighbours || !use->is_by_neighbour);
-  for (int i = 0; described && i < use->blocks; i++) {
+  for (int i = 0; described && i < count; i++) {
     described = describe_block(&buffer->blocks[buffer->block_count++], use, i, error);
     if (neighbours && neighbours[i] == MPI_PROC_NULL)
       buffer->blocks[i].access = 0;

@@ -15,6 +15,10 @@ if(RUNUP_TEST_FULL)
   # Never built: it puts the consumers into compile_commands.json, for editors and clang-tidy.
   add_library(consumers OBJECT EXCLUDE_FROM_ALL consumer/main.c consumer/main.cpp)
   target_link_libraries(consumers PRIVATE runup_objects)
+  if(TARGET runup_gpu_aware_mpi AND RUNUP_DEVICE STREQUAL "cuda")
+    target_sources(consumers PRIVATE consumer/subfolder/main.c)
+    target_link_libraries(consumers PRIVATE runup::gpu_aware_mpi MPI::MPI_C)
+  endif()
 endif()
 
 string(SHA1 id "${PROJECT_BINARY_DIR}")

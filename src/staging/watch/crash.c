@@ -68,8 +68,9 @@ static void explain(const char *call) {
 
 static void handle(int number, siginfo_t *info, void *context) {
   const struct sigaction *before = previous;
-  for (const int *each = fatal_signals; *each != number; each++)
-    before++;
+  for (int i = 0; i < RU_COUNT(fatal_signals); i++)
+    if (fatal_signals[i] == number)
+      before = &previous[i];
   bool has_handler = before->sa_handler != SIG_DFL && before->sa_handler != SIG_IGN;
   bool is_fault = info->si_code > 0;
   const char *call = is_fault ? call_with((uintptr_t)info->si_addr) : NULL;

@@ -36,7 +36,7 @@ static row *row_for(const char *call, const ru_watched_buffer *buffer) {
 }
 
 void ru_summary_count(const char *call, const ru_watched_buffer *buffers, int count) {
-  const row *previous = NULL;
+  const row *previous = rows + MOST_ROWS; /* which is never shown */
   pthread_mutex_lock(&lock);
   for (const ru_watched_buffer *each = buffers; each < buffers + count; each++) {
     if (!each->has_data)
