@@ -99,17 +99,20 @@ static bool replace_types(ru_staged_buffer *buffer, const ru_buffer_use *use,
 
 static bool describe_blocks(ru_staged_buffer *buffer, const ru_buffer_call *call,
                             const ru_buffer_use *use, ru_staging_error *error) {
-  int count = MAX(use->blocks, 1); /* as it is anyway for a buffer on a device */
+  int count = MAX(use->blocks, 1); /* a buffer on a device has at least one anyway */
   buffer->blocks = malloc((size_t)count * sizeof *buffer->blocks);
   int *neighbours = use->is_by_neighbour ? ru_list_neighbours(call, use) : NULL;
   bool described = buffer->blocks && (neighbours || !use->is_by_neighbour);
   for (int i = 0; described && i < count; i++) {
-    described = describe_block(&buffer->blocks[buffer->block_count++], use, i, error);
+    described = describe_block(&buffer->blocks[i], use, i, error);
+    buffer->block_count = i + 1;
     if (neighbours && neighbours[i] == MPI_PROC_NULL)
       buffer->blocks[i].access = 0;
   }
   free(neighbours);
-  return described || ru_staging_lacks_memory(error);
+  if (!described)
+    ru_staging_lacks_memory(error);
+  return described;
 }
 
 static bool take_host_memory(ru_staged_buffer *buffer, bool is_copied, ru_copies *copies) {
