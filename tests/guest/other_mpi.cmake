@@ -25,7 +25,7 @@ add_custom_command(OUTPUT other_first own_first DEPENDS other_mpi.c runup VERBAT
 add_custom_target(test_guest_other_mpi ALL DEPENDS other_first own_first)
 
 set(alone NO_LAUNCHER SIM ENV RUNUP_DEVICE_MPI=off)
-runup_add_job(NAME guest.other-mpi ${alone} EXPECT "error .other-mpi.[^\n]*${libraries}" "status 6" REJECT Julia conda
+runup_add_job(NAME guest.other-mpi ${alone} EXPECT "error .other-mpi.[^\n]*${libraries}" "status 6" REJECT Julia external_
   COMMAND "${CMAKE_CURRENT_BINARY_DIR}/other_first")
 runup_add_job(NAME guest.other-mpi.julia ${alone} PRELOAD runup_sim_julia EXPECT use_system_binary
   COMMAND "${CMAKE_CURRENT_BINARY_DIR}/other_first")

@@ -47,7 +47,7 @@ def before_init():
     assert runup.has(" Device_MPI ") is False
     assert runup.verdict_of("plain", "p2p", "self") == "untested"
     variables = {setting.name.removeprefix("RUNUP_").lower() for setting in runup.settings()}
-    variables.remove("hook")  # it is for programs that do not call runup
+    variables -= {"hook", "watch", "claim"}  # these are for programs that do not call runup
     assert "gpu" in variables and variables <= set(runup.Options.__annotations__)
     with expect.assertRaises(dataclasses.FrozenInstanceError):
         info.size = 3
