@@ -1,8 +1,11 @@
 #include "cli/exec/become.h"
 
+#include "cli/commands.h"
+
 #include <errno.h>
 #include <sched.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -23,11 +26,38 @@ void restore_cpus(void) {
     (void)sched_setaffinity(0, sizeof launchers_cpus, launchers_cpus);
 }
 
-bool next_option(int argc, char **argv, int *at, ru_span *word) {
+/* Takes the option at *at. False once the program's command line begins there. */
+static bool next_option(int argc, char **argv, int *at, ru_span *word) {
   if (*at == argc || *ru_trim(argv[*at]).start != '-')
     return false;
   *word = ru_trim(argv[(*at)++]);
   return !ru_span_is(*word, "--");
+}
+
+char **find_program(int argc, char **argv, const char *command, const char *help,
+                    const command_flag *flags, int *status) {
+  int at = 1;
+  for (ru_span word; next_option(argc, argv, &at, &word);) {
+    if (ru_span_is_one_of(word, "--help,-h")) {
+      puts(help);
+      *status = EXIT_SUCCESS;
+      return NULL;
+    }
+    const command_flag *flag = flags;
+    while (flag->name && !ru_span_is(word, flag->name))
+      flag++;
+    if (!flag->name) {
+      ru_text problem;
+      RU_FORMAT(problem.text, "%s has no option", command);
+      *status = usage_error(problem.text, argv[at - 1]);
+      return NULL;
+    }
+    *flag->is_given = true;
+  }
+  if (at < argc)
+    return argv + at;
+  *status = usage_error("a program must follow", argv[at - 1]);
+  return NULL;
 }
 
 int become(char **program) {

@@ -168,23 +168,13 @@ static bool place(bool keep_peers, bool stages) {
 int exec_main(int argc, char **argv) {
   bool keep_peers = false;
   bool stages = false;
-  int at = 1;
-  for (ru_span word; next_option(argc, argv, &at, &word);) {
-    if (ru_span_is_one_of(word, "--help,-h")) {
-      puts(help);
-      return EXIT_SUCCESS;
-    }
-    if (ru_span_is(word, "--keep-peers"))
-      keep_peers = true;
-    else if (ru_span_is(word, "--staging"))
-      stages = true;
-    else
-      return usage_error("exec has no option", argv[at - 1]);
-  }
-  if (at == argc)
-    return usage_error("a program must follow", argv[at - 1]);
+  const command_flag flags[] = {{"--keep-peers", &keep_peers}, {"--staging", &stages}, {0}};
+  int status = EXIT_SUCCESS;
+  char **program = find_program(argc, argv, "exec", help, flags, &status);
+  if (!program)
+    return status;
   restore_cpus();
   if (!place(keep_peers, stages) || (stages && !preload_staging()))
     return EXIT_NOT_PREPARED;
-  return become(argv + at);
+  return become(program);
 }

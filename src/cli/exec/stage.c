@@ -2,7 +2,6 @@
 #include "cli/commands.h"
 #include "cli/exec/become.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 static const char help[] =
@@ -13,19 +12,15 @@ static const char help[] =
     "  --claim  Make MPI's queries for GPU support answer yes, for a program that asks first.";
 
 int stage_main(int argc, char **argv) {
-  int at = 1;
-  for (ru_span word; next_option(argc, argv, &at, &word);) {
-    if (ru_span_is_one_of(word, "--help,-h")) {
-      puts(help);
-      return EXIT_SUCCESS;
-    }
-    if (!ru_span_is(word, "--claim"))
-      return usage_error("stage has no option", argv[at - 1]);
-    setenv("RUNUP_CLAIM", "yes", 1);
-  }
-  if (at == argc)
-    return usage_error("a program must follow", argv[at - 1]);
+  bool claims = false;
+  const command_flag flags[] = {{"--claim", &claims}, {0}};
+  int status = EXIT_SUCCESS;
+  char **program = find_program(argc, argv, "stage", help, flags, &status);
+  if (!program)
+    return status;
   restore_cpus();
+  if (claims)
+    setenv("RUNUP_CLAIM", "yes", 1);
   setenv("RUNUP_HOOK", "off", 1);
-  return preload_staging() ? become(argv + at) : EXIT_NOT_PREPARED;
+  return preload_staging() ? become(program) : EXIT_NOT_PREPARED;
 }

@@ -4,7 +4,6 @@
 #include "cli/commands.h"
 #include "cli/exec/become.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 static const char help[] =
@@ -15,26 +14,19 @@ static const char help[] =
     "  --races  Also find buffers that the GPU is still writing when MPI gets them. This is slow.";
 
 int watch_main(int argc, char **argv) {
-  const char *mode = "summary";
-  int at = 1;
-  for (ru_span word; next_option(argc, argv, &at, &word);) {
-    if (ru_span_is_one_of(word, "--help,-h")) {
-      puts(help);
-      return EXIT_SUCCESS;
-    }
-    if (!ru_span_is(word, "--races"))
-      return usage_error("watch has no option", argv[at - 1]);
-    mode = "races";
-  }
-  if (at == argc)
-    return usage_error("a program must follow", argv[at - 1]);
+  bool races = false;
+  const command_flag flags[] = {{"--races", &races}, {0}};
+  int status = EXIT_SUCCESS;
+  char **program = find_program(argc, argv, "watch", help, flags, &status);
+  if (!program)
+    return status;
   restore_cpus();
-  setenv("RUNUP_WATCH", mode, 1);
+  setenv("RUNUP_WATCH", races ? "races" : "summary", 1);
   /* Under `runup stage`, this process has the library too, and staging goes on. */
   if (ru_library_is_loaded("librunup_staging.so"))
-    return become(argv + at);
+    return become(program);
   if (!preload_staging())
     return EXIT_NOT_PREPARED;
   setenv(RU_ONLY_WATCH, "1", 1);
-  return become(argv + at);
+  return become(program);
 }
