@@ -84,10 +84,10 @@ const char *ru_way_to_site_mpi(const char *file) {
   char records[1024]; /* which conda keeps beside an environment's lib */
   const char *slash = strrchr(file, '/');
   RU_FORMAT(records, "%.*s/../conda-meta", slash ? (int)(slash - file) : 0, file);
-  return access(records, F_OK) != 0 ? ""
-                                    : " Or let conda use the site's MPI: conda install "
-                                      "'openmpi=X.Y.*=external_*' with its "
-                                      "version for X.Y, or the same for mpich.";
+  if (access(records, F_OK) != 0)
+    return "";
+  return " Or let conda use the site's MPI: conda install 'openmpi=X.Y.*=external_*' with its "
+         "version for X.Y, or the same for mpich.";
 }
 
 bool ru_cray_gpu_support_is_on(ru_env env) {

@@ -110,8 +110,7 @@ void ru_print_race(const char *call, const char *seen, const char *remedy, const
 void ru_print_endless_kernel(const char *call) {
   print(RU_DEVICE_RACE, RUNUP_SEVERITY_NOTE, call,
         "The GPU has not finished its work within RUNUP_TIMEOUT, so this rank looks for no more "
-        "races. "
-        "A kernel may be waiting for a message.",
+        "races. A kernel may be waiting for a message.",
         "If the kernels are only long, raise RUNUP_TIMEOUT.");
 }
 

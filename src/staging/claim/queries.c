@@ -25,17 +25,8 @@ static int answer(const char *name) {
   return ru_layer_is_in_runup() ? RU_NO_SUCH_QUERY : 0;
 }
 
-#define QUERY(name)                                                                                \
-  RUNUP_API int name(void); /* NOLINT(readability-redundant-declaration): MPICH has some */        \
-  int name(void) {                                                                                 \
-    return answer(__func__);                                                                       \
-  }
-
-RU_QUERIES /* from the build: a QUERY for each name of this vendor's GPUs */
-
-    RUNUP_API int
-    MPIX_GPU_query_support(int gpu_type,
-                           int *is_supported); // NOLINT(readability-redundant-declaration)
+// NOLINTNEXTLINE(readability-redundant-declaration)
+RUNUP_API int MPIX_GPU_query_support(int gpu_type, int *is_supported);
 int MPIX_GPU_query_support(int gpu_type, int *is_supported) {
   int (*next)(int, int *);
   if (is_supported && gpu_type == ru_backend->mpi.mpich_gpu_type && claims()) {
@@ -45,3 +36,11 @@ int MPIX_GPU_query_support(int gpu_type, int *is_supported) {
   return RU_FIND_FUNCTION(next, RTLD_NEXT, __func__) ? next(gpu_type, is_supported)
                                                      : MPI_ERR_UNSUPPORTED_OPERATION;
 }
+
+#define QUERY(name)                                                                                \
+  RUNUP_API int name(void); /* NOLINT(readability-redundant-declaration): MPICH has some */        \
+  int name(void) {                                                                                 \
+    return answer(__func__);                                                                       \
+  }
+
+RU_QUERIES /* from the build: a QUERY for each name of this vendor's GPUs */

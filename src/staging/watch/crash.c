@@ -20,7 +20,7 @@ static struct {
   const char *_Atomic call;
   atomic_uintptr_t start, bytes;
 } latest[REMEMBERED];
-static atomic_uint calls;
+static atomic_uint next_place;
 
 static _Thread_local const char *current_call;
 
@@ -29,8 +29,8 @@ void ru_crash_watch_enter(const char *call, const ru_pointer_info *memory) {
   if (memory->kind == RU_HOST_MEMORY || memory->kind == RU_MANAGED_MEMORY)
     return;
   /* Two threads may take the same place, which is cheaper than to keep them apart. */
-  unsigned at = atomic_load_explicit(&calls, memory_order_relaxed) % REMEMBERED;
-  atomic_store_explicit(&calls, at + 1, memory_order_relaxed);
+  unsigned at = atomic_load_explicit(&next_place, memory_order_relaxed) % REMEMBERED;
+  atomic_store_explicit(&next_place, at + 1, memory_order_relaxed);
   atomic_store_explicit(&latest[at].start, memory->start, memory_order_relaxed);
   atomic_store_explicit(&latest[at].bytes, memory->bytes, memory_order_relaxed);
   atomic_store_explicit(&latest[at].call, call, memory_order_relaxed);
@@ -43,7 +43,7 @@ void ru_crash_watch_leave(void) {
 
 static const char *call_with(uintptr_t address) {
   for (unsigned age = 1; age <= REMEMBERED; age++) {
-    unsigned at = (calls - age) % REMEMBERED;
+    unsigned at = (next_place - age) % REMEMBERED;
     if (address - latest[at].start < latest[at].bytes)
       return latest[at].call;
   }

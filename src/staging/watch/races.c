@@ -19,7 +19,7 @@ static atomic_bool has_given_up;
 void ru_race_check_prepare(ru_race_check *check, const ru_buffer_call *call,
                            const ru_buffer_use uses[2], const ru_buffer_location at[2],
                            bool is_staged) {
-  /* Of the MPIs, only Open MPI's own transports are known to. UCX has nonblocking streams. */
+  /* Open MPI's ob1 copies on blocking streams, as staging does. UCX uses nonblocking ones. */
   check->follows_legacy_stream = is_staged || ru_open_mpi_selected("ob1");
   for (int side = SEND; side <= RECEIVE && !has_given_up; side++) {
     if (!ru_is_on_device(&at[side]))
