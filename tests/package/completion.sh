@@ -27,7 +27,7 @@ commands=$(grep -rohP --include=*.c '^int \K\w+(?=_main\()' "$cli" | sort)
 expect "$(printf '%s\n' --help --version "$commands" | sort | xargs)" ""
 for command in $commands; do
   file=$(grep -rl --include=*.c "^int ${command}_main(" "$cli")
-  flags=$(grep -oP '\{"\K[a-z-]{2,}(?=", \w+_argument)|\(word, "--\K[a-z-]+' "$file" | grep -vx events | sed 's/^/--/')
+  flags=$(grep -oP '\{"\K[a-z-]{2,}(?=", \w+_argument)|\{"--\K[a-z-]+(?=", &)' "$file" | grep -vx events | sed 's/^/--/')
   separator=$("$runup" --help | grep -E "^  runup $command( .*)? -- " >/dev/null && echo --)
   expect "$(printf '%s\n' --help "$flags" "$separator" | sort -u | xargs)" "$command" -
 done
